@@ -1,0 +1,1 @@
+"""What every side of hotcold shares: messages, rules, analysis and the reference clients."""

@@ -1,0 +1,60 @@
+"""Servers, codes and links, as people type and paste them."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qs, urlsplit
+
+from hotcold_protocol.rules.codes import CODE_LENGTH, is_code, read_code
+
+DEFAULT_PORT = 8765
+DEFAULT_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
+
+_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
+
+
+class Target(NamedTuple):
+    """A match, with its server and invitation if a link gave them."""
+
+    code: str
+    server: str | None = None
+    invitation: str | None = None
+
+
+def read_server(text: str) -> str:
+    """Any accepted spelling of a server as its page's URL, with no slash at the end."""
+    text = text.strip()
+    bare = "://" not in text
+    try:
+        parts = urlsplit(f"http://{text}" if bare else text)
+        port = parts.port
+    except ValueError as error:
+        raise ValueError(f"{text!r} is not a server address: {error}.") from None
+    if parts.scheme not in _SCHEMES or not parts.hostname or re.search(r"\s", text):
+        raise ValueError(f"{text!r} is not a server address: give host:port or an http(s) URL.")
+    host = f"{parts.netloc}:{DEFAULT_PORT}" if bare and port is None else parts.netloc
+    path = parts.path.rstrip("/").removesuffix("/ws")
+    return f"{_SCHEMES[parts.scheme]}://{host.lower()}{path}"
+
+
+def read_target(text: str) -> Target:
+    """A match's code or link."""
+    text = text.strip()
+    server, code, invitation = None, text, None
+    if link := re.fullmatch(r"(.+)/m/([^/?#]*)/?(?:\?[^#]*)?(?:#(.*))?", text):
+        server, code = read_server(link[1]), link[2]
+        invitation = parse_qs(link[3] or "").get("invite", [None])[0]
+    if not is_code(read_code(code)):
+        raise ValueError(
+            f"{code!r} is not a match code: a code has {CODE_LENGTH} letters and digits, "
+            "and never 0, O, 1, I or L."
+        )
+    return Target(read_code(code), server, invitation)
+
+
+def socket_url(server: str) -> str:
+    return "ws" + server.removeprefix("http") + "/ws"
+
+
+def match_link(server: str, code: str, invitation: str | None = None) -> str:
+    """A match's link. The invitation follows a `#`, which browsers send to no server."""
+    return f"{server}/m/{code}" + (f"#invite={invitation}" if invitation else "")

@@ -1,0 +1,180 @@
+"""One socket that outlives its breaks: it reconnects, and sends again what had no reply."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+
+from msgspec.structs import replace
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from hotcold_protocol.client.address import socket_url
+from hotcold_protocol.wire.codec import decode_message, encode
+from hotcold_protocol.wire.commands import Command, Hello
+from hotcold_protocol.wire.events import AnyEvent
+from hotcold_protocol.wire.replies import CLOSE_MEANINGS, Error, Ok, Refusal, Reset, Welcome
+
+_FINAL_CLOSES = {code for code, (again, _) in CLOSE_MEANINGS.items() if not again}
+_TRY_AGAIN = {"unavailable", "rate_limited"}
+_BROKEN = (OSError, TimeoutError, WebSocketException)
+_ANSWER_SECONDS = 5
+
+
+class Disconnected(ConnectionError):
+    """The server cannot be reached, or the client was closed."""
+
+
+def _backoff(attempt: int) -> float:
+    """Seconds to wait, at random so that a node's clients do not all come back at once."""
+    return random.uniform(0.5, 1) * min(0.1 * 2.0 ** min(attempt, 5), 2)
+
+
+class Connection:
+    """Commands in and replies out. Events, and changes of `online`, go to the callbacks."""
+
+    welcome: Welcome
+
+    def __init__(
+        self,
+        server: str,
+        hello: Hello,
+        patience: float,
+        on_message: Callable[[AnyEvent | Reset], None],
+        on_status: Callable[[], None],
+    ) -> None:
+        self.server = server
+        self.failure: Disconnected | None = None
+        self._hello = hello
+        self._patience = patience
+        self._on_message = on_message
+        self._on_status = on_status
+        self._socket: ClientConnection | None = None
+        self._ids = count(1)
+        self._unanswered: dict[int, tuple[bytes, asyncio.Future[Ok | Error]]] = {}
+        self._clock_offset = 0.0
+
+    @property
+    def online(self) -> bool:
+        return self._socket is not None
+
+    def now(self) -> int:
+        return round(time.time() * 1000 + self._clock_offset)
+
+    async def open(self) -> None:
+        try:
+            socket = await self._greet()
+        except _BROKEN as error:
+            reason = "nothing answers there" if isinstance(error, OSError) else error
+            raise Disconnected(
+                f"Cannot reach a hotcold server at {self.server}: {reason}."
+            ) from None
+        self._socket = socket
+        self._task = asyncio.create_task(self._run(socket))
+
+    async def close(self) -> None:
+        socket = self._socket
+        self._task.cancel()
+        await asyncio.wait([self._task])
+        if socket:
+            await socket.close()
+
+    async def request(self, command: Command) -> Ok:
+        """Sends a command until it has an answer. Sending twice is safe by the protocol."""
+        give_up = time.monotonic() + self._patience
+        attempt = 0
+        while isinstance(reply := await self._exchange(command), Error):
+            if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
+                raise Refusal(reply.code, reply.message)
+            await asyncio.sleep(_backoff(attempt))
+            attempt += 1
+        return reply
+
+    async def _exchange(self, command: Command) -> Ok | Error:
+        if self.failure:
+            raise self.failure
+        id = next(self._ids)
+        frame, reply = encode(replace(command, id=id)), asyncio.get_running_loop().create_future()
+        self._unanswered[id] = frame, reply
+        try:
+            await self._send(frame)
+            answer: Ok | Error = await reply
+            return answer
+        finally:
+            del self._unanswered[id]
+
+    async def _send(self, frame: bytes) -> None:
+        # What a broken socket drops is still unanswered, and goes out on the next one.
+        with suppress(ConnectionClosed):
+            if self._socket:
+                await self._socket.send(frame, text=True)
+
+    async def _greet(self) -> ClientConnection:
+        socket = await connect(
+            socket_url(self.server),
+            compression=None,
+            open_timeout=_ANSWER_SECONDS,
+            ping_interval=_ANSWER_SECONDS,
+            ping_timeout=_ANSWER_SECONDS,
+            close_timeout=1,
+            max_size=2**24,
+        )
+        try:
+            await socket.send(encode(self._hello), text=True)
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                while not isinstance(reply := decode_message(await socket.recv()), Welcome):
+                    if isinstance(reply, Error):
+                        raise Refusal(reply.code, reply.message)
+        except BaseException:
+            socket.transport.abort()
+            raise
+        self.welcome = reply
+        self._hello = replace(self._hello, token=reply.token)
+        self._clock_offset = reply.now - time.time() * 1000 if reply.now else 0
+        return socket
+
+    async def _run(self, socket: ClientConnection) -> None:
+        failure = Disconnected("The client is closed.")
+        try:
+            while True:
+                await self._read(socket)
+                self._socket = None
+                if socket.close_code in _FINAL_CLOSES:
+                    raise Disconnected(f"The server closed the connection: {socket.close_reason}")
+                self._on_status()
+                self._socket = socket = await self._reconnect()
+                self._on_status()
+                for frame, _ in list(self._unanswered.values()):
+                    await self._send(frame)
+        except Exception as error:
+            failure = Disconnected(str(error))
+            failure.__cause__ = error
+        finally:
+            self._socket, self.failure = None, failure
+            for _, reply in self._unanswered.values():
+                if not reply.done():
+                    reply.set_exception(failure)
+            self._on_status()
+
+    async def _reconnect(self) -> ClientConnection:
+        give_up = time.monotonic() + self._patience
+        attempt = 0
+        while time.monotonic() < give_up:
+            await asyncio.sleep(_backoff(attempt))
+            with suppress(*_BROKEN):
+                return await self._greet()
+            attempt += 1
+        raise Disconnected(f"Lost the server at {self.server}, and it has not come back.")
+
+    async def _read(self, socket: ClientConnection) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                message = decode_message(await socket.recv(decode=False))
+                if isinstance(message, Ok | Error):
+                    waiting = self._unanswered.get(message.re or 0)
+                    if waiting and not waiting[1].done():
+                        waiting[1].set_result(message)
+                elif message is not None and not isinstance(message, Welcome):
+                    self._on_message(message)

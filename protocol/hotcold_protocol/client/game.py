@@ -1,0 +1,196 @@
+"""One match as one client sees it: its events so far, their state, and the moves."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+from msgspec import Struct
+
+from hotcold_protocol.client.address import match_link
+from hotcold_protocol.client.connection import Connection
+from hotcold_protocol.rules.evolve import evolve, fold
+from hotcold_protocol.rules.state import Hunt, Match
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded
+from hotcold_protocol.wire.replies import Refusal, Reset
+from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings
+
+
+class Turn(Struct, frozen=True):
+    """All that a player knows when it is time to guess."""
+
+    settings: Settings
+    round: int
+    clues: tuple[Clue, ...]
+    possible: Ranges
+    attempts_left: int | None
+
+
+def turn_of(state: Match, player: str) -> Turn | None:
+    """The player's turn, if they can guess now."""
+    round = state.round
+    hunt = round.hunts.get(player) if round and round.open else None
+    if round is None or hunt is None or hunt.status != "playing":
+        return None
+    return Turn(state.settings, round.number, hunt.clues, hunt.possible, hunt.attempts_left)
+
+
+class Game:
+    """A subscription to a match. `Client.create`, `join` and `watch` give one."""
+
+    def __init__(self, connection: Connection, code: str) -> None:
+        self.code = code
+        self.invitation: str | None = None
+        self.events: list[AnyEvent] = []
+        """The log as this viewer may see it. A finished round's clues are replaced, whole."""
+        self._connection = connection
+        self._state: Match | None = None
+        self._folded = 0
+        self._log: list[AnyEvent] = self.events
+        self._resets = 0
+        self._failure: Exception | None = None
+        self._change = asyncio.Event()
+        self._turn_round: int | None = None
+
+    @property
+    def link(self) -> str:
+        """What a friend opens to take a seat."""
+        return match_link(self._connection.server, self.code, self.invitation)
+
+    @property
+    def state(self) -> Match:
+        """The match as of the last event."""
+        if self._state is None:
+            self._state, self._folded = fold(self.events), len(self.events)
+        for event in self.events[self._folded :]:
+            self._state = evolve(self._state, event)
+        self._folded = len(self.events)
+        return self._state
+
+    @property
+    def turn(self) -> Turn | None:
+        """Your turn, if you can guess now."""
+        return turn_of(self.state, self._connection.welcome.player)
+
+    async def changed(self) -> None:
+        """Waits for the next event, or for the connection to break or come back."""
+        if failure := self._failure or self._connection.failure:
+            raise failure
+        await self._change.wait()
+
+    async def until(self, condition: Callable[[Match], object]) -> Match:
+        """Waits until the state meets the condition."""
+        while not condition(self.state):
+            await self.changed()
+        return self.state
+
+    async def __aiter__(self) -> AsyncIterator[AnyEvent]:
+        """Each event from the first to `match_ended`; from the first again after a rollback."""
+        told, resets = 0, self._resets
+        while True:
+            if resets != self._resets:
+                told, resets = 0, self._resets
+            if told == len(self.events):
+                await self.changed()
+                continue
+            event = self.events[told]
+            told += 1
+            yield event
+            if isinstance(event, MatchEnded):
+                return
+
+    async def turns(self) -> AsyncIterator[Turn]:
+        """Yields whenever you can guess, until the match ends."""
+        try:
+            while not self.state.ended:
+                if turn := self.turn:
+                    self._turn_round = turn.round
+                    yield turn
+                    await asyncio.sleep(0)
+                else:
+                    await self.changed()
+        finally:
+            self._turn_round = None
+
+    async def guess(self, value: int, round: int | None = None) -> Clue | None:
+        """Guesses, and gives the clue: the earlier one for a repeated number.
+
+        Inside `turns()` the guess is for that turn's round, and gives None if the round ended
+        while you thought. Any other refusal raises `Refusal`.
+        """
+        number = round or self._turn_round or self._round_number()
+        try:
+            await self._connection.request(c.Guess(self.code, number, value))
+        except Refusal as refusal:
+            if refusal.code == "round_not_open" and number == self._turn_round:
+                return None
+            raise
+        # After a reconnection the reply can overtake the events that were missed.
+        while True:
+            hunt = self._hunt(number)
+            if hunt and (clue := hunt.clue_for(value)):
+                return clue
+            await self._subscribe(len(self.events))
+            if not ((hunt := self._hunt(number)) and hunt.clue_for(value)):
+                await self._connection.request(c.Guess(self.code, number, value))
+
+    async def answer(self, direction: Direction) -> None:
+        """In reverse mode, says how the computer's last guess compares with your number."""
+        round = self.state.round
+        value = round.questions[-1].value if round and round.questions else 0
+        await self._connection.request(c.Answer(self.code, self._round_number(), value, direction))
+
+    async def start(self) -> None:
+        """As the host, starts the match, or the next round where each is started by hand."""
+        round = self.state.round
+        number = self._round_number() + bool(round and round.ended)
+        await self._connection.request(c.Start(self.code, number))
+
+    async def resign(self) -> None:
+        await self._connection.request(c.Resign(self.code, self._round_number()))
+
+    async def leave(self) -> None:
+        await self._connection.request(c.Leave(self.code))
+
+    async def reveal(self) -> None:
+        """Reads again, whole, the clues of finished rounds that arrived in part."""
+        for round in self.state.rounds:
+            unsealed = round.ended and round.ended.secret is not None
+            if unsealed and any(None in hunt.values for hunt in round.hunts.values()):
+                await self._subscribe(round.first_seq)
+                return
+
+    def _round_number(self) -> int:
+        return self.state.round.number if self.state.round else 1
+
+    def _hunt(self, number: int) -> Hunt | None:
+        round = self.state.round_numbered(number)
+        return round.hunts.get(self._connection.welcome.player) if round else None
+
+    async def _subscribe(self, after: int) -> None:
+        after_at = self.events[after - 1].at if after else None
+        await self._connection.request(c.Watch(self.code, after, after_at))
+
+    def _receive(self, message: AnyEvent | Reset) -> bool:
+        """Takes in what the server sent, and says whether it ended a round."""
+        if isinstance(message, Reset):
+            # The old log stands until the first event of the new one, so there is always a state.
+            self._log = []
+            return False
+        known = len(self._log)
+        if message.seq > known + 1:
+            return False
+        if message.seq <= known and self._log[message.seq - 1].at != message.at:
+            self._log, known = self._log[: message.seq - 1], message.seq - 1
+        if message.seq > known:
+            self._log.append(message)
+        elif self._log[message.seq - 1] != message:
+            self._log[message.seq - 1], self._state = message, None
+        if self._log is not self.events:
+            self.events, self._state = self._log, None
+            self._resets += 1
+        self._notify()
+        return message.seq > known and isinstance(message, RoundEnded)
+
+    def _notify(self) -> None:
+        self._change.set()
+        self._change.clear()

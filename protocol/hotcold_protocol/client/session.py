@@ -1,0 +1,167 @@
+"""A player's connection to a server, and the ways into a match."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_target
+from hotcold_protocol.client.connection import Connection, Disconnected
+from hotcold_protocol.client.game import Game
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.events import AnyEvent
+from hotcold_protocol.wire.replies import Ok, Refusal, Reset
+from hotcold_protocol.wire.vocabulary import BotLevel
+
+
+@asynccontextmanager
+async def connect(
+    server: str = DEFAULT_SERVER,
+    *,
+    name: str | None = None,
+    token: str | None = None,
+    bot: bool = False,
+    patience: float = 60,
+) -> AsyncIterator["Client"]:
+    """Connects as the player with this `token`, or as a new one.
+
+    A broken connection or an `unavailable` store is tried again for `patience` seconds.
+    """
+    client = Client(read_server(server), c.Hello(name, token, bot), patience)
+    await client._connection.open()
+    try:
+        yield client
+    finally:
+        await client._close()
+
+
+class Client:
+    """One player at one server. `connect` gives one."""
+
+    def __init__(self, server: str, hello: c.Hello, patience: float) -> None:
+        self.server = server
+        self._connection = Connection(server, hello, patience, self._receive, self._status_changed)
+        self._games: dict[str, Game] = {}
+        self._chores: set[asyncio.Task[None]] = set()
+
+    @property
+    def player(self) -> str:
+        """Your public id, as events give it."""
+        return self._connection.welcome.player
+
+    @property
+    def name(self) -> str:
+        return self._connection.welcome.name
+
+    @property
+    def token(self) -> str:
+        """Your identity. Keep it to connect as the same player again, and keep it private."""
+        return self._connection.welcome.token
+
+    @property
+    def online(self) -> bool:
+        return self._connection.online
+
+    def now(self) -> int:
+        """The server's time in milliseconds, whatever this machine's clock says."""
+        return self._connection.now()
+
+    async def request(self, command: c.Command) -> Ok:
+        """Sends any command of the protocol. An error raises `Refusal`."""
+        return await self._connection.request(command)
+
+    async def create(self, **settings: Any) -> Game:
+        """Opens a match. The arguments are the fields of the `create` command."""
+        return await self._enter(c.Create(**{"key": secrets.token_hex(8), **settings}))
+
+    async def join(self, match: str, invitation: str | None = None) -> Game:
+        """Takes a seat in the match with this code or link, or returns to yours."""
+        target = read_target(match)
+        return await self._enter(c.Join(target.code, invitation=invitation or target.invitation))
+
+    async def watch(self, match: str) -> Game:
+        """Follows the match with this code or link, without a seat."""
+        return await self._enter(c.Watch(read_target(match).code))
+
+    async def unwatch(self, game: Game) -> None:
+        """Stops following a match. A seat stays."""
+        self._games.pop(game.code, None)
+        await self.request(c.Unwatch(game.code))
+
+    async def rematch(self, game: Game) -> Game:
+        """Moves from an ended match to the next one with the same people."""
+        following = await self._follow(c.Rematch(game.code))
+        await self.unwatch(game)
+        return following
+
+    async def quick(self, bot: BotLevel | None = None) -> Game:
+        """Waits for a stranger to race, or with `bot` plays that bot at once."""
+        return await self._follow(c.Quick(bot))
+
+    async def daily(self) -> Game:
+        """Your one try at today's number."""
+        return await self._follow(c.Daily())
+
+    async def race_ghost(self, offer: str) -> Game:
+        """Races the ghost behind this code or link."""
+        return await self._follow(c.RaceGhost(read_target(offer).code))
+
+    async def _follow(self, command: c.Command) -> Game:
+        return await self.watch((await self.request(command)).match or "")
+
+    async def _enter(self, command: c.Create | c.Join | c.Watch) -> Game:
+        ok = await self.request(command)
+        game = self._games[ok.match or ""]
+        game.invitation = ok.invitation
+        return game
+
+    def _receive(self, message: AnyEvent | Reset) -> None:
+        game = self._games.get(message.match)
+        if game is None:
+            # A backlog comes before the `ok` that names its match.
+            if isinstance(message, Reset) or message.seq != 1:
+                return
+            game = self._games[message.match] = Game(self._connection, message.match)
+        if isinstance(message, Reset):
+            self._chore(self._resume(game, after=1))
+        if game._receive(message):
+            self._chore(self._reveal(game))
+
+    def _status_changed(self) -> None:
+        for game in self._games.values():
+            game._notify()
+            if self.online:
+                self._chore(self._resume(game, len(game.events)))
+
+    async def _resume(self, game: Game, after: int) -> None:
+        """Subscribes again, which is also how a match that a rollback took away is noticed."""
+        try:
+            if self._games.get(game.code) is game:
+                await game._subscribe(after)
+        except Refusal as refusal:
+            game._failure = refusal
+            game._notify()
+        else:
+            await self._reveal(game)
+
+    async def _reveal(self, game: Game) -> None:
+        # Only a nicety, and the next round's end tries again.
+        with suppress(Refusal):
+            if self._games.get(game.code) is game:
+                await game.reveal()
+
+    def _chore(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._chores.add(task)
+        task.add_done_callback(self._chore_done)
+
+    def _chore_done(self, task: asyncio.Task[None]) -> None:
+        self._chores.discard(task)
+        with suppress(Disconnected, asyncio.CancelledError):
+            task.result()
+
+    async def _close(self) -> None:
+        for task in self._chores:
+            task.cancel()
+        await self._connection.close()

@@ -1,0 +1,1 @@
+"""The game, pure: time, randomness and I/O come in as arguments."""

@@ -1,0 +1,134 @@
+"""The decider: a command, the state and the time give events, a repeat or a refusal."""
+
+from typing import assert_never
+
+from msgspec import Struct
+
+from hotcold_protocol.rules import hosting, play, rounds, seating
+from hotcold_protocol.rules.clock import pass_time
+from hotcold_protocol.rules.draft import Draft, Repeat
+from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.vocabulary import LOG_VERSION
+
+
+class Open(Struct, frozen=True):
+    """Begins the log of `code`, if it has none."""
+
+    code: str
+    opening: Opening
+
+
+class Sit(Struct, frozen=True):
+    """Seats a player whom the server itself has placed here, by pairing or by rematch."""
+
+
+class OfferRematch(Struct, frozen=True):
+    """Points an ended match to the next one."""
+
+    next: str
+
+
+class Tick(Struct, frozen=True):
+    """Time has passed."""
+
+
+Order = c.Move | c.Join | Open | Sit | OfferRematch | Tick
+"""What can be decided: players' commands, and those that only the server gives."""
+
+Decision = list[Event] | Repeat | Refusal
+
+NOBODY = Player("", "")
+"""The sender of a command that no player gave."""
+
+CODE_TAKEN = "code_taken"
+"""Refuses an `Open` whose code belongs to another match. The server then tries the next code."""
+
+
+def no_such_match() -> Refusal:
+    return Refusal("no_such_match", "No match has that code. Check it with whoever gave it to you.")
+
+
+def decide(state: Match | None, sender: Player, command: Order, now: int, draw: Draw) -> Decision:
+    """What the log should gain from this command. `state` is None while the log is empty."""
+    if type(command) is Open:
+        return _open(state, command, now, draw)
+    if state is None:
+        return no_such_match()
+    draft = Draft(state, now, draw)
+    pass_time(draft)
+    try:
+        return _carry_out(draft, sender, command) or draft.events
+    except Refusal as refusal:
+        return refusal.with_traceback(None)
+
+
+def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
+    match command:
+        case c.Guess():
+            return play.guess(draft, sender.id, command)
+        case c.Answer():
+            return play.answer(draft, sender.id, command)
+        case c.Resign():
+            return play.resign(draft, sender.id, command)
+        case c.Leave():
+            return seating.leave(draft, sender.id)
+        case c.Start():
+            return hosting.start(draft, sender.id, command)
+        case c.EndRound():
+            return hosting.end_round(draft, sender.id, command)
+        case c.Remove():
+            return hosting.remove(draft, sender.id, command)
+        case c.Join():
+            seating.join(draft, sender, command.invitation)
+        case Sit():
+            seating.join(draft, sender, None, vouched=True)
+        case c.AddBot():
+            hosting.add_bot(draft, sender.id, command)
+        case c.Lock():
+            hosting.lock(draft, sender.id, command)
+        case c.Rename():
+            hosting.rename(draft, sender.id, command)
+        case c.TakeOver():
+            hosting.take_over(draft, sender.id)
+        case OfferRematch():
+            if draft.state.next is None:
+                draft.add(RematchOffered(*draft.stamp(), command.next))
+        case Tick() | Open():
+            pass
+        case _:
+            assert_never(command)
+    return None
+
+
+def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
+    opening = command.opening
+    if state is not None:
+        hidden = state.created.hidden
+        if hidden and hidden.origin == opening.hidden.origin:
+            return Repeat(1)
+        return Refusal(CODE_TAKEN, "Another match has that code.")
+    created = MatchCreated(
+        command.code,
+        1,
+        now,
+        LOG_VERSION,
+        opening.settings,
+        opening.host,
+        opening.kind,
+        opening.sealed_until,
+        opening.tally,
+        opening.hidden,
+    )
+    draft = Draft(evolve(None, created), now, draw)
+    for player in opening.seats:
+        seating.seat(draft, player)
+    if opening.kind == "ghost_offer":
+        # An offer is only a pattern for races, so it needs no deadline and takes no players.
+        rounds.end_match(draft, "completed")
+    return [created, *draft.events]

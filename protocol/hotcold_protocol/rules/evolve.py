@@ -1,0 +1,154 @@
+"""The reducer. It never refuses and never judges: every verdict is already in the event."""
+
+from collections.abc import Iterable
+from typing import Any, assert_never
+
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.modes import attempts
+from hotcold_protocol.rules.state import Hunt, Match, Player, Round
+from hotcold_protocol.wire import events as e
+
+
+def fold(events: Iterable[e.AnyEvent]) -> Match:
+    """The state after a whole log."""
+    state = None
+    for event in events:
+        state = evolve(state, event)
+    if state is None:
+        raise ValueError("the log is empty")
+    return state
+
+
+def evolve(state: Match | None, event: e.AnyEvent) -> Match:
+    """The state after one more event. One that has no place in this log raises ValueError."""
+    if state is None:
+        if not isinstance(event, e.MatchCreated):
+            raise ValueError("the log does not begin with match_created")
+        return Match(
+            event.match, event.seq, event.at, event, event.settings, event.host, event.at, {}, {}
+        )
+    if isinstance(event, e.Clue):
+        return _clue(state, event)
+
+    state = replace(state, seq=event.seq, at=event.at)
+    match event:
+        case e.PlayerJoined():
+            seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
+            departures = _without(state.departures, seat.id)
+            return _room(state, seats={**state.seats, seat.id: seat}, departures=departures)
+        case e.PlayerLeft():
+            return _left(state, event)
+        case e.PlayerRenamed():
+            if event.player not in state.seats:
+                raise ValueError(f"event {event.seq} renames a player who has no seat")
+            seat = replace(state.seats[event.player], name=event.name, named_by_host=event.by_host)
+            return _room(state, seats={**state.seats, seat.id: seat})
+        case e.RoomLocked():
+            return _room(state, locked=event.locked)
+        case e.HostCalled():
+            return _room(state, call=event)
+        case e.HostChanged():
+            return _moved_on(_room(state, host=event.host))
+        case e.RoundScheduled():
+            return _next_round(state, Round(event.round, event.seq, event.starts_at, {}))
+        case e.RoundStarted():
+            return _started(state, event)
+        case e.PlayerResigned():
+            round, hunt = _hunt(state, event)
+            hunt = replace(hunt, status="resigned", resigned_seq=event.seq)
+            return _in_round(state, round, hunts={**round.hunts, event.player: hunt})
+        case e.ComputerGuessed():
+            round = _round(state, event)
+            return _in_round(state, round, questions=(*round.questions, event))
+        case e.PlayerAnswered():
+            round = _round(state, event)
+            return _in_round(state, round, answers=(*round.answers, event))
+        case e.RoundStopped():
+            return _in_round(state, _round(state, event), stopped_seq=event.seq)
+        case e.RoundEnded():
+            return _moved_on(_in_round(state, _round(state, event), ended=event))
+        case e.MatchEnded():
+            return replace(state, ended=event, call=None)
+        case e.RematchOffered():
+            return replace(state, next=event.next)
+        case e.MatchCreated():
+            raise ValueError(f"event {event.seq} creates the match a second time")
+        case e.UnknownEvent():
+            return state
+        case _:
+            assert_never(event)
+
+
+def _clue(state: Match, clue: e.Clue) -> Match:
+    round, hunt = _hunt(state, clue)
+    hunts = round.hunts.copy()
+    hunts[clue.player] = Hunt(
+        clue.possible or hunt.possible,
+        clue.attempts_left,
+        clue.status,
+        (*hunt.clues, clue),
+        (*hunt.values, clue.value),
+    )
+    state = replace(state, seq=clue.seq, at=clue.at, round=replace(round, hunts=hunts))
+    # A host who guesses has not walked away.
+    return _moved_on(state) if clue.player == state.host and not round.deadline else state
+
+
+def _left(state: Match, event: e.PlayerLeft) -> Match:
+    call = state.call if state.call and state.call.player != event.player else None
+    state = _room(state, departures={**state.departures, event.player: event}, call=call)
+    round = state.round
+    if round is None:
+        return replace(state, seats=_without(state.seats, event.player))
+    hunt = round.hunts.get(event.player)
+    if round.open and hunt and hunt.status == "playing":
+        resigned = replace(hunt, status="resigned")
+        return _in_round(state, round, hunts={**round.hunts, event.player: resigned})
+    return state
+
+
+def _started(state: Match, event: e.RoundStarted) -> Match:
+    if state.round is None or state.round.number != event.round:
+        state = _next_round(state, Round(event.round, event.seq, event.at, {}))
+    fresh = Hunt(((state.settings.low, state.settings.high),), attempts(state.settings))
+    hunts = {seat.id: fresh for seat in state.present}
+    round = _round(state, event)
+    return _moved_on(_in_round(state, round, started=event, starts_at=event.at, hunts=hunts))
+
+
+def _next_round(state: Match, round: Round) -> Match:
+    return _moved_on(replace(state, round=round, earlier_rounds=state.rounds))
+
+
+def _moved_on(state: Match) -> Match:
+    """The players' wait for the host starts afresh."""
+    return replace(state, waiting_since=state.at, call=None)
+
+
+def _room(state: Match, **changes: Any) -> Match:
+    return replace(state, room_events=state.room_events + 1, **changes)
+
+
+def _in_round(state: Match, round: Round, **changes: Any) -> Match:
+    return replace(state, round=replace(round, **changes))
+
+
+def _without(players: dict[str, Any], player: str) -> dict[str, Any]:
+    return {other: value for other, value in players.items() if other != player}
+
+
+def _round(
+    state: Match,
+    event: e.RoundStarted | e.ComputerGuessed | e.PlayerAnswered | e.RoundStopped | e.RoundEnded,
+) -> Round:
+    if state.round is None or state.round.number != event.round:
+        raise ValueError(f"event {event.seq} is not of the current round")
+    return state.round
+
+
+def _hunt(state: Match, event: e.Clue | e.PlayerResigned) -> tuple[Round, Hunt]:
+    round = state.round
+    if round is None or round.number != event.round or event.player not in round.hunts:
+        raise ValueError(f"event {event.seq} is of a player who is not in the current round")
+    return round, round.hunts[event.player]

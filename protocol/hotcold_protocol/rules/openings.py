@@ -1,0 +1,123 @@
+"""The ways in which a match comes to be: created, paired, daily, as a ghost or as a rematch."""
+
+from collections import Counter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hotcold_protocol.rules import codes
+from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.codes import digest
+from hotcold_protocol.rules.hosting import server_bot
+from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.rules.view import revealed_round
+from hotcold_protocol.wire.commands import Create, OfferGhost
+from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, Tally
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.vocabulary import BotLevel, Kind, Settings
+
+QUICK = settle(Create(seats=2, rounds=3, round_seconds=60))
+DAILY = settle(Create(spectators_see="progress"))
+
+
+class Opening(Struct, frozen=True):
+    """A match to open. The same `hidden.origin` always means the same match."""
+
+    settings: Settings
+    hidden: Hidden
+    seats: tuple[Player, ...] = ()
+    host: str | None = None
+    kind: Kind | None = None
+    sealed_until: int | None = None
+    tally: tuple[Tally, ...] = ()
+
+
+def _origin(*parts: object) -> str:
+    return digest("origin", *parts)[:16]
+
+
+def created(host: Player, token: str, command: Create, key: str) -> Opening:
+    settings, origin = settle(command), _origin("create", token, key)
+    invitation = None
+    if settings.invite_only:
+        invitation = Invitation(origin, codes.invitation_digest(codes.invitation(token, origin)))
+    seats = (host,) if command.seat else ()
+    return Opening(settings, Hidden(origin, invitation=invitation), seats, host.id)
+
+
+def invitation_for(state: Match, token: str) -> str | None:
+    """The match's invitation, if this is the token that it was derived from."""
+    wanted = state.created.hidden.invitation if state.created.hidden else None
+    if wanted is None:
+        return None
+    derived = codes.invitation(token, wanted.salt)
+    return derived if codes.invitation_digest(derived) == wanted.digest else None
+
+
+def quick(pairing: str, bot: BotLevel | None) -> Opening:
+    """The pair seat themselves, each from their own socket, which proves that they are there."""
+    seats = (server_bot(bot, pairing),) if bot else ()
+    return Opening(QUICK, Hidden(_origin("quick", pairing)), seats, kind="quick")
+
+
+def daily(player: Player, token: str, day: int, secret: int) -> Opening:
+    """`day` counts from 1970. One origin a day is what makes it one try a day."""
+    hidden = Hidden(_origin("daily", token, day), secret)
+    return Opening(DAILY, hidden, (player,), kind="daily", sealed_until=(day + 1) * DAY_MS)
+
+
+def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Opening:
+    # Sealed to the asker too: a friend who raced the ghost would learn today's number.
+    round, secret = revealed_round(source, command.round, None, now)
+    assert round.ended
+    ranked = [row.player for row in round.ended.results if not source.seats[row.player].ghost]
+    player = command.player or (asker if asker in ranked else ranked[0])
+    if player not in ranked or not round.hunts[player].clues:
+        raise Refusal("not_a_player", f"That player made no guess in round {round.number}.")
+    moves = tuple(
+        (clue.at - round.starts_at, clue.value)
+        for clue in round.hunts[player].clues
+        if clue.value is not None
+    )
+    was = source.settings
+    settings = settle(
+        Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0)
+    )
+    # With the salt in it, trying every source code does not find the one behind this offer.
+    origin = _origin("ghost", source.code, round.ended.salt, player)
+    seat = source.seats[player]
+    ghost = Player(f"ghost-{digest('ghost', origin)[:14]}", seat.name, seat.bot, ghost=True)
+    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves))
+    return Opening(settings, hidden, (ghost,), kind="ghost_offer")
+
+
+def ghost_race(offer: Match, player: Player, token: str) -> Opening:
+    hidden = offer.created.hidden
+    if offer.created.kind != "ghost_offer" or hidden is None:
+        raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
+    hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
+    return Opening(offer.settings, hidden, (*offer.seats.values(), player), kind="ghost_race")
+
+
+def rematch(last: Match, asker: str) -> Opening:
+    """The next match, with the server's bots in their seats. People take theirs by asking."""
+    hidden = last.created.hidden
+    assert hidden
+    removed = tuple(player for player, left in last.departures.items() if left.removed)
+    if (asker not in last.seats and asker != last.host) or asker in removed:
+        raise Refusal("not_a_player", "Only the players and the host can ask for a rematch.")
+    if last.ended is None:
+        raise Refusal("not_ended", "This match has not ended yet.")
+    if last.created.kind not in (None, "quick"):
+        raise Refusal("not_allowed", "This number can be played only once. Start a new match.")
+    wins = Counter({row.player: row.wins for row in last.created.tally})
+    wins.update(last.ended.winners)
+    barred = (*hidden.barred, *removed)
+    return Opening(
+        last.settings,
+        Hidden(_origin("rematch", hidden.origin), invitation=hidden.invitation, barred=barred),
+        seats=tuple(seat for seat in last.present if seat.level),
+        host=last.host if last.host and last.host not in last.departures else asker,
+        tally=tuple(Tally(player, wins[player]) for player in last.seats),
+    )

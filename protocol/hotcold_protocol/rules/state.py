@@ -1,0 +1,125 @@
+"""A match as of one event.
+
+A state never changes: `evolve` makes a new one that shares all but the part that moved. So a
+state that was decided on but not accepted by the log is simply dropped, with nothing to undo.
+The same types hold a filtered log, where what the viewer was not sent is None.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hotcold_protocol.wire.events import (
+    Clue,
+    ComputerGuessed,
+    HostCalled,
+    MatchCreated,
+    MatchEnded,
+    PlayerAnswered,
+    PlayerLeft,
+    RoundEnded,
+    RoundStarted,
+)
+from hotcold_protocol.wire.vocabulary import BotLevel, Ranges, Settings, Status
+
+
+class Player(Struct, frozen=True, gc=False):
+    """Somebody who sends commands or holds a seat. The server plays those with a `level`."""
+
+    id: str
+    name: str
+    bot: bool = False
+    level: BotLevel | None = None
+    ghost: bool = False
+    named_by_host: bool = False
+
+    @property
+    def automatic(self) -> bool:
+        """Whether this seat is played from the log, with nobody at a socket."""
+        return self.ghost or self.level is not None
+
+
+class Hunt(Struct, frozen=True, gc=False):
+    """One player's search in one round."""
+
+    possible: Ranges
+    attempts_left: int | None
+    status: Status | Literal["resigned"] = "playing"
+    clues: tuple[Clue, ...] = ()
+    values: tuple[int | None, ...] = ()
+    resigned_seq: int | None = None
+
+    def clue_for(self, value: int) -> Clue | None:
+        """The clue that this number got, if it was tried."""
+        return self.clues[self.values.index(value)] if value in self.values else None
+
+
+class Round(Struct, frozen=True, gc=False):
+    """A round, from its countdown on. Who has a hunt in it is settled when it starts."""
+
+    number: int
+    first_seq: int
+    starts_at: int
+    hunts: dict[str, Hunt]
+    started: RoundStarted | None = None
+    questions: tuple[ComputerGuessed, ...] = ()
+    answers: tuple[PlayerAnswered, ...] = ()
+    stopped_seq: int | None = None
+    ended: RoundEnded | None = None
+
+    @property
+    def open(self) -> bool:
+        return self.started is not None and self.ended is None
+
+    @property
+    def deadline(self) -> int | None:
+        return self.started.deadline if self.started else None
+
+
+class Match(Struct, frozen=True, gc=False):
+    """A match. `seats` is in seating order, and keeps those who left after the start."""
+
+    code: str
+    seq: int
+    at: int
+    created: MatchCreated
+    settings: Settings
+    host: str | None
+    waiting_since: int
+    seats: dict[str, Player]
+    departures: dict[str, PlayerLeft]
+    round: Round | None = None
+    earlier_rounds: tuple[Round, ...] = ()
+    locked: bool = False
+    call: HostCalled | None = None
+    room_events: int = 0
+    ended: MatchEnded | None = None
+    next: str | None = None
+
+    @property
+    def rounds(self) -> tuple[Round, ...]:
+        return (*self.earlier_rounds, self.round) if self.round else ()
+
+    @property
+    def present(self) -> list[Player]:
+        """The players who still have their seats."""
+        return [seat for seat in self.seats.values() if seat.id not in self.departures]
+
+    def seated(self, player: str) -> bool:
+        return player in self.seats and player not in self.departures
+
+    def ever_seated(self, player: str | None) -> bool:
+        return player in self.seats or player in self.departures
+
+    def round_numbered(self, number: int) -> Round | None:
+        if self.round and self.round.number == number:
+            return self.round
+        return self.earlier_rounds[number - 1] if 0 < number <= len(self.earlier_rounds) else None
+
+    def label(self, player: str) -> str:
+        """A player's name, numbered if an earlier seat has the same one."""
+        if player not in self.seats:
+            return "The host" if player in (self.host, self.created.host) else "A player"
+        name = self.seats[player].name
+        place = [seat.id for seat in self.seats.values() if seat.name == name].index(player)
+        return f"{name} ({place + 1})" if place else name

@@ -1,0 +1,138 @@
+"""The one filter between the log and every way out.
+
+An outgoing event is built from the fields that are allowed, never by striking some out, so a
+new field stays hidden until somebody names it here.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, TypeVar, assert_never
+
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.state import Match, Round
+from hotcold_protocol.wire import events as e
+from hotcold_protocol.wire.replies import Refusal
+
+Audience = Literal["guesser", "rival", "host", "spectator"]
+"""All viewers of one audience get the same bytes, so an event is encoded once for each."""
+
+_E = TypeVar("_E", bound=e.Event)
+
+
+def audience(event: e.Event, viewer: str | None, state: Match) -> Audience:
+    """What this viewer is to this event. A viewer of None is anyone at all."""
+    if type(event) is e.Clue and event.player == viewer:
+        return "guesser"
+    if viewer in state.seats or viewer in state.departures:
+        return "rival"
+    return "host" if viewer is not None and viewer == state.created.host else "spectator"
+
+
+def is_sealed(state: Match, to: Audience, now: int) -> bool:
+    """Whether a daily number is still kept from this audience: from all but its one player."""
+    until = state.created.sealed_until
+    return until is not None and now < until and to not in ("guesser", "rival")
+
+
+def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
+    """The event as this audience may see it, as of `state`."""
+    match event:
+        case e.Clue():
+            return _clue(event, to, state, now)
+        case e.MatchCreated():
+            return _only(event, "version settings host kind sealed_until tally")
+        case e.PlayerJoined():
+            return _only(event, "player name bot level ghost")
+        case e.PlayerLeft():
+            return _only(event, "player removed")
+        case e.PlayerRenamed():
+            return _only(event, "player name by_host")
+        case e.RoomLocked():
+            return _only(event, "locked")
+        case e.HostCalled():
+            return _only(event, "player until")
+        case e.HostChanged():
+            return _only(event, "host")
+        case e.RoundScheduled():
+            return _only(event, "round starts_at")
+        case e.RoundStarted():
+            return _only(event, "round commitment deadline")
+        case e.PlayerResigned():
+            return _only(event, "round player")
+        case e.ComputerGuessed():
+            return _only(event, "round value guesses possible")
+        case e.PlayerAnswered():
+            return _only(event, "round value direction")
+        case e.RoundStopped():
+            return _only(event, "round")
+        case e.RoundEnded() if is_sealed(state, to, now):
+            results = [
+                e.Result(r.player, r.found, r.guesses, r.rank, r.score) for r in event.results
+            ]
+            return _only(replace(event, results=tuple(results)), "round winners results")
+        case e.RoundEnded():
+            return _only(event, "round winners results secret salt outcome")
+        case e.MatchEnded():
+            return _only(event, "reason winners standings")
+        case e.RematchOffered():
+            return _only(event, "next")
+        case _:
+            assert_never(event)
+
+
+def view_log(
+    events: Iterable[e.Event], viewer: str | None, state: Match, now: int
+) -> list[e.Event]:
+    """Stored events as one viewer may see them, as of `state`."""
+    return [view(event, audience(event, viewer, state), state, now) for event in events]
+
+
+def revealed_round(state: Match, number: int, viewer: str | None, now: int) -> tuple[Round, int]:
+    """A round and its secret, or a refusal if `view` would not show this viewer that secret."""
+    round = state.round_numbered(number)
+    if not 1 <= number <= state.settings.rounds or (round is None and state.ended):
+        raise Refusal("round_not_open", f"This match has no round {number}.")
+    if state.settings.mode == "reverse":
+        raise Refusal("not_allowed", "A reverse round has no secret and no player's guesses.")
+    if round is None or round.ended is None:
+        raise Refusal("not_ended", f"Round {number} has not ended yet.")
+    shown = view(round.ended, audience(round.ended, viewer, state), state, now)
+    if not isinstance(shown, e.RoundEnded) or shown.secret is None:
+        raise Refusal("sealed", "This daily number is sealed until its day ends (UTC).")
+    return round, shown.secret
+
+
+def _only(event: _E, allowed: str) -> _E:
+    fields = {name: getattr(event, name) for name in ("match", "seq", "at", *allowed.split())}
+    return type(event)(**fields)
+
+
+def _clue(clue: e.Clue, to: Audience, state: Match, now: int) -> e.Clue:
+    round = state.round
+    still_open = round is not None and round.number == clue.round and round.ended is None
+    if to == "guesser":
+        level, still_open = "everything", False
+    elif is_sealed(state, to, now):
+        level = "progress"
+    elif to == "host" or not still_open:
+        level = "everything"
+    else:
+        level = state.settings.rivals_see if to == "rival" else state.settings.spectators_see
+    heat, whole = level != "progress", level == "everything"
+    # The number of a correct guess is the secret.
+    numbers = whole and not (still_open and clue.status == "found")
+    return e.Clue(
+        clue.match,
+        clue.seq,
+        clue.at,
+        clue.round,
+        clue.player,
+        clue.guesses,
+        clue.status,
+        clue.attempts_left,
+        clue.value if numbers else None,
+        clue.direction if whole else None,
+        clue.temperature if heat else None,
+        clue.trend if heat else None,
+        clue.possible if numbers else None,
+    )

@@ -1,0 +1,57 @@
+"""Messages to JSON and back. Commands are read strictly, and what a server says leniently."""
+
+from contextlib import suppress
+
+import msgspec
+
+from hotcold_protocol.wire.commands import Command
+from hotcold_protocol.wire.events import AnyEvent, Event, UnknownEvent
+from hotcold_protocol.wire.replies import Refusal, Reply
+from hotcold_protocol.wire.vocabulary import Integer
+
+UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+"""What msgspec raises for bad input: deep nesting and bad UTF-8 are not `DecodeError`s."""
+
+
+class _Envelope(msgspec.Struct):
+    id: Integer | None = None
+
+
+encode = msgspec.json.Encoder().encode
+decode_event = msgspec.json.Decoder[Event](Event).decode
+_decode_command = msgspec.json.Decoder[Command](Command).decode
+_decode_message = msgspec.json.Decoder[Event | Reply](Event | Reply).decode
+_decode_unknown = msgspec.json.Decoder[UnknownEvent](UnknownEvent).decode
+_decode_envelope = msgspec.json.Decoder(_Envelope).decode
+
+
+def decode_command(frame: bytes) -> Command:
+    """The command in a frame, or a `bad_message` refusal that says what is wrong with it."""
+    try:
+        command = _decode_command(frame)
+    except RecursionError:
+        raise Refusal("bad_message", "That is not a command: it is nested too deeply.") from None
+    except UNREADABLE as error:
+        raise Refusal("bad_message", f"That is not a command: {str(error)[:200]}.") from None
+    # JavaScript writes NaN as null, which must not pass for "use the default".
+    if b"null" in frame:
+        for field, value in msgspec.json.decode(frame).items():
+            if value is None:
+                raise Refusal("bad_message", f"`{field}` is null: leave it out instead.")
+    return command
+
+
+def command_id(frame: bytes) -> int | None:
+    """The `id` of a frame that may be no valid command, so that its error can name it."""
+    with suppress(*UNREADABLE):
+        return _decode_envelope(frame).id
+    return None
+
+
+def decode_message(frame: bytes | str) -> AnyEvent | Reply | None:
+    """What a server sent. None is a message from a newer server that is no event."""
+    with suppress(*UNREADABLE):
+        return _decode_message(frame)
+    with suppress(*UNREADABLE):
+        return _decode_unknown(frame)
+    return None

@@ -1,0 +1,260 @@
+"""What a client may ask. The docstrings are the protocol reference."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from hotcold_protocol.wire.vocabulary import (
+    BotLevel,
+    Count,
+    Direction,
+    Format,
+    Integer,
+    Level,
+    Mode,
+    tag,
+)
+
+Short = Annotated[str, Meta(max_length=128)]
+Token = Annotated[str, Meta(min_length=16, max_length=128)]
+
+
+class _Command(
+    Struct,
+    frozen=True,
+    kw_only=True,
+    omit_defaults=True,
+    forbid_unknown_fields=True,
+    tag_field="type",
+    tag=tag,
+):
+    id: Integer | None = None
+
+
+class Hello(_Command, frozen=True):
+    """Comes first, once, and is answered by `welcome`. Send the `token` of an earlier `welcome`
+    to be the same player again. Without a `name`, one is made up."""
+
+    name: str | None = None
+    token: Token | None = None
+    bot: bool = False
+
+
+class Create(_Command, frozen=True):
+    """Opens a match with you as its host, and subscribes. Answered by `ok {match}`, with
+    `invitation` if `invite_only`. With `seat: false` you host without playing. The same `key`
+    from the same player gives the same match."""
+
+    mode: Mode = "classic"
+    low: Integer | None = None
+    high: Integer | None = None
+    challenge: bool = False
+    assist: bool | None = None
+    seats: Integer = 1
+    rounds: Integer = 1
+    format: Format = "duel"
+    rivals_see: Level = "progress"
+    spectators_see: Level | None = None
+    public: bool = False
+    countdown_seconds: Integer | float | None = None
+    round_seconds: Integer | float | None = None
+    invite_only: bool = False
+    made_up_names: bool = False
+    late_join: bool = False
+    manual_start: bool = False
+    seat: bool = True
+    key: Short | None = None
+
+
+class Join(_Command, frozen=True):
+    """Takes a seat, or returns to yours, and subscribes as `watch` does. An `invite_only` match
+    wants its `invitation`."""
+
+    match: Short
+    after: Count = 0
+    after_at: Integer | None = None
+    invitation: Short | None = None
+
+
+class Watch(_Command, frozen=True):
+    """Subscribes: every event above `after`, then `ok {match, seq}`, then live events.
+    `after_at` is the `at` of event `after`; if the log differs there, `reset` comes first."""
+
+    match: Short
+    after: Count = 0
+    after_at: Integer | None = None
+
+
+class Unwatch(_Command, frozen=True):
+    """Ends the subscription. A seat stays."""
+
+    match: Short
+
+
+class Start(_Command, frozen=True):
+    """The host starts before the seats are full; with `manual_start`, starts each `round`."""
+
+    match: Short
+    round: Integer = 1
+
+
+class Guess(_Command, frozen=True):
+    """Tries a number. A `clue` event answers it."""
+
+    match: Short
+    round: Integer
+    value: Integer
+
+
+class Answer(_Command, frozen=True):
+    """In reverse mode, says how the computer's guess `value` compares with your number."""
+
+    match: Short
+    round: Integer
+    value: Integer
+    direction: Direction
+
+
+class Resign(_Command, frozen=True):
+    """Gives up this round."""
+
+    match: Short
+    round: Integer
+
+
+class Leave(_Command, frozen=True):
+    """Gives up the seat, for good once the match has started. A host hands the match on."""
+
+    match: Short
+
+
+class Rematch(_Command, frozen=True):
+    """After the end, moves you to the next match with the same settings: `ok {match}`, the same
+    code for all who ask. If you had a seat you get one there. `join` or `watch` subscribes."""
+
+    match: Short
+
+
+class AddBot(_Command, frozen=True):
+    """The host seats a bot that the server plays. The same `key` seats the same bot once."""
+
+    match: Short
+    level: BotLevel = "steady"
+    key: Short | None = None
+
+
+class Lock(_Command, frozen=True):
+    """The host closes the room to new players, or opens it again."""
+
+    match: Short
+    locked: bool = True
+
+
+class Remove(_Command, frozen=True):
+    """The host takes a player's seat away. That player cannot come back."""
+
+    match: Short
+    player: Short
+
+
+class Rename(_Command, frozen=True):
+    """Changes a name in this match: your own, or as the host that of any `player`."""
+
+    match: Short
+    name: str
+    player: Short | None = None
+
+
+class EndRound(_Command, frozen=True):
+    """The host ends the open round now."""
+
+    match: Short
+    round: Integer
+
+
+class TakeOver(_Command, frozen=True):
+    """From a player kept waiting: calls the host, and makes you host if no answer comes in a
+    minute. From the host: the answer. From the match's creator: takes the match back."""
+
+    match: Short
+
+
+class Quick(_Command, frozen=True):
+    """Waits for a stranger, then answers `ok {match}` with both seated and the match begun.
+    With `bot`, stops waiting and plays that bot. `join` subscribes."""
+
+    bot: BotLevel | None = None
+
+
+class CancelQuick(_Command, frozen=True):
+    """Stops waiting. The open `quick` gets the error `cancelled`, unless it was paired first."""
+
+
+class Daily(_Command, frozen=True):
+    """Seats you for today's number: `ok {match}`, the same code all day. `join` subscribes."""
+
+
+class OfferGhost(_Command, frozen=True):
+    """Makes a ghost of `player` in a finished round: `ok {match}`, the code of a `ghost_offer`
+    to give away. The default is you, or the round's best if you did not play."""
+
+    match: Short
+    round: Integer = 1
+    player: Short | None = None
+
+
+class RaceGhost(_Command, frozen=True):
+    """Seats you against the ghost of a `ghost_offer`: `ok {match}`, your own race, the same
+    code every time. `join` subscribes."""
+
+    match: Short
+
+
+class GetReview(_Command, frozen=True):
+    """`ok {review}` for a finished round."""
+
+    match: Short
+    round: Integer = 1
+
+
+class GetStats(_Command, frozen=True):
+    """`ok {profile}`: your records, and your history with the codes of unlisted matches too.
+    `before` is the `more` of the page before."""
+
+    before: Short | None = None
+
+
+class GetQr(_Command, frozen=True):
+    """`ok {qr}`: `text` as a QR code, a string of `0` and `1` for each row. It is a command, not
+    a route, so that an invitation never stands in a request's URL."""
+
+    text: Annotated[str, Meta(max_length=300)]
+
+
+class Ping(_Command, frozen=True):
+    """`ok {now}`: the server's time, and proof that the socket is alive."""
+
+
+Move = (
+    Start | Guess | Answer | Resign | Leave | AddBot | Lock | Remove | Rename | EndRound | TakeOver
+)
+"""The commands that are only a decision on one match's log."""
+
+Command = (
+    Hello
+    | Create
+    | Join
+    | Watch
+    | Unwatch
+    | Move
+    | Rematch
+    | Quick
+    | CancelQuick
+    | Daily
+    | OfferGhost
+    | RaceGhost
+    | GetReview
+    | GetStats
+    | GetQr
+    | Ping
+)

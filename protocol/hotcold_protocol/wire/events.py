@@ -1,0 +1,264 @@
+"""What happened in a match. The docstrings are the protocol reference.
+
+One struct serves an event as stored and as sent: `view` leaves out what a viewer may not see.
+A class's name is its stored tag, so none is ever renamed. Names stand only in `name` fields,
+where they can be erased.
+"""
+
+from msgspec import Struct
+
+from hotcold_protocol.wire.vocabulary import (
+    BotLevel,
+    Direction,
+    Kind,
+    Outcome,
+    Ranges,
+    Reason,
+    Settings,
+    Status,
+    Temperature,
+    Trend,
+    tag,
+)
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """One player's round. `score` is for scored modes; `closest` for one who guessed and missed."""
+
+    player: str
+    found: bool
+    guesses: int
+    rank: int
+    score: int | None = None
+    closest: int | None = None
+
+
+class Standing(Struct, frozen=True):
+    """One player's match. `guesses` and `time_ms` add up the rounds that they found."""
+
+    player: str
+    rank: int
+    rounds_found: int
+    rounds_won: int
+    guesses: int
+    time_ms: int
+
+
+class Tally(Struct, frozen=True):
+    """Matches that a player has won earlier in a run of rematches."""
+
+    player: str
+    wins: int
+
+
+class Ghost(Struct, frozen=True):
+    """Whose round a ghost replays, and its guesses as (milliseconds into the round, value)."""
+
+    source: str
+    round: int
+    player: str
+    moves: tuple[tuple[int, int], ...]
+
+
+class Invitation(Struct, frozen=True):
+    """Enough to check an invitation, and for the creator's token to derive it again."""
+
+    salt: str
+    digest: str
+
+
+class Hidden(Struct, frozen=True, omit_defaults=True):
+    """What a match is created with and no viewer is ever sent."""
+
+    # Tells the same request, sent again, from another that drew the same code.
+    origin: str
+    secret: int | None = None
+    ghost: Ghost | None = None
+    invitation: Invitation | None = None
+    barred: tuple[str, ...] = ()
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):
+    match: str
+    seq: int
+    at: int
+
+
+class MatchCreated(_Event, frozen=True):
+    """The first event. `kind` marks a quick match, a daily number (sealed until `sealed_until`),
+    a ghost on offer or a race against one. A rematch carries the `tally` so far."""
+
+    version: int
+    settings: Settings
+    host: str | None = None
+    kind: Kind | None = None
+    sealed_until: int | None = None
+    tally: tuple[Tally, ...] = ()
+    hidden: Hidden | None = None
+
+
+class PlayerJoined(_Event, frozen=True):
+    """A seat was taken. A bot that the server plays has a `level`."""
+
+    player: str
+    name: str
+    bot: bool = False
+    level: BotLevel | None = None
+    ghost: bool = False
+
+
+class PlayerLeft(_Event, frozen=True):
+    """A seat was given up, or the player was `removed` by the host."""
+
+    player: str
+    removed: bool = False
+
+
+class PlayerRenamed(_Event, frozen=True):
+    """A player has a new name in this match. One given `by_host` stays until the host's next."""
+
+    player: str
+    name: str
+    by_host: bool = False
+
+
+class RoomLocked(_Event, frozen=True):
+    """The host closed the room to new players, or opened it."""
+
+    locked: bool
+
+
+class HostCalled(_Event, frozen=True):
+    """`player` becomes host at `until`, unless the host answers or the wait ends before."""
+
+    player: str
+    until: int
+
+
+class HostChanged(_Event, frozen=True):
+    """`host` leads the match from here on. A host who answers a call is named again."""
+
+    host: str
+
+
+class RoundScheduled(_Event, frozen=True):
+    """A countdown began."""
+
+    round: int
+    starts_at: int
+
+
+class RoundStarted(_Event, frozen=True):
+    """Guessing is open, until `deadline` if there is one. `commitment` is the hex SHA-256 of
+    `SALT:SECRET`; reverse mode has none."""
+
+    round: int
+    commitment: str | None = None
+    deadline: int | None = None
+    secret: int | None = None
+    salt: str | None = None
+
+
+class Clue(_Event, frozen=True):
+    """A guess was counted. The fields from `value` on come only where this viewer may see them
+    and the mode has them. `possible` lists inclusive `[low, high]` ranges."""
+
+    round: int
+    player: str
+    guesses: int
+    status: Status
+    attempts_left: int | None = None
+    value: int | None = None
+    direction: Direction | None = None
+    temperature: Temperature | None = None
+    trend: Trend | None = None
+    possible: Ranges | None = None
+
+
+class PlayerResigned(_Event, frozen=True):
+    """A player gave up the round."""
+
+    round: int
+    player: str
+
+
+class ComputerGuessed(_Event, frozen=True):
+    """In reverse mode, the computer's next guess, and the range that it was taken from."""
+
+    round: int
+    value: int
+    guesses: int
+    possible: Ranges
+
+
+class PlayerAnswered(_Event, frozen=True):
+    """In reverse mode, the player's answer."""
+
+    round: int
+    value: int
+    direction: Direction
+
+
+class RoundStopped(_Event, frozen=True):
+    """The host ended the round early. `round_ended` follows."""
+
+    round: int
+
+
+class RoundEnded(_Event, frozen=True):
+    """Reveals `secret` and `salt`, unless the match is sealed to this viewer. Reverse mode has
+    an `outcome` in their place. `results` run by rank, then seat."""
+
+    round: int
+    winners: tuple[str, ...]
+    results: tuple[Result, ...]
+    secret: int | None = None
+    salt: str | None = None
+    outcome: Outcome | None = None
+
+
+class MatchEnded(_Event, frozen=True):
+    """The match is over. `standings` run by rank, then seat."""
+
+    reason: Reason
+    winners: tuple[str, ...]
+    standings: tuple[Standing, ...]
+
+
+class RematchOffered(_Event, frozen=True):
+    """Somebody asked for a rematch, and its code is `next`."""
+
+    next: str
+
+
+Event = (
+    MatchCreated
+    | PlayerJoined
+    | PlayerLeft
+    | PlayerRenamed
+    | RoomLocked
+    | HostCalled
+    | HostChanged
+    | RoundScheduled
+    | RoundStarted
+    | Clue
+    | PlayerResigned
+    | ComputerGuessed
+    | PlayerAnswered
+    | RoundStopped
+    | RoundEnded
+    | MatchEnded
+    | RematchOffered
+)
+
+
+class UnknownEvent(Struct, frozen=True):
+    """An event from a newer server. It takes its `seq` and changes nothing else."""
+
+    type: str
+    match: str
+    seq: int
+    at: int
+
+
+AnyEvent = Event | UnknownEvent

@@ -1,0 +1,60 @@
+"""The game's words, and the settings of a match."""
+
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+PROTOCOL = 1
+LOG_VERSION = 1
+
+Mode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both", "reverse"]
+Format = Literal["duel", "sprint"]
+Level = Literal["progress", "heat", "everything"]
+Direction = Literal["too_low", "too_high", "correct"]
+Temperature = Literal["boiling", "hot", "warm", "cool", "cold", "freezing"]
+Trend = Literal["warmer", "colder", "same"]
+Status = Literal["playing", "found", "out"]
+Outcome = Literal["found", "no_number_fits", "unfinished"]
+Reason = Literal["completed", "abandoned"]
+Kind = Literal["quick", "daily", "ghost_offer", "ghost_race"]
+BotLevel = Literal["easy", "steady", "perfect"]
+
+# JavaScript holds no larger integer exactly.
+Integer = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+Ranges = tuple[tuple[int, int], ...]
+"""Inclusive ranges: in order, none empty, none touching."""
+
+
+def tag(class_name: str) -> str:
+    """A message's `type`: `MatchCreated` is `match_created`."""
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
+
+
+class Settings(Struct, frozen=True):
+    """How a match is played, with every default filled in."""
+
+    mode: Mode
+    low: int
+    high: int
+    challenge: bool
+    assist: bool
+    seats: int
+    rounds: int
+    format: Format
+    rivals_see: Level
+    spectators_see: Level
+    public: bool
+    countdown_seconds: int | float
+    round_seconds: int | float
+    invite_only: bool = False
+    made_up_names: bool = False
+    late_join: bool = False
+    manual_start: bool = False
+
+    @property
+    def size(self) -> int:
+        """How many numbers the range holds."""
+        return self.high - self.low + 1

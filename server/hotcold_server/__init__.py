@@ -1,0 +1,1 @@
+"""The hotcold server and the `hotcold` program."""
