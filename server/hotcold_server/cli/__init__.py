@@ -1,0 +1,1 @@
+"""The `hotcold` program. Commands import what they need when run, so that it starts quickly."""

@@ -1,0 +1,5 @@
+"""The command admin."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands bot and arena."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands load."""
+
+import typer
+
+app = typer.Typer()

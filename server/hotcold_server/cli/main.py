@@ -1,0 +1,46 @@
+"""The program's entry: its commands, and the one place where a failure becomes a line of text."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.cli import admin, bots, load, playing, reports, serve
+from hotcold_server.cli.common import Failure
+
+app = typer.Typer(
+    help="Guess the number: race your friends, watch live, replay from the log.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (playing, serve, reports, bots, load):
+    app.add_typer(commands.app)
+app.add_typer(admin.app, name="admin")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"hotcold {version('hotcold')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="hotcold")
+    except (Failure, Refusal, OSError) as error:
+        print(f"hotcold: {harmless(str(error))}", file=sys.stderr)
+        sys.exit(1)

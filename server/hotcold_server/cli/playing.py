@@ -1,0 +1,5 @@
+"""The commands play, watch and replay."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands export, verify, review, stats and leaderboard."""
+
+import typer
+
+app = typer.Typer()

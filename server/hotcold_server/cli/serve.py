@@ -1,0 +1,5 @@
+"""The command serve."""
+
+import typer
+
+app = typer.Typer()

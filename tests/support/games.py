@@ -1,0 +1,83 @@
+"""Games played straight through the rules, with no server."""
+
+from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.decide import NOBODY, Open, Tick, decide
+from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.fairness import SALTS
+from hotcold_protocol.rules.state import Player
+from hotcold_protocol.rules.view import view_log
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.replies import Refusal
+
+CODE = "ABC234"
+START = 1_800_000_000_000
+
+
+def person(name):
+    """A player whose id is their name, so that tests read well."""
+    return Player(name, name.title())
+
+
+class Table:
+    """A match, its log and its clock. Round n has the n-th of `secrets`, the last one repeating."""
+
+    def __init__(self, opening, secrets=(37,), code=CODE, now=START):
+        self.code, self.now, self.state, self.events = code, now, None, []
+        self._secrets, self._low = list(secrets), opening.settings.low
+        self._salts = 0
+        self.send(NOBODY, Open(code, opening))
+
+    def draw(self, below):
+        if below == SALTS:
+            self._salts += 1
+            return self._salts * 0x9E3779B97F4A7C15F39CC0605CEDC835 % SALTS
+        secret = self._secrets.pop(0) if len(self._secrets) > 1 else self._secrets[0]
+        return secret - self._low
+
+    def send(self, sender, command):
+        """The events or the Repeat that the command gave. A refusal is raised."""
+        sender = person(sender) if isinstance(sender, str) else sender
+        decision = decide(self.state, sender, command, self.now, self.draw)
+        if isinstance(decision, Refusal):
+            raise decision
+        if isinstance(decision, list):
+            for event in decision:
+                self.state = evolve(self.state, event)
+            self.events += decision
+        return decision
+
+    def wait(self, milliseconds):
+        self.now += milliseconds
+        return self.send(NOBODY, Tick())
+
+    def join(self, player, **fields):
+        return self.send(player, c.Join(self.code, **fields))
+
+    def guess(self, player, *values):
+        """Guesses in the current round, and gives the clue for the last value."""
+        number = self.state.round.number if self.state.round else 1
+        for value in values:
+            self.send(player, c.Guess(self.code, number, value))
+        return self.state.round_numbered(number).hunts[player].clue_for(values[-1])
+
+    def seen_by(self, viewer=None):
+        return view_log(self.events, viewer, self.state, self.now)
+
+    def export(self):
+        """The log as the server's export gives it."""
+        return b"".join(encode(event) + b"\n" for event in self.seen_by(None))
+
+
+def table(*players, secret=37, secrets=None, **settings):
+    """A match that the first player created and the rest joined. There is no countdown unless
+    the settings ask for one, and a seat for each player unless they say otherwise."""
+    host, *guests = players or ("ana",)
+    seats = len(guests) + settings.get("seat", True)
+    command = c.Create(**{"seats": seats, "countdown_seconds": 0, **settings})
+    game = Table(
+        openings.created(person(host), f"token of {host}", command, "key"), secrets or [secret]
+    )
+    for guest in guests:
+        game.join(guest)
+    return game

@@ -1,0 +1,103 @@
+"""Servers as real processes on loopback. Each is ended by its id, by whoever started it."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import redis
+
+HOTCOLD = str(Path(sys.executable).with_name("hotcold"))
+
+
+def require(*programs):
+    """The path of the first of these programs. Without one a test skips, but in CI it fails."""
+    for program in programs:
+        if path := shutil.which(program):
+            return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=30):
+    """Polls until the condition gives something true, and returns that."""
+    give_up = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < give_up, f"still false after {seconds} s: {condition}"
+        time.sleep(0.02)
+    return result
+
+
+class _Process:
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """Asks it to stop, and gives its exit status."""
+        self.process.terminate()
+        return self.process.wait(30)
+
+
+class ServerProcess(_Process):
+    """`hotcold serve` with these flags. Started again, it takes the same port."""
+
+    def __init__(self, folder, *flags, port=0, env=None):
+        self.flags, self.port, self.env = flags, port, env
+        self.output = Path(folder) / f"node-{time.monotonic_ns()}.log"
+
+    def start(self):
+        with self.output.open("ab") as output:
+            before = output.tell()
+            command = [HOTCOLD, "serve", "--port", str(self.port), *map(str, self.flags)]
+            self.process = subprocess.Popen(command, stdout=output, stderr=output, env=self.env)
+
+        def announced():
+            said = self.output.read_bytes()[before:].decode(errors="replace")
+            assert self.process.poll() is None, said
+            return re.search(r"http://[\w.]+:(\d+)\s", said)
+
+        self.port = int(wait_for(announced)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+
+class RedisProcess(_Process):
+    """A Redis with an append-only file in `folder`. Started again, it has its data."""
+
+    def __init__(self, folder, *flags, port=None):
+        self.folder, self.flags, self.port = Path(folder), flags, port or free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis.from_url(self.url, socket_timeout=5)
+
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        command = [require("redis-server", "valkey-server"), "--bind", "127.0.0.1"]
+        command += ["--port", self.port, "--dir", self.folder, "--logfile", "redis.log"]
+        command += ["--save", "", "--appendonly", "yes", *self.flags]
+        self.process = subprocess.Popen([str(word) for word in command])
+
+        def answers():
+            assert self.process.poll() is None, (self.folder / "redis.log").read_text()
+            with suppress(redis.RedisError):
+                return self.client.ping()
+
+        wait_for(answers)
+        return self
