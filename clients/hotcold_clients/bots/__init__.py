@@ -1,0 +1,1 @@
+"""Bots: the built-in levels, strategies from files, the arena, and playing live."""
