@@ -1,5 +1,184 @@
 """The commands export, verify, review, stats and leaderboard."""
 
+import shutil
+import sys
+from typing import Annotated, Literal, TypeVar
+from urllib.parse import quote, urlencode
+
+import msgspec
 import typer
 
+from hotcold_protocol.wire.codec import UNREADABLE
+from hotcold_protocol.wire.commands import GetStats
+from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
+from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
+
 app = typer.Typer()
+
+_Report = TypeVar("_Report")
+
+Source = Annotated[
+    str,
+    typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
+]
+RankedMode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both"]
+
+
+@app.command()
+def export(
+    source: Source,
+    format: Annotated[
+        Literal["jsonl", "csv"] | None,
+        typer.Option(help="The log as JSON Lines (the default), or a table as CSV."),
+    ] = None,
+    table: Annotated[
+        Literal["guesses", "rounds"] | None,
+        typer.Option(help="CSV with a row per guess (the default), or per player and round."),
+    ] = None,
+    server: ServerOption = None,
+) -> None:
+    """Write a match's log, or a table of it, to stdout."""
+    from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+    from hotcold_server.cli.logs import load_bytes, parse_log
+
+    if table and format == "jsonl":
+        raise typer.BadParameter("--table picks a CSV table, so it needs --format csv.")
+    data = run(load_bytes(source, server))
+    log = parse_log(source, data)
+    if table or format == "csv":
+        data = (rounds_csv if table == "rounds" else guesses_csv)(log.events)
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+    if log.problem:
+        raise Failure(log.problem)
+
+
+@app.command()
+def verify(source: Source, server: ServerOption = None) -> None:
+    """Check a match's commitments, clues, scores and ranks."""
+    from hotcold_protocol.analysis.verify import verify as verify_events
+    from hotcold_server.cli.logs import is_file, load_log
+
+    log = run(load_log(source, server))
+    # A server sends all that there is, but a file may have lost its end.
+    result = verify_events(log.events, whole=is_file(source) and not log.problem)
+    if not result.ok:
+        raise Failure(result.message)
+    if log.problem:
+        raise Failure(log.problem)
+    _say(result.message)
+
+
+@app.command()
+def review(
+    source: Source,
+    round: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The round to review. Default: each finished one."),
+    ] = None,
+    server: ServerOption = None,
+) -> None:
+    """Judge each guess of a match beside the best one."""
+    from hotcold_protocol.analysis.review import review as review_round
+    from hotcold_protocol.terminal.reports import class_text, review_text
+    from hotcold_protocol.wire.events import RoundEnded
+    from hotcold_server.cli.logs import load_log
+
+    log = run(load_log(source, server))
+    finished = [event.round for event in log.events if isinstance(event, RoundEnded)]
+    # With no finished round, asking for the first gives the refusal that says why.
+    numbers = [round] if round else list(dict.fromkeys(finished)) or [1]
+    for number in numbers:
+        if log.problem and number not in finished:
+            break
+        report = review_round(log.events, number)
+        parts = [review_text(report, shutil.get_terminal_size().columns)]
+        if len(report.players) > 2:
+            parts.append(class_text(report))
+        _say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
+    if log.problem:
+        raise Failure(log.problem)
+
+
+@app.command()
+def stats(
+    player: Annotated[
+        str | None, typer.Argument(help="A player id, as on a leaderboard. Default: you.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(metavar="N", help="The --name that you played under.")
+    ] = None,
+    before: Annotated[
+        str | None,
+        typer.Option(metavar="PAGE", help="Older matches. Each page ends with the value to give."),
+    ] = None,
+    server: ServerOption = None,
+) -> None:
+    """Show your records and past matches, or another player's."""
+    from hotcold_protocol.rules.names import harmless
+    from hotcold_protocol.terminal.reports import profile_text
+
+    if player and name:
+        raise typer.BadParameter("Give a player id or --name, not both.")
+    profile, url = run(_profile(player, name, before, server))
+    if profile is None:
+        who = f"as {harmless(name)} " if name else ""
+        _say(f"You have not played {who}on this server yet. `hotcold play` starts a game.")
+        return
+    _say(profile_text(profile, url))
+    if profile.more:
+        _say(f"\nFor older matches, add: --before {harmless(profile.more)}")
+
+
+async def _profile(
+    player: str | None, name: str | None, before: str | None, server: str | None
+) -> tuple[Profile | None, str]:
+    from hotcold_protocol.client import connect
+    from hotcold_protocol.client.address import DEFAULT_SERVER
+    from hotcold_protocol.terminal.identity import load_token
+
+    # A server of our own has another port each time. Its games are those of the default one.
+    home = server or DEFAULT_SERVER
+    token = None if player else load_token(home, name)
+    if not player and not token:
+        return None, home
+    async with server_or_own(server) as (url, _):
+        if player:
+            query = f"?{urlencode({'before': before})}" if before else ""
+            path = f"/api/players/{quote(player.strip().lower(), safe='')}{query}"
+            return await _report(url, path, Profile), home
+        async with connect(url, name=name, token=token, patience=5) as client:
+            return (await client.request(GetStats(before))).profile, home
+
+
+@app.command()
+def leaderboard(
+    mode: Annotated[RankedMode, typer.Option(help="Each mode has its own.")] = "classic",
+    period: Annotated[Period, typer.Option(help="Today (UTC) or all time.")] = "all",
+    bots: Annotated[bool, typer.Option("--bots", help="List bots instead of people.")] = False,
+    server: ServerOption = None,
+) -> None:
+    """Show the best players of a mode."""
+    from hotcold_protocol.terminal.reports import leaderboard_text
+
+    async def board() -> Leaderboard:
+        query = urlencode({"mode": mode, "period": period, "bots": str(bots).lower()})
+        async with server_or_own(server) as (url, _):
+            return await _report(url, f"/api/leaderboard?{query}", Leaderboard)
+
+    _say(leaderboard_text(run(board())))
+
+
+async def _report(server: str, path: str, kind: type[_Report]) -> _Report:
+    from hotcold_protocol.client.fetch import fetch
+
+    try:
+        return msgspec.json.decode(await fetch(server, path), type=kind)
+    except UNREADABLE as error:
+        raise Failure(f"{server} did not answer as a hotcold server does: {error}.") from None
+
+
+def _say(text: str) -> None:
+    """Prints, even where the output's encoding lacks a letter of somebody's name."""
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, errors="replace").decode(encoding))

@@ -1,0 +1,55 @@
+"""The stand-in for the exact solver: it looks one guess ahead, then assumes plain halving.
+
+With direction as the only clue that is no estimate but the truth, so this solves hilo exactly.
+"""
+
+from collections.abc import Iterator
+
+from hotcold_protocol.analysis.costs import halving_cost
+from hotcold_protocol.analysis.position import Position
+from hotcold_protocol.rules.clues import Hint, bands
+from hotcold_protocol.rules.ranges import middle, nth
+
+_GRID = 16
+
+
+def estimate(position: Position, split: dict[Hint, int]) -> int:
+    """The cost of a guess that splits the numbers so, if each group were then halved."""
+    cost = position.size
+    for told, size in split.items():
+        if told.direction != "correct":
+            cost += halving_cost(size, position.left - 1)
+    return cost
+
+
+def likely_best(position: Position, breadth: int) -> tuple[int, int]:
+    """The cheapest of the first `breadth` candidates, and its estimated cost."""
+    settings = position.settings
+    costs: dict[int, int] = {}
+    for value in _candidates(position):
+        allowed = settings.low <= value <= settings.high and value not in position.tried
+        if allowed and value not in costs:
+            costs[value] = estimate(position, position.split(value))
+            if len(costs) >= breadth:
+                break
+    return min(costs.items(), key=lambda candidate: candidate[1])
+
+
+def _candidates(position: Position) -> Iterator[int]:
+    """Guesses that put a boundary between two clues in a useful place, likeliest first."""
+    settings, numbers, previous = position.settings, position.numbers, position.previous
+    reaches = [limit for _, limit in bands(settings)[:-1]]
+    yield middle(numbers)
+    if not reaches or position.size <= 2:
+        return
+    for sixths in (3, 2, 4):
+        mark = nth(numbers, (position.size - 1) * sixths // 6)
+        yield mark
+        if previous is not None:
+            yield 2 * mark - previous
+        for reach in reaches:
+            yield mark - reach
+            yield mark + reach + 1
+    for step in range(_GRID + 1):
+        yield nth(numbers, (position.size - 1) * step // _GRID)
+        yield settings.low + (settings.size - 1) * step // _GRID

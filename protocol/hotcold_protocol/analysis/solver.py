@@ -1,0 +1,94 @@
+"""The best guess: the one that needs the fewest guesses on average, over every secret that fits.
+
+Which positions are solved exactly follows from their size and from a count of steps. Every
+`Solver` starts with nothing solved, so the same questions get the same answers on any machine.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from hotcold_protocol.analysis.costs import halving_spread
+from hotcold_protocol.analysis.heuristic import estimate, likely_best
+from hotcold_protocol.analysis.position import Position
+from hotcold_protocol.analysis.search import OutOfSteps, Search
+from hotcold_protocol.rules.clues import bands
+from hotcold_protocol.rules.modes import MODES
+from hotcold_protocol.wire.events import Clue
+from hotcold_protocol.wire.reports import Spread
+from hotcold_protocol.wire.vocabulary import Settings
+
+WIDEST_RANGE = 128
+"""The search weighs every number of the range as a guess, so it takes no wider one."""
+MOST_WITHOUT_DIRECTION = 12
+"""In warmcold few guesses can be dismissed unseen, so the search takes no more numbers."""
+STEPS = 60_000
+BREADTH = 64
+
+
+class Advice(NamedTuple):
+    """The best guess and its cost, beside the `costs` of the guesses that were asked about."""
+
+    best: int
+    cost: int
+    costs: tuple[int, ...]
+    exact: bool
+
+
+class Solver:
+    """Answers for one mode and range, within `steps` for all its answers together."""
+
+    def __init__(self, settings: Settings, steps: int = STEPS, breadth: int = BREADTH) -> None:
+        self._breadth = breadth
+        self._direction = MODES[settings.mode].direction
+        self._only_direction = not bands(settings)
+        searchable = not self._only_direction and settings.size <= WIDEST_RANGE
+        self._search = Search(settings, steps) if searchable else None
+
+    def advise(self, position: Position, *values: int) -> Advice:
+        """The best guess here. The costs in one piece of advice are all measured the same way."""
+        if search := self._search_for(position):
+            with suppress(OutOfSteps):
+                best, cost = search.best(position)
+                return Advice(best, cost, tuple(search.cost(position, v) for v in values), True)
+        best, cost = likely_best(position, self._breadth)
+        costs = tuple(estimate(position, position.split(value)) for value in values)
+        return Advice(best, cost, costs, self._only_direction or position.size <= 2)
+
+    def spread(self, position: Position) -> Spread:
+        """The guesses that best play needs for each secret; nothing if that is not known."""
+        if self._only_direction or position.size <= 2:
+            return halving_spread(position.size)
+        if search := self._search_for(position):
+            with suppress(OutOfSteps):
+                return search.spread(position)
+        return ()
+
+    def _search_for(self, position: Position) -> Search | None:
+        small = self._direction or position.size <= MOST_WITHOUT_DIRECTION
+        return self._search if small and position.size > 2 else None
+
+
+def best_guess(settings: Settings, clues: Sequence[Clue]) -> int:
+    """The best guess for a player who has had these clues: in range, and not one of theirs."""
+    # Stripped of when and whose they were, the same clues in another game are the same question.
+    bare = tuple(
+        Clue("", 0, 0, 0, "", 0, "playing", None, c.value, c.direction, c.temperature, c.trend)
+        for c in clues
+    )
+    solve = _remembered if len(bare) <= _REMEMBERED_CLUES else _best_guess
+    return solve(settings, bare)
+
+
+def _best_guess(settings: Settings, clues: tuple[Clue, ...]) -> int:
+    position = Position(settings)
+    for clue in clues:
+        position.learn(clue)
+    if not position.size or position.left < 1:
+        raise ValueError("these clues leave no number to guess, or no guess to make")
+    return Solver(settings).advise(position).best
+
+
+_REMEMBERED_CLUES = 4
+_remembered = lru_cache(maxsize=2048)(_best_guess)

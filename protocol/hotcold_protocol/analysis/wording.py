@@ -1,0 +1,14 @@
+"""Small pieces of English that the reports share."""
+
+from hotcold_protocol.wire.vocabulary import Mode
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 guess, 1,000 guesses."""
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def game_name(mode: Mode, low: int, high: int) -> str:
+    """A mode with its range. A dash beside a minus sign would not be read."""
+    return f"{mode} {low:,}{' to ' if low < 0 else '–'}{high:,}"

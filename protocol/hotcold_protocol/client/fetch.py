@@ -1,0 +1,50 @@
+"""Reads one of a server's HTTP routes."""
+
+import asyncio
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import msgspec
+
+from hotcold_protocol.client.address import read_server
+from hotcold_protocol.client.connection import Disconnected
+from hotcold_protocol.wire.codec import UNREADABLE
+from hotcold_protocol.wire.replies import Refusal
+
+_ANSWER_SECONDS = 30
+
+
+class _Problem(msgspec.Struct):
+    code: str
+    message: str
+
+
+async def fetch(server: str, path: str) -> bytes:
+    """The body at `path`, such as `/api/daily`. The server's own error raises `Refusal`, and
+    any other failure `Disconnected`."""
+    server = read_server(server)
+    try:
+        status, body = await asyncio.to_thread(_get, f"{server}/{path.lstrip('/')}")
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", error)
+        reason = "nothing answers there" if isinstance(cause, ConnectionRefusedError) else cause
+        raise Disconnected(f"Cannot reach a hotcold server at {server}: {reason}.") from None
+    if status == 200:
+        return body
+    try:
+        problem = msgspec.json.decode(body, type=_Problem)
+    except UNREADABLE:
+        raise Disconnected(
+            f"Cannot reach a hotcold server at {server}: the answer was HTTP status {status}."
+        ) from None
+    raise Refusal(problem.code, problem.message)
+
+
+def _get(url: str) -> tuple[int, bytes]:
+    try:
+        response = urlopen(url, timeout=_ANSWER_SECONDS)
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read()
