@@ -19,21 +19,25 @@ def person(name):
     return Player(name, name.title())
 
 
+def types(events):
+    """The `type` of each event, as on the wire."""
+    return [event.__struct_config__.tag for event in events]
+
+
 class Table:
     """A match, its log and its clock. Round n has the n-th of `secrets`, the last one repeating."""
 
     def __init__(self, opening, secrets=(37,), code=CODE, now=START):
         self.code, self.now, self.state, self.events = code, now, None, []
         self._secrets, self._low = list(secrets), opening.settings.low
-        self._salts = 0
         self.send(NOBODY, Open(code, opening))
 
     def draw(self, below):
+        # By the log and not by counting draws, since a refused command can have drawn too.
+        opened = sum(bool(round.started) for round in self.state.rounds) if self.state else 0
         if below == SALTS:
-            self._salts += 1
-            return self._salts * 0x9E3779B97F4A7C15F39CC0605CEDC835 % SALTS
-        secret = self._secrets.pop(0) if len(self._secrets) > 1 else self._secrets[0]
-        return secret - self._low
+            return (opened + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % SALTS
+        return self._secrets[min(opened, len(self._secrets) - 1)] - self._low
 
     def send(self, sender, command):
         """The events or the Repeat that the command gave. A refusal is raised."""
@@ -60,6 +64,22 @@ class Table:
         for value in values:
             self.send(player, c.Guess(self.code, number, value))
         return self.state.round_numbered(number).hunts[player].clue_for(values[-1])
+
+    def do(self, player, command_type, *fields, **named):
+        """Sends a command for this match: `game.do("ana", c.Resign, 1)`."""
+        return self.send(player, command_type(self.code, *fields, **named))
+
+    def refusal(self, player, command_type, *fields, **named):
+        """The error code that a command gets; None if it is carried out."""
+        try:
+            self.do(player, command_type, *fields, **named)
+        except Refusal as refusal:
+            return refusal.code
+        return None
+
+    def results(self, number=1):
+        """A finished round's results, by player."""
+        return {row.player: row for row in self.state.round_numbered(number).ended.results}
 
     def seen_by(self, viewer=None):
         return view_log(self.events, viewer, self.state, self.now)

@@ -63,9 +63,11 @@ def decide(state: Match | None, sender: Player, command: Order, now: int, draw: 
     draft = Draft(state, now, draw)
     pass_time(draft)
     try:
-        return _carry_out(draft, sender, command) or draft.events
+        repeat = _carry_out(draft, sender, command)
     except Refusal as refusal:
         return refusal.with_traceback(None)
+    # A repeat may point only into the log, not at an event that time has just brought.
+    return repeat if repeat and repeat.seq <= state.seq else draft.events
 
 
 def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
@@ -97,6 +99,8 @@ def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
         case c.TakeOver():
             hosting.take_over(draft, sender.id)
         case OfferRematch():
+            if draft.state.ended is None:
+                raise Refusal("not_ended", "This match has not ended yet.")
             if draft.state.next is None:
                 draft.add(RematchOffered(*draft.stamp(), command.next))
         case Tick() | Open():

@@ -49,7 +49,8 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
         case e.HostCalled():
             return _room(state, call=event)
         case e.HostChanged():
-            return _moved_on(_room(state, host=event.host))
+            former = {**state.former_hosts, state.host: event.seq} if state.host else {}
+            return _moved_on(_room(state, host=event.host, former_hosts=former))
         case e.RoundScheduled():
             return _next_round(state, Round(event.round, event.seq, event.starts_at, {}))
         case e.RoundStarted():

@@ -18,20 +18,20 @@ PATIENCE_MS = 60_000
 def start(draft: Draft, player: str, command: c.Start) -> Repeat | None:
     state = draft.state
     round = state.round_numbered(command.round)
-    if round and player in (state.host, state.created.host):
+    if round and state.ever_hosted(player):
         return Repeat(round.first_seq)
     _require_host(state, player, "start the match")
-    if command.round != len(state.rounds) + 1 or (state.round and not state.round.ended):
-        raise Refusal("round_not_open", f"Round {command.round} is not the next one to start.")
     if not state.present:
         raise Refusal("not_a_player", "Nobody has taken a seat yet.")
+    if command.round != len(state.rounds) + 1 or (state.round and not state.round.ended):
+        raise Refusal("round_not_open", f"Round {command.round} is not the next one to start.")
     rounds.begin_round(draft, command.round)
     return None
 
 
 def end_round(draft: Draft, player: str, command: c.EndRound) -> Repeat | None:
     round = draft.state.round_numbered(command.round)
-    if round and round.stopped_seq and player == draft.state.host:
+    if round and round.stopped_seq and draft.state.ever_hosted(player):
         return Repeat(round.stopped_seq)
     _require_host(draft.state, player, "end a round")
     require_open(command.round, round)
@@ -108,6 +108,8 @@ def take_over(draft: Draft, player: str) -> None:
     is_creator = player == state.created.host and (departure is None or departure.removed)
     if player == state.host or is_creator:
         _require_unended(state)
+        if player != state.host:
+            seating.require_room(state)
         if state.call or player != state.host:
             draft.add(e.HostChanged(*draft.stamp(), player))
         return

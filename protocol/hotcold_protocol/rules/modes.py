@@ -50,6 +50,11 @@ def attempts(settings: Settings) -> int | None:
     return halvings(settings.size) if settings.challenge else MODES[settings.mode].attempts
 
 
+def counts(settings: Settings, value: int) -> bool:
+    """Whether this number can be a guess: it is in range, or the mode counts those outside."""
+    return settings.low <= value <= settings.high or MODES[settings.mode].counts_out_of_range
+
+
 def score(settings: Settings, guesses: int) -> int | None:
     """Points for finding the number on this guess; None in a mode without scores."""
     mode = MODES[settings.mode]

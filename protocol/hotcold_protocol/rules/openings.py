@@ -71,9 +71,13 @@ def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Ope
     # Sealed to the asker too: a friend who raced the ghost would learn today's number.
     round, secret = revealed_round(source, command.round, None, now)
     assert round.ended
-    ranked = [row.player for row in round.ended.results if not source.seats[row.player].ghost]
-    player = command.player or (asker if asker in ranked else ranked[0])
-    if player not in ranked or not round.hunts[player].clues:
+    ranked = [
+        row.player
+        for row in round.ended.results
+        if row.guesses and not source.seats[row.player].ghost
+    ]
+    player = command.player or (asker if asker in round.hunts or not ranked else ranked[0])
+    if player not in ranked:
         raise Refusal("not_a_player", f"That player made no guess in round {round.number}.")
     moves = tuple(
         (clue.at - round.starts_at, clue.value)
@@ -105,7 +109,7 @@ def rematch(last: Match, asker: str) -> Opening:
     hidden = last.created.hidden
     assert hidden
     removed = tuple(player for player, left in last.departures.items() if left.removed)
-    if (asker not in last.seats and asker != last.host) or asker in removed:
+    if asker != last.host and (asker not in last.seats or asker in removed):
         raise Refusal("not_a_player", "Only the players and the host can ask for a rematch.")
     if last.ended is None:
         raise Refusal("not_ended", "This match has not ended yet.")

@@ -3,7 +3,7 @@
 from hotcold_protocol.rules import rounds
 from hotcold_protocol.rules.clues import fit_direction, hint, still_possible
 from hotcold_protocol.rules.draft import Draft, Repeat
-from hotcold_protocol.rules.modes import MODES, MOST_GUESSES
+from hotcold_protocol.rules.modes import MOST_GUESSES, counts
 from hotcold_protocol.rules.state import Hunt, Match, Round
 from hotcold_protocol.wire.commands import Answer, Guess, Resign
 from hotcold_protocol.wire.events import Clue, PlayerAnswered, PlayerResigned
@@ -29,7 +29,7 @@ def guess(draft: Draft, player: str, command: Guess) -> Repeat | None:
     if hunt and (earlier := hunt.clue_for(value)):
         return Repeat(earlier.seq)
     round, hunt = _in_play(state, player, command.round, round, hunt)
-    if not settings.low <= value <= settings.high and not MODES[settings.mode].counts_out_of_range:
+    if not counts(settings, value):
         span = f"{settings.low:,} to {settings.high:,}"
         raise Refusal("out_of_range", f"{value:,} is outside the range {span}. It cost nothing.")
     if state.seq >= MOST_EVENTS:

@@ -39,7 +39,8 @@ def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = F
     if state.locked and not is_host:
         raise Refusal("match_full", "The host has locked this room. You can watch it.")
     departure = state.departures.get(player.id)
-    if (departure and departure.removed) or (hidden and player.id in hidden.barred):
+    removed = (departure and departure.removed) or (hidden and player.id in hidden.barred)
+    if removed and player.id != state.host:
         raise Refusal("not_invited", "The host has removed you from this match.")
     if player.id in state.seats:
         raise Refusal("match_full", "You left this match after it started. You can watch it.")
@@ -63,11 +64,14 @@ def seat(draft: Draft, player: Player) -> None:
 
 def leave(draft: Draft, player: str) -> Repeat | None:
     state = draft.state
-    if player != state.host or state.ended:
+    if not state.seated(player) and (player != state.host or state.ended):
         if player in state.departures:
             return Repeat(state.departures[player].seq)
-        if player == state.created.host and not state.seated(player):
-            return None
+        # A host without a seat leaves no `player_left`: only a new host, or the match's end.
+        if player == state.host and state.ended:
+            return Repeat(state.ended.seq)
+        if player in state.former_hosts:
+            return Repeat(state.former_hosts[player])
         require_seat(state, player)
     if not state.ended:
         depart(draft, player, removed=False)
@@ -80,8 +84,9 @@ def depart(draft: Draft, player: str, removed: bool) -> None:
         draft.add(PlayerLeft(*draft.stamp(), player, removed))
     state = draft.state
     people = [seat for seat in state.present if not seat.automatic]
-    # A lobby is its host's: it does not close because the first pupil in went out again.
-    host_waits = state.round is None and state.host not in (None, player)
+    # A lobby is its host's: it does not close because the first pupil in went out again. Nor
+    # does a race of bots that its host is watching.
+    host_waits = state.host not in (None, player) and (state.round is None or bool(state.present))
     if not people and not host_waits:
         rounds.end_match(draft, "abandoned")
         return

@@ -95,6 +95,8 @@ class Match(Struct, frozen=True, gc=False):
     room_events: int = 0
     ended: MatchEnded | None = None
     next: str | None = None
+    former_hosts: dict[str, int] = {}
+    """Those who have led the match, each with the `seq` at which another took over."""
 
     @property
     def rounds(self) -> tuple[Round, ...]:
@@ -110,6 +112,9 @@ class Match(Struct, frozen=True, gc=False):
 
     def ever_seated(self, player: str | None) -> bool:
         return player in self.seats or player in self.departures
+
+    def ever_hosted(self, player: str) -> bool:
+        return player == self.host or player in self.former_hosts
 
     def round_numbered(self, number: int) -> Round | None:
         if self.round and self.round.number == number:

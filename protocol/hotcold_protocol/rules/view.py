@@ -90,7 +90,7 @@ def view_log(
 def revealed_round(state: Match, number: int, viewer: str | None, now: int) -> tuple[Round, int]:
     """A round and its secret, or a refusal if `view` would not show this viewer that secret."""
     round = state.round_numbered(number)
-    if not 1 <= number <= state.settings.rounds or (round is None and state.ended):
+    if not 1 <= number <= state.settings.rounds or (state.ended and not (round and round.ended)):
         raise Refusal("round_not_open", f"This match has no round {number}.")
     if state.settings.mode == "reverse":
         raise Refusal("not_allowed", "A reverse round has no secret and no player's guesses.")

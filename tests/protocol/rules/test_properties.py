@@ -1,0 +1,223 @@
+"""What holds after any sequence of commands."""
+
+import copy
+import random
+from collections import Counter
+from itertools import pairwise
+from typing import get_args
+
+import pytest
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.clock import DAY_MS, alarm
+from hotcold_protocol.rules.clues import hint
+from hotcold_protocol.rules.evolve import evolve, fold
+from hotcold_protocol.rules.hosting import PATIENCE_MS
+from hotcold_protocol.rules.view import audience, view, view_log
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.codec import decode_event, encode
+from hotcold_protocol.wire.events import Clue, Event, RoundStarted
+from tests.protocol.rules.fuzzing import PEOPLE, fuzzed_matches
+from tests.support.games import Table, types
+
+VIEWERS = [*PEOPLE, None]
+
+
+@pytest.fixture
+def games():
+    return fuzzed_matches()
+
+
+def test_the_fuzzed_matches_reach_every_kind_of_event(games):
+    seen = Counter(type(event) for game in games for event in game.events)
+    assert all(seen[kind] >= 10 for kind in get_args(Event)), seen
+
+
+def hunts_with_secrets(games):
+    for game in games:
+        for round in game.state.rounds:
+            for hunt in round.hunts.values():
+                yield game.state.settings, round.started.secret, hunt
+
+
+def test_possible_holds_the_secret_and_is_exactly_what_the_clues_leave(games):
+    for settings, secret, hunt in hunts_with_secrets(games):
+        numbers, previous = range(settings.low, settings.high + 1), None
+        for clue in hunt.clues:
+            truth = hint(settings, secret, clue.value, previous)
+            hints = {n: hint(settings, n, clue.value, previous) for n in numbers}
+            if settings.assist:
+                numbers = [n for n in numbers if hints[n] == truth]
+            elif truth.direction:
+                numbers = [n for n in numbers if hints[n].direction == truth.direction]
+            assert [n for low, high in clue.possible for n in range(low, high + 1)] == [*numbers]
+            assert secret in numbers
+            assert all(left[1] + 1 < right[0] for left, right in pairwise(clue.possible))
+            previous = clue.value
+
+
+def test_folding_the_stored_log_gives_the_live_state(games):
+    for game in games:
+        assert fold(decode_event(encode(event)) for event in game.events) == game.state
+
+
+def test_a_state_is_never_changed_by_what_follows(games):
+    for game in games:
+        *_, earlier = game.accepted[len(game.accepted) // 2]
+        assert earlier == fold(game.events[: earlier.seq])
+
+
+def test_seq_has_no_gap_and_time_never_goes_back(games):
+    for game in games:
+        assert [event.seq for event in game.events] == list(range(1, len(game.events) + 1))
+        assert all(one.at <= other.at for one, other in pairwise(game.events))
+
+
+def outline(state):
+    hunts = [
+        {player: (hunt.status, len(hunt.clues), hunt.attempts_left) for player, hunt in hunts}
+        for hunts in (round.hunts.items() for round in state.rounds)
+    ]
+    return state.seq, state.host, state.call, state.seats, state.ended, hunts
+
+
+def test_a_filtered_log_folds_whether_followed_live_or_read_later(games):
+    for number, game in enumerate(games):
+        viewer, state, live = VIEWERS[number % len(VIEWERS)], None, []
+        for event in game.events:
+            state = evolve(state, event)
+            live.append(view(event, audience(event, viewer, state), state, event.at))
+        for log in (live, game.seen_by(viewer)):
+            assert outline(fold(decode_event(encode(event)) for event in log)) == outline(state)
+
+
+def test_nothing_is_left_overdue_or_waiting_for_nobody(games):
+    for game in games:
+        for *_, state in game.accepted:
+            assert alarm(state) is None or alarm(state) > state.at
+            assert len(state.present) <= state.settings.seats
+            if state.round and state.round.open:
+                assert any(hunt.status == "playing" for hunt in state.round.hunts.values())
+
+
+def assert_ended_in_order(game):
+    kinds = [kind for kind in types(game.events) if kind != "rematch_offered"]
+    assert kinds.index("match_ended") == len(kinds) - 1
+    assert kinds.count("round_started") == kinds.count("round_ended")
+    assert {row.player for row in game.state.ended.standings} == set(game.state.seats)
+
+
+def test_every_match_ends_if_it_is_left_alone(games):
+    for game in map(copy.deepcopy, games):
+        game.now = game.state.at
+        game.wait(DAY_MS)
+        assert_ended_in_order(game)
+
+
+def test_any_one_player_can_see_a_match_through_when_all_the_others_walk_away(games):
+    """They need no more than patience, and `take_over`."""
+    completed = 0
+    for game in map(copy.deepcopy, games):
+        people = [seat.id for seat in game.state.present if not seat.automatic]
+        if game.state.ended or not people:
+            continue
+        game.now, player = game.state.at, people[-1]
+        for _ in range(60):
+            number = len(game.state.rounds)
+            for act in ((c.TakeOver,), (c.Resign, number), (c.EndRound, number)):
+                game.refusal(player, *act)
+            game.refusal(player, c.Start, number + 1)
+            game.wait(PATIENCE_MS)
+            if game.state.ended:
+                break
+        assert_ended_in_order(game)
+        completed += game.state.ended.reason == "completed"
+    assert completed > 50
+
+
+def level_for(viewer, clue, state):
+    """The table of who sees what, written out a second time so that `view` is not its own judge."""
+    if clue.player == viewer:
+        return "own"
+    if viewer in state.seats or viewer in state.departures:
+        return state.settings.rivals_see
+    if viewer and viewer == state.created.host:
+        return "everything"
+    return state.settings.spectators_see
+
+
+def shown(level, settings, secret, value, previous):
+    """All that a viewer at this level may learn from a guess."""
+    told = hint(settings, secret, value, previous)
+    if level == "progress" or (value == secret and level != "own"):
+        return value == secret
+    return (told.temperature, told.trend) if level == "heat" else (value, told)
+
+
+def disguise(state, viewer, other_secret, chance):
+    """Guesses that look the same to the viewer under another secret; None if there are none."""
+    settings, secret, swaps = state.settings, state.round.started.secret, {}
+    numbers = chance.sample(range(settings.low, settings.high + 1), settings.size)
+    for player, hunt in state.round.hunts.items():
+        previous, used = None, [None]
+        for clue in hunt.clues:
+            level = level_for(viewer, clue, state)
+            wanted = shown(level, settings, secret, clue.value, previous)
+            alike = (
+                value
+                for value in (*numbers, clue.value)
+                if value not in used
+                and shown(level, settings, other_secret, value, used[-1]) == wanted
+            )
+            if (value := next(alike, None)) is None:
+                return None
+            swaps[player, clue.value], previous = value, clue.value
+            used.append(value)
+    return swaps
+
+
+def twin_of(game, state, other_secret, swaps):
+    """The match up to `state`, played again with another secret, salt and guesses."""
+    number = state.round.number
+    twin = Table(game.opening, [*game.secrets[: number - 1], other_secret])
+    for twin.now, sender, command, after in game.accepted[1:]:
+        if after.seq > state.seq:
+            break
+        if isinstance(command, c.Guess) and command.round == number:
+            command = replace(command, value=swaps[sender, command.value])
+        twin.send(sender, command)
+    first = state.round.started.seq - 1
+    twin.events[first] = replace(twin.events[first], salt="another salt")
+    return twin
+
+
+def sent(events, viewer, state):
+    return [
+        encode(replace(event, commitment=None) if isinstance(event, RoundStarted) else event)
+        for event in view_log(events, viewer, state, state.at)
+    ]
+
+
+def test_open_rounds_that_differ_only_in_what_is_hidden_give_the_same_bytes(games):
+    chance, compared = random.Random(0), Counter()
+    for game in games:
+        states = [state for *_, state in game.accepted if state.round and state.round.open]
+        if not states or game.state.settings.mode == "reverse" or game.opening.hidden.secret:
+            continue
+        state = chance.choice(states)
+        events, secret = game.events[: state.seq], state.round.started.secret
+        near = range(max(state.settings.low, secret - 4), min(state.settings.high, secret + 4) + 1)
+        for viewer in VIEWERS:
+            other = chance.choice([number for number in near if number != secret])
+            if (swaps := disguise(state, viewer, other, chance)) is None:
+                continue
+            twin = twin_of(game, state, other, swaps)
+            assert twin.state.round.started.secret == other
+            assert sent(twin.events, viewer, twin.state) == sent(events, viewer, state)
+            compared.update(
+                (audience(clue, viewer, state), level_for(viewer, clue, state))
+                for clue in events[state.round.first_seq :]
+                if isinstance(clue, Clue)
+            )
+    assert len(compared) == 8
+    assert min(compared.values()) >= 10, compared
