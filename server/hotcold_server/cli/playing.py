@@ -1,5 +1,182 @@
 """The commands play, watch and replay."""
 
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Annotated, Any
+
 import typer
 
+from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
+from hotcold_protocol.rules.modes import MOST_SEATS, settle
+from hotcold_protocol.rules.names import harmless, read_name
+from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.wire.commands import Create
+from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level, Mode
+from hotcold_server.cli.common import ServerOption, run, server_or_own
+
 app = typer.Typer()
+
+_FASTEST = 1000
+_LONGEST_KEY = 128
+
+
+def _whole(text: str) -> int:
+    try:
+        return read_number(text)
+    except ValueError as hint:
+        raise typer.BadParameter(str(hint)) from None
+
+
+def _target(text: str) -> Target:
+    try:
+        return read_target(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def _number(help: str) -> Any:
+    return typer.Option(parser=_whole, metavar="N", help=help)
+
+
+def _seconds(help: str) -> Any:
+    return typer.Option(metavar="S", help=help)
+
+
+def _switch(flag: str, help: str) -> Any:
+    return typer.Option(flag, help=help)
+
+
+PlainOption = Annotated[bool, _switch("--plain", "Lines in and out, for pipes and screen readers.")]
+
+
+def _until_interrupted(work: Coroutine[Any, Any, None]) -> None:
+    with suppress(KeyboardInterrupt):
+        run(work)
+
+
+def _creation(fields: dict[str, Any], bots: int) -> Create:
+    """The command for a new match. What the server would refuse is wrong usage, said at once."""
+    needed = bots + fields.get("seat", True)
+    if not 0 <= bots <= needed <= MOST_SEATS:
+        raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
+    command = Create(**{"seats": max(needed, 1), **fields})
+    if bots and (command.seats < needed or command.mode == "reverse"):
+        raise typer.BadParameter(f"--bots {bots} needs {needed} seats, in a mode with guessing.")
+    if len(command.key or "") > _LONGEST_KEY:
+        raise typer.BadParameter(f"--key has at most {_LONGEST_KEY} characters.")
+    settle(command)
+    return command
+
+
+@app.command()
+def play(
+    match: Annotated[
+        str | None, typer.Argument(metavar="[CODE | LINK]", help="A match or a ghost to join.")
+    ] = None,
+    server: ServerOption = None,
+    name: Annotated[str | None, typer.Option(help="Your name. Each is its own player.")] = None,
+    plain: PlainOption = False,
+    quick: Annotated[bool, _switch("--quick", "Race a stranger, or a bot if none comes.")] = False,
+    daily: Annotated[bool, _switch("--daily", "Play today's number: one try.")] = False,
+    bots: Annotated[int | None, _number("Race this many bots.")] = None,
+    level: Annotated[BotLevel, typer.Option(help="How well the bots play.")] = "steady",
+    mode: Annotated[Mode | None, typer.Option(help="The game. Default: classic.")] = None,
+    low: Annotated[int | None, _number("The lowest number, where the mode allows.")] = None,
+    high: Annotated[int | None, _number("The highest number, where the mode allows.")] = None,
+    challenge: Annotated[bool, _switch("--challenge", "Only as many attempts as halving.")] = False,
+    assist: Annotated[bool | None, typer.Option(help="Narrow the range by every clue.")] = None,
+    seats: Annotated[int | None, _number("Players. Default: you and the bots.")] = None,
+    rounds: Annotated[int | None, _number("Rounds. Default: 1.")] = None,
+    format: Annotated[Format | None, typer.Option(help="Fewest guesses, or first to find.")] = None,
+    rivals_see: Annotated[Level | None, typer.Option(help="Default: progress.")] = None,
+    spectators_see: Annotated[Level | None, typer.Option(help="Default: as rivals.")] = None,
+    public: Annotated[bool, _switch("--public", "List the match on the server's page.")] = False,
+    countdown_seconds: Annotated[float | None, _seconds("Default: 3, or 0 alone.")] = None,
+    round_seconds: Annotated[float | None, _seconds("0: no clock. Default: 120, 0 alone.")] = None,
+    invite_only: Annotated[bool, _switch("--invite-only", "A seat needs your link.")] = False,
+    made_up_names: Annotated[bool, _switch("--made-up-names", "Nobody picks a name.")] = False,
+    late_join: Annotated[bool, _switch("--late-join", "Let latecomers in next round.")] = False,
+    manual_start: Annotated[bool, _switch("--manual-start", "You start each round.")] = False,
+    seat: Annotated[bool, typer.Option(help="Play, or only host.")] = True,
+    key: Annotated[str | None, typer.Option(help="The same key gives the same match.")] = None,
+) -> None:
+    """Play a new game, or join one by its code or link."""
+    flags, default = locals(), Create()
+    fields = {
+        field: int(value) if isinstance(value, float) and value.is_integer() else value
+        for field in Create.__struct_fields__
+        if (value := flags.get(field)) is not None
+        and not (isinstance(value, bool) and value is getattr(default, field))
+    }
+    target = _target(match) if match is not None else None
+    ways = {"A code or link": target, "--quick": quick, "--daily": daily}
+    chosen = [way for way, given in ways.items() if given]
+    chosen += [f"--{field.replace('_', '-')}" for field in fields if field != "seat"][:1]
+    chosen += ["--bots"] * bool(bots) + ["--no-seat"] * (not seat and not target)
+    if len(chosen) > 1 and chosen[0] in ways:
+        raise typer.BadParameter(f"{chosen[0]} does not go with {chosen[1]}.")
+    name = harmless((name or "").encode(errors="replace").decode()) or None
+    try:
+        read_name(name, "")
+        command = _creation(fields, bots or 0)
+    except Refusal as refusal:
+        raise typer.BadParameter(refusal.message) from None
+
+    from hotcold_protocol.terminal import entrances, launch
+    from hotcold_protocol.terminal.sitting import Visit
+
+    async def enter(client: Client, interface: launch.Interface) -> Game | None:
+        if target:
+            return await entrances.join(client, target, seat)
+        if quick:
+            return await entrances.quick(client, level, interface.wants_bot)
+        return await (
+            client.daily() if daily else entrances.create(client, command, bots or 0, level)
+        )
+
+    async def visit() -> None:
+        async with server_or_own((target and target.server) or server) as (url, own):
+            await launch.sit(url, enter, Visit(name, own, level), plain)
+
+    _until_interrupted(visit())
+
+
+@app.command()
+def watch(
+    match: Annotated[str, typer.Argument(metavar="CODE | LINK")],
+    server: ServerOption = None,
+    plain: PlainOption = False,
+) -> None:
+    """Watch a match live."""
+    from hotcold_protocol.terminal import launch
+    from hotcold_protocol.terminal.sitting import Visit
+
+    target = _target(match)
+    url = target.server or server or DEFAULT_SERVER
+    _until_interrupted(
+        launch.sit(url, lambda client, _: client.watch(target.code), Visit(watching=True), plain)
+    )
+
+
+@app.command()
+def replay(
+    source: Annotated[str, typer.Argument(metavar="CODE | LINK | FILE")],
+    server: ServerOption = None,
+    speed: Annotated[float, typer.Option(metavar="X", help="0 prints it all at once.")] = 1,
+    plain: PlainOption = False,
+) -> None:
+    """Play a match back from its log."""
+    if not 0 <= speed <= _FASTEST:
+        raise typer.BadParameter(f"--speed must be from 0 to {_FASTEST}.")
+    from hotcold_protocol.terminal import launch
+    from hotcold_server.cli.logs import load_log
+
+    async def play_back() -> None:
+        log = await load_log(source, server)
+        await launch.replay(log.events, speed, plain)
+        if log.problem:
+            print(f"hotcold: {harmless(log.problem)}", file=sys.stderr)
+
+    _until_interrupted(play_back())

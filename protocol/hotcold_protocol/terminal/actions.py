@@ -1,0 +1,243 @@
+"""What a player can do besides guessing, as one table for both interfaces and for the help."""
+
+import secrets
+import unicodedata
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, get_args
+
+from msgspec.structs import replace
+
+from hotcold_protocol.analysis.share import share_text
+from hotcold_protocol.client.address import match_link
+from hotcold_protocol.rules.hosting import PATIENCE_MS, waits_for_host
+from hotcold_protocol.rules.seating import why_no_seat
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal import briefing, outcomes, reports, story, words
+from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.terminal.sitting import Sitting
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.reports import Review
+from hotcold_protocol.wire.vocabulary import BotLevel
+
+_REPORT_WIDTH = 76
+
+
+class Action(NamedTuple):
+    """`offered` says when to suggest it. Whether it is allowed is the server's to say."""
+
+    usage: str
+    key: str
+    summary: str
+    offered: Callable[[Sitting], object]
+    run: Callable[[Sitting, str], Awaitable[object]]
+
+    @property
+    def word(self) -> str:
+        return self.usage.split()[0]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def find_player(state: Match, text: str) -> tuple[str, str]:
+    """The player whose name or seat number begins the text, and the rest of the text."""
+    known = {str(number): player for number, player in enumerate(state.seats, start=1)}
+    names = {words.name(state, seat.id): seat.id for seat in state.present}
+    alike = [_folded(name) for name in names]
+    known |= {_folded(name): id for name, id in names.items() if alike.count(_folded(name)) == 1}
+    parts = text.split()
+    for length in range(len(parts), 0, -1):
+        start = " ".join(parts[:length])
+        if player := names.get(start) or known.get(_folded(start)):
+            return player, " ".join(parts[length:])
+    raise ValueError("Give a player's whole name, or their number in the list of /players.")
+
+
+def _round(sitting: Sitting, text: str) -> int:
+    """The round that was named, or else the last finished one."""
+    ended = outcomes.last_ended(sitting.state)
+    return read_number(text) if text else ended.round if ended else 1
+
+
+async def _bot(sitting: Sitting, text: str) -> None:
+    levels: dict[str, BotLevel] = {level: level for level in get_args(BotLevel)}
+    level = levels.get(text.lower() or sitting.visit.bot_level)
+    if level is None:
+        raise ValueError(f"The bots' levels are {words.listed(list(levels))}.")
+    await sitting.client.request(c.AddBot(sitting.game.code, level, secrets.token_hex(8)))
+
+
+async def _remove(sitting: Sitting, text: str) -> None:
+    player, rest = find_player(sitting.state, text)
+    if rest:
+        raise ValueError("Name one player to remove, and nothing more.")
+    await sitting.client.request(c.Remove(sitting.game.code, player))
+
+
+async def _rename(sitting: Sitting, text: str) -> None:
+    player, name = find_player(sitting.state, text)
+    await _name(sitting, name, player)
+
+
+async def _name(sitting: Sitting, name: str, player: str | None = None) -> None:
+    if not name:
+        raise ValueError("Give the new name too.")
+    await sitting.client.request(c.Rename(sitting.game.code, name, player))
+
+
+async def _end(sitting: Sitting, _: str) -> None:
+    await sitting.client.request(c.EndRound(sitting.game.code, len(sitting.state.rounds)))
+
+
+async def _leave(sitting: Sitting, _: str) -> None:
+    await sitting.game.leave()
+    sitting.quit()
+
+
+async def _quit(sitting: Sitting, _: str) -> None:
+    sitting.quit()
+
+
+async def _players(sitting: Sitting, _: str) -> None:
+    state = sitting.state
+    lines = [
+        f"  {number}. {words.who(state, player, sitting.me)}"
+        for number, player in enumerate(state.seats, start=1)
+        if state.seated(player)
+    ]
+    sitting.voice.show("Players", lines)
+
+
+async def _standings(sitting: Sitting, _: str) -> None:
+    sitting.voice.show("Standings", story.table(sitting.state, sitting.me))
+
+
+async def _invite(sitting: Sitting, _: str) -> None:
+    sitting.voice.show("Invite", sitting.invitation)
+
+
+async def _reviewed(sitting: Sitting, text: str) -> Review:
+    ok = await sitting.client.request(c.GetReview(sitting.game.code, _round(sitting, text)))
+    if ok.review is None:
+        raise ValueError("This server has no review of that round.")
+    return ok.review
+
+
+async def _review(sitting: Sitting, text: str) -> None:
+    review = await _reviewed(sitting, text)
+    mine_first = sorted(review.players, key=lambda row: row.player != sitting.me)
+    shown = reports.review_text(replace(review, players=tuple(mine_first)), _REPORT_WIDTH)
+    sitting.voice.show("Review", shown.splitlines())
+
+
+async def _histogram(sitting: Sitting, text: str) -> None:
+    sitting.voice.show("Histogram", reports.class_text(await _reviewed(sitting, text)).splitlines())
+
+
+async def _share(sitting: Sitting, _: str) -> None:
+    if not _played(sitting):
+        raise ValueError("There is a result to share once you have finished a round.")
+    lines = share_text(sitting.state, sitting.me).splitlines()
+    sitting.keepsakes += lines
+    sitting.voice.show("Your result, without spoilers", lines)
+
+
+async def _ghost(sitting: Sitting, text: str) -> None:
+    client = sitting.client
+    ok = await client.request(c.OfferGhost(sitting.game.code, _round(sitting, text)))
+    link = match_link(client.server, ok.match or "")
+    lines = [
+        "A friend races this round's ghost, for the same number, by typing this:",
+        f"  {briefing.command_line('play', link)}",
+        "or by opening this in a browser:",
+        f"  {link}",
+    ]
+    sitting.keepsakes += lines
+    after = [
+        "The link gives nothing away.",
+        *briefing.reach(client.server, sitting.visit.own_server),
+    ]
+    sitting.voice.show("Race this game", lines + after)
+
+
+async def _help(sitting: Sitting, _: str) -> None:
+    lines = [*briefing.how_to_play(sitting.state.settings), ""]
+    lines.append("Type a command and press Enter. Between turns, its key alone does it.")
+    for action in (*PLAYING, *(HOSTING if sitting.state.host == sitting.me else ())):
+        lines.append(f"  {action.key:1}  /{action.usage:<20}{action.summary}")
+    sitting.voice.show("How to play", lines)
+
+
+def _send(command: Callable[[str], c.Command]) -> Callable[[Sitting, str], Awaitable[object]]:
+    return lambda sitting, _: sitting.client.request(command(sitting.game.code))
+
+
+def _always(_: Sitting) -> bool:
+    return True
+
+
+def _revealed(sitting: Sitting) -> bool:
+    ended = outcomes.last_ended(sitting.state)
+    return ended is not None and ended.secret is not None
+
+
+def _played(sitting: Sitting) -> bool:
+    finished = (round for round in sitting.state.rounds if round.ended)
+    return _revealed(sitting) and any(sitting.me in round.hunts for round in finished)
+
+
+def _may_go_on(sitting: Sitting) -> bool:
+    state = sitting.state
+    return state.ended is not None and (state.seated(sitting.me) or state.host == sitting.me)
+
+
+def _may_take_over(sitting: Sitting) -> bool:
+    state = sitting.state
+    if state.host == sitting.me:
+        return state.call is not None
+    if state.created.host == sitting.me and sitting.me not in state.departures:
+        return not state.ended
+    kept_waiting = sitting.client.now() >= state.waiting_since + PATIENCE_MS
+    return sitting.seated and waits_for_host(state) and kept_waiting and state.call is None
+
+
+def _seat_free(sitting: Sitting) -> bool:
+    return sitting.hosting and why_no_seat(sitting.state) is None
+
+
+# fmt: off
+PLAYING = (
+    Action("again", "r", "Play again, or take the rematch", _may_go_on, lambda s, _: s.move_on()),
+    Action("review [ROUND]", "v", "Judge each guess of a finished round", _revealed, _review),
+    Action("share", "c", "Your result to copy, without spoilers", _played, _share),
+    Action("ghost [ROUND]", "g", "A link for a friend to race this game",
+           lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),
+    Action("histogram [ROUND]", "h", "Everyone's guesses beside the best possible",
+           lambda s: _revealed(s) and s.state.settings.seats > 1, _histogram),
+    Action("resign", "", "Give up this round", lambda s: s.game.turn, lambda s, _: s.game.resign()),
+    Action("standings", "", "The table so far", _always, _standings),
+    Action("players", "", "Who is here, by seat number", _always, _players),
+    Action("invite", "", "What a friend types to join", _always, _invite),
+    Action("name NAME", "", "Change your name in this match", _always, _name),
+    Action("takeover", "t", "Call a host who has gone; as the host, answer",
+           _may_take_over, _send(c.TakeOver)),
+    Action("leave", "", "Give up your seat for good, and quit", _always, _leave),
+    Action("help", "?", "This page", _always, _help),
+    Action("quit", "q", "Quit; in a race your seat is kept", _always, _quit),
+)
+HOSTING = (
+    Action("start", "s", "Start the match, or the next round",
+           lambda s: s.may_start, lambda s, _: s.game.start()),
+    Action("bot [LEVEL]", "b", "Seat a bot: easy, steady or perfect", _seat_free, _bot),
+    Action("lock", "l", "Let nobody else in",
+           lambda s: _seat_free(s) and not s.state.locked, _send(c.Lock)),
+    Action("unlock", "u", "Let people in again",
+           lambda s: s.hosting and s.state.locked, _send(lambda code: c.Lock(code, False))),
+    Action("end", "e", "End the open round now",
+           lambda s: s.hosting and s.state.round and s.state.round.open, _end),
+    Action("remove PLAYER", "", "Take a seat away, by name or number", _always, _remove),
+    Action("rename PLAYER NAME", "", "Give a player another name", _always, _rename),
+)
+# fmt: on
+ACTIONS = (*HOSTING, *PLAYING)

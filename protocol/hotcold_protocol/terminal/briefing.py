@@ -1,0 +1,129 @@
+"""What to know before playing: the settings in words, how to play, and how to bring a friend."""
+
+import shlex
+from urllib.parse import urlsplit
+
+from hotcold_protocol.client.address import DEFAULT_SERVER
+from hotcold_protocol.rules.clues import bands
+from hotcold_protocol.rules.modes import MODES, attempts, halvings, score
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal.identity import LOOPBACK
+from hotcold_protocol.terminal.words import clock, counted, distance, listed, span
+from hotcold_protocol.wire.vocabulary import Format, Kind, Level, Settings
+
+_FORMATS: dict[Format, str] = {
+    "duel": "the fewest guesses win",
+    "sprint": "the first to find it wins",
+}
+_LEVELS: dict[Level, str] = {
+    "progress": "only progress",
+    "heat": "progress and temperatures",
+    "everything": "every guess",
+}
+KINDS: dict[Kind | None, str] = {
+    "daily": "The daily number: the same for everyone here until midnight UTC, and one try each. "
+    "A second identity can look first, so it runs on trust.",
+    "ghost_race": "A ghost race, against guesses made earlier. It counts for no leaderboard.",
+    "ghost_offer": "This code is a ghost to race, with nothing to watch: use hotcold play.",
+}
+
+
+def goal(settings: Settings) -> str:
+    numbers = f"from {settings.low:,} to {settings.high:,}"
+    if settings.mode == "reverse":
+        most = counted(halvings(settings.size), "guess")
+        return f"Think of a number {numbers}. The computer needs at most {most}."
+    limit = attempts(settings)
+    return f"Find the number {numbers}" + (f" in {counted(limit, 'attempt')}." if limit else ".")
+
+
+def terms(state: Match) -> list[str]:
+    """The settings, a sentence or two to a line."""
+    settings = state.settings
+    lines = [f"{settings.mode.title()}. {goal(settings)}"]
+    if state.created.kind in KINDS:
+        lines.append(KINDS[state.created.kind])
+    timed = f"{clock(settings.round_seconds * 1000)} a round" if settings.round_seconds else None
+    length = f"{counted(settings.rounds, 'round')}, {timed or 'no clock'}"
+    if settings.seats > 1:
+        lines.append(f"A {settings.format}: {_FORMATS[settings.format]}. {length}.")
+        rivals, spectators = _LEVELS[settings.rivals_see], _LEVELS[settings.spectators_see]
+        lines.append(f"Rivals see {rivals}; spectators see {spectators}.")
+    elif settings.rounds > 1 or timed:
+        lines.append(f"{length}.")
+    if state.created.host and not state.ever_seated(state.created.host):
+        lines.append("The host has no seat, and sees every guess.")
+    options = {
+        "A seat needs an invitation.": settings.invite_only,
+        "Names are made up.": settings.made_up_names,
+        "Latecomers play from the next round.": settings.late_join,
+        "The host starts each round.": settings.manual_start,
+        "The match is listed.": settings.public,
+    }
+    return lines + list(filter(None, [" ".join(text for text, on in options.items() if on)]))
+
+
+def scale(settings: Settings) -> list[str]:
+    return [f"{band} {distance(settings, band)}" for band, _ in bands(settings)]
+
+
+def how_to_play(settings: Settings) -> list[str]:
+    if settings.mode == "reverse":
+        return [goal(settings), "Say whether each of its guesses is too low, too high or correct."]
+    mode = MODES[settings.mode]
+    tells = {
+        "which way to go": mode.direction,
+        "how hot you are": mode.temperature,
+        "whether you got warmer": mode.trend,
+    }
+    lines = [
+        goal(settings),
+        f"A miss tells you {listed([text for text, on in tells.items() if on])}.",
+    ]
+    if mode.temperature:
+        lines.append(f"Temperatures: {', '.join(scale(settings))}.")
+        fits = "uses every clue" if settings.assist else "leaves the temperature for you to read"
+        lines.append(f"“Still possible” {fits}.")
+    free = (
+        "" if mode.counts_out_of_range else f" or one outside {span(settings.low, settings.high)}"
+    )
+    lines.append(f"A repeated number{free} costs nothing.")
+    if mode.fixed_range and mode.attempts:
+        first, last = score(settings, 1), score(settings, mode.attempts)
+        lines.append(f"The score falls from {first} on the first guess to {last} on the last.")
+    if settings.seats > 1:
+        lines.append(f"Everyone hunts the same number, and {_FORMATS[settings.format]}.")
+    return lines
+
+
+def command_line(verb: str, link: str, *flags: str) -> str:
+    """What to type in a shell. On the default server a bare code does."""
+    target = link if "#" in link else link.removeprefix(f"{DEFAULT_SERVER}/m/")
+    return shlex.join(["hotcold", verb, harmless(target), *flags])
+
+
+def reach(server: str, own_server: bool) -> list[str]:
+    """Why a link may not work for a friend, and what to do about it."""
+    if urlsplit(server).hostname not in LOOPBACK:
+        return []
+    why = "That address works on this machine only."
+    if own_server:
+        why = "The server runs inside this program: only this machine reaches it, until you quit."
+    return [
+        f"{why} For the home network, run this and give --server the address that it prints:",
+        "  hotcold serve --host 0.0.0.0",
+    ]
+
+
+def invitation(state: Match, link: str, server: str, own_server: bool) -> list[str]:
+    if state.settings.invite_only and "#" not in link:
+        watch = command_line("watch", link)
+        return ["Only the host's invitation gives a seat. Anyone can watch:", f"  {watch}"]
+    return [
+        f"The code is {harmless(state.code)}. A friend types this:",
+        f"  {command_line('play', link)}",
+        "or opens this in a browser:",
+        f"  {harmless(link)}",
+        *reach(server, own_server),
+    ]

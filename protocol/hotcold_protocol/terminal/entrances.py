@@ -1,0 +1,64 @@
+"""The ways into a match that take more than one command."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import asdict
+
+from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.client.address import Target
+from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create
+from hotcold_protocol.wire.vocabulary import BotLevel
+
+BOT_OFFER_SECONDS = 4
+
+
+async def create(client: Client, command: Create, bots: int, level: BotLevel) -> Game:
+    fields = {field: value for field, value in asdict(command).items() if value is not None}
+    game = await client.create(**fields)
+    for number in range(bots):
+        await client.request(AddBot(game.code, level, f"bot {number}"))
+    return game
+
+
+async def join(client: Client, target: Target, seat: bool) -> Game:
+    """Takes a seat, or races the ghost if that is what the code stands for."""
+    if not seat:
+        return await client.watch(target.code)
+    try:
+        return await client.join(target.code, target.invitation)
+    except Refusal as refusal:
+        if refusal.code != "match_full":
+            raise
+        offer = await client.watch(target.code)
+        if offer.state.created.kind != "ghost_offer":
+            raise
+    await client.unwatch(offer)
+    return await client.race_ghost(target.code)
+
+
+async def quick(
+    client: Client, level: BotLevel, wants_bot: Callable[[], Coroutine[Any, Any, bool]]
+) -> Game | None:
+    """Waits for a stranger, or until `wants_bot` answers: True for a bot, False to give up."""
+    pairing = asyncio.create_task(client.quick())
+
+    async def paired() -> None:
+        await asyncio.wait([pairing])
+
+    try:
+        bot = await first_of(paired(), wants_bot())
+        if bot is False:
+            return None
+        if bot:
+            # Stopping first means that a stranger who came just now is not left alone.
+            await client.request(CancelQuick())
+            with suppress(Refusal):
+                return await pairing
+            return await client.quick(level)
+        return await pairing
+    finally:
+        pairing.cancel()

@@ -1,0 +1,85 @@
+"""How a round or a match came out, in words."""
+
+from hotcold_protocol.analysis.verify import Verification
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal.words import counted, listed, name
+from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
+
+VERIFIED = "Fair play verified: the number never moved, and every clue was true."
+_MOST_NAMED = 4
+
+
+def last_ended(state: Match) -> RoundEnded | None:
+    return next((round.ended for round in reversed(state.rounds) if round.ended), None)
+
+
+def reveal(ended: RoundEnded) -> str:
+    """The secret; in reverse, how the computer did."""
+    if ended.outcome == "found" and ended.results:
+        return f"The computer found it in {counted(ended.results[0].guesses, 'guess')}."
+    if ended.outcome == "no_number_fits":
+        return "No number fits those answers, so one of them was a slip."
+    if ended.outcome:
+        return "The round ended before the computer found the number."
+    if ended.secret is None:
+        return "The number is sealed until the day ends (UTC)."
+    return f"The number was {ended.secret:,}."
+
+
+def result(row: Result) -> str:
+    if row.found:
+        points = "" if row.score is None else f", score {row.score}"
+        return f"found in {counted(row.guesses, 'guess')}{points}"
+    return "not found" + ("" if row.closest is None else f", closest {row.closest:,}")
+
+
+def own_result(ended: RoundEnded, me: str | None) -> str | None:
+    row = next((row for row in ended.results if row.player == me), None)
+    if row is None or ended.outcome:
+        return None
+    points = "" if row.score is None else f" Score: {row.score}."
+    if row.found:
+        return f"You found it in {counted(row.guesses, 'guess')}!{points}"
+    closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
+    return f"Not this time.{closest}{points}"
+
+
+def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str:
+    prize = f"round {ended.round}" if isinstance(ended, RoundEnded) else "the match"
+    if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
+        return "The match was abandoned."
+    if ended.winners == (me,):
+        return f"You win {prize}!"
+    names = [name(state, player) for player in ended.winners]
+    if len(names) > _MOST_NAMED:
+        names = [f"{len(names)} players"]
+    return f"{listed(names) or 'Nobody'} {'share' if ended.winners[1:] else 'wins'} {prize}."
+
+
+def standing(state: Match, row: Standing) -> str:
+    if state.settings.format == "sprint":
+        return f"{counted(row.rounds_won, 'round')} won"
+    if not row.rounds_found:
+        return "none found"
+    return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}, {row.time_ms / 1000:.1f} s"
+
+
+def tally(state: Match) -> str | None:
+    """Matches won in this run of rematches, with this one once it has ended."""
+    if not state.created.tally or state.settings.seats == 1:
+        return None
+    earlier = {row.player: row.wins for row in state.created.tally}
+    latest = state.ended.winners if state.ended else ()
+    wins = {player: earlier.get(player, 0) + (player in latest) for player in state.seats}
+    leaders = sorted(wins, key=lambda player: -wins[player])[:_MOST_NAMED]
+    return "Matches won: " + " · ".join(f"{name(state, p)} {wins[p]}" for p in leaders)
+
+
+def fair_play(ended: RoundEnded, check: Verification | None) -> str | None:
+    """What the check of the log says of this round; nothing until it has covered the round."""
+    if check is None:
+        return None
+    if not check.ok:
+        return f"Fair play could NOT be confirmed. {harmless(check.message)}"
+    return VERIFIED if ended.secret is not None and check.rounds >= ended.round else None

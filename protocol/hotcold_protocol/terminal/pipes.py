@@ -1,0 +1,41 @@
+"""Standard input and output, a line at a time."""
+
+import asyncio
+import sys
+import threading
+from contextlib import suppress
+
+
+def write(*lines: str) -> None:
+    if lines:
+        print(*lines, sep="\n", flush=True)
+
+
+class Lines:
+    """Standard input, read one line ahead. A line stays the next one until it is dropped."""
+
+    def __init__(self) -> None:
+        self.typed = sys.stdin is not None and sys.stdin.isatty()
+        """Whether a person types the lines as the game goes, instead of having sent them ahead."""
+        self._next: asyncio.Future[str | None] | None = None
+
+    async def peek(self) -> str | None:
+        """The next line; None at the end of the input."""
+        if self._next is None:
+            self._next = asyncio.get_running_loop().create_future()
+            # A thread, because no event loop can wait on a plain file. It is a daemon and reads
+            # unbuffered, so that a read that never returns holds up no exit.
+            threading.Thread(target=_read_into, args=[self._next], daemon=True).start()
+        return await asyncio.shield(self._next)
+
+    def drop(self) -> None:
+        self._next = None
+
+
+def _read_into(future: asyncio.Future[str | None]) -> None:
+    line = b""
+    with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as source:
+        line = source.readline() if sys.stdin else b""
+    text = line.decode("utf-8-sig", "replace") if line else None
+    with suppress(RuntimeError):  # The loop has closed.
+        future.get_loop().call_soon_threadsafe(future.set_result, text)

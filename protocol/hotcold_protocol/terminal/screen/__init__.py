@@ -1,0 +1,1 @@
+"""The full-screen interface. Pure functions draw a `Scene` as lines; `Window` shows them."""

@@ -1,0 +1,78 @@
+"""The field: a lane for each player, in as many columns as the crowd needs."""
+
+from collections import Counter
+
+from hotcold_protocol.rules.state import Hunt, Round
+from hotcold_protocol.terminal import words
+from hotcold_protocol.terminal.screen import gauges
+from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, clip, fit, text, width_of
+from hotcold_protocol.terminal.screen.scene import Scene
+
+_NARROWEST_LANE = 30
+_STATUS = len("found in 10")
+_GAP = 3
+
+
+def label(scene: Scene, player: str, width: int) -> Line:
+    """A name, which gives way before the mark of a bot does."""
+    mark = words.mark(scene.state, player, scene.me)
+    name = text(words.name(scene.state, player), "strong" if player == scene.me else "")
+    return clip(name, width - len(mark)) + text(mark, "faint")
+
+
+def name_width(scene: Scene, most: int) -> int:
+    widths = (width_of(label(scene, player, most)) for player in scene.state.seats)
+    return max(widths, default=0)
+
+
+def columns(cells: list[Line], count: int, width: int) -> list[Line]:
+    """The cells, running down each of `count` columns of this width."""
+    rows = -(-len(cells) // count)
+    lines = cells[:rows]
+    for column in range(1, count):
+        lines = beside(lines, cells[column * rows : (column + 1) * rows], column * width)
+    return lines
+
+
+def _status(scene: Scene, player: str, hunt: Hunt) -> Line:
+    if hunt.status == "found":
+        return text(f"found in {len(hunt.clues)}", "good")
+    if hunt.status != "playing":
+        gone = "gave up" if scene.state.seated(player) else "left"
+        return text("out" if hunt.status == "out" else gone, "faint")
+    if hunt.clues and (temperature := hunt.clues[-1].temperature):
+        return text(temperature, temperature)
+    return text(words.counted(len(hunt.clues), "guess") if hunt.clues else "thinking", "faint")
+
+
+def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
+    """Everyone but the viewer, in seating order, so that no lane jumps while it is read."""
+    hunts = {player: hunt for player, hunt in round.hunts.items() if player != scene.me}
+    counts = Counter(hunt.status for hunt in hunts.values())
+    out = counts["out"] + counts["resigned"]
+    summary = f"{counts['playing']} playing · {counts['found']} found" + f" · {out} out" * (out > 0)
+    lines, rows = [text(summary, "faint"), BLANK], max(height - 2, 1)
+    if len(hunts) * 3 <= rows + 1:
+        return lines + _roomy(scene, hunts, width)[:-1]
+    count = max(1, min(-(-len(hunts) // rows), (width + _GAP) // (_NARROWEST_LANE + _GAP)))
+    lane = (width + _GAP) // count - _GAP
+    names = name_width(scene, max(lane // 3, 13))
+    room = lane - names - _STATUS - 2
+    cells = [
+        fit(label(scene, player, names), names + 1)
+        + fit(gauges.trail(hunt, room), room + 1)
+        + _status(scene, player, hunt)
+        for player, hunt in hunts.items()
+    ]
+    return lines + columns(cells, count, lane + _GAP)
+
+
+def _roomy(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
+    lines = []
+    names = name_width(scene, width - _STATUS - 1)
+    for player, hunt in hunts.items():
+        marks = gauges.trail(hunt, width)
+        spare = min(hunt.attempts_left or 0, width - width_of(marks)) * (hunt.status == "playing")
+        head = fit(label(scene, player, names), names + 1) + _status(scene, player, hunt)
+        lines += [head, marks + text("·" * spare, "faint"), BLANK]
+    return lines

@@ -1,0 +1,211 @@
+"""Playing and watching on the full screen: the keys, the notes and the pages."""
+
+import asyncio
+import time
+from contextlib import suppress
+from functools import partial
+from string import ascii_letters
+from typing import NamedTuple
+
+from hotcold_protocol.client import Disconnected
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal.actions import ACTIONS, Action
+from hotcold_protocol.terminal.entrances import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.pipes import write
+from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text
+from hotcold_protocol.terminal.screen.notes import farewell, situation
+from hotcold_protocol.terminal.screen.scene import Frame, Scene
+from hotcold_protocol.terminal.screen.window import Window
+from hotcold_protocol.terminal.sitting import Sitting
+from hotcold_protocol.terminal.typed import carry_out
+from hotcold_protocol.terminal.waiting import first_of
+
+_NOTE_SECONDS = 6
+_ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
+
+
+class _Moment(NamedTuple):
+    match: str
+    round: int
+    open: bool
+
+
+def _moment(state: Match) -> _Moment:
+    return _Moment(state.code, len(state.rounds), bool(state.round and state.round.open))
+
+
+class Live:
+    _sitting: Sitting
+
+    def __init__(self) -> None:
+        self._window = Window(self._frame)
+        self._note, self._noted_at = "", 0.0
+        self._page: tuple[str, list[str]] | None = None
+        self._entered: asyncio.Queue[str] = asyncio.Queue()
+        self._unsettled = asyncio.Event()
+
+    def say(self, sentence: str) -> None:
+        self._note, self._noted_at = sentence, time.monotonic()
+        self._window.redraw()
+
+    def show(self, title: str, lines: list[str]) -> None:
+        self._page, self._window.scroll = (title, lines), 0
+        self._window.redraw()
+
+    def connection(self, online: bool) -> None:
+        self.say("Connected again." if online else "")
+
+    async def wants_bot(self) -> bool:
+        began, wanted = time.monotonic(), asyncio.Event()
+
+        def draw(width: int, height: int) -> Frame:
+            waited = time.monotonic() - began
+            body = [text("Looking for a rival" + "." * (int(waited * 2) % 4), "strong"), BLANK]
+            if waited >= BOT_OFFER_SECONDS:
+                body.append(text("Nobody yet. Press b to race a bot, or keep waiting."))
+            return Frame(text("quick match"), [], body, [], [("b", "race a bot"), ("q", "quit")])
+
+        window = Window(draw)
+        window.ignore_typing()
+        window.bind("b", wanted.set)
+        window.bind("q", window.close)
+        await first_of(window.run(), wanted.wait())
+        return wanted.is_set()
+
+    async def run(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        self._bind_keys()
+        chores = sitting.follow(), self._keep_up(), self._settle(), self._obey()
+        await first_of(self._window.run(), *chores)
+        write(*farewell(sitting))
+
+    async def _keep_up(self) -> None:
+        sitting, window = self._sitting, self._window
+        was = _moment(sitting.state)
+        while not sitting.over:
+            sitting.stirred.clear()
+            if was != (now := _moment(sitting.state)):
+                # Half a number is of no use once its round is over.
+                if was.open and not window.typing.text.startswith("/"):
+                    window.typing.reset()
+                if now.open or now.match != was.match:
+                    self._page = None
+                was, window.scroll = now, 0
+            window.redraw()
+            self._unsettled.set()
+            await sitting.stirred.wait()
+
+    async def _settle(self) -> None:
+        """Does what is due after a round or a match. It waits on the server, so it runs apart."""
+        sitting = self._sitting
+        while await self._unsettled.wait():
+            self._unsettled.clear()
+            await sitting.verify()
+            await sitting.count_records()
+            if sitting.visit.watching and sitting.state.next:
+                await carry_out(sitting, "/again")
+
+    async def _obey(self) -> None:
+        """Each line is its own task, so that a guess waiting for the server holds up no key."""
+        running: set[asyncio.Task[None]] = set()
+        try:
+            while True:
+                task = asyncio.create_task(self._carry_out(await self._entered.get()))
+                running.add(task)
+                task.add_done_callback(running.discard)
+        finally:
+            for task in running:
+                task.cancel()
+
+    async def _carry_out(self, line: str) -> None:
+        # `follow` meets the same lost connection, and reports it.
+        with suppress(Disconnected):
+            await carry_out(self._sitting, line)
+
+    def _bind_keys(self) -> None:
+        window, sitting = self._window, self._sitting
+
+        def commanding() -> bool:
+            return window.typing.text.startswith("/")
+
+        def by_key() -> bool:
+            return not commanding() and not self._guessing()
+
+        def answering() -> bool:
+            return by_key() and sitting.game.turn is not None and self._page is None
+
+        window.bind("enter c-j", self._submit)
+        for letter in ascii_letters:
+            window.bind(letter, partial(self._press, letter.lower()), by_key)
+        window.bind("?", partial(self._enter, "/help"), lambda: not commanding())
+        for key, answer in _ANSWER_KEYS.items():
+            window.bind(key, partial(self._enter, answer), answering)
+        window.bind("escape", window.typing.reset)
+        window.bind("escape ? q", self._close_page, lambda: self._page and not commanding())
+        window.bind("enter", self._close_page, lambda: self._page and not window.typing.text)
+
+    def _guessing(self) -> bool:
+        turn = self._sitting.game.turn
+        return turn is not None and turn.settings.mode != "reverse"
+
+    def _offered(self) -> list[Action]:
+        watching = self._sitting.visit.watching
+        return [
+            action
+            for action in ACTIONS
+            if action.key and action.offered(self._sitting)
+            if not (watching and action.word == "ghost")
+        ]
+
+    def _press(self, key: str) -> None:
+        for action in self._offered():
+            if action.key == key:
+                self._enter(f"/{action.word}")
+
+    def _submit(self) -> None:
+        line = self._window.typing.text
+        if self._sitting.counting_down and not line.startswith("/"):
+            return
+        self._window.typing.reset()
+        if line or self._guessing():
+            self._enter(line)
+
+    def _enter(self, line: str) -> None:
+        self._note, self._page = "", None
+        self._entered.put_nowait(line)
+
+    def _close_page(self) -> None:
+        self._page, self._window.scroll = None, 0
+
+    def _frame(self, width: int, height: int) -> Frame:
+        sitting = self._sitting
+        invitation = () if sitting.visit.watching else tuple(sitting.invitation)
+        now, records = sitting.client.now(), tuple(sitting.records)
+        scene = Scene(sitting.state, sitting.me, now, sitting.check, records, invitation)
+        if self._page:
+            title, lines = self._page
+            body = [text(title, "strong accent"), *paragraphs(lines, width)]
+            keys = [("↑↓", "scroll"), ("Esc", "back")]
+        else:
+            body, keys = stage.body(scene, width, height), self._keys()
+        online = text("● online", "good")
+        if not sitting.client.online:
+            online = text("○ reconnecting", "strong boiling")
+        prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
+        status = stage.clock(scene) + online
+        return Frame(stage.title(scene), status, body, self._note_line(scene), keys, prompt)
+
+    def _note_line(self, scene: Scene) -> Line:
+        if self._note and time.monotonic() < self._noted_at + _NOTE_SECONDS:
+            return text(self._note, "strong warm")
+        return text(situation(self._sitting, scene), "accent")
+
+    def _keys(self) -> list[tuple[str, str]]:
+        if self._guessing():
+            return [("Enter", "guess"), ("/resign", "give up"), ("?", "help"), ("Ctrl-C", "quit")]
+        keys = [(action.key, action.word) for action in self._offered()]
+        if self._sitting.game.turn:
+            answers = [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct")]
+            return answers + keys
+        return keys

@@ -1,0 +1,86 @@
+"""A replay on the full screen: pause, step both ways, and change speed."""
+
+import asyncio
+from collections.abc import Sequence
+
+from hotcold_protocol.terminal import story
+from hotcold_protocol.terminal.playback import Playback
+from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen.lines import text
+from hotcold_protocol.terminal.screen.scene import Frame, Scene
+from hotcold_protocol.terminal.screen.window import Window
+from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.wire.events import AnyEvent, RoundEnded
+
+_TICK_MS = 50
+_RESULTS_MS = 2_000
+_SLOWEST, _FASTEST = 1 / 8, 1024
+_BAR = 16
+
+
+class Replay:
+    def __init__(self, events: Sequence[AnyEvent], speed: float) -> None:
+        self._playback, self._speed = Playback(events), speed
+        self._paused = False
+        self._waited_ms = 0.0
+        self._window = window = Window(self._frame)
+        window.ignore_typing()
+        window.bind("space", self._toggle)
+        window.bind("left", lambda: self._jump(self._playback.position - 1))
+        window.bind("right", lambda: self._jump(self._playback.position + 1))
+        window.bind("home", lambda: self._jump(0))
+        window.bind("end", lambda: self._jump(len(events)))
+        window.bind("+ =", lambda: self._change_speed(2))
+        window.bind("-", lambda: self._change_speed(0.5))
+        window.bind("q", window.close)
+
+    async def run(self) -> None:
+        await first_of(self._window.run(), self._play())
+
+    async def _play(self) -> None:
+        playback = self._playback
+        while True:
+            await asyncio.sleep(_TICK_MS / 1000)
+            if self._paused or playback.finished:
+                continue
+            self._waited_ms += _TICK_MS * self._speed
+            while not playback.finished and self._waited_ms >= (pause := self._pause_ms()):
+                self._waited_ms -= pause
+                playback.seek(playback.position + 1)
+                self._window.redraw()
+
+    def _pause_ms(self) -> int:
+        """With no countdown the next round starts at once, and would hide the results."""
+        playback = self._playback
+        results = isinstance(playback.events[playback.position], RoundEnded)
+        hidden = results and not playback.state.settings.countdown_seconds
+        more = len(playback.state.rounds) < playback.state.settings.rounds
+        return _RESULTS_MS if hidden and more else playback.pause_ms
+
+    def _toggle(self) -> None:
+        if self._playback.finished:
+            self._jump(0)
+        self._paused = not self._paused
+
+    def _jump(self, position: int) -> None:
+        self._playback.seek(position)
+        self._paused, self._waited_ms = True, 0
+
+    def _change_speed(self, factor: float) -> None:
+        self._speed = max(_SLOWEST, min(self._speed * factor, _FASTEST))
+
+    def _frame(self, width: int, height: int) -> Frame:
+        playback = self._playback
+        state, done, total = playback.state, playback.position + 1, len(playback.events)
+        now = state.at + int(min(self._waited_ms, playback.pause_ms))
+        scene = Scene(state, None, now, playback.check)
+        doing = "end" if playback.finished else "paused" if self._paused else "playing"
+        status = stage.clock(scene) + text(f"{doing} ×{self._speed:g}", "accent")
+        filled = _BAR * done // total
+        told = story.tell(playback.events[playback.position], playback.before, state, None)
+        note = [("accent", "━" * filled), ("faint", f"{'─' * (_BAR - filled)} {done}/{total}  ")]
+        note += text(told[-1 if state.ended else 0] if told else "")
+        toggle = "again" if playback.finished else "play" if self._paused else "pause"
+        keys = [("Space", toggle), ("← →", "step"), ("+ -", "speed"), ("Home End", "jump")]
+        body = stage.body(scene, width, height)
+        return Frame(stage.title(scene), status, body, note, [*keys, ("q", "quit")])

@@ -1,0 +1,29 @@
+"""What there is to draw, and a drawing of the whole screen."""
+
+from typing import NamedTuple
+
+from hotcold_protocol.analysis.verify import Verification
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal.screen.lines import Line
+
+
+class Scene(NamedTuple):
+    """A match as one viewer has it, at one time. `me` is None in a replay."""
+
+    state: Match
+    me: str | None
+    now: int
+    check: Verification | None = None
+    records: tuple[str, ...] = ()
+    invitation: tuple[str, ...] = ()
+
+
+class Frame(NamedTuple):
+    """`keys` pairs a key with what it does. A frame without a `prompt` hides the typing line."""
+
+    title: Line
+    status: Line
+    body: list[Line]
+    note: Line
+    keys: list[tuple[str, str]]
+    prompt: str = ""

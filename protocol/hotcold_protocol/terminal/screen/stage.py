@@ -1,0 +1,93 @@
+"""Which picture a match is in: the lobby, a countdown, the round or its results."""
+
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.state import Round
+from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal.screen import gauges
+from hotcold_protocol.terminal.screen.board import board, reverse_board
+from hotcold_protocol.terminal.screen.lanes import columns, label, lanes, name_width
+from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, paragraphs, text, wrap
+from hotcold_protocol.terminal.screen.results import results
+from hotcold_protocol.terminal.screen.scene import Scene
+
+_SIDE_BY_SIDE = 72
+_HURRY_MS = 10_000
+
+
+def title(scene: Scene) -> Line:
+    state, settings = scene.state, scene.state.settings
+    parts = [harmless(state.code), f"{settings.mode} {words.span(settings.low, settings.high)}"]
+    if state.created.kind:
+        parts.append(state.created.kind.replace("_", " "))
+    elif settings.seats > 1:
+        parts.append(settings.format)
+    if state.round and settings.rounds > 1:
+        parts.append(f"round {state.round.number}/{settings.rounds}")
+    return text(" · ".join(parts + ["locked"] * state.locked))
+
+
+def clock(scene: Scene) -> Line:
+    round = scene.state.round
+    if round is None or not round.open or round.deadline is None:
+        return []
+    left = round.deadline - scene.now
+    return text(f"{words.clock(left)}  ", "strong boiling" if left <= _HURRY_MS else "strong")
+
+
+def body(scene: Scene, width: int, height: int) -> list[Line]:
+    state, round = scene.state, scene.state.round
+    if round and round.open:
+        return _round(scene, round, width, height)
+    if ended := outcomes.last_ended(state):
+        return results(scene, ended, width)
+    if state.ended:
+        over = briefing.KINDS["ghost_offer"] if state.created.kind == "ghost_offer" else None
+        return wrap(over or outcomes.winners(state, state.ended, scene.me), width, "strong")
+    if round:
+        ready = [text("Get ready", "strong"), text(briefing.goal(state.settings))]
+        return [*gauges.banner(seconds_to(scene, round), "hot", ready), BLANK, *_room(scene, width)]
+    invitation = [
+        line
+        for sentence in scene.invitation
+        for line in wrap(sentence, width, "strong accent" if sentence.startswith(" ") else "")
+    ]
+    return invitation + [BLANK] * bool(invitation) + _room(scene, width)
+
+
+def seconds_to(scene: Scene, round: Round) -> int:
+    return max(1, -(-(round.starts_at - scene.now) // 1000))
+
+
+def _room(scene: Scene, width: int) -> list[Line]:
+    """Who is here, and the settings in words."""
+    state = scene.state
+    names = name_width(scene, min(width - 6, 30) if len(state.seats) < 7 else 13)
+    cells = [
+        text(f"{number:>2} ", "faint") + label(scene, player, names)
+        for number, player in enumerate(state.seats, start=1)
+    ]
+    taken = text(f"{len(cells)} of {words.counted(state.settings.seats, 'seat')} taken", "strong")
+    if tally := outcomes.tally(state):
+        taken += text(f"   {tally}")
+    grid = columns(cells, max(1, width // (names + 6)), names + 6)
+    return [taken, *grid, BLANK, *paragraphs(briefing.terms(state), width, "faint")]
+
+
+def _round(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
+    if scene.state.settings.mode == "reverse":
+        return reverse_board(scene, round, width, height)
+    mine = round.hunts.get(scene.me or "")
+    if len(round.hunts) == 1:
+        ((player, hunt),) = round.hunts.items()
+        heading = [] if mine else [label(scene, player, width), BLANK]
+        return heading + board(scene, hunt, width, height - len(heading))
+    if mine is None:
+        return lanes(scene, round, width, height)
+    if width < _SIDE_BY_SIDE:
+        rivals = lanes(scene, round, width, 0)
+        return [*board(scene, mine, width, height - min(len(rivals), 6) - 1), BLANK, *rivals]
+    left = min(width * 5 // 9, 60)
+    rivals = lanes(scene, round, width - left - 3, height)
+    rivals += [BLANK] * (height - len(rivals))
+    divided = [text(" │ ", "faint") + line for line in rivals]
+    return beside(board(scene, mine, left, height), divided, left)

@@ -1,0 +1,137 @@
+"""A log told line by line, for pipes and screen readers."""
+
+from typing import assert_never
+
+from hotcold_protocol.analysis.verify import Verification
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.ranking import standings
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal.words import counted, name, who
+from hotcold_protocol.wire import events as e
+
+_RECENT = 10
+
+
+def tell(event: e.AnyEvent, before: Match | None, state: Match, me: str | None) -> list[str]:
+    """The lines for one event. `state` is the match after it."""
+    match event:
+        case e.MatchCreated():
+            return [f"Match {harmless(event.match)}"]
+        case e.PlayerJoined():
+            taken = f" {len(state.present)} of {state.settings.seats} seats are taken."
+            return [f"{who(state, event.player, me)} joined.{taken * (state.settings.seats > 2)}"]
+        case e.PlayerLeft():
+            how = "was removed by the host" if event.removed else "left"
+            return [f"{who(before or state, event.player, me)} {how}."]
+        case e.PlayerRenamed():
+            return [f"{who(before or state, event.player, me)} is now {name(state, event.player)}."]
+        case e.RoomLocked():
+            return [f"The host {'locked' if event.locked else 'unlocked'} the room."]
+        case e.HostCalled():
+            wait = words.clock(event.until - event.at)
+            return [f"{name(state, event.player)} called the host, and takes over in {wait}."]
+        case e.HostChanged() if before and before.host == event.host:
+            return ["The host is still here."]
+        case e.HostChanged():
+            return [f"{who(state, event.host, me)} leads the match now."]
+        case e.RoundScheduled():
+            return [f"Round {event.round} starts in {(event.starts_at - event.at) / 1000:g} s."]
+        case e.RoundStarted():
+            limit = f" {words.clock(event.deadline - event.at)} to go." if event.deadline else ""
+            return [f"Round {event.round} of {state.settings.rounds} is open.{limit}"]
+        case e.Clue():
+            return _clue(event, state, me)
+        case e.PlayerResigned():
+            return [f"{who(state, event.player, me)} gave up the round."]
+        case e.ComputerGuessed():
+            possible = words.still_possible(event.possible)
+            return [f"Guess {event.guesses}: is it {event.value:,}? {possible}."]
+        case e.PlayerAnswered():
+            return [f"{event.value:,} is {words.DIRECTIONS[event.direction]}."]
+        case e.RoundStopped():
+            return ["The host ended the round."]
+        case e.RoundEnded():
+            return _round_ended(event, state, me)
+        case e.MatchEnded():
+            return _match_ended(event, state, me)
+        case e.RematchOffered():
+            return [f"A rematch is on offer: {harmless(event.next)}."]
+        case e.UnknownEvent():
+            return []
+        case _:
+            assert_never(event)
+
+
+def tell_all(
+    event: e.AnyEvent,
+    before: Match | None,
+    state: Match,
+    latest: Match,
+    me: str | None,
+    check: Verification | None,
+) -> list[str]:
+    """An event's lines, with what only the `latest` state and the check of the log can add."""
+    lines = tell(event, before, state, me)
+    if isinstance(event, e.MatchCreated):
+        lines += briefing.terms(latest)
+    if isinstance(event, e.RoundEnded) and (fair := outcomes.fair_play(event, check)):
+        lines.append(fair)
+    return lines
+
+
+def _clue(clue: e.Clue, state: Match, me: str | None) -> list[str]:
+    told = words.told(state.settings, clue)
+    if clue.status == "out":
+        told += " No attempts left."
+    elif clue.status == "playing" and clue.attempts_left is not None:
+        told += f" {counted(clue.attempts_left, 'attempt')} left."
+    if clue.player != me:
+        return [f"{who(state, clue.player)}: {told}"]
+    if clue.status != "playing" or state.round is None:
+        return [told]
+    hunt, deadline = state.round.hunts[clue.player], state.round.deadline
+    tried = _numbers(hunt.values)
+    time = f" {words.clock(deadline - clue.at)} to go." if deadline else ""
+    return [told, f"{words.still_possible(hunt.possible)}. Tried: {tried}.{time}"]
+
+
+def _numbers(values: tuple[int | None, ...]) -> str:
+    recent = [f"{value:,}" for value in values[-_RECENT:] if value is not None]
+    return "… " * (len(values) > _RECENT) + "; ".join(recent)
+
+
+def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]:
+    own = outcomes.own_result(ended, me)
+    lines = list(filter(None, [outcomes.reveal(ended), own]))
+    if ended.outcome or (own and len(ended.results) == 1):
+        return lines
+    for row in ended.results:
+        hunt = state.round.hunts.get(row.player) if state.round else None
+        path = (
+            f" ({_numbers(hunt.values)})"
+            if hunt and hunt.values and ended.secret is not None
+            else ""
+        )
+        lines.append(f"  {row.rank}. {who(state, row.player, me)}: {outcomes.result(row)}{path}")
+    if state.settings.rounds > 1 and state.settings.seats > 1:
+        lines.append(outcomes.winners(state, ended, me))
+    return lines
+
+
+def table(state: Match, me: str | None) -> list[str]:
+    rows = state.ended.standings if state.ended else standings(state)
+    return [
+        f"  {row.rank}. {who(state, row.player, me)}: {outcomes.standing(state, row)}"
+        for row in rows
+    ]
+
+
+def _match_ended(ended: e.MatchEnded, state: Match, me: str | None) -> list[str]:
+    if state.created.kind == "ghost_offer":
+        return []
+    alone = state.settings.seats == 1
+    lines = ["Standings:", *table(state, me)] if state.round and not alone else []
+    if ended.reason == "abandoned" or not alone:
+        lines.append(outcomes.winners(state, ended, me))
+    return list(filter(None, [*lines, outcomes.tally(state)])) or ["The game is over."]
