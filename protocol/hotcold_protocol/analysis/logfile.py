@@ -1,5 +1,6 @@
 """Reads an exported log: JSON Lines, one event a line. A damaged one is read as far as it goes."""
 
+import json
 import re
 from typing import get_args
 
@@ -14,6 +15,7 @@ from hotcold_protocol.wire.events import AnyEvent, Event, MatchCreated, UnknownE
 from hotcold_protocol.wire.vocabulary import LOG_VERSION, tag
 
 _KNOWN_TYPES = {tag(kind.__name__) for kind in get_args(Event)}
+_MANY_DIGITS = re.compile("[0-9]{16}")
 
 
 class Log(msgspec.Struct, frozen=True):
@@ -74,6 +76,8 @@ def _check_heading(number: int, line: str) -> None:
 
 def _decode(line: str) -> AnyEvent:
     try:
+        if _MANY_DIGITS.search(line):
+            json.loads(line, parse_int=_check_integer)
         try:
             return decode_event(line)
         except msgspec.ValidationError:
@@ -84,6 +88,11 @@ def _decode(line: str) -> AnyEvent:
             return unknown
     except UNREADABLE as error:
         raise ValueError(str(error)) from None
+
+
+def _check_integer(digits: str) -> None:
+    if len(digits) > 20 or abs(int(digits)) > 2**53:
+        raise ValueError("it holds a number beyond ±2^53")
 
 
 def _follow(state: Match | None, event: AnyEvent) -> Match:

@@ -77,7 +77,7 @@ class Referee:
         self.state = evolve(self.state, ruled)
 
     def _decide(self, event: e.Event) -> list[e.Event]:
-        """The decision that this event begins. As in every decision, what is overdue comes first."""
+        """The decision that this event begins. As always, what is overdue comes first."""
         state, why = self.state, "nothing that came before leads to it"
         if isinstance(event, e.PlayerJoined) and event.level:
             # The host seats a bot even in a locked room, under an id that no viewer can derive.

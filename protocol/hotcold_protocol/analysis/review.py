@@ -16,7 +16,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import GuessReview, PlayerReview, Review
 from hotcold_protocol.wire.vocabulary import Ranges, Settings
 
-CANDIDATES = 12_000
+CANDIDATES = 8_000
 """The guesses that the heuristic weighs in one review, shared evenly among those that it judges."""
 NARROWEST = 3
 

@@ -21,8 +21,9 @@ from hotcold_protocol.wire.vocabulary import Settings
 
 WIDEST_RANGE = 128
 """The search weighs every number of the range as a guess, so it takes no wider one."""
+WIDEST_WITHOUT_DIRECTION = 32
 MOST_WITHOUT_DIRECTION = 12
-"""In warmcold few guesses can be dismissed unseen, so the search takes no more numbers."""
+"""In warmcold few guesses can be dismissed unseen: the range or what fits must be smaller still."""
 STEPS = 60_000
 BREADTH = 64
 
@@ -41,7 +42,7 @@ class Solver:
 
     def __init__(self, settings: Settings, steps: int = STEPS, breadth: int = BREADTH) -> None:
         self._breadth = breadth
-        self._direction = MODES[settings.mode].direction
+        self._whole = MODES[settings.mode].direction or settings.size <= WIDEST_WITHOUT_DIRECTION
         self._only_direction = not bands(settings)
         searchable = not self._only_direction and settings.size <= WIDEST_RANGE
         self._search = Search(settings, steps) if searchable else None
@@ -66,7 +67,7 @@ class Solver:
         return ()
 
     def _search_for(self, position: Position) -> Search | None:
-        small = self._direction or position.size <= MOST_WITHOUT_DIRECTION
+        small = self._whole or position.size <= MOST_WITHOUT_DIRECTION
         return self._search if small and position.size > 2 else None
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.ranges import count
 from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import AnyEvent, Clue
@@ -17,12 +18,17 @@ closest seconds started_unix""".split()  # noqa: SIM905
 
 Cell = str | int | float | None
 
+_MONTH = (
+    "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    "|oct(ober)?|nov(ember)?|dec(ember)?)"
+)
 # Text that a spreadsheet would run as a formula, or that it or pandas would read as a number, a
 # date, a truth value or a gap. An apostrophe counts too, so that taking one off is always right.
 _MISREAD = re.compile(
-    r"\s*[=+\-@＝＋－＠'].*|[\d\s.,:/%$()+-]+|[\d.]+e[+-]?\d+"
-    r"|true|false|none|null|nan|inf|infinity|n/?a|<na>|#.*|1\.#.*",
-    re.IGNORECASE | re.DOTALL,
+    r"[=+\-@＝＋－＠'].*|[\d\s.,:/%$()+-]+|[\d.]+e[+-]?\d+"
+    r"|true|false|none|null|nan|inf|infinity|n/?a|<na>|#n/?a.*|#[\w/]+[!?]|1\.#.*"
+    rf"|{_MONTH}[\s./-]*\d[\d\s,./-]*|\d+[\s./-]*{_MONTH}[\d\s./-]*",
+    re.IGNORECASE,
 )
 
 
@@ -126,4 +132,7 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def _guarded(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and _MISREAD.fullmatch(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = harmless(cell)
+    return f"'{text}" if _MISREAD.fullmatch(text) else text

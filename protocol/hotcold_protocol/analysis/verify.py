@@ -25,7 +25,7 @@ class Verification(Struct, frozen=True):
 def verify(events: Sequence[AnyEvent], *, whole: bool = False) -> Verification:
     """Whether the rules give exactly these events, as a viewer is sent them.
 
-    The log of a match that is still going on is right if it is right so far. With `whole` it
+    A log that stops anywhere before the end is right if it is right so far. With `whole` it
     must reach the match's end, because nothing else tells it from a file that was cut short.
     """
     if not events:
@@ -46,12 +46,7 @@ def verify(events: Sequence[AnyEvent], *, whole: bool = False) -> Verification:
             else:
                 referee.check(event)
         except Objection as objection:
-            wrong = next(
-                (other for other in events[seq - 1 :] if other.seq == objection.seq), event
-            )
-            why = harmless(objection.why).removesuffix(".")
-            message = f"Event {wrong.seq} ({type_of(wrong)}) is wrong: {why}."
-            return Verification(False, rounds, wrong.seq, message)
+            return Verification(False, rounds, objection.seq, _complaint(events, objection))
         at = event.at
         if isinstance(event, RoundEnded):
             rounds += event.secret is not None or event.outcome is not None
@@ -64,6 +59,15 @@ def verify(events: Sequence[AnyEvent], *, whole: bool = False) -> Verification:
         )
         return Verification(False, rounds, missing, message)
     return Verification(True, rounds, None, _summary(events, referee, rounds))
+
+
+def _complaint(events: Sequence[AnyEvent], objection: Objection) -> str:
+    seq, why = objection.seq, harmless(objection.why).removesuffix(".")
+    wrong = next(event for event in events if event.seq == seq)
+    said = f"Event {seq} ({type_of(wrong)}) is wrong: {why}."
+    if unknown := [event.seq for event in events[: seq - 1] if isinstance(event, UnknownEvent)]:
+        said += f" The cause may be event {unknown[-1]}, whose type this hotcold does not know."
+    return said
 
 
 def _summary(events: Sequence[AnyEvent], referee: Referee, rounds: int) -> str:

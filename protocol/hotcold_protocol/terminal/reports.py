@@ -53,12 +53,24 @@ def _player_review(player: PlayerReview, size: int, width: int) -> list[str]:
     used = max(map(len, (header, *table)))
     room = min(_BAR, width - used - 4)
     lines = _wrapped(f"{name}: {result}, accuracy {player.accuracy}%", width)
+    if used + 2 > width:
+        return lines + _in_sentences(player, width)
     lines.append(f"  {header:{used}}  Narrowing" if room >= len("Narrowing") else f"  {header}")
     for row, guess in zip(table, player.guesses, strict=True):
         share = math.log(max(guess.after, 1)) / math.log(max(size, 2))
         chart = _bar(share, room) if room >= len("Narrowing") else ""
         lines.append(f"  {row:{used}}  {chart}".rstrip())
         lines += _wrapped(guess.note, width, indent=5)
+    return lines
+
+
+def _in_sentences(player: PlayerReview, width: int) -> list[str]:
+    """The same facts, where the numbers are too long or the screen too narrow for a table."""
+    lines = []
+    for number, guess in enumerate(player.guesses, start=1):
+        verdict = f"{number}. {guess.value:,}: {guess.verdict} {guess.accuracy}%"
+        facts = f"{guess.before:,} fitted, {guess.after:,} left, best {guess.best:,}."
+        lines += _wrapped(verdict, width, 2) + _wrapped(f"{facts} {guess.note}", width, 5)
     return lines
 
 
@@ -184,7 +196,7 @@ def _when(at: int) -> str:
 
 def _wrapped(text: str, width: int, indent: int = 0) -> list[str]:
     margin = " " * indent
-    return textwrap.wrap(harmless(text), width, initial_indent=margin, subsequent_indent=margin)
+    return [margin + line for line in textwrap.wrap(harmless(text), width - indent)]
 
 
 def _table(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:

@@ -121,10 +121,6 @@ def stats(
     if player and name:
         raise typer.BadParameter("Give a player id or --name, not both.")
     profile, url = run(_profile(player, name, before, server))
-    if profile is None:
-        who = f"as {harmless(name)} " if name else ""
-        _say(f"You have not played {who}on this server yet. `hotcold play` starts a game.")
-        return
     _say(profile_text(profile, url))
     if profile.more:
         _say(f"\nFor older matches, add: --before {harmless(profile.more)}")
@@ -132,23 +128,23 @@ def stats(
 
 async def _profile(
     player: str | None, name: str | None, before: str | None, server: str | None
-) -> tuple[Profile | None, str]:
+) -> tuple[Profile, str]:
     from hotcold_protocol.client import connect
     from hotcold_protocol.client.address import DEFAULT_SERVER
     from hotcold_protocol.terminal.identity import load_token
 
     # A server of our own has another port each time. Its games are those of the default one.
     home = server or DEFAULT_SERVER
-    token = None if player else load_token(home, name)
-    if not player and not token:
-        return None, home
     async with server_or_own(server) as (url, _):
         if player:
             query = f"?{urlencode({'before': before})}" if before else ""
             path = f"/api/players/{quote(player.strip().lower(), safe='')}{query}"
             return await _report(url, path, Profile), home
-        async with connect(url, name=name, token=token, patience=5) as client:
-            return (await client.request(GetStats(before))).profile, home
+        async with connect(url, name=name, token=load_token(home, name), patience=5) as client:
+            profile = (await client.request(GetStats(before))).profile
+    if profile is None:
+        raise Failure(f"{url} sent no records.")
+    return profile, home
 
 
 @app.command()
