@@ -124,7 +124,7 @@ class Client:
                 return
             game = self._games[message.match] = Game(self._connection, message.match)
         if isinstance(message, Reset):
-            self._chore(self._resume(game, after=1))
+            self._chore(self._resume(game, after=0))
         if game._receive(message):
             self._chore(self._reveal(game))
 

@@ -1,5 +1,6 @@
 """Messages to JSON and back. Commands are read strictly, and what a server says leniently."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -20,7 +21,7 @@ class _Envelope(msgspec.Struct):
 encode = msgspec.json.Encoder().encode
 decode_event = msgspec.json.Decoder[Event](Event).decode
 _decode_command = msgspec.json.Decoder[Command](Command).decode
-_decode_message = msgspec.json.Decoder[Event | Reply](Event | Reply).decode
+_decode_message: Callable[[bytes | str], Event | Reply] = msgspec.json.Decoder(Event | Reply).decode
 _decode_unknown = msgspec.json.Decoder[UnknownEvent](UnknownEvent).decode
 _decode_envelope = msgspec.json.Decoder(_Envelope).decode
 

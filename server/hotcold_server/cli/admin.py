@@ -1,5 +1,163 @@
-"""The command admin."""
+"""The commands of `hotcold admin`. They go straight to the store, with nodes running or not."""
+
+import os
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-app = typer.Typer()
+from hotcold_server.cli.common import Failure, run
+from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_place
+
+if TYPE_CHECKING:
+    from hotcold_server.admin.walk import Progress, Walk
+    from hotcold_server.store.log import Log
+
+app = typer.Typer(help="Back up, restore and repair a store.", no_args_is_help=True)
+
+PATIENCE_SECONDS = 60
+
+
+@asynccontextmanager
+async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncIterator["Log"]:
+    """The store's log. Only for a command that adds games may its folder be `new`."""
+    from hotcold_server.logs import log_nothing
+    from hotcold_server.store.log import Log
+    from hotcold_server.store.places import default_folder, open_store
+
+    log_nothing()
+    place = chosen_place(redis, data_dir)
+    if not redis:
+        folder = place.data_dir or default_folder()
+        if not new and not folder.is_dir():
+            raise Failure(f"There are no games in {folder}. Name a store: --data-dir or --redis.")
+        place = place._replace(data_dir=folder)
+    async with open_store(place, share=True) as store:
+        store.shards.timeout = PATIENCE_SECONDS
+        yield Log(store.shards)
+
+
+@contextmanager
+def _progress_bar(doing: str) -> Iterator["Progress"]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@asynccontextmanager
+async def _walking(
+    doing: str, redis: str | None, data_dir: Path | None
+) -> AsyncIterator[tuple["Log", "Walk"]]:
+    from hotcold_server.admin.walk import Walk
+
+    async with _opened(redis, data_dir, new=False) as log:
+        with _progress_bar(doing) as progress:
+            walk = Walk(log, progress)
+            yield log, walk
+    if walk.damaged:
+        raise Failure(f"All was done but for these damaged matches: {', '.join(walk.damaged)}.")
+
+
+@app.command()
+def dump(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write it.")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Write every game to a file. It holds open rounds' secrets, so only you may read it."""
+    from hotcold_server.admin.dump import dump
+
+    async def work() -> None:
+        async with _walking("Dumping", redis, data_dir) as (_, walk):
+            # An earlier dump of that name stands until this one is whole.
+            partial = file.with_name(f"{file.name}.partial")
+            with open(partial, "wb", opener=lambda path, how: os.open(path, how, 0o600)) as output:
+                written = await dump(walk, output)
+                output.flush()
+                os.fsync(output.fileno())
+            partial.replace(file)
+            print(f"Dumped {written:,} matches to {file}.")
+
+    run(work())
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="A file from `admin dump`.")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Add a dump's games to a store. Importing twice changes nothing."""
+    from hotcold_server.admin.dump import Importer, read_dump
+    from hotcold_server.node import system_clock
+
+    def lines(progress: "Progress") -> Iterator[str]:
+        done, size = 0, file.stat().st_size
+        with file.open(encoding="utf-8-sig") as text:
+            for number, line in enumerate(text):
+                done += len(line)
+                if number % 1000 == 0:
+                    progress(done, size)
+                yield line
+        progress(size, size)
+
+    async def work() -> None:
+        async with _opened(redis, data_dir, new=True) as log:
+            importer = Importer(log, system_clock())
+            try:
+                with _progress_bar("Importing") as progress:
+                    await importer.add(read_dump(lines(progress)))
+            except ValueError as error:
+                raise Failure(f"{file}: {error}.") from None
+            finally:
+                done = importer.outcomes
+                print(
+                    f"Imported {done['imported']:,} matches; {done['already there']:,} were there."
+                )
+        if importer.clashes:
+            codes = ", ".join(importer.clashes)
+            raise Failure(f"The store has other games under these codes, and keeps them: {codes}.")
+
+    run(work())
+
+
+@app.command()
+def rebuild(redis: RedisOption = None, data_dir: DataDirOption = None) -> None:
+    """Make the records and leaderboards again from the stored games."""
+    from hotcold_server.admin.rebuild import rebuild
+    from hotcold_server.node import system_clock
+
+    async def work() -> None:
+        async with _walking("Rebuilding", redis, data_dir) as (log, walk):
+            began = time.monotonic()
+            counted = await rebuild(log.shards, walk, system_clock())
+            took = time.monotonic() - began
+            print(f"Rebuilt the records from {counted:,} finished matches in {took:.1f} s.")
+
+    run(work())
+
+
+@app.command()
+def forget(
+    player: Annotated[str, typer.Argument(help="The player's id, as an export gives it.")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Erase a player's name from every game and record. The games still verify."""
+    from hotcold_server.admin.forget import forget
+
+    async def work() -> None:
+        async with _walking("Erasing", redis, data_dir) as (log, walk):
+            erased = await forget(log, walk, player.strip().lower())
+            if not erased:
+                raise Failure(f"No stored game has a name for the player id {player!r}.")
+            print(f"Erased the name from {erased:,} matches.")
+
+    run(work())

@@ -1,0 +1,82 @@
+"""A node as a process of its own, or inside another command."""
+
+import asyncio
+import errno
+import gc
+import signal
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from ipaddress import ip_address
+
+from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
+from hotcold_server.node import Config, Node, running_node
+from hotcold_server.store.places import Place, Store, open_store
+
+
+async def serve(place: Place, config: Config, replicas: int) -> None:
+    """Runs a node until Ctrl-C or SIGTERM."""
+    log_to_stderr()
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_exception_handler(log_loop_error)
+    _allow_many_sockets()
+    async with open_store(place, replicas) as store, AsyncExitStack() as stack:
+        node = await _start(stack, store, config)
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(stop.set))
+        print(*_greeting(config.host, node.port, store), sep="\n", flush=True)
+        # What start-up made lives for good, and need not be walked by every collection.
+        gc.freeze()
+        await stop.wait()
+        log.info("stopping", sockets=node.matches.metrics.sockets)
+
+
+@asynccontextmanager
+async def own_server() -> AsyncIterator[str]:
+    """A quiet node on the default port, with the default store. Gives its URL."""
+    log_nothing()
+    async with open_store(Place(), share=True) as store, AsyncExitStack() as stack:
+        node = await _start(stack, store, Config())
+        yield f"http://127.0.0.1:{node.port}"
+
+
+async def _start(stack: AsyncExitStack, store: Store, config: Config) -> Node:
+    for warning in store.warnings:
+        print(f"hotcold: {warning}", file=sys.stderr)
+    try:
+        return await stack.enter_async_context(running_node(store, config))
+    except OSError as error:
+        taken = error.errno == errno.EADDRINUSE
+        why = "it is in use. Choose another with --port" if taken else error.strerror or error
+        raise OSError(f"Cannot listen on {config.host} port {config.port}: {why}.") from None
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def _greeting(host: str, port: int, store: Store) -> list[str]:
+    everywhere = host in ("0.0.0.0", "::", "")
+    here = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+    lines = [f"hotcold is at http://{here}:{port}", f"  Games are kept in {store.description}."]
+    if everywhere:
+        lines += [f"  Friends on this network open http://{ip}:{port}" for ip in _own_addresses()]
+    elif host in ("127.0.0.1", "::1", "localhost"):
+        lines.append(
+            "  Only this machine can reach it. For friends on your network: "
+            "hotcold serve --host 0.0.0.0, or make run HOST=0.0.0.0"
+        )
+    return [*lines, f"  In a terminal: hotcold play --server {here}:{port}"]
+
+
+def _own_addresses() -> list[str]:
+    """This machine's addresses on its networks."""
+    import ifaddr
+
+    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    return [ip for ip in found if isinstance(ip, str) and not ip_address(ip).is_loopback]

@@ -1,0 +1,220 @@
+"""One match on this node: commands are decided, appended, and only then told to anyone.
+
+`state` and `events` hold nothing that the log has not accepted. A batch is decided on a state
+of its own, which is dropped if the append does not go in.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from hotcold_protocol.rules.clock import IDLE_MS
+from hotcold_protocol.rules.decide import NOBODY, Decision, Order, Tick, decide
+from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.wire.events import Clue, Event
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.live.alarm import Alarm
+from hotcold_server.live.audience import Audience
+from hotcold_server.logs import log
+from hotcold_server.store import keys
+from hotcold_server.store.log import (
+    Append,
+    Damaged,
+    Request,
+    Result,
+    Step,
+    head_of,
+    indexes,
+    read_steps,
+)
+
+if TYPE_CHECKING:
+    from hotcold_server.live.matches import Matches
+
+BATCH = 256
+STARVED_SECONDS = 2.0
+TICK = Tick()
+
+Reply = Callable[[Any, Decision], None]
+"""Called with a command and what came of it, once the log has confirmed that."""
+
+
+def _unheeded(command: Order, decision: Decision) -> None:
+    pass
+
+
+class LiveMatch:
+    def __init__(self, code: str, matches: "Matches") -> None:
+        self.code = code
+        self.partition = keys.partition(code)
+        self.state: Match | None = None
+        self.events: list[Event] = []
+        """Only ever appended to. A log that rolled back gets a new list."""
+        self.audience = Audience(self, matches)
+        self.alarm = Alarm(self, matches)
+        self.reports: dict[object, asyncio.Task[Any]] = {}
+        self.listening = False
+        self.busy = False
+        self.checked_at = time.monotonic()
+        self._matches = matches
+        self._stream = keys.stream(code)
+        self._head = ""
+        self._queue: list[tuple[Player, Order, Reply]] = []
+        self._decisions: list[Decision] = []
+        self._steps: list[Step] = []
+        self._losing_since: float | None = None
+        self._rewritten = self._reindex = self._damage_logged = False
+
+    def submit(self, sender: Player, command: Order, reply: Reply) -> None:
+        """Queues a command. Those that gather behind one append go out together in the next."""
+        self._queue.append((sender, command, reply))
+        if not self.busy:
+            self.busy = True
+            self._matches.committer.add(self)
+
+    async def ask(self, sender: Player, command: Order) -> Match:
+        """Submits a command, and gives the state after it. A refusal is raised."""
+        answer: asyncio.Future[Match | Refusal] = asyncio.get_running_loop().create_future()
+
+        def reply(_: Order, decision: Decision) -> None:
+            outcome = decision if isinstance(decision, Refusal) else self.state
+            assert outcome
+            if not answer.done():
+                answer.set_result(outcome)
+
+        self.submit(sender, command, reply)
+        outcome = await answer
+        if isinstance(outcome, Refusal):
+            raise Refusal(outcome.code, outcome.message)
+        return outcome
+
+    async def current(self, reindex: bool = False) -> Match:
+        """The state at the log's head. `reindex` also writes its time to wake afresh."""
+        self._reindex |= reindex
+        return await self.ask(NOBODY, TICK)
+
+    def check(self) -> None:
+        """Catches up with the log, and adds whatever has fallen due."""
+        if len(self._queue) == len(self._decisions):
+            self.submit(NOBODY, TICK, _unheeded)
+
+    def hear(self, announcement: bytes) -> None:
+        """Takes another node's append straight from pub/sub, if it is exactly the next one."""
+        head, *stored = announcement.split(b"\n")
+        if not stored:
+            self._rewritten = True
+        elif not self.busy and head.decode(errors="replace") == self._head:
+            try:
+                self._accept(read_steps(self.code, self.state, stored))
+            except Damaged:
+                pass
+            else:
+                self.alarm.set()
+                return
+        self.check()
+
+    @property
+    def awaited(self) -> bool:
+        """Whether a player will be told that something in this batch is stored."""
+        return any(sender is not NOBODY for sender, _, _ in self._queue[: len(self._decisions)])
+
+    def prepare(self, now: int) -> Request:
+        """Decides the queued commands, each on the state that the one before would leave."""
+        if self._rewritten:
+            self._start_over()
+        state, draw = self.state, self._matches.draw
+        decisions, steps, events = self._decisions, self._steps, []
+        reindex = self._reindex
+        for sender, command, _ in self._queue[:BATCH]:
+            try:
+                decision = decide(state, sender, command, now, draw)
+            except Exception:
+                log.exception("decision_failed", match=self.code)
+                decision = Damaged(self.code, "it breaks the rules")
+            decisions.append(decision)
+            if type(decision) is list:
+                for event in decision:
+                    state = evolve(state, event)
+                    steps.append((event, state))
+                    events.append(event)
+                    reindex = reindex or type(event) is not Clue
+        append = Append(self._stream, self._head, len(events), self.listening)
+        # A mere guess puts off only the closing of an idle match. That is not written: the match
+        # then wakes early, once, finds nothing due, and is given its true time.
+        if reindex or (events and self.alarm.due(state) != self.alarm.at):
+            unended = state is not None and state.ended is None
+            wake = (self.alarm.due(state) or state.at + IDLE_MS) if state and unended else None
+            append.index = indexes(self.code, state, wake, self._ends_now(state))
+        return self.partition, append, events
+
+    def settle(self, result: Result) -> None:
+        """Acts on what the store said of the prepared batch."""
+        decisions, steps = self._decisions, self._steps
+        self._decisions, self._steps = [], []
+        self.checked_at = time.monotonic()
+        if result == "accepted":
+            batch, self._queue = self._queue[: len(decisions)], self._queue[len(decisions) :]
+            self._losing_since = None
+            self._reindex &= bool(self._queue)
+            if steps:
+                if self._ends_now(steps[-1][1]):
+                    self._matches.on_end(steps[-1][1])
+                self._accept(steps)
+            self.audience.resume()
+            self.alarm.set()
+            for (_, command, reply), decision in zip(batch, decisions, strict=True):
+                reply(command, decision)
+        elif isinstance(result, Refusal):
+            self.fail(result)
+        else:
+            self._catch_up(result, lost=bool(steps))
+        self.busy = bool(self._queue)
+        if self.busy:
+            self._matches.committer.add(self)
+
+    def fail(self, refusal: Refusal) -> None:
+        """Refuses all that is queued, so that nothing waits out a second timeout."""
+        queue, self._queue, self._losing_since = self._queue, [], None
+        for _, command, reply in queue:
+            reply(command, refusal)
+
+    def _catch_up(self, result: str | list[bytes], lost: bool) -> None:
+        """The head was not the expected one. The commands stay queued, to be decided again."""
+        try:
+            if result == "rolled_back":
+                self._matches.metrics.rollbacks += 1
+                log.warning("log_rolled_back", match=self.code, had=self._head)
+                self._start_over()
+            elif isinstance(result, list):
+                self._matches.metrics.conflicts += lost
+                self._accept(read_steps(self.code, self.state, result))
+            else:
+                raise Damaged(self.code, "its key is not a stream")
+        except Damaged as damage:
+            if not self._damage_logged:
+                self._damage_logged = True
+                log.error("log_damaged", match=self.code, why=damage.message)
+            self.fail(damage)
+            return
+        self._losing_since = self._losing_since or self.checked_at
+        if self.checked_at - self._losing_since > STARVED_SECONDS:
+            self.fail(Refusal("unavailable", "This match is very busy. Send that again."))
+
+    def _accept(self, steps: list[Step]) -> None:
+        if not steps:
+            raise Damaged(self.code, "its stream is out of order")
+        for event, _ in steps:
+            self.events.append(event)
+        self.state = steps[-1][1]
+        self._head = head_of(self.state)
+        self.audience.tell(steps)
+
+    def _ends_now(self, state: Match | None) -> bool:
+        return bool(state and state.ended and not (self.state and self.state.ended))
+
+    def _start_over(self) -> None:
+        self.state, self.events, self._head, self._rewritten = None, [], "", False
+        self.reports.clear()
+        self.audience.suspend()

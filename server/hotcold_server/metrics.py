@@ -1,0 +1,69 @@
+"""What the node counts. Counting is plain integers, since it is on the path of every guess."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from prometheus_client import Metric
+
+BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
+
+
+class Timings:
+    def __init__(self) -> None:
+        self.counts = [0] * (len(BOUNDS) + 1)
+        self.total = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.counts[bisect_left(BOUNDS, seconds)] += 1
+        self.total += seconds
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.sockets = 0
+        self.matches = 0
+        self.commands: Counter[str] = Counter()
+        self.conflicts = 0
+        self.rollbacks = 0
+        self.slow_readers = 0
+        self.append = Timings()
+        self.delivery = Timings()
+
+    def text(self) -> bytes:
+        """The Prometheus exposition, with the process's CPU and memory."""
+        from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+
+        registry = CollectorRegistry()
+        registry.register(self)
+        ProcessCollector(registry=registry)
+        return generate_latest(registry)
+
+    def collect(self) -> Iterator["Metric"]:
+        from prometheus_client import core
+
+        gauge, counter = core.GaugeMetricFamily, core.CounterMetricFamily
+        yield gauge("hotcold_sockets", "Open WebSockets.", self.sockets)
+        yield gauge("hotcold_live_matches", "Unfinished matches held on this node.", self.matches)
+        commands = counter("hotcold_commands", "Commands, by outcome.", labels=["outcome"])
+        for outcome, count in sorted({"ok": 0, **self.commands}.items()):
+            commands.add_metric([outcome], count)
+        yield commands
+        yield counter(
+            "hotcold_conflicts", "Appends that another node got ahead of.", self.conflicts
+        )
+        yield counter("hotcold_rollbacks", "Logs found to have gone back.", self.rollbacks)
+        yield counter("hotcold_slow_readers", "Sockets closed for lagging.", self.slow_readers)
+        for name, meaning, timings in (
+            ("append", "One batch's round trip to the store.", self.append),
+            ("delivery", "From an event's time until it is queued for sockets.", self.delivery),
+        ):
+            buckets = list(
+                zip([*map(str, BOUNDS), "+Inf"], accumulate(timings.counts), strict=True)
+            )
+            yield core.HistogramMetricFamily(
+                f"hotcold_{name}_seconds", meaning, buckets, timings.total
+            )

@@ -1,0 +1,1 @@
+"""Records and leaderboards, as projections of finished matches."""

@@ -1,0 +1,203 @@
+"""What a finished match adds to the records. It depends on the match's log and on nothing else."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.codes import digest
+from hotcold_protocol.rules.modes import MODES
+from hotcold_protocol.rules.state import Match, Player, Round
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.events import Result, Standing
+from hotcold_protocol.wire.reports import Played
+from hotcold_protocol.wire.vocabulary import Mode, Settings
+from hotcold_server.store import keys
+
+LEAST_ROUNDS = 5
+PRIOR_GUESSES = 8
+MISS_GUESSES = 15
+METHOD = (
+    f"Average guesses a round, lowest first, from {LEAST_ROUNDS} rounds on. Everyone starts with "
+    f"{LEAST_ROUNDS} rounds of {PRIOR_GUESSES} guesses, so luck fades and skill stays. A round "
+    f"not found counts as {MISS_GUESSES}. Only the mode's own range and assist count, and no "
+    "sprint, daily number, ghost race or round that the host stopped."
+)
+
+GENERATIONS = keys.key(keys.RECORDS, "generations")
+"""Which generation of the records is `live`, and which one a rebuild is `building`."""
+
+
+class RecordKeys:
+    """The keys of one generation. All share a tag, so one script can count a seat in whole."""
+
+    ANY = keys.key(keys.RECORDS, "[0-9]*")
+
+    def __init__(self, generation: int) -> None:
+        self.prefix = keys.key(keys.RECORDS, generation, "")
+
+    @staticmethod
+    def generation_of(key: bytes) -> int:
+        return int(key.split(b":")[2])
+
+    def of_player(self, player: str, *part: str) -> str:
+        return ":".join((f"{self.prefix}player:{player}", *part))
+
+    def of_board(self, mode: Mode, day: int | None, bots: bool, part: str) -> str:
+        period = "all" if day is None else day
+        return f"{self.prefix}board:{mode}:{period}:{'bots' if bots else 'people'}:{part}"
+
+    def of_day(self, day: int) -> str:
+        return f"{self.prefix}daily:{day}"
+
+
+class _Bests(Struct, omit_defaults=True):
+    boards: str
+    totals: str
+    wins: str
+    losses: str
+    runs: str
+    board: str
+    counts: dict[str, int]
+    won: list[str]
+    lost: list[str]
+    score: int | None = None
+
+
+class _Board(Struct):
+    sums: str
+    ranks: str
+
+
+class _Ranked(Struct):
+    boards: list[_Board]
+    rounds: int
+    cost: int
+    least_rounds: int = LEAST_ROUNDS
+    prior_cost: int = LEAST_ROUNDS * PRIOR_GUESSES
+
+
+class _Daily(Struct):
+    days: str
+    spread: str
+    day: int
+    guesses: int
+    """0 for a number that was not found."""
+
+
+class Entry(Struct, omit_defaults=True):
+    """One seat of one match, with the keys that it goes into."""
+
+    history: str
+    profile: str
+    player: str
+    stamp: str
+    name: str
+    bot: int
+    played: str
+    bests: _Bests | None = None
+    ranked: _Ranked | None = None
+    daily: _Daily | None = None
+
+    def keys(self) -> list[str]:
+        names = [self.history, self.profile]
+        if bests := self.bests:
+            names += (bests.boards, bests.totals, bests.wins, bests.losses, bests.runs)
+        for board in self.ranked.boards if self.ranked else ():
+            names += (board.sums, board.ranks)
+        return names + ([self.daily.days, self.daily.spread] if self.daily else [])
+
+
+_Rounds = list[tuple[Round, Result]]
+
+
+def entries(state: Match, names: RecordKeys) -> Iterator[Entry]:
+    """An entry for each seat that played a round, ghosts aside."""
+    assert state.ended
+    played: dict[str, _Rounds] = {}
+    for round in state.rounds:
+        for result in round.ended.results if round.ended else ():
+            played.setdefault(result.player, []).append((round, result))
+    for standing in state.ended.standings:
+        seat = state.seats.get(standing.player)
+        if seat and seat.id in played and not seat.ghost:
+            yield _entry(state, seat, standing, played[seat.id], names)
+
+
+def _entry(
+    state: Match, seat: Player, standing: Standing, rounds: _Rounds, names: RecordKeys
+) -> Entry:
+    ended, created, settings = state.ended, state.created, state.settings
+    assert ended
+    # The server's bots have a new id in each match, and one record for each level.
+    player, name = (
+        (f"bot-{seat.level}", f"{seat.level} bot") if seat.level else (seat.id, seat.name)
+    )
+    # Others page through a history by its stamps, so a stamp must not lead to a code.
+    origin = created.hidden.origin if created.hidden else state.code
+    stamp = f"{ended.at:013d}{digest('stamp', origin, seat.id)[:8]}"
+    scores = [result.score for _, result in rounds if result.score is not None]
+    line = Played(
+        at=ended.at,
+        mode=settings.mode,
+        low=settings.low,
+        high=settings.high,
+        players=len(state.seats),
+        rounds=len(rounds),
+        rank=standing.rank,
+        won=seat.id in ended.winners,
+        rounds_found=standing.rounds_found,
+        guesses=sum(result.guesses for _, result in rounds),
+        public=settings.public,
+        score=sum(scores) if scores else None,
+        kind=created.kind,
+        match=state.code,
+    )
+    history, profile = names.of_player(player, "history"), names.of_player(player)
+    entry = Entry(history, profile, player, stamp, name, int(seat.bot), encode(line).decode())
+    if created.sealed_until is not None:
+        day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
+        guesses = result.guesses if result.found else 0
+        entry.daily = _Daily(names.of_player(player, "days"), names.of_day(day), day, guesses)
+    elif created.kind != "ghost_race" and settings.mode != "reverse":
+        entry.bests = _bests(settings, player, stamp, rounds, names)
+        entry.ranked = _ranked(settings, seat.bot, ended.at // DAY_MS, rounds, names)
+    return entry
+
+
+def _bests(
+    settings: Settings, player: str, stamp: str, rounds: _Rounds, names: RecordKeys
+) -> _Bests:
+    board = f"{settings.mode}:{settings.low}:{settings.high}"
+    totals, wins, losses, runs = (
+        names.of_player(player, board, part) for part in ("totals", "wins", "losses", "runs")
+    )
+    counts = Counter(str(result.guesses) for _, result in rounds if result.found)
+    counts["rounds"] = len(rounds)
+    won: list[str] = []
+    lost: list[str] = []
+    for round, result in rounds:
+        (won if result.found and result.rank == 1 else lost).append(f"{stamp}{round.number:02d}")
+    score = max(result.score or 0 for _, result in rounds) or None
+    boards = names.of_player(player, "boards")
+    return _Bests(boards, totals, wins, losses, runs, board, dict(counts), won, lost, score)
+
+
+def _ranked(
+    settings: Settings, bot: bool, day: int, rounds: _Rounds, names: RecordKeys
+) -> _Ranked | None:
+    mode = MODES[settings.mode]
+    standard = (settings.low, settings.high, settings.assist) == (1, mode.high, mode.assist)
+    costs = [
+        min(result.guesses, MISS_GUESSES) if result.found else MISS_GUESSES
+        for round, result in rounds
+        if round.stopped_seq is None
+    ]
+    if not (standard and costs and settings.format == "duel"):
+        return None
+    boards = [
+        _Board(*(names.of_board(settings.mode, period, bot, part) for part in ("sums", "ranks")))
+        for period in (None, day)
+    ]
+    return _Ranked(boards, len(costs), sum(costs))

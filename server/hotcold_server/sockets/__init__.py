@@ -1,0 +1,1 @@
+"""From bytes on a socket to commands, and from events to bytes."""

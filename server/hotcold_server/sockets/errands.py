@@ -1,0 +1,134 @@
+"""The commands that take more than one decision on one log, and a socket's subscriptions."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.state import Player
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.replies import Ok, Refusal
+from hotcold_server import limits
+from hotcold_server.live import opening, reports
+from hotcold_server.live.audience import Subscription
+from hotcold_server.live.match import LiveMatch
+from hotcold_server.live.quick import quick_match
+from hotcold_server.sockets.link import Link
+
+if TYPE_CHECKING:
+    from hotcold_server.node import Node
+
+MOST_QUICK_WAITS = 4
+
+
+class Errands:
+    __slots__ = ("_ended", "_link", "_node", "_quick_waits", "_token", "player", "subscriptions")
+
+    def __init__(self, link: Link, node: "Node", player: Player, token: str) -> None:
+        self.player = player
+        self.subscriptions: dict[str, Subscription] = {}
+        self._link, self._node, self._token = link, node, token
+        self._quick_waits: list[asyncio.Event] = []
+        self._ended = False
+
+    async def run(self, command: c.Command) -> Ok:
+        """Carries out a command. The session fills in the reply's `re`."""
+        matches, player, token = self._node.matches, self.player, self._token
+        match command:
+            case c.Create():
+                self._require_room(None)
+                return await self._subscribe(await opening.create(matches, player, token, command))
+            case c.Join() | c.Watch():
+                live = matches.get(command.match)
+                self._require_room(live.code)
+                await (live.ask(player, command) if type(command) is c.Join else live.current())
+                return await self._subscribe(live, command.after, command.after_at)
+            case c.Unwatch():
+                live = matches.get(command.match)
+                # Behind this socket's earlier commands, whose events it is still owed.
+                await live.current()
+                self._unsubscribe(live.code)
+                return Ok(0)
+            case c.Rematch():
+                live = await opening.rematch(matches, player, matches.get(command.match))
+                return Ok(0, live.code)
+            case c.Quick():
+                return Ok(0, await self._quick(command))
+            case c.CancelQuick():
+                self._cancel_quick()
+                return Ok(0)
+            case c.Daily():
+                return Ok(0, (await opening.daily(matches, player, token)).code)
+            case c.OfferGhost():
+                source = await matches.get(command.match).current()
+                offer = openings.ghost_offer(source, player.id, command, matches.clock())
+                return Ok(0, (await opening.open_match(matches, player, offer)).code)
+            case c.RaceGhost():
+                offered = await matches.get(command.match).current()
+                race = openings.ghost_race(offered, player, token)
+                return Ok(0, (await opening.open_match(matches, player, race, counted=True)).code)
+            case c.GetReview():
+                live = matches.get(command.match)
+                return Ok(0, review=await reports.review(matches, live, command.round, player.id))
+            case c.GetStats():
+                await self._node.projector.caught_up()
+                profile = await self._node.records.profile(player.id, command.before, own=True)
+                return Ok(0, profile=profile)
+            case c.GetQr():
+                return Ok(0, qr=await matches.workers.run(qr_rows, command.text))
+            case c.Ping():
+                return Ok(0, now=matches.clock())
+            case _:
+                raise Refusal("bad_message", "This socket has already said hello.")
+
+    def end(self) -> None:
+        self._ended = True
+        self._cancel_quick()
+        for code in list(self.subscriptions):
+            self._unsubscribe(code)
+
+    async def _subscribe(self, match: LiveMatch, after: int = 0, after_at: int | None = None) -> Ok:
+        if self._ended:
+            return Ok(0)
+        self._require_room(match.code)
+        earlier = self.subscriptions.get(match.code)
+        subscription = Subscription(self._link, self.player.id, match, after)
+        self.subscriptions[match.code] = subscription
+        caught_up = match.audience.add(subscription, after_at)
+        if earlier:
+            earlier.match.audience.remove(earlier)
+        await caught_up
+        invitation = openings.invitation_for(match.state, self._token) if match.state else None
+        return Ok(0, match.code, len(match.events), invitation=invitation)
+
+    def _unsubscribe(self, code: str) -> None:
+        if subscription := self.subscriptions.pop(code, None):
+            subscription.match.audience.remove(subscription)
+
+    def _require_room(self, code: str | None) -> None:
+        if len(self.subscriptions) >= limits.SUBSCRIPTIONS and code not in self.subscriptions:
+            raise Refusal(
+                "limit_reached",
+                f"A socket follows at most {limits.SUBSCRIPTIONS} matches. Unwatch one first.",
+            )
+
+    async def _quick(self, command: c.Quick) -> str:
+        if len(self._quick_waits) >= MOST_QUICK_WAITS:
+            raise Refusal("limit_reached", "This socket is already waiting for a quick match.")
+        cancelled = asyncio.Event()
+        if self._ended:
+            cancelled.set()
+        self._quick_waits.append(cancelled)
+        try:
+            return await quick_match(self._node.matches, self.player, command.bot, cancelled)
+        finally:
+            self._quick_waits.remove(cancelled)
+
+    def _cancel_quick(self) -> None:
+        for cancelled in self._quick_waits:
+            cancelled.set()
+
+
+def qr_rows(text: str) -> tuple[str, ...]:
+    import segno
+
+    return tuple("".join(map(str, row)) for row in segno.make_qr(text).matrix)

@@ -1,0 +1,1 @@
+"""Where the log lives: Redis, its keys and its scripts."""

@@ -1,0 +1,52 @@
+-- Pairs a player for a quick match. At most one player is ever waiting, because the second is
+-- paired at once. The wait is a lease that the waiter's node renews by calling this again.
+--
+-- KEYS[1]  who is waiting
+-- KEYS[2]  a hash of each player's latest pairing
+-- KEYS[3]  when each of those was made, so that old ones can be dropped
+-- ARGV[1]  a JSON object with the fields of `_Seeking` in quick.py
+--
+-- Gives the player's pairing, or nothing while they wait.
+
+local waiting, pairings, paired_at = KEYS[1], KEYS[2], KEYS[3]
+local seeking = cjson.decode(ARGV[1])
+
+local function pair(player, pairing)
+  redis.call("HSET", pairings, player, pairing)
+  redis.call("ZADD", paired_at, seeking.now, player)
+end
+
+local long_ago = seeking.now - seeking.pairing_ms
+for _, player in ipairs(redis.call("ZRANGEBYSCORE", paired_at, "-inf", long_ago, "LIMIT", "0", "8")) do
+  redis.call("HDEL", pairings, player)
+  redis.call("ZREM", paired_at, player)
+end
+
+local waiter = redis.call("GET", waiting)
+local current = redis.call("HGET", pairings, seeking.player)
+
+if seeking.stop then
+  if waiter == seeking.player then
+    redis.call("DEL", waiting)
+  end
+  return false
+end
+if current and current ~= seeking.spent then
+  return current
+end
+
+local rival = waiter ~= seeking.player and waiter
+if not rival and not seeking.with_bot then
+  redis.call("SET", waiting, seeking.player, "PX", seeking.lease_ms)
+  redis.call("HDEL", pairings, seeking.player)
+  return false
+end
+
+-- A person who is waiting is better than the bot that was asked for.
+local pairing = rival and seeking.ticket or seeking.ticket .. ":" .. seeking.with_bot
+pair(seeking.player, pairing)
+if rival then
+  pair(rival, pairing)
+end
+redis.call("DEL", waiting)
+return pairing

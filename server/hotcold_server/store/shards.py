@@ -1,0 +1,251 @@
+"""Commands to the right Redis server. A single server is a cluster of one shard.
+
+This stands in for redis-py's clients, which send a timed-out command again by themselves and
+cannot follow a script with WAIT on the same cluster connection. Here a command is sent again
+only when Redis has said that it did not run it.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from redis import exceptions as errors
+from redis.asyncio.connection import AbstractConnection
+from redis.crc import key_slot
+
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.logs import log
+from hotcold_server.store import keys
+from hotcold_server.store.scripts import SOURCES, RedisCommand
+
+Address = tuple[str, int] | None
+"""A shard of a cluster, or None for the server that was named."""
+
+Call = tuple[str, RedisCommand]
+"""A command, and the tag of its keys."""
+
+TIMEOUT = 2.0
+REPLICA_WAIT_MS = 1000
+CONNECTIONS_PER_SHARD = 16
+
+BROKEN = (errors.RedisError, OSError, TimeoutError)
+_ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
+
+
+class Unavailable(Refusal):
+    """The store did not answer, so what it did is unknown."""
+
+    def __init__(self, cause: object) -> None:
+        why = "is out of memory" if isinstance(cause, errors.OutOfMemoryError) else "did not answer"
+        super().__init__("unavailable", f"The server's store {why}. Send that again.")
+        self.cause = str(cause) or type(cause).__name__
+
+
+class Shards:
+    def __init__(
+        self, connection: Callable[[Address], AbstractConnection], replicas: int = 0
+    ) -> None:
+        self.connection = connection
+        self.cluster = False
+        self.owners: dict[str, Address] = dict.fromkeys(keys.TAGS)
+        """Which shard has each tag. It is replaced, never changed, when the cluster moves."""
+        self.timeout = TIMEOUT
+        self.replicas = replicas
+        self._known: list[Address] = [None]
+        self._idle: defaultdict[Address, list[AbstractConnection]] = defaultdict(list)
+        self._turns: defaultdict[Address, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(CONNECTIONS_PER_SHARD)
+        )
+        self._refreshing: asyncio.Task[None] | None = None
+        self._failing: set[Address] = set()
+
+    @property
+    def addresses(self) -> dict[Address, str]:
+        """Each shard that has keys of ours, with one of its tags."""
+        return {address: tag for tag, address in self.owners.items()}
+
+    @property
+    def partitions(self) -> dict[Address, list[str]]:
+        """The partitions of each shard."""
+        found = defaultdict(list)
+        for tag in keys.PARTITIONS:
+            found[self.owners[tag]].append(tag)
+        return found
+
+    async def open(self) -> str:
+        """Learns whether this is a cluster, and gives the server's version."""
+        async with asyncio.timeout(2 * self.timeout):
+            (hello,) = await self._exchange(None, [("HELLO", 2)])
+            if isinstance(hello, Exception):
+                raise hello
+            facts = dict(zip(hello[::2], hello[1::2], strict=True))
+            self.cluster = facts[b"mode"] == b"cluster"
+            if self.cluster:
+                await self._learn_slots(None)
+        return str(facts[b"version"].decode())
+
+    async def close(self) -> None:
+        if self._refreshing:
+            self._refreshing.cancel()
+        for address in list(self._idle):
+            await self._drop_idle(address)
+
+    async def ask(self, tag: str, command: RedisCommand) -> Any:
+        return (await self.ask_all([(tag, command)]))[0]
+
+    async def ask_all(self, calls: Sequence[Call]) -> list[Any]:
+        """Each call's reply. If any of them fails, raises `Unavailable`."""
+        replies = await self.try_all(calls)
+        for reply in replies:
+            if isinstance(reply, Unavailable):
+                raise reply
+        return replies
+
+    async def try_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
+        """Each call's reply, or an `Unavailable` in its place. Each shard gets one pipeline.
+
+        With `durable`, a reply counts only once the replicas asked for have all that went before.
+        """
+        replies: list[Any] = [None] * len(calls)
+        give_up = asyncio.get_running_loop().time() + self.timeout
+        await self._route(calls, range(len(calls)), replies, durable, give_up)
+        return replies
+
+    async def scan(self, pattern: str) -> AsyncIterator[list[bytes]]:
+        """The keys that match, on all shards, some at a time. A key may come twice."""
+        for tag in self.addresses.values():
+            cursor = None
+            while cursor != b"0":
+                command = ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000)
+                cursor, found = await self.ask(tag, command)
+                yield found
+
+    async def lost(self, address: Address, cause: object) -> None:
+        """Notes that a shard failed: its idle connections are suspect, and it may have moved."""
+        if address not in self._failing:
+            self._failing.add(address)
+            log.warning("store_unavailable", shard=address, cause=Unavailable(cause).cause)
+        self.refresh()
+        await self._drop_idle(address)
+
+    def refresh(self) -> None:
+        """Starts to find out afresh which shard has which slots."""
+        if self.cluster and (self._refreshing is None or self._refreshing.done()):
+            self._refreshing = asyncio.create_task(self._refresh())
+
+    async def _route(
+        self,
+        calls: Sequence[Call],
+        places: Sequence[int],
+        replies: list[Any],
+        durable: bool,
+        give_up: float,
+    ) -> None:
+        groups: defaultdict[Address, list[int]] = defaultdict(list)
+        for place in places:
+            groups[self.owners[calls[place][0]]].append(place)
+
+        async def send(address: Address, group: list[int]) -> None:
+            try:
+                async with asyncio.timeout_at(give_up):
+                    answers = await self._run(address, [calls[place] for place in group], durable)
+            except BROKEN as error:
+                await self.lost(address, error)
+                answers = [error] * len(group)
+            moved = []
+            for place, answer in zip(group, answers, strict=True):
+                replies[place] = Unavailable(answer) if isinstance(answer, Exception) else answer
+                if isinstance(answer, _ELSEWHERE):
+                    moved.append(place)
+            # A slot on the move is waited out: a script's keys are on two shards until it lands.
+            if moved and asyncio.get_running_loop().time() < give_up - 0.2:
+                self.refresh()
+                await asyncio.sleep(0.05)
+                await self._route(calls, moved, replies, durable, give_up)
+
+        if len(groups) == 1:
+            await send(*groups.popitem())
+        else:
+            await asyncio.gather(*(send(address, group) for address, group in groups.items()))
+
+    async def _run(self, address: Address, calls: list[Call], durable: bool) -> list[Any]:
+        commands = [command for _, command in calls]
+        barrier: list[RedisCommand] = []
+        if durable and self.replicas:
+            # WAIT covers only up to this connection's last write, and a repeat has made none.
+            touch = ("SET", keys.key(calls[0][0], "probe"), "")
+            barrier = [touch, ("WAIT", self.replicas, REPLICA_WAIT_MS)]
+        answers = await self._exchange(address, commands + barrier)
+        unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
+        if unknown:
+            hashes = {commands[i][1] for i in unknown}
+            loads: list[RedisCommand] = [("SCRIPT", "LOAD", SOURCES[hash]) for hash in hashes]
+            again = await self._exchange(address, loads + [commands[i] for i in unknown] + barrier)
+            places = [*unknown, *range(len(commands), len(answers))]
+            for place, answer in zip(places, again[len(loads) :], strict=True):
+                answers[place] = answer
+        for answer in answers:
+            if isinstance(answer, Exception) and not isinstance(answer, _ELSEWHERE):
+                await self.lost(address, answer)
+                break
+        else:
+            if address in self._failing:
+                self._failing.remove(address)
+                log.info("store_available", shard=address)
+        if barrier:
+            *answers, touched, copies = answers
+            if isinstance(touched, Exception) or not isinstance(copies, int):
+                self.refresh()
+                copies = 0
+            if copies < self.replicas:
+                raise TimeoutError(f"{copies} of {self.replicas} replicas confirmed")
+        return answers
+
+    async def _exchange(self, address: Address, commands: list[RedisCommand]) -> list[Any]:
+        """One pipeline. A command that Redis refused has the error as its answer."""
+        async with self._turns[address]:
+            idle = self._idle[address]
+            connection = idle.pop() if idle else self.connection(address)
+            answers: list[Any] = []
+            try:
+                await connection.send_packed_command(connection.pack_commands(commands))
+                for _ in commands:
+                    try:
+                        answers.append(await connection.read_response())
+                    except errors.ResponseError as error:
+                        answers.append(error)
+            except BaseException:
+                await connection.disconnect(nowait=True)
+                raise
+            self._idle[address].append(connection)
+            return answers
+
+    async def _drop_idle(self, address: Address) -> None:
+        for connection in self._idle.pop(address, ()):
+            await connection.disconnect(nowait=True)
+
+    async def _refresh(self) -> None:
+        for address in sorted(self._known, key=lambda address: address in self._failing):
+            with suppress(*BROKEN):
+                async with asyncio.timeout(self.timeout / 4):
+                    await self._learn_slots(address)
+                break
+        # The next refresh asks another shard first, in case this one's view is old.
+        self._known.append(self._known.pop(0))
+        await asyncio.sleep(0.05)
+
+    async def _learn_slots(self, asked: Address) -> None:
+        (ranges,) = await self._exchange(asked, [("CLUSTER", "SLOTS")])
+        if isinstance(ranges, Exception):
+            raise ranges
+        owners = dict(self.owners)
+        slots = {tag: key_slot(tag.encode()) for tag in keys.TAGS}
+        for first, last, *servers in ranges:
+            # An empty host means the host that was asked.
+            master, *replicas = [((host or b"").decode(), port) for host, port, *_ in servers]
+            self._known += [new for new in (master, *replicas) if new not in self._known]
+            owners.update((tag, master) for tag, slot in slots.items() if first <= slot <= last)
+        if owners != self.owners:
+            self.owners = owners
