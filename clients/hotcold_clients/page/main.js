@@ -1,0 +1,121 @@
+// From an address to a screen. A match's screens hang off its own link, after a `#`.
+
+import { Connection, Refusal } from "./net/connection.js";
+import { Game } from "./net/game.js";
+import { go, ROOT } from "./net/links.js";
+import { connection } from "./net/session.js";
+import { save } from "./net/storage.js";
+import * as home from "./screens/home.js";
+import * as match from "./screens/match.js";
+import { h, patch } from "./ui/dom.js";
+import { notify, paintWith, redraw } from "./ui/frame.js";
+import { header, noticeBar, trouble } from "./ui/shell.js";
+
+/** @type {Record<string, () => Promise<{ open(params: URLSearchParams): View }>>} */
+const SCREENS = {
+  home: async () => home,
+  host: () => import("./screens/host.js"),
+  quick: () => import("./screens/quick.js"),
+  daily: () => import("./screens/daily.js"),
+  records: () => import("./screens/records.js"),
+  leaderboard: () => import("./screens/leaderboard.js"),
+  file: () => import("./screens/file.js"),
+};
+
+/** @type {Record<string, () => Promise<{ open(params: URLSearchParams, game: Game): View }>>} */
+const MATCH_SCREENS = {
+  match: async () => match,
+  projector: () => import("./screens/projector.js"),
+  overlay: () => import("./screens/overlay.js"),
+};
+
+/** @type {{ key: string, view: View }} */
+let shown = { key: "", view: { title: "hotcold", draw: () => h("p.note.loading", "Loading…") } };
+/** The screen that takes over once its match has arrived.
+ * @type {{ key: string, open(): View } | undefined} */
+let upcoming;
+/** @type {{ game: Game, via: Connection } | undefined} */
+let followed;
+/** An overlay is nobody, so the server sends it only what any spectator may see.
+ * @type {Connection | undefined} */
+let anonymous;
+
+async function route() {
+  const address = location.href;
+  const params = new URLSearchParams(location.hash.slice(1));
+  const code = /^m\/([^/]+)/.exec(location.pathname.slice(ROOT.pathname.length))?.[1].toUpperCase();
+  const names = Object.keys(code ? MATCH_SCREENS : SCREENS);
+  const name = names.find((other) => params.has(other)) ?? names[0];
+  if (name === "overlay") anonymous ??= new Connection({});
+  const via = (name === "overlay" && anonymous) || connection;
+  if (followed?.game.code !== code || followed?.via !== via) {
+    followed?.game.close();
+    followed = code ? { game: new Game(via, code), via } : undefined;
+  }
+  const game = followed?.game;
+  upcoming = undefined;
+  // Where storage is blocked, each history entry needs its copy of the identity.
+  save({});
+  const open = await (game
+    ? MATCH_SCREENS[name]().then((screen) => () => screen.open(params, game))
+    : SCREENS[name]().then((screen) => () => screen.open(params))
+  ).catch(() => () => trouble("This screen could not be loaded. Reload the page to try again."));
+  if (location.href === address) upcoming = { key: `${name} ${code}`, open };
+  redraw();
+}
+
+function paint() {
+  const before = shown.key;
+  const game = followed?.game;
+  if (game?.problem && shown.key !== "problem") {
+    const { problem } = game;
+    show("problem", () => trouble(problem));
+    // The match's screen stands by, in case a later try finds the match.
+    if (!upcoming) route();
+  } else if (upcoming && !game?.problem && (!game || game.state)) {
+    const { key, open } = upcoming;
+    upcoming = undefined;
+    show(key, open);
+  }
+  const { key, view } = shown;
+  document.title = view.title;
+  document.documentElement.className = view.bare ?? "";
+  // After a move from another screen, a keyboard or a screen reader starts at the new content.
+  const moved = before !== "" && before !== key;
+  patch(/** @type {Element} */ (document.getElementById("page")), [
+    !view.bare && header(),
+    h("main", { key, tabindex: -1, focus: moved }, view.draw()),
+    view.bare !== "overlay" && noticeBar(),
+  ]);
+  if (moved) scrollTo(0, 0);
+}
+
+/** @param {string} key @param {() => View} open */
+function show(key, open) {
+  shown.view.close?.();
+  shown = { key, view: open() };
+}
+
+addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a");
+  if (!link || link.target || link.hasAttribute("download")) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  go(link.href);
+});
+
+// Any command may be refused, and the server's sentence is always the thing to show.
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  notify(event.reason.message);
+});
+
+addEventListener("keydown", (event) => {
+  if (!document.querySelector("dialog")) shown.view.onkey?.(event);
+});
+addEventListener("popstate", route);
+// The address is about to change under a relative base.
+document.querySelector("base")?.setAttribute("href", ROOT.href);
+paintWith(paint);
+route();

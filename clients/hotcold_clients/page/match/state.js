@@ -1,0 +1,169 @@
+// Events folded into what there is to draw. Nothing here judges: every verdict is in an event.
+
+/** @param {MatchEvent[]} events @returns {Match} */
+export function fold([created, ...rest]) {
+  if (created.type !== "match_created") throw new Error("the log has no beginning");
+  const { match: code, settings, host } = created;
+  /** @type {Match} */
+  const state = {
+    code,
+    created,
+    settings,
+    host,
+    seats: new Map(),
+    departures: new Map(),
+    rounds: [],
+  };
+  for (const event of rest) evolve(state, event);
+  return state;
+}
+
+/**
+ * Changes the state by one event. One of an unknown type changes nothing, and one that has no
+ * place in this log throws.
+ * @param {Match} state @param {MatchEvent} event
+ */
+export function evolve(state, event) {
+  switch (event.type) {
+    case "match_created":
+      throw new Error("the match is created a second time");
+    case "player_joined": {
+      const { player: id, name, bot = false, ghost = false } = event;
+      state.seats.set(id, { id, name, bot, ghost });
+      state.departures.delete(id);
+      break;
+    }
+    case "player_left": {
+      state.departures.set(event.player, event);
+      if (state.call?.player === event.player) state.call = undefined;
+      if (!state.round) state.seats.delete(event.player);
+      const hunt = openRound(state)?.hunts.get(event.player);
+      if (hunt?.status === "playing") hunt.status = "resigned";
+      break;
+    }
+    case "player_renamed":
+      known(state.seats.get(event.player)).name = event.name;
+      break;
+    case "room_locked":
+      state.locked = event.locked;
+      break;
+    case "host_called":
+      state.call = event;
+      break;
+    case "host_changed":
+      state.host = event.host;
+      state.call = undefined;
+      break;
+    case "round_scheduled":
+      nextRound(state, event).startsAt = event.starts_at;
+      break;
+    case "round_started": {
+      const round = state.round?.number === event.round ? state.round : nextRound(state, event);
+      const { low, high } = state.settings;
+      round.started = event;
+      round.startsAt = event.at;
+      for (const { id } of present(state)) {
+        round.hunts.set(id, { clues: [], status: "playing", possible: [[low, high]] });
+      }
+      break;
+    }
+    case "clue": {
+      const round = roundOf(state, event);
+      const hunt = known(round.hunts.get(event.player));
+      hunt.clues.push(event);
+      hunt.status = event.status;
+      hunt.possible = event.possible ?? hunt.possible;
+      // A host who guesses has not walked away.
+      if (event.player === state.host && !round.started?.deadline) state.call = undefined;
+      break;
+    }
+    case "player_resigned":
+      known(roundOf(state, event).hunts.get(event.player)).status = "resigned";
+      break;
+    case "computer_guessed":
+      roundOf(state, event).questions.push(event);
+      break;
+    case "player_answered":
+      roundOf(state, event).answers.push(event);
+      break;
+    case "round_stopped":
+      roundOf(state, event).stopped = true;
+      break;
+    case "round_ended":
+      roundOf(state, event).ended = event;
+      state.call = undefined;
+      break;
+    case "match_ended":
+      state.ended = event;
+      state.call = undefined;
+      break;
+    case "rematch_offered":
+      state.next = event.next;
+      break;
+  }
+}
+
+/** @param {Match} state @param {{ round: number, seq: number, at: number }} event */
+function nextRound(state, { round: number, seq: firstSeq, at: startsAt }) {
+  state.round = { number, firstSeq, startsAt, hunts: new Map(), questions: [], answers: [] };
+  state.rounds.push(state.round);
+  state.call = undefined;
+  return state.round;
+}
+
+/** @param {Match} state @param {{ round: number }} event */
+const roundOf = ({ round }, event) => known(round?.number === event.round ? round : undefined);
+
+/** @template T @param {T | undefined} part */
+function known(part) {
+  if (part === undefined) throw new Error("an event names a round or player that is not there");
+  return part;
+}
+
+/** @param {Match} state */
+export const openRound = ({ round }) => (round?.started && !round.ended ? round : undefined);
+
+/** @param {Match} state */
+export const finishedRounds = (state) => state.rounds.filter((round) => round.ended);
+
+/** @param {Match} state @param {string} player */
+export const seated = (state, player) => state.seats.has(player) && !state.departures.has(player);
+
+/** The players who still have their seats. @param {Match} state */
+export const present = (state) => [...state.seats.values()].filter(({ id }) => seated(state, id));
+
+/** Whether a daily number is still to be kept from others. @param {Match} state @param {number} now */
+export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
+
+/** A player's name, numbered if an earlier seat has the same one.
+ * @param {Match} state @param {string | undefined} player */
+export function label(state, player) {
+  const seat = state.seats.get(player ?? "");
+  if (!seat)
+    return player === state.host || player === state.created.host ? "The host" : "A player";
+  const place = [...state.seats.values()].filter(({ name }) => name === seat.name).indexOf(seat);
+  return place ? `${seat.name} (${place + 1})` : seat.name;
+}
+
+/** The final standings; before the end, the rounds' results added up, with no ranks.
+ * @param {Match} state @returns {Standing[]} */
+export function standings(state) {
+  if (state.ended) return state.ended.standings;
+  const rows = [...state.seats.keys()].map((player) => {
+    const row = { player, rounds_found: 0, rounds_won: 0, guesses: 0, time_ms: 0 };
+    for (const { ended, hunts, startsAt } of state.rounds) {
+      const result = ended?.results.find((other) => other.player === player);
+      if (!ended || !result?.found) continue;
+      row.rounds_found += 1;
+      row.rounds_won += Number(ended.winners.includes(player));
+      row.guesses += result.guesses;
+      row.time_ms += (hunts.get(player)?.clues.at(-1) ?? ended).at - startsAt;
+    }
+    return row;
+  });
+  return rows.sort((a, b) =>
+    state.settings.format === "sprint"
+      ? b.rounds_won - a.rounds_won
+      : b.rounds_found - a.rounds_found || a.guesses - b.guesses || a.time_ms - b.time_ms,
+  );
+}

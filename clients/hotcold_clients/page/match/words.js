@@ -1,0 +1,169 @@
+// Events and settings, in words.
+
+import { attempts, MODES } from "./modes.js";
+import { label } from "./state.js";
+
+/** @param {number} value */
+export const number = (value) => value.toLocaleString("en-US").replace("-", "−");
+
+/** @param {number} count @param {string} one */
+export const counted = (count, one, many = `${one}s`) =>
+  `${number(count)} ${count === 1 ? one : many}`;
+
+/** @param {number} count */
+export const guesses = (count) => counted(count, "guess", "guesses");
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {number} low @param {number} high */
+export const span = (low, high) =>
+  low === high ? number(low) : `${number(low)}${low < 0 ? " to " : "–"}${number(high)}`;
+
+/** @param {Board} board */
+export const boardName = ({ mode, low, high }) => `${MODES[mode]?.name ?? mode} ${span(low, high)}`;
+
+/** As a clock shows it. @param {number} seconds */
+export function minutes(seconds) {
+  const two = (/** @type {number} */ part) => String(Math.floor(part % 60)).padStart(2, "0");
+  const hours = Math.floor(seconds / 3600);
+  return `${hours ? `${hours}:${two(seconds / 60)}` : Math.floor(seconds / 60)}:${two(seconds)}`;
+}
+
+/** @param {Pairs} ranges */
+export const sizeOf = (ranges) => ranges.reduce((sum, [low, high]) => sum + high - low + 1, 0);
+
+/** @param {Pairs} ranges */
+export function stillPossible(ranges) {
+  const spans = ranges.map(([low, high]) => span(low, high)).join(", ");
+  return `Still possible: ${spans} · ${counted(sizeOf(ranges), "number")} left`;
+}
+
+export const DIRECTIONS = {
+  too_low: { arrow: "↑", words: "too low, go higher" },
+  too_high: { arrow: "↓", words: "too high, go lower" },
+  correct: { arrow: "✓", words: "correct" },
+};
+
+export const TRENDS = {
+  warmer: "warmer than before",
+  colder: "colder than before",
+  same: "as far as before",
+};
+
+/** As much of a clue as this viewer was sent.
+ * @param {Pick<Clue, "value" | "direction" | "temperature" | "trend">} clue */
+export function clueWords({ value, direction, temperature, trend }) {
+  const guess = value === undefined ? "A guess" : number(value);
+  const heat = temperature && capital(temperature) + (trend ? `, ${TRENDS[trend]}` : "");
+  const verdict = `${guess} is ${direction ? DIRECTIONS[direction].words : "not it"}.`;
+  return heat ? `${verdict} ${heat}.` : verdict;
+}
+
+/** @param {Match} state @param {string[]} winners @param {string} viewer */
+export function whoWins(state, winners, viewer) {
+  if (winners.length === 0) return "Nobody found it";
+  if (winners.length > 3) return `${winners.length} players share first place`;
+  const names = winners.map((player) => (player === viewer ? "You" : label(state, player)));
+  if (names.length > 1) return `${names.join(" and ")} share first place`;
+  return winners[0] === viewer ? "You win" : `${names[0]} wins`;
+}
+
+/** How a finished round went, in a few words.
+ * @param {Match} state @param {Events["round_ended"]} ended @param {string} viewer */
+export function roundWords(state, { outcome, results, winners }, viewer) {
+  const [first] = results;
+  if (outcome === "no_number_fits") return "No number fits those answers";
+  if (outcome === "unfinished") return "The computer did not get there";
+  if (outcome) return `The computer found it in ${counted(first.guesses, "try", "tries")}`;
+  if (state.settings.seats > 1) return whoWins(state, winners, viewer);
+  const who = first?.player === viewer ? "You" : label(state, first?.player);
+  return first?.found ? `${who} found it in ${guesses(first.guesses)}` : `${who} did not find it`;
+}
+
+/** @type {Record<Level, string>} */
+export const LEVELS = {
+  progress: "progress only",
+  heat: "progress and heat",
+  everything: "every guess and clue",
+};
+
+/** @param {Match} state */
+export function settingsWords({ settings, created, seats, departures, locked }) {
+  const { rounds, round_seconds: clock } = settings;
+  const limit = attempts(settings);
+  const hostWatches = created.host && !seats.has(created.host) && !departures.has(created.host);
+  return [
+    `${boardName(settings)}, with ${limit ? counted(limit, "attempt") : "unlimited attempts"}.`,
+    settings.assist && "The number line shows just what fits your clues.",
+    settings.format === "duel"
+      ? "Everyone hunts the same number. Fewest guesses wins."
+      : "Everyone hunts the same number. The first to find it wins.",
+    `${counted(rounds, "round")}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
+    `Rivals see ${LEVELS[settings.rivals_see]}. Spectators see ${LEVELS[settings.spectators_see]}.`,
+    hostWatches && "The host is not playing, and sees every guess and clue.",
+    settings.manual_start && "The host starts each round.",
+    settings.late_join && "Latecomers play from the next round.",
+    settings.made_up_names && "Names are made up.",
+    settings.invite_only && "A seat needs the invitation link. The code only lets people watch.",
+    settings.public ? "Listed for anyone to find." : "Unlisted: only the link or code leads here.",
+    locked && "The room is locked.",
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+/** What is worth saying aloud about an event, if anything.
+ * @param {Match} state @param {MatchEvent} event @param {string} viewer */
+export function eventWords(state, event, viewer) {
+  const player = "player" in event ? event.player : undefined;
+  const who = player === viewer ? "You" : label(state, player);
+  switch (event.type) {
+    case "match_created":
+      return "The match was created.";
+    case "player_joined":
+      return `${who} joined.`;
+    case "player_left":
+      if (event.removed) return `The host removed ${player === viewer ? "you" : who}.`;
+      return `${who} left.`;
+    case "player_renamed":
+      return `${player === viewer ? "You are" : "A player is"} now called ${event.name}.`;
+    case "room_locked":
+      return `The room is ${event.locked ? "locked" : "open"}.`;
+    case "host_called":
+      return `${who} asked whether the host is still here.`;
+    case "host_changed":
+      return event.host === viewer
+        ? "You are the host."
+        : `${label(state, event.host)} is hosting.`;
+    case "round_scheduled":
+      return `Round ${event.round} is about to start.`;
+    case "round_started":
+      return `Round ${event.round} has started: ${boardName(state.settings)}.`;
+    case "clue": {
+      const { attempts_left: left, status } = event;
+      if (player === viewer) {
+        const spent = left === undefined || status === "found";
+        return clueWords(event) + (spent ? "" : ` ${counted(left, "attempt")} left.`);
+      }
+      if (status === "found") return `${who} found it in ${guesses(event.guesses)}.`;
+      const clue = event.temperature || event.direction ? clueWords(event) : "";
+      return `${who}, guess ${event.guesses}. ${clue}${status === "out" ? " Out." : ""}`;
+    }
+    case "player_resigned":
+      return `${who} gave up.`;
+    case "computer_guessed":
+      return `Is it ${number(event.value)}?`;
+    case "player_answered":
+      return clueWords(event);
+    case "round_stopped":
+      return "The host ended the round.";
+    case "round_ended": {
+      const secret = event.secret === undefined ? "" : ` The number was ${number(event.secret)}.`;
+      return `${roundWords(state, event, viewer)}.${secret}`;
+    }
+    case "match_ended":
+      if (state.rounds.length < 2 || state.settings.seats < 2) return "The match is over.";
+      return `The match is over. ${whoWins(state, event.winners, viewer)}.`;
+    case "rematch_offered":
+      return "A rematch is open.";
+  }
+}

@@ -1,0 +1,205 @@
+// One socket that outlives its breaks: it reconnects, and sends again what had no reply. The
+// protocol makes every command safe to send twice.
+
+import { ROOT } from "./links.js";
+
+const FINAL_CLOSES = new Set([1002, 1007, 1009]);
+const TRY_AGAIN = new Set(["unavailable", "rate_limited"]);
+const LARGEST_FRAME = 4096;
+const PING_MS = 10_000;
+const ANSWER_MS = 5_000;
+
+/** A command that the server did not carry out. Its message is a sentence for a person. */
+export class Refusal extends Error {
+  /** @param {{ code: string, message: string }} error */
+  constructor({ code, message }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** At random, so that a node's clients do not all come back at once. @param {number} attempt */
+const backoff = (attempt) => (0.5 + Math.random() / 2) * Math.min(100 * 2 ** attempt, 2000);
+
+/** Raises `status` when `status` changes, and `welcome` on each new socket. */
+export class Connection extends EventTarget {
+  /** `waiting` is a socket that is up, to a server that cannot take commands just now.
+   * @type {"connecting" | "online" | "waiting" | "offline" | "closed"} */
+  status = "connecting";
+  /** @type {Welcome | undefined} */
+  welcome;
+  /** Who gets the events of each match. @type {Map<string, (told: MatchEvent | Reset) => void>} */
+  followers = new Map();
+
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #greeted = false;
+  /** @type {Map<number, { frame: string, answer: (reply: Ok | Refused) => void }>} */
+  #unanswered = new Map();
+  /** @type {{ name: string, answer: (reply: Welcome | Refused) => void } | undefined} */
+  #renaming;
+  #hello;
+  #lastId = 0;
+  #failures = 0;
+  #timer = 0;
+  #askedAt = 0;
+  #clockOffset = 0;
+
+  /** @param {{ token?: string, name?: string }} hello */
+  constructor(hello) {
+    super();
+    this.#hello = hello;
+    this.#open();
+    setInterval(() => this.#probe(), PING_MS);
+    // A locked phone's socket can be dead with no sign of it.
+    document.addEventListener("visibilitychange", () => this.#probe());
+    addEventListener("online", () => this.#probe());
+    addEventListener("offline", () => this.#drop());
+  }
+
+  /** The server's time, whatever this device's clock says. */
+  now() {
+    return Date.now() + this.#clockOffset;
+  }
+
+  /** Sends a command until it has an answer, or until nobody wants one any more.
+   * @param {Command} command @param {() => boolean} wanted @returns {Promise<Ok>} */
+  async request(command, wanted = () => true) {
+    for (let attempt = 0; ; attempt++) {
+      const reply = await this.#exchange(command);
+      const again = reply.type === "error" && TRY_AGAIN.has(reply.code);
+      if (this.#greeted) this.#become(again ? "waiting" : "online");
+      if (reply.type === "ok") return reply;
+      if (again) await new Promise((resume) => setTimeout(resume, backoff(attempt)));
+      if (!again || !wanted()) throw new Refusal(reply);
+    }
+  }
+
+  /** A name comes with `hello`, so a new one takes a new socket. @param {string} name */
+  async rename(name) {
+    this.#frame({ type: "hello", ...this.#hello, name });
+    /** @type {Welcome | Refused} */
+    const reply = await new Promise((answer) => {
+      this.#renaming = { name, answer };
+      this.#open();
+    });
+    if (reply.type === "error") throw new Refusal(reply);
+    return reply.name;
+  }
+
+  /** @param {Command} command */
+  #frame(command) {
+    const frame = JSON.stringify(command);
+    if (new Blob([frame]).size <= LARGEST_FRAME) return frame;
+    throw new Refusal({ code: "bad_message", message: "That is far too long to send." });
+  }
+
+  /** @param {Command} command @returns {Promise<Ok | Refused>} */
+  #exchange(command) {
+    const id = ++this.#lastId;
+    const frame = this.#frame({ ...command, id });
+    return new Promise((answer) => {
+      this.#unanswered.set(id, { frame, answer });
+      if (this.#greeted) this.#socket?.send(frame);
+    });
+  }
+
+  #open() {
+    this.#abandon();
+    const socket = new WebSocket(`${ROOT.href.replace("http", "ws")}ws`);
+    this.#socket = socket;
+    this.#expectAnswer();
+    socket.onopen = () => {
+      const name = this.#renaming?.name ?? this.#hello.name;
+      this.#askedAt = Date.now();
+      socket.send(JSON.stringify({ type: "hello", ...this.#hello, name }));
+    };
+    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onclose = ({ code }) => {
+      if (!FINAL_CLOSES.has(code)) return this.#drop();
+      this.#abandon();
+      this.#become("closed");
+    };
+  }
+
+  /** @param {Message} message */
+  #receive(message) {
+    clearTimeout(this.#timer);
+    if (message.type === "welcome") this.#greet(message);
+    else if (message.type === "error" && !this.#greeted) this.#helloRefused(message);
+    else if (message.type === "ok" && message.re === 0) this.#setClock(message.now);
+    else if (message.type === "ok" || message.type === "error") {
+      this.#unanswered.get(message.re ?? 0)?.answer(message);
+      this.#unanswered.delete(message.re ?? 0);
+    } else this.followers.get(message.match)?.(message);
+  }
+
+  /** @param {Welcome} welcome */
+  #greet(welcome) {
+    const unanswered = [...this.#unanswered.values()];
+    this.welcome = welcome;
+    this.#hello = { token: welcome.token, name: welcome.name };
+    this.#greeted = true;
+    this.#failures = 0;
+    this.#setClock(welcome.now);
+    this.#renaming?.answer(welcome);
+    this.#renaming = undefined;
+    // Subscriptions go first, so that a guess sent again finds one for its clue.
+    this.dispatchEvent(new Event("welcome"));
+    for (const { frame } of unanswered) this.#socket?.send(frame);
+    this.#become("online");
+  }
+
+  /** @param {Refused} error */
+  #helloRefused(error) {
+    if (error.code !== "bad_message") return this.#drop();
+    // Either the new name is at fault, or what the browser kept is no identity.
+    if (this.#renaming) this.#renaming.answer(error);
+    else this.#hello = this.#hello.name ? { token: this.#hello.token } : {};
+    this.#renaming = undefined;
+    this.#open();
+  }
+
+  /** @param {number | undefined} serverTime */
+  #setClock(serverTime) {
+    const trip = Date.now() - this.#askedAt;
+    // An answer that lay unread while the tab was frozen tells an old time.
+    if (serverTime && (trip < ANSWER_MS || !this.#clockOffset)) {
+      this.#clockOffset = serverTime + trip / 2 - Date.now();
+    }
+  }
+
+  #probe() {
+    if (this.#greeted) {
+      this.#askedAt = Date.now();
+      this.#socket?.send('{"type":"ping","id":0}');
+      this.#expectAnswer();
+    } else if (!this.#socket && this.status !== "closed") this.#open();
+  }
+
+  #expectAnswer() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#drop(), ANSWER_MS);
+  }
+
+  #drop() {
+    this.#abandon();
+    this.#become("offline");
+    this.#timer = setTimeout(() => this.#open(), backoff(this.#failures++));
+  }
+
+  /** Closing a dead socket can take minutes, so nothing waits for it. */
+  #abandon() {
+    clearTimeout(this.#timer);
+    if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
+    this.#socket = undefined;
+    this.#greeted = false;
+  }
+
+  /** @param {Connection["status"]} status */
+  #become(status) {
+    if (status === this.status) return;
+    this.status = status;
+    this.dispatchEvent(new Event("status"));
+  }
+}

@@ -1,0 +1,38 @@
+// What this browser remembers. A copy rides in the tab's history entry, which outlives a reload
+// even where storage is blocked.
+
+import { ROOT } from "./links.js";
+
+const KEY = `hotcold:1:${ROOT.pathname}`;
+
+/**
+ * @typedef {object} Saved
+ * @property {string} [token]
+ * @property {string} [name]
+ * @property {boolean} [sound]
+ * @property {boolean} [hideTimer]
+ * @property {import("../parts/settings.js").Choice} [choice]
+ * @property {{ code: string, alone: boolean }} [unfinished] the last match that was left open
+ */
+
+/** @returns {Saved | undefined} */
+function stored() {
+  try {
+    return JSON.parse(localStorage.getItem(KEY) ?? "{}");
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {Saved} */
+export const saved = stored() ?? { ...history.state };
+
+/** @param {Saved} changes */
+export function save(changes) {
+  Object.assign(saved, changes);
+  try {
+    localStorage.setItem(KEY, JSON.stringify({ ...stored(), ...changes }));
+  } catch {
+    history.replaceState(saved, "");
+  }
+}

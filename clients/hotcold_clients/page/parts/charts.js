@@ -1,0 +1,112 @@
+import { number } from "../match/words.js";
+import { h } from "../ui/dom.js";
+
+/** Beyond this many columns, neighbouring counts share one. */
+const MOST_COLUMNS = 12;
+
+/**
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {Pairs} spread guesses, and how many times
+ * @property {number} [missed]
+ */
+
+/**
+ * How many guesses it took, as shares of each series. A second series is drawn in outline.
+ * @param {string} caption @param {Series} main @param {Series} [other]
+ */
+export function histogram(caption, main, other) {
+  const all = other ? [main, other] : [main];
+  const most = Math.max(1, ...all.flatMap(({ spread }) => spread.map(([count]) => count)));
+  const width = Math.ceil(most / MOST_COLUMNS);
+  const buckets = Array.from({ length: Math.ceil(most / width) }, (_, index) => {
+    const [from, to] = [index * width + 1, (index + 1) * width];
+    const within = (/** @type {Series} */ { spread }) =>
+      spread.reduce((sum, [count, times]) => sum + (count >= from && count <= to ? times : 0), 0);
+    return { label: width > 1 ? `${from}–${to}` : String(from), counts: all.map(within) };
+  });
+  if (main.missed)
+    buckets.push({ label: "Not found", counts: all.map(({ missed }) => missed ?? 0) });
+  const totals = all.map((_, at) => buckets.reduce((sum, { counts }) => sum + counts[at], 0) || 1);
+  const tallest = Math.max(
+    ...buckets.flatMap(({ counts }) => counts.map((n, at) => n / totals[at])),
+  );
+  const columns = buckets.map(({ label, counts }) => {
+    const shares = counts.map((count, at) => count / totals[at]);
+    const texts = [number(counts[0]), `${Math.round(shares[1] * 100)}%`];
+    const bars = shares.map((share, at) =>
+      h("i", { style: { "--size": share / (tallest || 1) } }, share > 0 && h("span", texts[at])),
+    );
+    const words = all.map(({ name }, at) => `${name} ${texts[at]}`).join(", ");
+    return h(
+      "li",
+      h("div.bars", { "aria-hidden": true }, bars),
+      h("span", label),
+      h("span.unseen", `: ${words}`),
+    );
+  });
+  return h(
+    "figure.histogram",
+    h("figcaption", caption),
+    other &&
+      h(
+        "p.legend",
+        { "aria-hidden": true },
+        all.map(({ name }) => h("span", h("i"), name)),
+      ),
+    h("ol", columns),
+  );
+}
+
+/**
+ * How many numbers still fitted after each guess. The scale is logarithmic, so that halving is a
+ * straight line.
+ * @param {Review} review @param {PlayerReview} player @param {string[]} heats one for each guess
+ */
+export function narrowing(review, player, heats) {
+  const [width, height, margin] = [360, 190, 26];
+  const steps = Math.max(...review.players.map(({ guesses }) => guesses.length));
+  const counts = (/** @type {PlayerReview} */ { guesses }) => [
+    review.size,
+    ...guesses.map(({ after }) => after),
+  ];
+  const x = (/** @type {number} */ step) => margin + (step / steps) * (width - 2 * margin);
+  const y = (/** @type {number} */ count) =>
+    height -
+    margin -
+    6 -
+    (Math.log(count || 1) / Math.log(review.size)) * (height - 2 * margin - 6);
+  const points = (/** @type {PlayerReview} */ whose) =>
+    counts(whose)
+      .map((count, step) => `${x(step)},${y(count)}`)
+      .join(" ");
+  const labelEvery = Math.ceil(steps / (review.size > 1000 ? 4 : 10));
+  const short = new Intl.NumberFormat("en-US", { notation: "compact" }).format;
+  const marks = counts(player).map((count, step) => [
+    h("circle", {
+      cx: x(step),
+      cy: y(count),
+      r: steps > 20 ? 3 : 6,
+      "data-heat": heats[step - 1] ?? "plain",
+    }),
+    step % labelEvery === 0 && [
+      h("text.count", { x: x(step) + 4, y: y(count) - 11 }, short(count)),
+      h("text", { x: x(step), y: height - 4 }, step || "start"),
+    ],
+  ]);
+  const words = `Numbers that still fitted: ${counts(player).map(number).join(", then ")}`;
+  return h(
+    "figure.narrowing",
+    h("figcaption", "Numbers that still fitted, after each guess"),
+    h(
+      "svg",
+      { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": words },
+      review.players.map(
+        (other) => other !== player && h("polyline.other", { points: points(other) }),
+      ),
+      h("polyline", { points: points(player) }),
+      marks,
+    ),
+    review.players.length > 1 && h("p.note", "The faint lines are the other players."),
+  );
+}

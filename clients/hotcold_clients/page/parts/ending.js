@@ -1,0 +1,200 @@
+// A match that is over: its result, what to do next, and the tabs that look back at it.
+
+import { finishedRounds, sealed } from "../match/state.js";
+import { roundWords, whoWins } from "../match/words.js";
+import { matchLink } from "../net/links.js";
+import { connection, enter, me } from "../net/session.js";
+import { button, primary, whenHere } from "../ui/controls.js";
+import { copyable, dialog } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
+import { awaited } from "../ui/frame.js";
+import { bests, myProfile } from "./bests.js";
+import { loopbackWarning } from "./lobby.js";
+import { paths, reveal, standingsTable } from "./results.js";
+
+/** Long enough that an Enter meant for a guess does not start the next match. */
+const FOCUS_DELAY_MS = 900;
+
+/** @typedef {{ draw(): Child, close?(): void }} Panel */
+
+/** @type {Record<string, (game: Game) => Promise<Panel>>} */
+const PANELS = {
+  replay: async (game) => (await import("./replay.js")).replay(() => game.events),
+  review: async (game) => (await import("./review.js")).review(game),
+  class: async (game) => (await import("./classwork.js")).classwork(game),
+};
+
+/** @param {Game} game @param {URLSearchParams} params */
+export function ending(game, params) {
+  const first = /** @type {Match} */ (game.state);
+  // Somebody who comes to a finished match from outside came to see it played.
+  const outsider = first.ended && first.round && !first.seats.has(me()) && first.host !== me();
+  const asked = ["result", ...Object.keys(PANELS)].find((name) => params.has(name));
+  const tab = asked ?? (outsider ? "replay" : "result");
+  /** @type {{ value?: Panel, problem?: string } | undefined} */
+  let panel;
+  return {
+    studying: () => tab !== "result",
+    close: () => panel?.value?.close?.(),
+    /** @param {Match} state */
+    draw(state) {
+      panel ??= tab === "result" ? { value: result(game) } : awaited(PANELS[tab](game));
+      return [
+        state.round && tabs(state, tab),
+        h(
+          "div.stack",
+          { key: tab },
+          whenHere(panel, (shown) => shown.draw()),
+        ),
+        state.round && downloads(state),
+      ];
+    },
+  };
+}
+
+/** @param {Match} state @param {string} current */
+function tabs(state, current) {
+  const judged = finishedRounds(state).some((round) => round.ended?.secret !== undefined);
+  const links = [
+    ["result", "Result"],
+    ["replay", "Replay"],
+    judged && ["review", "Review"],
+    judged && state.seats.size > 1 && ["class", "Everyone"],
+  ].map(
+    (tab) =>
+      tab &&
+      h(
+        "a",
+        { href: `m/${state.code}#${tab[0]}`, "aria-current": tab[0] === current && "page" },
+        tab[1],
+      ),
+  );
+  return h("nav.tabs", { "aria-label": "This match" }, links);
+}
+
+/** @param {Match} state */
+function downloads({ code }) {
+  const links = [
+    ["guesses.csv", "guesses.csv", "Guesses (CSV)"],
+    ["rounds.csv", "rounds.csv", "Results (CSV)"],
+    ["events", "log.jsonl", "Log"],
+  ].map(([path, name, text]) =>
+    h(
+      "a.button.quiet",
+      { href: `api/matches/${code}/${path}`, download: `hotcold-${code}-${name}` },
+      text,
+    ),
+  );
+  return h("nav.row.footer", { "aria-label": "Downloads" }, links);
+}
+
+/** @param {Game} game @returns {Panel} */
+function result(game) {
+  const { seats, created, settings, round } = /** @type {Match} */ (game.state);
+  const played = seats.has(me()) && round !== undefined;
+  const profile = played && created.kind !== "ghost_race" ? myProfile(game.code) : {};
+  const daily =
+    played &&
+    created.kind === "daily" &&
+    awaited(import("./today.js").then(({ today }) => today(profile)));
+  return {
+    draw() {
+      const state = /** @type {Match} */ (game.state);
+      const rounds = finishedRounds(state);
+      const last = rounds.at(-1);
+      const series = rounds.length > 1;
+      const table = (series || state.seats.size > 1) && standingsTable(state, me());
+      const earlier = rounds
+        .slice(0, -1)
+        .map(
+          (other) =>
+            other.ended &&
+            h(
+              "details",
+              h("summary", `Round ${other.number}: ${roundWords(state, other.ended, me())}`),
+              h("div.stack", reveal(state, other, me()), paths(state, other, me())),
+            ),
+        );
+      if (!last)
+        return [h("p.banner", "This match closed before anyone played."), next(game, state)];
+      const top = series && settings.seats > 1 ? champion(state) : reveal(state, last, me());
+      return [
+        state.ended?.reason === "abandoned" && h("p.banner", "This match was abandoned."),
+        h("div.columns.even", h("div.stack", top, next(game, state)), table),
+        daily ? whenHere(daily, (panel) => panel.draw()) : bests(profile.value, settings),
+        series && h("h2", `Round ${last.number}`),
+        series && settings.seats > 1 && reveal(state, last, me()),
+        paths(state, last, me()),
+        earlier,
+      ];
+    },
+  };
+}
+
+/** @param {Match} state */
+function champion(state) {
+  const winners = state.ended?.winners ?? [];
+  const lost = winners.length === 0 || (state.seats.has(me()) && !winners.includes(me()));
+  return h(
+    "section.reveal",
+    { "data-heat": lost ? "freezing" : "found" },
+    h("p", `After ${finishedRounds(state).length} rounds`),
+    h("h2.champion", whoWins(state, winners, me())),
+  );
+}
+
+/** @param {Game} game @param {Match} state */
+function next(game, state) {
+  const { kind } = state.created;
+  const played = state.seats.has(me()) && !state.departures.get(me())?.removed;
+  const mayAsk = (played || state.host === me()) && (!kind || kind === "quick") && state.round;
+  const again = state.round?.ended?.outcome === "no_number_fits" ? "Start over" : "Play again";
+  const rematch = state.next ? "Join the rematch" : "Rematch";
+  const ask = () => enter({ type: "rematch", match: game.code });
+  const raceable = sealed(state, connection.now()) ? [] : finishedRounds(state).filter(hasGhost);
+  return h(
+    "div.row.next",
+    mayAsk
+      ? primary(state.settings.seats > 1 ? rematch : again, ask, { focus: FOCUS_DELAY_MS })
+      : h("a.button.primary", { href: "./" }, "Play a new game"),
+    !mayAsk && state.next && h("a.button", { href: `m/${state.next}` }, "Watch the rematch"),
+    played && state.round?.ended && button("Share result", () => share(state)),
+    raceable.length > 0 && button("Race this game", () => offerGhost(game, raceable)),
+  );
+}
+
+/** The server makes a ghost of you, or of the round's best if you did not play.
+ * @param {Round} round */
+function hasGhost({ ended, hunts }) {
+  const mine = hunts.get(me());
+  const candidates = mine ? [mine] : [...hunts.values()];
+  return ended?.secret !== undefined && candidates.some(({ clues }) => clues.length > 0);
+}
+
+/** @param {Match} state */
+async function share(state) {
+  const { shareText } = await import("../match/share.js");
+  dialog("Share your result", [
+    copyable("Result", shareText(state, me()), "Copy"),
+    h("p.note", "It shows how hot you were, and gives no number away."),
+  ]);
+}
+
+/** @param {Game} game @param {Round[]} rounds */
+async function offerGhost(game, rounds) {
+  let round = rounds[0].number;
+  if (rounds.length > 1) {
+    const options = rounds.map(({ number }) => h("option", { value: number }, `Round ${number}`));
+    const field = h("label.field", "Round", h("select", { name: "round" }, options));
+    const form = await dialog("Which round should they race?", field, "Make the link");
+    if (!form) return;
+    round = Number(form.get("round"));
+  }
+  const { match } = await game.send("offer_ghost", { round });
+  dialog("Race this game", [
+    h("p", "Whoever opens this link hunts the same number, against these guesses at this pace."),
+    copyable("Ghost link", matchLink(match), "Copy link"),
+    h("p.note", "The link gives nothing away. A ghost race counts for no leaderboard."),
+    loopbackWarning(),
+  ]);
+}

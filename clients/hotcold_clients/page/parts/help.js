@@ -1,0 +1,39 @@
+import { table } from "../ui/controls.js";
+import { dialog } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
+
+/** Each band: how far off in the scored modes, and in the modes with any range. */
+export const BANDS = [
+  ["boiling", "1–5", "up to 2%"],
+  ["hot", "6–12", "up to 5%"],
+  ["warm", "13–24", "up to 10%"],
+  ["cool", "–", "up to 20%"],
+  ["cold", "25–39", "up to 40%"],
+  ["freezing", "40 or more", "farther"],
+];
+
+export function showHelp() {
+  const rows = BANDS.map(([band, ...far]) => [h("span.chip", { "data-heat": band }, band), ...far]);
+  dialog("How to play", [
+    h(
+      "p",
+      "Guess the secret number. A miss costs an attempt and earns a clue: ↑ go higher, ↓ go ",
+      "lower, and how hot you are. A number that you already tried is free.",
+    ),
+    table("How far off a guess is", ["Heat", "Casual, Classic, Expert", "Warm-cold, Both"], rows),
+    h("p.note", "Percentages are of the range. Small ranges keep every band at least one wide."),
+    h("h3", "Score"),
+    h(
+      "p",
+      "100 points for each attempt left, and a bonus of 100 less 10 for each guess. Classic in ",
+      "three guesses is 800 + 70 = 870. Expert counts one and a half times.",
+    ),
+    h("h3", "Races"),
+    h(
+      "p",
+      "Everyone hunts the same number. Fewest guesses wins a duel; the first to find it wins a ",
+      "sprint. The server commits to its number before anyone guesses, and this page checks at ",
+      "the end that it never moved.",
+    ),
+  ]);
+}

@@ -1,0 +1,49 @@
+// A lane for each player: as much of their hunt as this viewer was sent.
+
+import { label } from "../match/state.js";
+import { guesses, number } from "../match/words.js";
+import { h } from "../ui/dom.js";
+import { chips, dots, heatOf, numberLine } from "./clues.js";
+
+/** In a long hunt, a lane keeps to its latest clues. */
+const MOST_CHIPS = 12;
+
+/** A name with its marks. It is isolated, so that its direction stays its own.
+ * @param {Match} state @param {string} player @param {string} [viewer] */
+export function playerName(state, player, viewer) {
+  const seat = state.seats.get(player);
+  const departure = state.departures.get(player);
+  const marks = [
+    player === viewer && "you",
+    seat?.bot && "bot",
+    seat?.ghost && "ghost",
+    departure && (departure.removed ? "removed" : "left"),
+  ];
+  const badges = marks.map((mark) => mark && [" ", h("small.mark", mark)]);
+  return h("span.name", h("bdi", label(state, player)), badges);
+}
+
+/** @param {Hunt} hunt */
+export function progressWords({ status, clues }) {
+  if (status === "found") return `✓ Found in ${number(clues.length)}`;
+  if (status === "resigned") return "Gave up";
+  return status === "out" ? "Out" : guesses(clues.length);
+}
+
+/** @param {Match} state @param {Round} round @param {string} [except] */
+export function lanes(state, round, except) {
+  const hunts = [...round.hunts].filter(([player]) => player !== except);
+  const items = hunts.map(([player, hunt]) => {
+    const told = hunt.clues.some((clue) => clue.temperature || clue.value !== undefined);
+    return h(
+      "li.lane",
+      { key: player, "data-status": hunt.status, "data-heat": heatOf(hunt.clues.at(-1)) },
+      h("p.between", playerName(state, player), h("span.progress", progressWords(hunt))),
+      dots(state.settings, hunt),
+      hunt.clues.some((clue) => clue.possible) &&
+        numberLine(state.settings, hunt.possible, hunt.clues),
+      told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
+    );
+  });
+  return items.length > 0 && h("ul.lanes", { "aria-label": except ? "Rivals" : "Players" }, items);
+}

@@ -1,0 +1,122 @@
+// A log played back: at its own pace, by steps, or with a scrubber.
+
+import { evolve, finishedRounds, fold, openRound } from "../match/state.js";
+import { eventWords, minutes } from "../match/words.js";
+import { button, choices, primary } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { announce, redraw } from "../ui/frame.js";
+import { lanes, playerName } from "./lanes.js";
+import { paths, reveal, standingsTable } from "./results.js";
+import { reverseBoard } from "./reverse.js";
+
+const SPEEDS = [0.5, 1, 2, 4];
+/** A long think is not worth sitting through. */
+const LONGEST_PAUSE_MS = 2500;
+const SHORTEST_PAUSE_MS = 80;
+
+/** @param {() => MatchEvent[]} log */
+export function replay(log) {
+  let shown = 1;
+  let state = fold(log().slice(0, 1));
+  let speed = 1;
+  let timer = 0;
+
+  /** @param {number} count how many events have happened */
+  function seek(count) {
+    const target = Math.min(Math.max(count, 1), log().length);
+    if (target < shown) state = fold(log().slice(0, target));
+    else for (const event of log().slice(shown, target)) evolve(state, event);
+    shown = target;
+    redraw();
+  }
+
+  function pause() {
+    clearTimeout(timer);
+    timer = 0;
+    redraw();
+  }
+
+  function play() {
+    pause();
+    const [last, next] = log().slice(shown - 1, shown + 1);
+    if (!next) return;
+    const gap = Math.min(Math.max(next.at - last.at, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+    timer = setTimeout(() => {
+      seek(shown + 1);
+      play();
+    }, gap / speed);
+  }
+
+  const caption = () => eventWords(state, log()[shown - 1], "") ?? "Something newer happened.";
+
+  /** @param {number} count */
+  function step(count) {
+    pause();
+    seek(count);
+    announce(caption());
+  }
+
+  function playOrPause() {
+    if (timer) return pause();
+    if (shown === log().length) seek(1);
+    play();
+  }
+
+  function controls() {
+    const events = log();
+    const scrubber = h("input", {
+      type: "range",
+      min: 1,
+      max: events.length,
+      value: shown,
+      "aria-label": "Position",
+      "aria-valuetext": `Event ${shown} of ${events.length}`,
+      oninput: (event) => step(Number(event.currentTarget.value)),
+    });
+    const elapsed = minutes((events[shown - 1].at - events[0].at) / 1000);
+    return h(
+      "section.card.transport",
+      { "aria-label": "Replay controls" },
+      h(
+        "div.row",
+        button("‹", () => step(shown - 1), { "aria-label": "Step back" }),
+        primary(timer ? "Pause" : "Play", playOrPause),
+        button("›", () => step(shown + 1), { "aria-label": "Step forward" }),
+      ),
+      choices(
+        "Speed",
+        SPEEDS.map((times) => [times, `${times}×`]),
+        speed,
+        (times) => {
+          speed = times;
+        },
+      ),
+      scrubber,
+      h("p.caption", caption()),
+      h("p.note", `${elapsed} · event ${shown} of ${events.length}`),
+    );
+  }
+
+  // The story starts where the guessing does; the lobby is a step back.
+  seek(log().findIndex((event) => event.type === "round_started") + 1);
+  return { close: pause, draw: () => log().length >= shown && [controls(), scene(state)] };
+}
+
+/** @param {Match} state */
+function scene(state) {
+  const open = openRound(state);
+  const last = finishedRounds(state).at(-1);
+  const { settings } = state;
+  if (open) {
+    return [
+      settings.rounds > 1 && h("h2", `Round ${open.number} of ${settings.rounds}`),
+      settings.mode === "reverse" ? reverseBoard(settings, open) : lanes(state, open),
+    ];
+  }
+  if (last) {
+    const table = (settings.seats > 1 || settings.rounds > 1) && standingsTable(state, "");
+    return [h("div.columns.even", reveal(state, last, ""), table), paths(state, last, "")];
+  }
+  const seats = [...state.seats.keys()].map((player) => h("li", playerName(state, player)));
+  return h("ul.roster", seats);
+}

@@ -1,0 +1,115 @@
+// A finished round, and the standings.
+
+import { keptCommitment } from "../match/fairness.js";
+import { label, standings } from "../match/state.js";
+import { counted, guesses, number, roundWords } from "../match/words.js";
+import { figures, table } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { chips, numberLine } from "./clues.js";
+import { playerName } from "./lanes.js";
+
+const EMBERS = ["boiling", "hot", "warm", "found", "cool", "cold"];
+
+/** The secret and who got it. @param {Match} state @param {Round} round @param {string} viewer */
+export function reveal(state, round, viewer) {
+  const { ended } = round;
+  if (!ended) return undefined;
+  const mine = ended.results.find((result) => result.player === viewer);
+  const won = mine ? mine.found : ended.winners.length > 0;
+  const value = ended.outcome === "found" ? round.answers.at(-1)?.value : ended.secret;
+  const face = value === undefined ? "?" : number(value);
+  /** @type {[string, Child][]} */
+  const facts = [];
+  if (mine?.score !== undefined) facts.push(["Score", number(mine.score)]);
+  if (mine?.closest !== undefined) facts.push(["Your closest", number(mine.closest)]);
+  return h(
+    "section.reveal",
+    { key: round.number, "data-heat": won ? "found" : "freezing" },
+    h("h2", roundWords(state, ended, viewer)),
+    h(
+      "p",
+      value !== undefined && h("small", "The number was "),
+      h("b.value", { "data-long": face.length > 5 }, face),
+    ),
+    facts.length > 0 && figures(facts),
+    ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
+    !ended.outcome && value === undefined && h("p", "The number is sealed until the day ends."),
+    round.stopped && h("p", "The host ended this round."),
+    fairPlay(round),
+  );
+}
+
+/** @param {Round} round */
+export function fairPlay(round) {
+  const kept = keptCommitment(round);
+  if (kept === undefined) return undefined;
+  if (!kept) return h("p.warning", "This is not the number that the server committed to.");
+  const title = "This page checked the number against the hash sent before the first guess.";
+  return h("p.fair", { title }, "✓ Fair play verified");
+}
+
+/** Sparks for a win. @param {string | number} key a new one sets them off again */
+export function celebration(key) {
+  const embers = Array.from({ length: 36 }, (_, index) =>
+    h("i", {
+      "data-heat": EMBERS[index % EMBERS.length],
+      style: { "--turn": `${index * 137.5}deg`, "--reach": `${18 + ((index * 7) % 32)}vmin` },
+    }),
+  );
+  return h("div.celebration", { key, "aria-hidden": true }, embers);
+}
+
+/** Everyone's way to the secret, side by side.
+ * @param {Match} state @param {Round} round @param {string} viewer */
+export function paths(state, round, viewer) {
+  const { ended, answers } = round;
+  const many = (ended?.results.length ?? 0) > 1;
+  const rows = ended?.results.map(({ player, found, rank, guesses: count, score, closest }) => {
+    const clues = ended.outcome ? answers : (round.hunts.get(player)?.clues ?? []);
+    const known = clues.filter((clue) => clue.value !== undefined);
+    const summary = [
+      found ? `Found in ${number(count)}` : `Not found, ${guesses(count)}`,
+      closest !== undefined && `closest ${number(closest)}`,
+      score && counted(score, "point"),
+    ];
+    return h(
+      "li.path",
+      { key: player },
+      h(
+        "p.between",
+        h("span", many && h("b.rank", rank), playerName(state, player, viewer)),
+        h("span.progress", summary.filter(Boolean).join(" · ")),
+      ),
+      known.length > 0 && numberLine(state.settings, [], known, ended.secret),
+      chips(known, "Path"),
+    );
+  });
+  return h("ol.paths", { "aria-label": `Paths in round ${round.number}` }, rows);
+}
+
+/** @param {Match} state @param {string} viewer */
+export function standingsTable(state, viewer) {
+  const sprint = state.settings.format === "sprint";
+  const rows = standings(state).map((row) => [
+    [row.rank && h("b.rank", row.rank), playerName(state, row.player, viewer)],
+    sprint ? row.rounds_won : row.rounds_found,
+    row.rounds_found ? number(row.guesses) : "–",
+    row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–",
+  ]);
+  const headings = ["Player", sprint ? "Won" : "Found", "Guesses", "Time"];
+  return table(state.ended ? "Standings" : "Standings so far", headings, rows);
+}
+
+/** Matches won in a run of rematches, with this one once it is over. @param {Match} state */
+export function tally(state) {
+  const earlier = state.created.tally ?? [];
+  if (earlier.length === 0 || state.settings.seats === 1) return undefined;
+  const scores = [...state.seats.keys()].map((player) => {
+    const before = earlier.find((row) => row.player === player)?.wins ?? 0;
+    return { player, wins: before + Number(state.ended?.winners.includes(player) ?? 0) };
+  });
+  const items = scores
+    .filter(({ wins }) => wins > 0 || scores.length <= 4)
+    .map(({ player, wins }) => h("span", h("bdi", label(state, player)), " ", h("b", wins), " "));
+  return h("p.tally", h("span.note", "Matches won: "), items);
+}

@@ -1,0 +1,24 @@
+import { enter } from "../net/session.js";
+import { myProfile } from "../parts/bests.js";
+import { today } from "../parts/today.js";
+import { primary } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/** @returns {View} */
+export function open() {
+  const panel = today(myProfile());
+  return {
+    title: "Daily number · hotcold",
+    draw: () =>
+      h(
+        "div.narrow.stack",
+        h("h1", "Daily number"),
+        h("p", "Everyone on this server hunts the same number until midnight UTC."),
+        h(
+          "div.row.next",
+          primary("Open today’s number", () => enter({ type: "daily" }), { focus: true }),
+        ),
+        panel.draw(),
+      ),
+  };
+}

@@ -1,0 +1,108 @@
+// Every setting of a match, for whoever wants more than the first screen offers.
+
+import { capital, LEVELS } from "../match/words.js";
+import { go } from "../net/links.js";
+import { create } from "../net/session.js";
+import { chosen, gameFields, settingsToSend } from "../parts/settings.js";
+import { choices, toggle } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/** Each switch: its setting, its label, and what it does. */
+const SWITCHES = [
+  ["seat", "I play too", "A host who does not play sees every guess."],
+  ["manual_start", "Start each round by hand", "Otherwise rounds follow one another."],
+  ["late_join", "Let latecomers in", "They play from the next round."],
+  ["made_up_names", "Made-up names only", "Nobody types their own."],
+  [
+    "invite_only",
+    "Seats by invitation",
+    "The code is then safe to show: it only lets people watch.",
+  ],
+  ["public", "List it publicly", "Anyone on this server can find it."],
+];
+
+/** @returns {View} */
+export function open() {
+  /** @type {Record<string, string | number | boolean | undefined>} */
+  const room = {
+    seats: 30,
+    rounds: 3,
+    round_seconds: 120,
+    countdown_seconds: 3,
+    format: "duel",
+    rivals_see: "progress",
+    seat: true,
+  };
+  /** @param {string} setting @returns {(value: (typeof room)[string]) => void} */
+  const set = (setting) => (value) => {
+    room[setting] = value;
+  };
+  const initial = { ...room };
+
+  /** The server knows the limits, and names the one that is passed.
+   * @param {string} setting @param {string} label @param {"1" | "any"} step */
+  function amount(setting, label, step) {
+    const input = h("input", {
+      type: "number",
+      inputmode: step === "any" ? "decimal" : "numeric",
+      required: true,
+      min: 0,
+      step,
+      value: initial[setting],
+      oninput: (event) => set(setting)(event.currentTarget.valueAsNumber),
+    });
+    return h("label.field", label, input);
+  }
+
+  const alone = () => chosen().settings.mode === "reverse";
+  const onsubmit = async () =>
+    go(`m/${await create({ ...settingsToSend(), ...room, ...(alone() && { seats: 1 }) })}`);
+  /** @type {[string | undefined, string][]} */
+  const levels = Object.entries(LEVELS).map(([level, words]) => [level, capital(words)]);
+
+  return {
+    title: "Set up a match · hotcold",
+    draw: () =>
+      h(
+        "form.narrow.stack",
+        { onsubmit },
+        h("h1", "Set up a match"),
+        gameFields(),
+        h(
+          "div.pair",
+          h("div", { hidden: alone() }, amount("seats", "Seats", "1")),
+          amount("rounds", "Rounds", "1"),
+          amount("round_seconds", "Seconds a round (0: no clock)", "any"),
+          amount("countdown_seconds", "Countdown seconds", "any"),
+        ),
+        choices(
+          "Who wins a round",
+          [
+            ["duel", "Duel: fewest guesses"],
+            ["sprint", "Sprint: first to find it"],
+          ],
+          room.format,
+          set("format"),
+        ),
+        SWITCHES.map(([setting, label, hint]) =>
+          toggle(label, hint, room[setting] === true, set(setting)),
+        ),
+        h(
+          "details",
+          h("summary", "Who sees what during a round"),
+          h(
+            "div.stack",
+            choices("Rivals see", levels, room.rivals_see, set("rivals_see")),
+            choices(
+              "Spectators see",
+              [[undefined, "The same"], ...levels],
+              room.spectators_see,
+              set("spectators_see"),
+            ),
+            h("p.note", "A rival can open a second tab as a spectator."),
+          ),
+        ),
+        h("div.row.next", h("button.primary", { type: "submit" }, "Open the room")),
+      ),
+  };
+}

@@ -1,0 +1,61 @@
+import { button } from "./controls.js";
+import { h, patch } from "./dom.js";
+import { notify } from "./frame.js";
+
+/**
+ * Shows a modal dialog. Gives its form if that was submitted, and nothing if it was dismissed.
+ * @param {string} title @param {Child} body @param {string} [yes] the submit button, if any
+ * @returns {Promise<FormData | undefined>}
+ */
+export function dialog(title, body, yes) {
+  const element = document.body.appendChild(document.createElement("dialog"));
+  element.setAttribute("aria-label", title);
+  return new Promise((resolve) => {
+    const actions = h(
+      "div.row.actions",
+      button(yes ? "Cancel" : "Close", () => element.close()),
+      yes && h("button.primary", { type: "submit" }, yes),
+    );
+    /** @type {Attributes["onsubmit"]} */
+    const onsubmit = (event) => {
+      resolve(new FormData(event.currentTarget));
+      element.close();
+    };
+    // With nothing to answer, reading starts at the top and not at the button below.
+    const heading = h("h2", { tabindex: yes ? undefined : -1 }, title);
+    patch(element, [h("form.stack", { onsubmit }, heading, body, actions)]);
+    element.onclose = () => {
+      element.remove();
+      resolve(undefined);
+    };
+    element.showModal();
+    element.querySelector("input")?.select();
+  });
+}
+
+/** @param {string} question @param {string} consequence @param {string} yes */
+export const sure = async (question, consequence, yes) =>
+  Boolean(await dialog(question, h("p", consequence), yes));
+
+/** @param {string} title @param {string} value the name so far */
+export async function askName(title, value) {
+  const field = h("label.field", "Name", h("input", { name: "name", value, autocomplete: "off" }));
+  return (await dialog(title, field, "Save"))?.get("name")?.toString();
+}
+
+/** Text that can be selected by hand, and a button that copies it.
+ * @param {string} label @param {string} text @param {string} action */
+export function copyable(label, text, action) {
+  /** @type {Attributes["onclick"]} */
+  const copy = ({ currentTarget }) => {
+    getSelection()?.selectAllChildren(/** @type {Node} */ (currentTarget.previousSibling));
+    // The clipboard API does not exist over plain HTTP; this does.
+    notify(document.execCommand("copy") ? "Copied." : "It is selected: copy it from here.");
+  };
+  return h(
+    "div.copyable",
+    { role: "group", "aria-label": label },
+    h("pre", text),
+    button(action, copy),
+  );
+}

@@ -1,0 +1,71 @@
+// When the page is drawn, and what it says aloud.
+
+let paint = () => {};
+let requested = false;
+let tick = 0;
+/** @type {string[]} */
+let unspoken = [];
+
+/** @param {() => void} painter */
+export function paintWith(painter) {
+  paint = painter;
+}
+
+/** Draws the page at the next frame, once however often it is asked. */
+export function redraw() {
+  if (requested) return;
+  requested = true;
+  requestAnimationFrame(() => {
+    requested = false;
+    paint();
+  });
+}
+
+/** For whatever shows the time: draws again soon, for as long as it keeps asking. */
+export function keepTicking() {
+  if (tick) return;
+  tick = setTimeout(() => {
+    tick = 0;
+    redraw();
+  }, 200);
+}
+
+/** Says this through the page's one live region. @param {string} sentence */
+export function announce(sentence) {
+  if (unspoken.push(sentence) > 1) return;
+  // A last clue and the end of its round arrive together, and should be read together.
+  setTimeout(() => {
+    const line = Object.assign(document.createElement("p"), { textContent: unspoken.join(" ") });
+    document.getElementById("voice")?.replaceChildren(line);
+    unspoken = [];
+  }, 60);
+}
+
+export const notice = { text: "", timer: 0 };
+
+/** Shows and says a passing message; an empty one takes it away. @param {string} text */
+export function notify(text) {
+  clearTimeout(notice.timer);
+  notice.text = text;
+  if (text) {
+    notice.timer = setTimeout(notify, 8000, "");
+    announce(text);
+  }
+  redraw();
+}
+
+/**
+ * Something on its way from the server. The page is drawn again when it is here.
+ * @template T @param {Promise<T>} promise @returns {{ value?: T, problem?: string }}
+ */
+export function awaited(promise) {
+  /** @type {{ value?: T, problem?: string }} */
+  const slot = {};
+  promise
+    .then(
+      (value) => Object.assign(slot, { value }),
+      (error) => Object.assign(slot, { problem: error.message }),
+    )
+    .then(redraw);
+  return slot;
+}

@@ -1,0 +1,34 @@
+// One short note for each temperature: the hotter, the higher.
+
+import { saved } from "../net/storage.js";
+
+const NOTES = {
+  freezing: [196],
+  cold: [247],
+  cool: [294],
+  warm: [392],
+  hot: [494],
+  boiling: [659],
+  plain: [330],
+  start: [440, 440],
+  found: [523, 659, 784, 1047],
+};
+
+/** @type {AudioContext | undefined} */
+let audio;
+
+/** @param {keyof typeof NOTES} name */
+export function sound(name) {
+  if (!saved.sound) return;
+  audio ??= new AudioContext();
+  audio.resume();
+  for (const [index, frequency] of (NOTES[name] ?? NOTES.plain).entries()) {
+    const at = audio.currentTime + index * 0.11;
+    const note = new OscillatorNode(audio, { type: "triangle", frequency });
+    const loudness = new GainNode(audio);
+    loudness.gain.setValueAtTime(0.2, at).exponentialRampToValueAtTime(0.001, at + 0.3);
+    note.connect(loudness).connect(audio.destination);
+    note.start(at);
+    note.stop(at + 0.3);
+  }
+}

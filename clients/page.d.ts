@@ -1,0 +1,288 @@
+// The types that the page's JSDoc names. docs/protocol.md says what the wire's fields mean.
+
+type Mode = "casual" | "classic" | "expert" | "hilo" | "warmcold" | "both" | "reverse";
+type Level = "progress" | "heat" | "everything";
+type Direction = "too_low" | "too_high" | "correct";
+type Temperature = "boiling" | "hot" | "warm" | "cool" | "cold" | "freezing";
+type Kind = "quick" | "daily" | "ghost_offer" | "ghost_race";
+type Pairs = [number, number][];
+
+interface Settings {
+  mode: Mode;
+  low: number;
+  high: number;
+  challenge: boolean;
+  assist: boolean;
+  seats: number;
+  rounds: number;
+  format: "duel" | "sprint";
+  rivals_see: Level;
+  spectators_see: Level;
+  public: boolean;
+  countdown_seconds: number;
+  round_seconds: number;
+  invite_only?: boolean;
+  made_up_names?: boolean;
+  late_join?: boolean;
+  manual_start?: boolean;
+}
+
+interface Result {
+  player: string;
+  found: boolean;
+  guesses: number;
+  rank: number;
+  score?: number;
+  closest?: number;
+}
+
+interface Standing {
+  player: string;
+  rank?: number;
+  rounds_found: number;
+  rounds_won: number;
+  guesses: number;
+  time_ms: number;
+}
+
+interface EventFields {
+  match_created: {
+    version: number;
+    settings: Settings;
+    host?: string;
+    kind?: Kind;
+    sealed_until?: number;
+    tally?: { player: string; wins: number }[];
+  };
+  player_joined: { player: string; name: string; bot?: boolean; ghost?: boolean };
+  player_left: { player: string; removed?: boolean };
+  player_renamed: { player: string; name: string };
+  room_locked: { locked: boolean };
+  host_called: { player: string; until: number };
+  host_changed: { host: string };
+  round_scheduled: { round: number; starts_at: number };
+  round_started: { round: number; commitment?: string; deadline?: number };
+  clue: {
+    round: number;
+    player: string;
+    guesses: number;
+    status: "playing" | "found" | "out";
+    attempts_left?: number;
+    value?: number;
+    direction?: Direction;
+    temperature?: Temperature;
+    trend?: "warmer" | "colder" | "same";
+    possible?: Pairs;
+  };
+  player_resigned: { round: number; player: string };
+  computer_guessed: { round: number; value: number; guesses: number; possible: Pairs };
+  player_answered: { round: number; value: number; direction: Direction };
+  round_stopped: { round: number };
+  round_ended: {
+    round: number;
+    winners: string[];
+    results: Result[];
+    secret?: number;
+    salt?: string;
+    outcome?: "found" | "no_number_fits" | "unfinished";
+  };
+  match_ended: { reason: "completed" | "abandoned"; winners: string[]; standings: Standing[] };
+  rematch_offered: { next: string };
+}
+
+type Events = {
+  [Type in keyof EventFields]: EventFields[Type] & {
+    type: Type;
+    match: string;
+    seq: number;
+    at: number;
+  };
+};
+type MatchEvent = Events[keyof Events];
+type Clue = Events["clue"];
+type Command = { type: string; [field: string]: unknown };
+
+interface Welcome {
+  type: "welcome";
+  player: string;
+  token: string;
+  name: string;
+  now?: number;
+}
+
+/** Each command's `ok` has only the fields that the reference gives it. */
+interface Ok {
+  type: "ok";
+  re: number;
+  match: string;
+  invitation?: string;
+  now: number;
+  qr: string[];
+  review: Review;
+  profile: Profile;
+}
+
+type Reset = { type: "reset"; match: string };
+type Refused = { type: "error"; code: string; message: string; re?: number };
+type Message = MatchEvent | Welcome | Ok | Refused | Reset;
+
+interface Listing {
+  match: string;
+  settings: Settings;
+  players: number;
+  round: number;
+  joinable: boolean;
+}
+
+interface PlayerReview {
+  player: string;
+  found: boolean;
+  accuracy?: number;
+  guesses: {
+    value: number;
+    before: number;
+    after: number;
+    best: number;
+    verdict: "best" | "good" | "loose" | "wasted";
+    luck: "lucky" | "even" | "unlucky";
+    note: string;
+  }[];
+}
+
+interface Review {
+  round: number;
+  secret: number;
+  size: number;
+  exact: boolean;
+  method: string;
+  players: PlayerReview[];
+  par?: number;
+  best_spread?: Pairs;
+}
+
+type Board = Pick<Settings, "mode" | "low" | "high">;
+
+interface Bests extends Board {
+  rounds: number;
+  found: number;
+  streak: number;
+  best_streak: number;
+  spread: Pairs;
+  best_score?: number;
+  fewest_guesses?: number;
+}
+
+interface Played extends Board {
+  at: number;
+  players: number;
+  rounds: number;
+  rank: number;
+  won: boolean;
+  rounds_found: number;
+  guesses: number;
+  score?: number;
+  kind?: Kind;
+  match?: string;
+}
+
+interface Profile {
+  player: string;
+  name?: string;
+  bot: boolean;
+  matches: number;
+  bests: Bests[];
+  daily_streak: number;
+  best_daily_streak: number;
+  history: Played[];
+  more?: string;
+}
+
+interface Leaderboard {
+  bots: boolean;
+  method: string;
+  leaders: { rank: number; player: string; name: string; rating: number; rounds: number }[];
+}
+
+interface DailyReport {
+  day: string;
+  ends_at: number;
+  spread: Pairs;
+  missed: number;
+}
+
+// A match, folded from its events.
+
+interface Seat {
+  id: string;
+  name: string;
+  bot: boolean;
+  ghost: boolean;
+}
+
+interface Hunt {
+  clues: Clue[];
+  status: Clue["status"] | "resigned";
+  possible: Pairs;
+}
+
+interface Round {
+  number: number;
+  firstSeq: number;
+  startsAt: number;
+  hunts: Map<string, Hunt>;
+  questions: Events["computer_guessed"][];
+  answers: Events["player_answered"][];
+  started?: Events["round_started"];
+  stopped?: boolean;
+  ended?: Events["round_ended"];
+}
+
+interface Match {
+  code: string;
+  created: Events["match_created"];
+  settings: Settings;
+  seats: Map<string, Seat>;
+  departures: Map<string, Events["player_left"]>;
+  rounds: Round[];
+  round?: Round;
+  host?: string;
+  locked?: boolean;
+  call?: Events["host_called"];
+  ended?: Events["match_ended"];
+  next?: string;
+}
+
+// What is drawn.
+
+interface Attributes {
+  /** Tells an element from its siblings; one with a new key is made afresh. */
+  key?: string | number;
+  /** Takes the focus when it appears; a number is a delay in milliseconds. */
+  focus?: boolean | number;
+  style?: Record<string, string | number>;
+  onclick?: (event: MouseEvent & { currentTarget: HTMLButtonElement }) => unknown;
+  onmousedown?: (event: MouseEvent) => unknown;
+  onsubmit?: (event: SubmitEvent & { currentTarget: HTMLFormElement }) => unknown;
+  oninput?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;
+  onchange?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;
+  [name: string]: unknown;
+}
+
+interface Tag {
+  name: string;
+  attributes: Attributes;
+  children: Child[];
+}
+
+type Child = Tag | string | number | boolean | null | undefined | Child[];
+
+interface View {
+  title: string;
+  draw(): Child;
+  /** Fills the window with no header, under this class on the root element. */
+  bare?: "projector" | "overlay";
+  onkey?(event: KeyboardEvent): void;
+  close?(): void;
+}
+
+type Game = import("./hotcold_clients/page/net/game.js").Game;
