@@ -3,13 +3,14 @@
 import shlex
 from urllib.parse import urlsplit
 
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.rules.clues import bands
 from hotcold_protocol.rules.modes import MODES, attempts, halvings, score
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.identity import LOOPBACK
-from hotcold_protocol.terminal.words import clock, counted, distance, listed, span
+from hotcold_protocol.terminal.words import clock, distance, listed, span
 from hotcold_protocol.wire.vocabulary import Format, Kind, Level, Settings
 
 _FORMATS: dict[Format, str] = {
@@ -49,7 +50,9 @@ def terms(state: Match) -> list[str]:
     if settings.seats > 1:
         lines.append(f"A {settings.format}: {_FORMATS[settings.format]}. {length}.")
         rivals, spectators = _LEVELS[settings.rivals_see], _LEVELS[settings.spectators_see]
-        lines.append(f"Rivals see {rivals}; spectators see {spectators}.")
+        both = f"Rivals and spectators see {rivals}."
+        each = f"Rivals see {rivals}; spectators see {spectators}."
+        lines.append(both if rivals == spectators else each)
     elif settings.rounds > 1 or timed:
         lines.append(f"{length}.")
     if state.created.host and not state.ever_seated(state.created.host):
@@ -109,9 +112,10 @@ def reach(server: str, own_server: bool) -> list[str]:
         return []
     why = "That address works on this machine only."
     if own_server:
-        why = "The server runs inside this program: only this machine reaches it, until you quit."
+        why = "This program is the server: for this machine only, and gone when you quit."
     return [
-        f"{why} For the home network, run this and give --server the address that it prints:",
+        why,
+        "For the home network, run this, and give its address to --server:",
         "  hotcold serve --host 0.0.0.0",
     ]
 

@@ -1,9 +1,10 @@
 """How a round or a match came out, in words."""
 
 from hotcold_protocol.analysis.verify import Verification
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal.words import counted, listed, name
+from hotcold_protocol.terminal.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
 
 VERIFIED = "Fair play verified: the number never moved, and every clue was true."

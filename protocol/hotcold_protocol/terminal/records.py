@@ -4,11 +4,12 @@ import asyncio
 
 import msgspec
 
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Client
 from hotcold_protocol.client.fetch import fetch
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.reports import daily_text
-from hotcold_protocol.terminal.words import counted, span
+from hotcold_protocol.terminal.words import span
 from hotcold_protocol.wire.commands import GetStats
 from hotcold_protocol.wire.reports import DailyReport, Profile
 

@@ -3,11 +3,12 @@
 from typing import assert_never
 
 from hotcold_protocol.analysis.verify import Verification
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.ranking import standings
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, words
-from hotcold_protocol.terminal.words import counted, name, who
+from hotcold_protocol.terminal.words import name, who
 from hotcold_protocol.wire import events as e
 
 _RECENT = 10

@@ -1,5 +1,6 @@
 """Names, numbers and clues in words. A clue says only what its event holds."""
 
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.clues import BEYOND, bands
 from hotcold_protocol.rules.names import LONGEST_NAME, harmless
 from hotcold_protocol.rules.ranges import count
@@ -36,11 +37,6 @@ def mark(state: Match, player: str, me: str | None) -> str:
 
 def who(state: Match, player: str, me: str | None = None) -> str:
     return name(state, player) + mark(state, player, me)
-
-
-def counted(number: int, noun: str) -> str:
-    plural = "" if number == 1 else "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{plural}"
 
 
 def listed(items: list[str]) -> str:

@@ -51,10 +51,11 @@ def banner_margin(number: int | None) -> int:
 
 def meter(settings: Settings, temperature: Temperature | None, cells: int) -> Line:
     """A step for each band, filled up to this one: it never tells the exact distance."""
+    full, empty = "█░" if cells > 1 else "■□"
     line: Line = []
     reached = temperature is not None
     for band, _ in reversed(bands(settings)):
-        line += text("█" * cells, band) if reached else text("░" * cells, "faint")
+        line += text(full * cells, band) if reached else text(empty * cells, "faint")
         reached = reached and band != temperature
     return line
 

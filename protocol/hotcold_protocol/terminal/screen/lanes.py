@@ -2,13 +2,24 @@
 
 from collections import Counter
 
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.state import Hunt, Round
 from hotcold_protocol.terminal import words
 from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, clip, fit, text, width_of
+from hotcold_protocol.terminal.screen.lines import (
+    BLANK,
+    Line,
+    apart,
+    beside,
+    clip,
+    fit,
+    text,
+    width_of,
+)
 from hotcold_protocol.terminal.screen.scene import Scene
 
 _NARROWEST_LANE = 30
+_NARROWEST_CELL = 16
 _STATUS = len("found in 10")
 _GAP = 3
 
@@ -42,7 +53,7 @@ def _status(scene: Scene, player: str, hunt: Hunt) -> Line:
         return text("out" if hunt.status == "out" else gone, "faint")
     if hunt.clues and (temperature := hunt.clues[-1].temperature):
         return text(temperature, temperature)
-    return text(words.counted(len(hunt.clues), "guess") if hunt.clues else "thinking", "faint")
+    return text(counted(len(hunt.clues), "guess") if hunt.clues else "thinking", "faint")
 
 
 def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
@@ -54,7 +65,9 @@ def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
     lines, rows = [text(summary, "faint"), BLANK], max(height - 2, 1)
     if len(hunts) * 3 <= rows + 1:
         return lines + _roomy(scene, hunts, width)[:-1]
-    count = max(1, min(-(-len(hunts) // rows), (width + _GAP) // (_NARROWEST_LANE + _GAP)))
+    count = -(-len(hunts) // rows) or 1
+    if count > max(1, (width + _GAP) // (_NARROWEST_LANE + _GAP)):
+        return lines + _crowd(scene, hunts, width)
     lane = (width + _GAP) // count - _GAP
     names = name_width(scene, max(lane // 3, 13))
     room = lane - names - _STATUS - 2
@@ -65,6 +78,19 @@ def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
         for player, hunt in hunts.items()
     ]
     return lines + columns(cells, count, lane + _GAP)
+
+
+def _crowd(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
+    """Only a name and a count each, so that a whole class fits beside a board."""
+    count = max(1, (width + 1) // _NARROWEST_CELL)
+    cell = (width + 1) // count
+    cells = []
+    for player, hunt in hunts.items():
+        sign = {"playing": "", "found": "✓"}.get(hunt.status, "×")
+        style = gauges.heat(hunt.clues[-1]) if hunt.clues else "faint"
+        tried = text(f"{sign}{len(hunt.clues)}", style)
+        cells.append(apart(label(scene, player, cell - width_of(tried) - 2), tried, cell - 1))
+    return columns(cells, count, cell)
 
 
 def _roomy(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:

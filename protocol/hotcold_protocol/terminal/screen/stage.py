@@ -1,5 +1,6 @@
 """Which picture a match is in: the lobby, a countdown, the round or its results."""
 
+from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Round
 from hotcold_protocol.terminal import briefing, outcomes, words
@@ -11,6 +12,7 @@ from hotcold_protocol.terminal.screen.results import results
 from hotcold_protocol.terminal.screen.scene import Scene
 
 _SIDE_BY_SIDE = 72
+_STACKED_ROWS = 6
 _HURRY_MS = 10_000
 
 
@@ -66,7 +68,7 @@ def _room(scene: Scene, width: int) -> list[Line]:
         text(f"{number:>2} ", "faint") + label(scene, player, names)
         for number, player in enumerate(state.seats, start=1)
     ]
-    taken = text(f"{len(cells)} of {words.counted(state.settings.seats, 'seat')} taken", "strong")
+    taken = text(f"{len(cells)} of {counted(state.settings.seats, 'seat')} taken", "strong")
     if tally := outcomes.tally(state):
         taken += text(f"   {tally}")
     grid = columns(cells, max(1, width // (names + 6)), names + 6)
@@ -84,8 +86,12 @@ def _round(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
     if mine is None:
         return lanes(scene, round, width, height)
     if width < _SIDE_BY_SIDE:
-        rivals = lanes(scene, round, width, 0)
-        return [*board(scene, mine, width, height - min(len(rivals), 6) - 1), BLANK, *rivals]
+        rivals = lanes(scene, round, width, _STACKED_ROWS)
+        return [
+            *board(scene, mine, width, height - min(len(rivals), _STACKED_ROWS) - 1),
+            BLANK,
+            *rivals,
+        ]
     left = min(width * 5 // 9, 60)
     rivals = lanes(scene, round, width - left - 3, height)
     rivals += [BLANK] * (height - len(rivals))

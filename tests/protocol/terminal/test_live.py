@@ -1,0 +1,157 @@
+"""The full screen, through a pseudo-terminal."""
+
+import re
+
+import pytest
+
+from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Terminal
+
+HUGE = ("--mode", "both", "--high", "1000000000000")
+NOW = ("--countdown-seconds", 0)
+CODE = r"hotcold  (\w{6})"
+
+
+def colours(terminal):
+    return {cell.fg for row in terminal.screen.buffer.values() for cell in row.values()}
+
+
+def test_a_solo_game_from_the_first_guess_to_the_next_game(terminal):
+    ana = terminal("play")
+    code = ana.see(CODE)[1]
+    ana.see("●{10} 10 left")
+    assert len(colours(ana)) > 5
+    ana.type("abc" + ENTER)
+    ana.see("Type one whole number")
+    ana.type("?")
+    ana.see("The score falls from 1090")
+    ana.type(ESCAPE)
+    ana.see("●{10} 10 left")
+    guesses = ana.find_the_number()
+    ana.see(f"You found it in {len(guesses)} guess")
+    ana.see("✓ Fair play verified")
+    ana.see("streak 1")
+    for key, page in (("v", "(?i)accuracy"), ("c", "🎯"), ("g", r"hotcold play \S+/m/")):
+        ana.type(key)
+        ana.see(page)
+    ana.type("r")
+    ana.see(rf"hotcold  (?!{code})")
+    ana.see("●{10} 10 left")
+    ana.type(CTRL_C)
+    assert ana.finish() == 0
+    ana.see("You left the game")
+
+
+def test_without_colour_the_words_remain(terminal):
+    ana = terminal("play", *HUGE, env={"NO_COLOR": "1"})
+    ana.see("Your guess")
+    assert ana.guess(1) == "low"
+    ana.see("█+░* (BOILING|HOT|WARM|COOL|COLD|FREEZING)")
+    assert colours(ana) == {"default"}
+    ana.type(CTRL_D)
+    assert ana.finish() == 0
+
+
+def test_a_rivals_moves_leave_half_typed_input_alone(terminal, rival):
+    ben = rival("\x1b[2J[red]<b>小明")
+    code = ben.create(seats=2, mode="hilo", high=10**12)
+    ana = terminal("play", code)
+    ana.see("Your guess")
+    ana.type("4")
+    ana.see("› 4\n")
+    for value in (1, 2):
+        ben.send("guess", match=code, round=1, value=value)
+    ana.see(re.escape("[2J[red]<b>小明") + " +2 guesses")
+    ana.see(r"\d:\d\d +● online")
+    ana.type("2" + ENTER)
+    ana.see("42 is too low")
+    ana.type(CTRL_C)
+    assert ana.finish() == 0
+    ana.see("Your seat is kept")
+
+
+def test_two_race_while_a_third_watches_and_follows_the_rematch(terminal):
+    ana = terminal("play", "--seats", 2, "--name", "Ana", *NOW)
+    link = ana.see(r"hotcold play (\S+)")[1]
+    watcher, ben = terminal("watch", link), terminal("play", link, "--name", "Ben")
+    ana.see("Your guess")
+    secret = ana.find_the_number()[-1]
+    ana.see("You found it! Waiting")
+    for viewer in (ben, watcher):
+        viewer.see(r"Ana +found in \d")
+        assert not re.search("[▲▼]", viewer.text)
+    ben.type("/resign" + ENTER)
+    for viewer in (ana, ben, watcher):
+        viewer.see(f"{secret}✓")
+        viewer.see("Fair play verified")
+    ana.see("You win the match!")
+    ana.type("r")
+    ben.see("A rematch is waiting")
+    watcher.see("Matches won: Ana 1")
+    ben.type("r")
+    watcher.see("2 playing")
+    watcher.type("q")
+    assert watcher.finish() == 0
+
+
+def test_the_host_leads_by_keys(terminal, rival):
+    host = terminal("play", "--no-seat", "--seats", 30, "--manual-start", "--rounds", 2, *NOW)
+    code = host.see(CODE)[1]
+    ben, cy = rival(), rival("Cy")
+    for pupil in (ben, cy):
+        pupil.send("join", match=code)
+    for keys, shown in (
+        ("/rename ben Benjamin" + ENTER, "1 Benjamin"),
+        ("/remove Cy" + ENTER, "1 of 30 seats"),
+        ("b", r"\(bot\)"),
+        ("l", "· locked"),
+        ("s", "round 1/2"),
+    ):
+        host.type(keys)
+        host.see(shown)
+    secret = ben.find_the_number(code)
+    host.see("found in")
+    host.type("e")
+    host.see(f"The number was {secret}")
+    host.see("Press s to start the next round")
+    host.type("h")
+    host.see("Histogram")
+    host.type(CTRL_C)
+    assert host.finish() == 0
+    host.see("You are still the host")
+
+
+def test_reverse_takes_the_arrows_and_enter(terminal):
+    ana = terminal("play", "--mode", "reverse")
+    for asked, key in ((50, UP), (75, DOWN), (62, ENTER)):
+        ana.see(rf"Is your number {asked}\?")
+        ana.type(key)
+    ana.see("The computer found it in 3 guesses")
+
+
+def test_a_quick_match_takes_a_bot_on_one_key(tmp_path, running):
+    node = running(ServerProcess(tmp_path, "--memory"))
+    ana = running(Terminal("play", "--quick", "--server", node.url))
+    ana.see("Looking for a rival")
+    ana.type("b")
+    ana.see(r"\(bot\)")
+
+
+def test_a_guess_made_while_the_server_is_away_arrives(tmp_path, running):
+    store = running(RedisProcess(tmp_path / "redis"))
+    node = running(ServerProcess(tmp_path, "--redis", store.url))
+    ana = running(Terminal("play", "--server", node.url, *HUGE))
+    ana.see("● online")
+    node.kill()
+    ana.see("○ reconnecting")
+    ana.type("7" + ENTER)
+    node.start()
+    ana.see("7 is too low")
+    ana.see("● online")
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(40, 12), (200, 60)])
+def test_other_sizes_are_playable(terminal, columns, rows):
+    ana = terminal("play", "--bots", 1, *HUGE, *NOW, columns=columns, rows=rows)
+    ana.see("Your guess")
+    assert ana.guess(3) == "low"

@@ -1,0 +1,114 @@
+"""What the full screen draws, for games played straight through the rules."""
+
+import re
+from typing import get_args
+
+import pytest
+
+from hotcold_protocol.analysis.verify import verify
+from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.terminal.actions import find_player
+from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
+from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.vocabulary import Mode
+from tests.support.games import table
+
+WIDTH, HEIGHT = 76, 18
+"""The body's share of 80×24."""
+CLASS = [f"pupil {number}" for number in range(30)]
+
+
+def drawn(game, viewer, check=None):
+    scene = Scene(fold(game.seen_by(viewer)), viewer, game.now, check)
+    return stage.body(scene, WIDTH, HEIGHT)
+
+
+def picture(game, viewer, check=None):
+    return "\n".join("".join(words for _, words in line) for line in drawn(game, viewer, check))
+
+
+def test_a_guess_shows_six_things_at_once():
+    game = table("ana", "ben")
+    game.guess("ana", 50, 25)
+    game.guess("ben", 1)
+    shown = picture(game, "ana")
+    assert "▲ 25 is too low, go higher" in shown
+    assert "████████████░░░ HOT" in shown
+    assert "●●●●●●●●○○ 8 left" in shown
+    assert re.search("50 +▼ too high +■■■□□ warm", shown)
+    assert "Still possible: 26–49 · 24 numbers left" in shown
+    assert re.search("Ben +1 guess", shown)
+
+
+def test_the_meter_follows_the_band_and_not_the_distance():
+    near, far = table("ana", secret=44), table("ana", secret=38)
+    for game in (near, far):
+        game.guess("ana", 50)
+    assert drawn(near, "ana") == drawn(far, "ana")
+
+
+@pytest.mark.parametrize(
+    ("level", "lane"), [("progress", "●●·"), ("heat", "▄▆·"), ("everything", "50▼ 25▲ ·")]
+)
+def test_a_lane_shows_as_much_as_was_sent(level, lane):
+    game = table("ana", "ben", rivals_see=level)
+    game.guess("ben", 50, 25)
+    assert lane in picture(game, "ana")
+    assert lane in picture(game, None)
+
+
+def test_a_loss_shows_the_secret_and_the_closest_guess():
+    game = table("ana", mode="expert")
+    game.guess("ana", 1, 2, 40, 3, 34, 4, 5)
+    assert "Your closest guess was 40" in picture(game, "ana")
+    assert "The number was 37" in picture(game, "ana")
+
+
+def test_fair_play_waits_for_a_check_that_covers_the_round():
+    game = table("ana")
+    early = verify(game.seen_by("ana"))
+    game.guess("ana", 37)
+    assert "Fair play" not in picture(game, "ana") + picture(game, "ana", early)
+    assert "Fair play verified" in picture(game, "ana", verify(game.seen_by("ana")))
+
+
+@pytest.mark.parametrize("viewer", [CLASS[0], None])
+def test_thirty_players_fit_on_one_screen(viewer):
+    game = table(*CLASS)
+    for pupil in CLASS:
+        game.guess(pupil, 50, 25)
+    lines = drawn(game, viewer)
+    assert len(lines) <= HEIGHT and max(map(width_of, lines)) <= WIDTH
+    assert len(set(re.findall(r"Pupil \d+", picture(game, viewer)))) == 30 - bool(viewer)
+
+
+@pytest.mark.parametrize("mode", [mode for mode in get_args(Mode) if mode != "reverse"])
+def test_every_mode_fits_with_the_widest_names(mode):
+    wide = "漢" * 24
+    game = table("ana", wide, mode=mode, rivals_see="everything", rounds=2, manual_start=True)
+    game.send("ana", c.Start(game.code))
+    for values in ((1, 2, 3, 4, 5, 50), (37,)):
+        for player in ("ana", wide):
+            game.guess(player, *values)
+        for viewer in ("ana", None):
+            lines = drawn(game, viewer)
+            assert len(lines) <= HEIGHT
+            assert max(map(width_of, lines)) <= WIDTH + 1
+
+
+def test_text_is_cut_and_wrapped_by_cells():
+    assert clip(text("漢字漢字"), 6) == text("漢字…")
+    assert wrap("one two three", 7) == [text("one two"), text("three")]
+    assert wrap("x" * 10, 7) == [text("x" * 7), text("xxx")]
+
+
+def test_a_player_is_named_by_name_before_number_and_never_by_a_guess():
+    state = table("ana", "ana maria", "1", "ANA").state
+    assert find_player(state, "ana maria Mia") == ("ana maria", "Mia")
+    assert find_player(state, "Ana (2)") == ("ANA", "")
+    assert find_player(state, "1") == ("1", "")
+    assert find_player(state, "2") == ("ana maria", "")
+    with pytest.raises(ValueError, match="whole name"):
+        find_player(state, "An")
