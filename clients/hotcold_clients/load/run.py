@@ -1,6 +1,7 @@
 """A whole run: seat everyone, play for a time, wait for the last answers, and leave."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from time import perf_counter
@@ -73,8 +74,11 @@ async def present(parties: Sequence[Party]) -> AsyncIterator[None]:
     """Opens them all, and closes them all whatever happens."""
     try:
         await _a_few_at_once(party.open for party in parties)
+        # A collection that walked every player would pass for a stall of the server.
+        gc.freeze()
         yield
     finally:
+        gc.unfreeze()
         await asyncio.gather(*(party.close() for party in parties))
 
 

@@ -1,0 +1,1 @@
+"""The servers that hotcold is compared with, each running the same game."""

@@ -1,0 +1,134 @@
+"""The servers under test, as fresh child processes on loopback."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil  # type: ignore[import-untyped]
+
+from bench import install
+from bench.install import PEERS, BenchError
+
+ROOT = Path(__file__).parent.parent
+HOTCOLD = str(Path(sys.executable).with_name("hotcold"))
+ON_NODE = ("colyseus", "boardgame.io")
+PEER_NAMES = (*ON_NODE, "python-socketio", "websockets")
+
+_ADDRESS = r"(http://127\.0\.0\.1:\d+)\s"
+_START_SECONDS = 60
+_ANYTHING = r"\S"
+_AN_ERROR = r"error|traceback|exception"
+
+
+@dataclass(frozen=True)
+class Child:
+    url: str
+    process: psutil.Process
+
+    def cpu_seconds(self) -> float:
+        """User and system time of all its threads, and of finished children such as a rewrite."""
+        return float(sum(self.process.cpu_times()[:4]))
+
+    def mebibytes(self) -> float:
+        return float(self.process.memory_info().rss) / 2**20
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    node: Child
+    redis: Child | None = None
+
+
+@contextmanager
+def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
+    """hotcold or a peer, with a Redis of its own if it uses one."""
+    with ExitStack() as stack:
+        store = None
+        if name == "hotcold":
+            store = stack.enter_context(_redis(fsync))
+            node = hotcold_node(store)
+        elif name == "python-socketio":
+            path = {"PYTHONPATH": str(install.python_packages())}
+            store = stack.enter_context(_redis(fsync))
+            node = _child(name, [sys.executable, "-m", "bench.peers.socket_io", store.url], path)
+        elif name == "websockets":
+            node = _child(name, [sys.executable, "-m", "bench.peers.floor"])
+        else:
+            script = PEERS / f"{name.removesuffix('.io')}.js"
+            node = _child(name, [install.node(), str(script)], {"NODE_ENV": "production"})
+        yield Server(name, stack.enter_context(node), store)
+
+
+@contextmanager
+def hotcold_node(store: Child) -> Iterator[Child]:
+    command = [HOTCOLD, "serve", "--port", "0", "--redis", store.url, "--commands-per-second", "0"]
+    with _child("hotcold", command, complaint=_AN_ERROR) as node:
+        print(f"  hotcold node: pid {node.process.pid}, {node.url}, {store.url}", flush=True)
+        yield node
+
+
+def plain_environment() -> dict[str, str]:
+    """This process's environment, without settings that would change what hotcold does."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("HOTCOLD_")}
+
+
+def redis_program() -> str:
+    if program := shutil.which("redis-server") or shutil.which("valkey-server"):
+        return program
+    raise BenchError("Install redis-server or valkey-server.")
+
+
+@contextmanager
+def _redis(fsync: str) -> Iterator[Child]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with TemporaryDirectory(prefix="hotcold-bench-") as folder:
+        command = [redis_program(), "--bind", "127.0.0.1", "--port", str(port), "--dir", folder]
+        command += ["--save", "", "--appendonly", "yes", "--appendfsync", fsync]
+        with _child("Redis", command, ready="(Ready to accept)", complaint=_AN_ERROR) as child:
+            yield Child(f"redis://127.0.0.1:{port}", child.process)
+
+
+@contextmanager
+def _child(
+    name: str,
+    command: Sequence[str],
+    settings: Mapping[str, str] = {},
+    ready: str = _ADDRESS,
+    complaint: str = _ANYTHING,
+) -> Iterator[Child]:
+    """Runs until the block ends. What it logs once it is `ready` must hold no `complaint`."""
+    with TemporaryDirectory(prefix="hotcold-bench-") as folder, ExitStack() as stack:
+        log = Path(folder, "log")
+        process = subprocess.Popen(
+            command,
+            stdout=stack.enter_context(log.open("ab")),
+            stderr=subprocess.STDOUT,
+            cwd=ROOT,
+            env={**plain_environment(), **settings},
+            # So that Ctrl-C stops the benchmark, which then stops its servers in order.
+            start_new_session=True,
+        )
+        stack.callback(process.wait)
+        stack.callback(process.kill)
+        give_up = time.monotonic() + _START_SECONDS
+        while not (announced := re.search(ready, log.read_text())):
+            if process.poll() is not None or time.monotonic() > give_up:
+                raise BenchError(f"{name} did not start:\n{log.read_text()[-2000:]}")
+            time.sleep(0.02)
+        try:
+            yield Child(announced[1], psutil.Process(process.pid))
+        finally:
+            said = log.read_text()[announced.end() :]
+            if found := re.search(f".*(?:{complaint})", said, re.IGNORECASE):
+                raise BenchError(f"{name} logged under load:\n{said[found.start() :][:2000]}")

@@ -1,0 +1,90 @@
+"""The targets, and how a work's figures stand against them."""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+from bench.results import Results
+from bench.rig import NODE, REDIS, Run
+
+BOTH = (NODE, REDIS)
+
+
+class Target(NamedTuple):
+    """The sum of `subject`'s `measures` is at most `most`: as a multiple of the same sum for
+    `against`, or else in their own unit."""
+
+    work: str
+    label: str
+    measures: tuple[str, ...]
+    subject: str
+    against: str | None
+    most: float
+
+    def value(self, run: Run) -> float | None:
+        if self.subject not in run or (self.against and self.against not in run):
+            return None
+        own = self._sum(run, self.subject)
+        return own / self._sum(run, self.against) if self.against else own
+
+    def _sum(self, run: Run, subject: str) -> float:
+        return sum(run[subject].get(measure, 0) for measure in self.measures)
+
+    def show(self, value: float) -> str:
+        return f"{value:.2f}×" if self.against else f"{value:.1f} {self.measures[0].split()[-1]}"
+
+
+def _peer(work: str, label: str, measures: tuple[str, ...], peer: str, most: float) -> Target:
+    return Target(work, label, measures, "hotcold", peer, most)
+
+
+def _tenfold(what: str, subject: str, against: str = "usual") -> Target:
+    return Target("scale", f"Guess, ten times the {what}", BOTH, subject, against, 1.2)
+
+
+def _borne(what: str, subject: str) -> tuple[Target, Target]:
+    return (
+        Target("bystanders", f"Memory grown, {what}", ("grown MiB",), subject, None, 5),
+        Target("bystanders", f"Others' p99, {what}", ("p99 ms",), subject, "undisturbed", 1.5),
+    )
+
+
+TARGETS = (
+    _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.5),
+    _peer("guess", "Guess, with Redis, against boardgame.io", BOTH, "boardgame.io", 0.6),
+    _peer("guess", "Guess, with Redis, against python-socketio", BOTH, "python-socketio", 0.2),
+    _peer("spectators", "Delivery, one player, against Colyseus", (NODE,), "colyseus", 0.8),
+    _peer("crowd", "Delivery, 30 players, against Colyseus", (NODE,), "colyseus", 0.25),
+    _peer("idle", "Idle socket's memory, against Colyseus", ("KiB",), "colyseus", 1.2),
+    Target("latency", "p99 across two nodes", ("p99 ms",), "at half of that rate", None, 10),
+    _tenfold("seats", "20 seats", "2 seats, 18 spectators"),
+    _tenfold("rounds", "rounds 22 to 24", "rounds 2 to 4"),
+    _tenfold("guesses in a round", "90 guesses a round"),
+    _tenfold("live matches", "1,000 live matches"),
+    _tenfold("stored matches", "10,000 stored matches"),
+    *_borne("a reader that never reads", "a reader that never reads"),
+    *_borne("10,000 sockets come and go", "10,000 come and go"),
+    Target("soak", "Memory, 10,000 sockets playing", ("node MiB",), "quarter 4", "quarter 2", 1.05),
+)
+
+
+class Standing(NamedTuple):
+    """A target with its value in each repeat: a ratio never mixes two repeats."""
+
+    target: Target
+    values: list[float]
+
+    @property
+    def reached(self) -> float:
+        return median(self.values)
+
+    @property
+    def met(self) -> bool:
+        return self.reached <= self.target.most
+
+
+def standings(results: Results) -> Iterator[Standing]:
+    for target in TARGETS:
+        result = results.works.get(target.work)
+        values = [target.value(run) for run in result.runs] if result else []
+        yield Standing(target, [value for value in values if value is not None])

@@ -1,0 +1,27 @@
+"""The works, by name. Each starts its own servers, and gives the figures of one repeat."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any, NamedTuple
+
+from bench.rig import Rig, Run
+from bench.works import bystanders, guessing, reading, scaling, sockets, watching
+
+
+class Work(NamedTuple):
+    title: str
+    measure: Callable[[Rig], Coroutine[Any, Any, Run]]
+
+
+WORKS = {
+    "guess": Work("CPU per guess", guessing.flat_out),
+    "spectators": Work("CPU per delivery, one player", partial(watching.fan_out, seats=1)),
+    "crowd": Work("CPU per delivery, 30 players at once", partial(watching.fan_out, seats=30)),
+    "idle": Work("Memory per idle socket", sockets.idle),
+    "latency": Work("Guess to the rival's clue, across two nodes", guessing.across_nodes),
+    "scale": Work("CPU per guess at ten times the usual", scaling.ten_times),
+    "bystanders": Work("A reader that never reads, and sockets that come and go", bystanders.bear),
+    "logs": Work("Reading a long log", reading.long_log),
+    "startup": Work("Starting `hotcold play`", reading.start_up),
+    "soak": Work("10,000 sockets in 5,000 live matches", sockets.soak),
+}

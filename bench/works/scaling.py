@@ -1,0 +1,74 @@
+"""What a guess costs when one thing is ten times its usual size and the rest is as usual."""
+
+from collections.abc import Callable
+
+from bench.crowd import tables
+from bench.rig import PATIENCE, Figures, Rig, Run, Stopwatch, expect, playing, quiet
+from bench.servers import Server, running
+from bench.waves import Stage, cost_in_waves
+from bench.works.guessing import MATCHES, cost_of_a_guess
+from hotcold_clients.load.meter import Meter
+from hotcold_clients.load.pace import Pace
+from hotcold_clients.load.player import Shape
+from hotcold_clients.load.run import present
+
+STORED = 1000
+VIEWERS, VIEWED_MATCHES = 20, 25
+
+
+async def ten_times(rig: Rig) -> Run:
+    run: Run = {}
+    with running("hotcold") as server:
+        await _store(server, STORED)
+        run["usual"] = await cost_of_a_guess(rig, server)
+        await quiet(server)
+        run["90 guesses a round"] = await cost_of_a_guess(rig, server, shape=Shape(creep=85))
+        await quiet(server)
+        run["rounds 2 to 4"], run["rounds 22 to 24"] = await _early_and_late(server)
+        await quiet(server)
+        run["2 seats, 18 spectators"] = await _with_viewers(rig, server, seats=2)
+        await quiet(server)
+        run["20 seats"] = await _with_viewers(rig, server, seats=VIEWERS)
+        await quiet(server)
+        run["1,000 live matches"] = await cost_of_a_guess(rig, server, matches=MATCHES * 10)
+        await _store(server, STORED * 9)
+        run["10,000 stored matches"] = await cost_of_a_guess(rig, server)
+    return run
+
+
+async def _store(server: Server, matches: int) -> None:
+    """Plays that many of the shortest matches to their end."""
+    meter, pace = Meter(PATIENCE * 10), Pace()
+    solos = tables(server, MATCHES, Shape(seats=1, rounds=1, high=2), pace, meter)
+    async with present(solos), playing(meter, pace):
+        await expect(meter, lambda: meter.matches >= matches, "matches to store")
+    await quiet(server)
+
+
+async def _early_and_late(server: Server) -> tuple[Figures, Figures]:
+    """Matches that start together stay in step, so a stretch of time is a stretch of rounds."""
+    meter, pace = Meter(PATIENCE * 2), Pace()
+
+    def played(rounds: int) -> Callable[[], bool]:
+        return lambda: meter.rounds >= rounds * MATCHES
+
+    async def three_rounds(after: int) -> Figures:
+        await expect(meter, played(after), f"round {after}")
+        watch = Stopwatch(server, lambda: meter.guesses)
+        await expect(meter, played(after + 3), f"round {after + 3}")
+        return watch.read()
+
+    duels = tables(server, MATCHES, Shape(), pace, meter, staggered=False)
+    async with present(duels), playing(meter, pace):
+        return await three_rounds(after=1), await three_rounds(after=21)
+
+
+async def _with_viewers(rig: Rig, server: Server, seats: int) -> Figures:
+    """Spectators make up the viewers, and a match has one guess in a wave, so that the fan-out
+    and the batching are the same whatever the seats."""
+    meter = Meter(PATIENCE)
+    stages = [
+        Stage(server, meter, seats=seats, at_once=1, spectators=VIEWERS - seats)
+        for _ in range(VIEWED_MATCHES)
+    ]
+    return await cost_in_waves(rig, server, meter, stages, lambda: meter.guesses)

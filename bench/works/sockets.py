@@ -1,0 +1,67 @@
+"""Memory: of a socket that does nothing, and of 10,000 that play for a long time."""
+
+from bench.crowd import Spectator, tables
+from bench.rig import PATIENCE, Rig, Run, Stopwatch, check, playing, quiet, wait
+from bench.servers import Server, running
+from bench.works.guessing import rival_latency
+from hotcold_clients.load.meter import Meter
+from hotcold_clients.load.pace import FixedRate, Pace
+from hotcold_clients.load.player import Shape
+from hotcold_clients.load.run import present
+
+FIRST_SOCKETS, COUNTED_SOCKETS = 1000, 5000
+SOAK_MATCHES, SOAK_RATE = 5000, 2000
+_SAMPLES_A_QUARTER = 30
+
+
+async def idle(rig: Rig) -> Run:
+    """Spectators of a match in which nobody guesses. The first pay for what is set up once."""
+    run: Run = {}
+    for name in rig.servers("colyseus", "websockets"):
+        with running(name) as server:
+            meter = Meter(PATIENCE)
+            [table] = tables(server, 1, Shape(), Pace(), meter)
+            first = [Spectator(server, table) for _ in range(FIRST_SOCKETS)]
+            counted = [Spectator(server, table) for _ in range(COUNTED_SOCKETS)]
+            async with present([table]):
+                empty = await _settled_kibibytes(server)
+                async with present(first):
+                    before = await _settled_kibibytes(server)
+                    async with present(counted):
+                        after = await _settled_kibibytes(server)
+                        check(meter)
+            run[name] = {
+                "KiB": (after - before) / COUNTED_SOCKETS,
+                "KiB, counted from none": (after - empty) / (FIRST_SOCKETS + COUNTED_SOCKETS),
+            }
+    return run
+
+
+async def _settled_kibibytes(server: Server) -> float:
+    await quiet(server)
+    return server.node.mebibytes() * 1024
+
+
+async def soak(rig: Rig) -> Run:
+    """Matches of one round, so that each table changes matches about every 45 seconds."""
+    run: Run = {}
+    with running("hotcold") as server:
+        assert server.redis
+        meter, pace = Meter(PATIENCE), FixedRate(SOAK_RATE)
+        duels = tables(server, SOAK_MATCHES, Shape(rounds=1), pace, meter)
+        async with present(duels), playing(meter, pace):
+            for quarter in range(1, 5):
+                meter.restart()
+                watch, sizes = Stopwatch(server, lambda: meter.guesses), []
+                for _ in range(_SAMPLES_A_QUARTER):
+                    await wait(meter, rig.soak_seconds / 4 / _SAMPLES_A_QUARTER)
+                    sizes.append(server.node.mebibytes())
+                run[f"quarter {quarter}"] = {
+                    "seconds in": rig.soak_seconds * quarter / 4,
+                    "node MiB": max(sizes),
+                    "Redis MiB": server.redis.mebibytes(),
+                    "matches ended": meter.matches,
+                    **watch.read(),
+                    **rival_latency(meter),
+                }
+    return run
