@@ -62,10 +62,10 @@ def read_log(text: str) -> Log:
 def _check_heading(number: int, line: str) -> None:
     try:
         heading = msgspec.json.decode(line, type=_Heading)
-    except UNREADABLE:
+    except UNREADABLE as error:
         raise ValueError(
-            f"This is not a hotcold log: line {number} should be event 1, as one line of JSON "
-            "in UTF-8, the way that `hotcold export` writes it."
+            f"This is not a hotcold log ({error}). Line {number} should be event 1, as one line "
+            "of JSON in UTF-8, the way that `hotcold export` writes it."
         ) from None
     if heading.type == "match_created" and heading.version > LOG_VERSION:
         raise ValueError(
@@ -83,7 +83,7 @@ def _decode(line: str) -> AnyEvent:
         except msgspec.ValidationError:
             # A newer server's event is passed over, but a spoiled one of ours is not.
             unknown = msgspec.json.decode(line, type=UnknownEvent)
-            if unknown.type in _KNOWN_TYPES:
+            if unknown.type in _KNOWN_TYPES or not re.fullmatch("[a-z0-9_]+", unknown.type):
                 raise
             return unknown
     except UNREADABLE as error:

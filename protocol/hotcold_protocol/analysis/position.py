@@ -26,6 +26,7 @@ class Position:
         self.left = attempts(settings) or MOST_GUESSES
         self.previous: int | None = None
         self.tried: set[int] = set()
+        self._splits: dict[int, dict[Hint, int]] = {}
         # A band ends at the same distance from any guess. These are the first numbers past each.
         reaches = [0, *(limit for _, limit in bands(settings))]
         self._edges = sorted(edge for reach in reaches for edge in (-reach, reach + 1))
@@ -39,6 +40,7 @@ class Position:
         self.size = count(self.numbers)
         self.left -= 1
         self.tried.add(clue.value)
+        self._splits = {}
         if MODES[self.settings.mode].trend:
             self.previous = clue.value
 
@@ -48,11 +50,13 @@ class Position:
         The clue changes only at a band's edge or halfway to the previous guess, so the rules are
         asked once for each stretch between those, however long it is.
         """
+        if value in self._splits:
+            return self._splits[value]
         edges, previous = self._edges, self.previous
         halfway = (
             () if previous is None else ((value + previous + 1) // 2, (value + previous) // 2 + 1)
         )
-        groups: dict[Hint, int] = {}
+        groups = self._splits[value] = {}
         for low, high in self.numbers:
             while low <= high:
                 edge = bisect_right(edges, low - value)

@@ -130,21 +130,18 @@ async def _profile(
     player: str | None, name: str | None, before: str | None, server: str | None
 ) -> tuple[Profile, str]:
     from hotcold_protocol.client import connect
-    from hotcold_protocol.client.address import DEFAULT_SERVER
     from hotcold_protocol.terminal.identity import load_token
 
-    # A server of our own has another port each time. Its games are those of the default one.
-    home = server or DEFAULT_SERVER
     async with server_or_own(server) as (url, _):
         if player:
             query = f"?{urlencode({'before': before})}" if before else ""
             path = f"/api/players/{quote(player.strip().lower(), safe='')}{query}"
-            return await _report(url, path, Profile), home
-        async with connect(url, name=name, token=load_token(home, name), patience=5) as client:
+            return await _report(url, path, Profile), url
+        async with connect(url, name=name, token=load_token(url, name), patience=5) as client:
             profile = (await client.request(GetStats(before))).profile
     if profile is None:
         raise Failure(f"{url} sent no records.")
-    return profile, home
+    return profile, url
 
 
 @app.command()

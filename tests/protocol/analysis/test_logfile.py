@@ -55,12 +55,13 @@ def test_a_file_cut_anywhere_in_a_line_reads_up_to_it_and_says_where():
         (LINES[5].replace('"guesses":1,', ""), "guesses"),
         (LINES[5].replace('"bo"', '"nobody"'), "not in the current round"),
         (LINES[5].replace('"value":50', '"value":' + "9" * 5000), "2^53"),
+        (LINES[5].replace('"clue"', '"Clue "'), "'Clue '"),
         (LINES[6], "event 7 stands in its place"),
         ("[" * 100_000, "event 6"),
         ('{"a":' * 100_000, "event 6"),
         ("\x1b[2J", "malformed"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_spoiled_line_stops_the_log_and_is_named(line, cause):
     log = read_log("\n".join([*LINES[:5], line, *LINES[6:]]))
@@ -79,13 +80,14 @@ def test_an_event_of_an_unknown_type_keeps_its_place():
     ("text", "cause"),
     [
         (" \n", "empty"),
+        (TEXT.replace('"seq":1,', '"seq":1.0,'), "got `float`.*seq"),
         ("match,round\n1,2", "not a hotcold log"),
         (json.dumps(json.loads(LINES[0]), indent=2), "one line of JSON"),
         ("\n".join(LINES[1:]), "event 2 stands in its place"),
         (TEXT.replace('"high":100', '"high":0'), "always 1–100"),
         ('{"type":"match_created","seq":1,"version":2,"settings":"other"}', "format 2.*Upgrade"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_no_log_says_why(text, cause):
     with pytest.raises(ValueError, match=cause):
