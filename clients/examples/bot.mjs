@@ -17,7 +17,7 @@
  *   | { type: "match_ended", winners: string[] }} Message
  */
 
-const FINAL_CLOSES = [1002, 1007, 1009, 4000];
+const FINAL_CLOSES = [1002, 1009, 4000];
 const MOST_RECONNECTS = 30;
 const JOIN_ID = 1;
 

@@ -1,0 +1,60 @@
+"""The figures in docs/rules.md are the ones that the rules give."""
+
+from hotcold_protocol.rules.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
+from hotcold_protocol.rules.modes import MODES, attempts, score, settle
+from hotcold_protocol.wire.commands import Create
+from tests.docs.pages import page, table_headed
+from tests.support.games import table
+
+PAGE = page("rules.md")
+
+
+def span(low, high):
+    return f"{low} or more" if high == BEYOND else f"{low}–{high}" if low < high else str(low)
+
+
+def test_the_first_game():
+    game = table(secret=37)
+    for value, *shown in table_headed(PAGE, "Guess")[1:]:
+        clue = game.guess("ana", int(value))
+        told = clue.direction.replace("_", " "), clue.temperature or "", span(*clue.possible[0])
+        assert tuple(shown) == told
+    assert f"score {game.results()['ana'].score}." in PAGE
+
+
+def test_the_modes():
+    rows = table_headed(PAGE, "Mode")[1:]
+    assert [row[0].split("`")[1] for row in rows] == list(MODES)
+    for (_, numbers, limit, clues, points), mode in zip(rows[:-1], MODES.values(), strict=False):
+        assert numbers == (span(1, mode.high) if mode.fixed_range else "any")
+        assert limit == str(mode.attempts or "unlimited")
+        assert ("direction" in clues, "trend" in clues) == (mode.direction, mode.trend)
+        assert (mode.temperature in clues) if mode.temperature else "temperature" not in clues
+        assert points == (f"×{mode.score_percent / 100:g}" if mode.score_percent else "none")
+
+
+def test_the_challenge():
+    (_, *sizes), (_, *limits) = table_headed(PAGE, "Numbers")
+    asked = (Create("hilo", high=int(size.replace(",", "")), challenge=True) for size in sizes)
+    assert [str(attempts(settle(create))) for create in asked] == limits
+
+
+def test_the_temperatures():
+    def spans(bands):
+        starts = [1, *(far + 1 for _, far in bands)]
+        return {name: span(near, far) for near, (name, far) in zip(starts, bands, strict=False)}
+
+    percents = {name: f"up to {percent}%" for name, percent in RELATIVE_PERCENTS}
+    columns = spans(FIXED_BANDS), {"freezing": "beyond", **percents}
+    columns += spans(relative_bands(100)), spans(relative_bands(10))
+    assert table_headed(PAGE, "Temperature")[1:] == [
+        [name, *(column.get(name, "") for column in columns)] for name, _ in relative_bands(100)
+    ]
+
+
+def test_the_scores():
+    (_, *guesses), *rows = table_headed(PAGE, "Found on guess")
+    for mode, *points in rows:
+        settings = settle(Create(mode.strip("`")))
+        reachable = [int(guess) for guess in guesses if int(guess) <= attempts(settings)]
+        assert [str(score(settings, guess)) for guess in reachable] == [*filter(None, points)]
