@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hotcold_protocol.analysis.logfile import Log, read_log
-from hotcold_protocol.client.address import read_target
+from hotcold_protocol.client.address import DEFAULT_SERVER, read_target
 from hotcold_protocol.client.fetch import fetch
 from hotcold_server.cli.common import Failure, server_or_own
 
@@ -32,7 +32,9 @@ async def load_bytes(source: str, server: str | None) -> bytes:
         target = read_target(source)
     except ValueError as error:
         raise Failure(f"There is no file {source}, and {error}") from None
-    async with server_or_own(target.server or server) as (url, _):
+    # The links to a solo player's games name the default server, which runs only while they play.
+    named = None if target.server == DEFAULT_SERVER else target.server or server
+    async with server_or_own(named) as (url, _):
         return await fetch(url, f"/api/matches/{target.code}/events")
 
 
