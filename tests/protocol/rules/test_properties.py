@@ -9,6 +9,7 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
+from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.clock import DAY_MS, alarm
 from hotcold_protocol.rules.clues import hint
 from hotcold_protocol.rules.evolve import evolve, fold
@@ -112,6 +113,13 @@ def test_every_match_ends_if_it_is_left_alone(games):
         game.now = game.state.at
         game.wait(DAY_MS)
         assert_ended_in_order(game)
+
+
+def test_whatever_the_rules_allowed_verifies(games):
+    for game in games:
+        if game.state.ended:
+            verification = verify(view_log(game.events, None, game.state, game.now + 2 * DAY_MS))
+            assert verification.ok, verification.message
 
 
 def test_any_one_player_can_see_a_match_through_when_all_the_others_walk_away(games):
