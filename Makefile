@@ -1,0 +1,57 @@
+# `make run` plays and `make test` checks. Each installs what it needs and lacks.
+#
+#   make run HOST=0.0.0.0 PORT=9000
+#   make test PYTHON=python3.13       (the Python that a new .venv is made from)
+
+# Not `?=`: some shells export HOST as the machine's name, and that would open the game to the
+# network. Only make's command line sets these two.
+HOST =
+PORT =
+
+# Debian keeps nginx off an ordinary user's PATH.
+export PATH := $(PATH):/usr/sbin:/sbin
+
+BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+ADDRESS = $(if $(HOST),--host '$(HOST)') $(if $(PORT),--port '$(PORT)')
+
+.PHONY: run test lint lint-python lint-javascript programs
+.NOTPARALLEL:
+
+run: .venv/installed
+ifeq ($(HOTCOLD_MEMORY)$(HOTCOLD_REDIS),)
+	@sh deploy/setup/programs.sh redis-server \
+		|| echo "To play without trying that again: make run HOTCOLD_MEMORY=1"
+endif
+	@exec $(BIN)/hotcold serve $(ADDRESS)
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: lint-python lint-javascript
+
+lint-python: .venv/installed-dev programs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lint-javascript: programs
+	@sh deploy/setup/javascript.sh
+
+# What cannot be installed is skipped by the tests that need it, or fails them if CI is set.
+programs:
+	@sh deploy/setup/programs.sh redis-server chromium nginx node npm git systemd-analyze || true
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Installing hotcold into .venv"
+	@$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	@echo "Installing hotcold and its test tools into .venv"
+	@$(INSTALL) '.[dev]'
+	@touch $@ .venv/installed
+
+$(BIN)/python:
+	@sh deploy/setup/venv.sh $(PYTHON)

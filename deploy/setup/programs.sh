@@ -1,0 +1,91 @@
+#!/bin/sh
+# Installs those of the named programs that are missing, from the system's package manager.
+# It says what it will run before it runs it, and exits 1 if a program is still missing.
+set -u
+
+have() {
+    for name; do
+        command -v "$name" >/dev/null && return
+    done
+    return 1
+}
+
+present() {
+    case $1 in
+        redis-server) have redis-server valkey-server ;;
+        chromium) have chromium chromium-browser google-chrome ;;
+        *) have "$1" ;;
+    esac
+}
+
+# The packages that may have a program, in the order to try them.
+packages() {
+    case $manager:$1 in
+        apt-get:redis-server) echo redis-server ;;
+        dnf:redis-server | pacman:redis-server) echo valkey redis ;;
+        *:redis-server) echo redis ;;
+        brew:node | brew:npm) echo node ;;
+        *:node) echo nodejs ;;
+        brew:chromium | brew:systemd-analyze | apk:systemd-analyze) ;;
+        *:systemd-analyze) echo systemd ;;
+        *) echo "$1" ;;
+    esac
+}
+
+# Sets `manager`, its `install` command, and the `sudo` that goes before it.
+find_manager() {
+    sudo=
+    for manager in apt-get dnf pacman apk brew ""; do
+        have "$manager" && break
+    done
+    case $manager in
+        apt-get) install="env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends" ;;
+        dnf) install="dnf install -q -y" ;;
+        pacman) install="pacman -S --needed --noconfirm" ;;
+        apk) install="apk add --no-cache" ;;
+        brew) install="brew install" && return ;;
+        *) obstacle="none of apt-get, dnf, pacman, apk and brew is here" && return 1 ;;
+    esac
+    [ "$(id -u)" = 0 ] && return
+    have sudo || { obstacle="that takes root, and there is no sudo" && return 1; }
+    # With no terminal, nobody can type a password.
+    if [ -t 0 ]; then sudo="sudo "; else sudo="sudo -n "; fi
+}
+
+# Debian and Ubuntu start a server's service as they install it. The other systems do not.
+brings_service() {
+    [ "$manager" = apt-get ] && { [ "$1" = redis-server ] || [ "$1" = nginx ]; }
+}
+
+install_package() {
+    echo "$program is missing. Installing it with: $sudo$install $1"
+    if brings_service "$1"; then
+        echo "The package starts a $1 service. hotcold needs only the program, so that will be turned off."
+    fi
+    if [ "$manager" = apt-get ] && [ -z "$updated" ]; then
+        updated=yes
+        ${sudo}apt-get update -qq
+    fi
+    # shellcheck disable=SC2086 # These are commands with their arguments.
+    $sudo$install "$1" || return
+    if brings_service "$1" && ! ${sudo}systemctl disable --now --quiet "$1" 2>/dev/null; then
+        echo "systemctl could not turn it off. If it runs: sudo service $1 stop; sudo update-rc.d $1 disable"
+    fi
+}
+
+status=0
+updated=
+for program; do
+    present "$program" && continue
+    if find_manager; then
+        obstacle="$manager did not provide it"
+        for package in $(packages "$program"); do
+            install_package "$package" && break
+        done
+    fi
+    if ! present "$program"; then
+        echo "Could not install $program: $obstacle." >&2
+        status=1
+    fi
+done
+exit $status
