@@ -139,7 +139,7 @@ async def _share(sitting: Sitting, _: str) -> None:
     if not _played(sitting):
         raise ValueError("There is a result to share once you have finished a round.")
     lines = share_text(sitting.state, sitting.me).splitlines()
-    sitting.keepsakes += lines
+    sitting.keepsakes["share"] = lines
     sitting.voice.show("Your result, without spoilers", lines)
 
 
@@ -153,7 +153,7 @@ async def _ghost(sitting: Sitting, text: str) -> None:
         "or by opening this in a browser:",
         f"  {link}",
     ]
-    sitting.keepsakes += lines
+    sitting.keepsakes["ghost"] = lines
     after = [
         "The link gives nothing away.",
         *briefing.reach(client.server, sitting.visit.own_server),
@@ -192,7 +192,7 @@ def _may_go_on(sitting: Sitting) -> bool:
     return state.ended is not None and (state.seated(sitting.me) or state.host == sitting.me)
 
 
-def _may_take_over(sitting: Sitting) -> bool:
+def may_take_over(sitting: Sitting) -> bool:
     state = sitting.state
     if state.host == sitting.me:
         return state.call is not None
@@ -221,7 +221,7 @@ PLAYING = (
     Action("invite", "", "What a friend types to join", _always, _invite),
     Action("name NAME", "", "Change your name in this match", _always, _name),
     Action("takeover", "t", "Call a host who has gone; as the host, answer",
-           _may_take_over, _send(c.TakeOver)),
+           may_take_over, _send(c.TakeOver)),
     Action("leave", "", "Give up your seat for good, and quit", _always, _leave),
     Action("help", "?", "This page", _always, _help),
     Action("quit", "q", "Quit; in a race your seat is kept", _always, _quit),

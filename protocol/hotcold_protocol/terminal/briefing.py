@@ -55,7 +55,9 @@ def terms(state: Match) -> list[str]:
         lines.append(both if rivals == spectators else each)
     elif settings.rounds > 1 or timed:
         lines.append(f"{length}.")
-    if state.created.host and not state.ever_seated(state.created.host):
+    # In the lobby of a rematch, the host may only be slow to sit down.
+    settled = state.round or not state.created.tally
+    if settled and state.created.host and not state.ever_seated(state.created.host):
         lines.append("The host has no seat, and sees every guess.")
     options = {
         "A seat needs an invitation.": settings.invite_only,

@@ -25,6 +25,7 @@ class Interface(Voice, Protocol):
 
 Entrance = Callable[[Client, Interface], Awaitable[Game | None]]
 
+_LOST = "The server no longer has this match: it may have restarted without keeping games."
 # A person at the screen can quit when they like, but a script needs an end.
 _PATIENCE_SECONDS = {"screen": 3600, "plain": 60}
 
@@ -56,10 +57,15 @@ async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> Non
         if game.state.created.kind == "ghost_offer":
             raise Refusal("not_allowed", KINDS["ghost_offer"])
         sitting = Sitting(client, game, interface, visit)
+        lost = False
         try:
             await interface.run(sitting)
+        except Refusal as refusal:
+            lost = refusal.code == "no_such_match"
+            raise Refusal(refusal.code, _LOST) if lost else refusal from None
         finally:
-            write(*await sitting.get_up())
+            if not lost:
+                write(*await sitting.get_up())
 
 
 async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> None:

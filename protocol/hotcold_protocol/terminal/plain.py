@@ -1,6 +1,8 @@
 """The plain interface: a line in, lines out."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.names import harmless
@@ -14,6 +16,11 @@ from hotcold_protocol.terminal.sitting import Sitting
 from hotcold_protocol.terminal.typed import carry_out, read_action
 from hotcold_protocol.terminal.waiting import first_of
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded
+
+# The commands that do not apply now only because their moment has not come.
+_PLAYERS_TIMED = ("resign", "again", "review", "share", "ghost", "histogram")
+_HOSTS_TIMED = ("start", "end")
+_SLOW_SECONDS = 5
 
 
 class Plain:
@@ -36,9 +43,7 @@ class Plain:
 
     async def wants_bot(self) -> bool:
         write("Looking for a rival…")
-        offer = "Nobody yet. Type bot to race a bot, or keep waiting."
-        timer = asyncio.get_running_loop().call_later(BOT_OFFER_SECONDS, write, offer)
-        try:
+        with _saying_after(BOT_OFFER_SECONDS, "Nobody yet. Type bot to race a bot, or wait on."):
             while (line := await self._lines.peek()) is not None:
                 word = harmless(line).lower().lstrip("/")
                 if word in ("bot", "b", "quit", "q"):
@@ -50,8 +55,6 @@ class Plain:
                 self._lines.drop()
                 write("Type bot to race a bot, or quit.")
             return False
-        finally:
-            timer.cancel()
 
     async def run(self, sitting: Sitting) -> None:
         await first_of(sitting.follow(), self._converse(sitting))
@@ -75,7 +78,8 @@ class Plain:
                 return
             else:
                 self._lines.drop()
-                await carry_out(sitting, line)
+                with _saying_after(_SLOW_SECONDS, "No answer from the server yet. Still trying…"):
+                    await carry_out(sitting, line)
 
     async def _catch_up(self, sitting: Sitting) -> None:
         """Tells what has not been told: everything, in a new match or after a rollback."""
@@ -111,10 +115,14 @@ class Plain:
         """Whether a line came ahead of its time, as the lines of a pipe do."""
         state = sitting.state
         named = read_action(sitting, line) if line else None
-        if named and named[0].offered(sitting):
-            return False
         if self._lines.typed:
             return line is not None and named is None and sitting.counting_down
+        if named:
+            timed = _PLAYERS_TIMED + _HOSTS_TIMED * sitting.hosting
+            if named[0].word not in timed or named[0].offered(sitting):
+                return False
+        elif line and not sitting.seated:
+            return False
         # Nothing would end a wait for a round that only this player can start.
         stuck = sitting.may_start and state.settings.manual_start
         if state.ended or sitting.game.turn or stuck or not (sitting.seated or sitting.hosting):
@@ -126,6 +134,15 @@ class Plain:
         done = not (sitting.seated or sitting.hosting)
         guess = line.strip() and read_action(sitting, line) is None
         return bool(done and guess and not self._lines.typed)
+
+
+@contextmanager
+def _saying_after(seconds: float, sentence: str) -> Iterator[None]:
+    timer = asyncio.get_running_loop().call_later(seconds, write, sentence)
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 async def _stirring(sitting: Sitting) -> str:

@@ -19,7 +19,8 @@ _COUNTING_MS = 3_000
 async def records(client: Client, state: Match) -> list[str]:
     """Nothing for a match that leaves the bests as they were."""
     settings, kind = state.settings, state.created.kind
-    if settings.mode == "reverse" or kind == "ghost_race" or client.player not in state.seats:
+    played = any(client.player in round.hunts for round in state.rounds)
+    if settings.mode == "reverse" or kind == "ghost_race" or not played:
         return []
     profile = await _profile_with(client, state)
     if profile is None:

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 from hotcold_protocol.analysis.verify import Verification, verify
 from hotcold_protocol.client import Client, Disconnected, Game, Refusal
 from hotcold_protocol.client.address import match_link
-from hotcold_protocol.rules.hosting import waits_for_host
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes
 from hotcold_protocol.terminal.records import records
@@ -45,8 +44,8 @@ class Sitting:
         self.over = False
         self.stirred = asyncio.Event()
         """Set by every change. The interface clears it before it looks."""
-        self.keepsakes: list[str] = []
-        """Lines to leave on the terminal when the full screen closes."""
+        self.keepsakes: dict[str, list[str]] = {}
+        """The last result and ghost link, to leave on the terminal when the full screen closes."""
         self._moved = asyncio.Event()
         self._moving = False
         self._check: tuple[RoundEnded, Verification] | None = None
@@ -70,8 +69,11 @@ class Sitting:
     @property
     def may_start(self) -> bool:
         state = self.state
-        between = state.round is None or state.round.ended is not None
-        return state.host == self.me and between and waits_for_host(state)
+        round, settings = state.round, state.settings
+        due = round is None or (
+            settings.manual_start and round.ended is not None and round.number < settings.rounds
+        )
+        return state.host == self.me and due and not state.ended
 
     @property
     def counting_down(self) -> bool:

@@ -1,11 +1,12 @@
 """The full screen, through a pseudo-terminal."""
 
+import os
 import re
 
 import pytest
 
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Terminal
+from tests.support.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Piped, Terminal
 
 HUGE = ("--mode", "both", "--high", "1000000000000")
 NOW = ("--countdown-seconds", 0)
@@ -19,7 +20,7 @@ def colours(terminal):
 def test_a_solo_game_from_the_first_guess_to_the_next_game(terminal):
     ana = terminal("play")
     code = ana.see(CODE)[1]
-    ana.see("●{10} 10 left")
+    ana.see("(?s)●{10} 10 left.*Your guess")
     assert len(colours(ana)) > 5
     ana.type("abc" + ENTER)
     ana.see("Type one whole number")
@@ -121,12 +122,47 @@ def test_the_host_leads_by_keys(terminal, rival):
     host.see("You are still the host")
 
 
+def test_a_player_calls_the_host_who_answers_and_later_does_not(tmp_path, running):
+    ahead = tmp_path / "seconds-ahead"
+    ahead.write_text("")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, time\n"
+        "real = time.time\n"
+        f"time.time = lambda: real() + os.path.getsize({str(ahead)!r})\n"
+        "time.time_ns = lambda: int(time.time() * 1e9)\n"
+    )
+    env = {**os.environ, "PYTHONPATH": str(tmp_path)}
+
+    def a_minute_passes():
+        ahead.write_text(ahead.read_text() + "." * 61)
+
+    node = running(ServerProcess(tmp_path, "--memory", env=env))
+    host = running(Terminal("play", "--seats", 3, "--server", node.url, env=env))
+    link = host.see(r"hotcold play (\S+)")[1]
+    ben = running(Terminal("play", link, "--name", "Ben", env=env))
+    watcher = running(Piped("watch", link))
+    ben.see("Waiting for the host")
+    for answers in (True, False):
+        a_minute_passes()
+        ben.see("Press t to take over")
+        ben.type("t")
+        host.see(r"Type /takeover within \d:\d\d, or Ben becomes host")
+        watcher.hear("Ben called the host")
+        if answers:
+            host.type("t")
+            watcher.hear("The host is still here")
+    a_minute_passes()
+    ben.type("/start" + ENTER)
+    watcher.hear("Ben leads the match now")
+    watcher.hear("Round 1 starts")
+
+
 def test_reverse_takes_the_arrows_and_enter(terminal):
     ana = terminal("play", "--mode", "reverse")
-    for asked, key in ((50, UP), (75, DOWN), (62, ENTER)):
+    for asked, key in ((50, UP), (75, DOWN), (62, "lower" + ENTER), (56, ENTER)):
         ana.see(rf"Is your number {asked}\?")
         ana.type(key)
-    ana.see("The computer found it in 3 guesses")
+    ana.see("The computer found it in 4 guesses")
 
 
 def test_a_quick_match_takes_a_bot_on_one_key(tmp_path, running):

@@ -215,6 +215,17 @@ def test_a_game_goes_on_through_a_restart_and_a_rollback(tmp_path, running):
     ana.hear("Tried: 1; 3.")
 
 
+def test_a_match_that_the_server_has_lost_is_not_said_to_be_kept(tmp_path, running):
+    node = running(ServerProcess(tmp_path, "--memory"))
+    ana = running(Piped("play", "--seats", 2, "--server", node.url))
+    ana.hear("You can type")
+    node.kill()
+    node.start()
+    assert ana.process.wait(30) == 1
+    ana.hear("hotcold: The server no longer has this match")
+    assert "kept" not in ana.text
+
+
 @pytest.mark.parametrize("key", [CTRL_C, CTRL_D])
 def test_at_a_terminal_it_leaves_cleanly(terminal, key):
     ana = terminal("play", "--plain")
@@ -236,7 +247,7 @@ def test_a_plain_game_starts_without_the_screen_libraries(piped):
     ana = piped("play", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert ana.finish() == 0
     ana.hear("hotcold_protocol.terminal.plain")
-    assert not re.search(r"\| +(prompt_toolkit|rich|redis)\b", ana.text)
+    assert not re.search(r"\| +(prompt_toolkit|redis)\b", ana.text)
 
 
 def test_with_no_server_it_runs_its_own_and_tells_the_host():

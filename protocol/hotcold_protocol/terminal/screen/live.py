@@ -22,6 +22,7 @@ from hotcold_protocol.terminal.typed import carry_out
 from hotcold_protocol.terminal.waiting import first_of
 
 _NOTE_SECONDS = 6
+_SLOW_SECONDS = 0.4
 _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
 
 
@@ -43,6 +44,7 @@ class Live:
         self._note, self._noted_at = "", 0.0
         self._page: tuple[str, list[str]] | None = None
         self._entered: asyncio.Queue[str] = asyncio.Queue()
+        self._pending: dict[asyncio.Task[None], float] = {}
         self._unsettled = asyncio.Event()
 
     def say(self, sentence: str) -> None:
@@ -108,14 +110,13 @@ class Live:
 
     async def _obey(self) -> None:
         """Each line is its own task, so that a guess waiting for the server holds up no key."""
-        running: set[asyncio.Task[None]] = set()
         try:
             while True:
                 task = asyncio.create_task(self._carry_out(await self._entered.get()))
-                running.add(task)
-                task.add_done_callback(running.discard)
+                self._pending[task] = time.monotonic()
+                task.add_done_callback(self._pending.pop)
         finally:
-            for task in running:
+            for task in self._pending:
                 task.cancel()
 
     async def _carry_out(self, line: str) -> None:
@@ -130,10 +131,11 @@ class Live:
             return window.typing.text.startswith("/")
 
         def by_key() -> bool:
-            return not commanding() and not self._guessing()
+            return not commanding() and sitting.game.turn is None
 
         def answering() -> bool:
-            return by_key() and sitting.game.turn is not None and self._page is None
+            busy = window.typing.text or self._page or self._guessing()
+            return sitting.game.turn is not None and not busy
 
         window.bind("enter c-j", self._submit)
         for letter in ascii_letters:
@@ -150,13 +152,7 @@ class Live:
         return turn is not None and turn.settings.mode != "reverse"
 
     def _offered(self) -> list[Action]:
-        watching = self._sitting.visit.watching
-        return [
-            action
-            for action in ACTIONS
-            if action.key and action.offered(self._sitting)
-            if not (watching and action.word == "ghost")
-        ]
+        return [action for action in ACTIONS if action.key and action.offered(self._sitting)]
 
     def _press(self, key: str) -> None:
         for action in self._offered():
@@ -199,13 +195,15 @@ class Live:
     def _note_line(self, scene: Scene) -> Line:
         if self._note and time.monotonic() < self._noted_at + _NOTE_SECONDS:
             return text(self._note, "strong warm")
+        waited = time.monotonic() - min(self._pending.values(), default=time.monotonic())
+        if waited > _SLOW_SECONDS and self._sitting.client.online:
+            return text("Waiting for the server…", "faint")
         return text(situation(self._sitting, scene), "accent")
 
     def _keys(self) -> list[tuple[str, str]]:
+        always = [("?", "help"), ("Ctrl-C", "quit")]
         if self._guessing():
-            return [("Enter", "guess"), ("/resign", "give up"), ("?", "help"), ("Ctrl-C", "quit")]
-        keys = [(action.key, action.word) for action in self._offered()]
+            return [("Enter", "guess"), ("/resign", "give up"), *always]
         if self._sitting.game.turn:
-            answers = [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct")]
-            return answers + keys
-        return keys
+            return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
+        return [(action.key, action.word) for action in self._offered()]

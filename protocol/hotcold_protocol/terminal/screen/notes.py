@@ -2,6 +2,7 @@
 
 from hotcold_protocol.client.address import match_link
 from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal.actions import may_take_over
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.screen.stage import seconds_to
 from hotcold_protocol.terminal.sitting import Sitting
@@ -29,6 +30,10 @@ def situation(sitting: Sitting, scene: Scene) -> str:
         return f"Round {round.number} starts in {seconds_to(scene, round)}…"
     if sitting.may_start:
         return "Press s to start" + (" the next round." if round else " with those who are here.")
+    if may_take_over(sitting) and not sitting.game.turn:
+        return "Has the host gone? Press t to take over."
+    if round is None and state.created.tally:
+        return "Waiting for the others to take the rematch."
     if round is None or not round.open:
         return "Waiting for the host to start." if state.host else ""
     if not sitting.seated or sitting.game.turn:
@@ -42,7 +47,7 @@ def situation(sitting: Sitting, scene: Scene) -> str:
 def farewell(sitting: Sitting) -> list[str]:
     """The full screen takes its text with it, so what is worth keeping is printed after it."""
     state, ended = sitting.state, outcomes.last_ended(sitting.state)
-    lines = list(sitting.keepsakes)
+    lines = [line for kept in sitting.keepsakes.values() for line in kept]
     if state.ended and ended:
         own = outcomes.own_result(ended, sitting.me)
         lines.append(" ".join(filter(None, [own, outcomes.reveal(ended)])))

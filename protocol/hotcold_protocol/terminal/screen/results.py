@@ -41,7 +41,7 @@ def _headline(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
         said.insert(0, outcomes.winners(state, state.ended or ended, me))
     first, *rest = filter(None, said)
     won = me in (state.ended or ended).winners
-    lines = wrap(first, room, "strong good" if won else "strong") + wrap(" ".join(rest), room)
+    lines = wrap(first, room, "strong good" if won else "strong") + paragraphs(rest, room)
     if (fair := outcomes.fair_play(ended, scene.check)) == outcomes.VERIFIED:
         lines += wrap("✓ Fair play verified", room, "good")
     elif fair:
