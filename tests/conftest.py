@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hotcold_server.store.log import Log
+from hotcold_server.store.places import Place, open_store
+from tests.support.nodes import Rig
 from tests.support.processes import RedisProcess, ServerProcess
 
 settings.register_profile(
@@ -36,3 +39,29 @@ def server(tmp_path_factory):
 def redis_server(tmp_path):
     with RedisProcess(tmp_path / "redis") as process:
         yield process
+
+
+@pytest.fixture
+async def rig():
+    """One node in this process, on fakeredis."""
+    async with Rig() as rig:
+        await rig.start()
+        yield rig
+
+
+@pytest.fixture
+async def redis_rig(redis_server):
+    """One node in this process, on a real Redis. `start` adds more."""
+    async with Rig(Place(redis=redis_server.url)) as rig:
+        await rig.start()
+        yield rig
+
+
+@pytest.fixture(params=["fakeredis", "redis"])
+async def log(request):
+    """The log on each kind of store."""
+    real = request.param == "redis"
+    url = request.getfixturevalue("redis_server").url if real else None
+    async with open_store(Place(redis=url, memory=not real)) as store:
+        store.shards.timeout = 20
+        yield Log(store.shards)

@@ -65,7 +65,7 @@ class LiveMatch:
         self._decisions: list[Decision] = []
         self._steps: list[Step] = []
         self._losing_since: float | None = None
-        self._rewritten = self._reindex = self._damage_logged = False
+        self._rewritten = self._reread = self._reindex = self._damage_logged = False
 
     def submit(self, sender: Player, command: Order, reply: Reply) -> None:
         """Queues a command. Those that gather behind one append go out together in the next."""
@@ -93,6 +93,8 @@ class LiveMatch:
     async def current(self, reindex: bool = False) -> Match:
         """The state at the log's head. `reindex` also writes its time to wake afresh."""
         self._reindex |= reindex
+        # With no viewer there is no subscription, so word of an erased name would not have come.
+        self._reread |= not (reindex or self.busy or len(self.audience))
         return await self.ask(NOBODY, TICK)
 
     def check(self) -> None:
@@ -122,8 +124,9 @@ class LiveMatch:
 
     def prepare(self, now: int) -> Request:
         """Decides the queued commands, each on the state that the one before would leave."""
-        if self._rewritten:
+        if self._rewritten or (self._reread and not len(self.audience)):
             self._start_over()
+        self._reread = False
         state, draw = self.state, self._matches.draw
         decisions, steps, events = self._decisions, self._steps, []
         reindex = self._reindex

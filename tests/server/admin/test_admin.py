@@ -1,0 +1,156 @@
+"""`hotcold admin`, as an operator runs it, on stores that have a node serving them."""
+
+import asyncio
+import json
+import stat
+import subprocess
+
+import pytest
+
+from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.verify import verify
+from hotcold_server.admin.rebuild import rebuild
+from hotcold_server.admin.walk import Walk
+from hotcold_server.records.projector import count_finished
+from hotcold_server.store import keys
+from hotcold_server.store.places import Place
+from tests.support.games import START
+from tests.support.nodes import Rig, store_game
+from tests.support.processes import HOTCOLD
+from tests.support.seasons import all_records, played, season
+
+
+async def admin(rig, *words, status=0):
+    place = ["--redis", rig.place.redis] if rig.place.redis else ["--data-dir", rig.place.data_dir]
+    command = [HOTCOLD, "admin", *map(str, [*words, *place])]
+    done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    assert len(done.stderr.splitlines()) == status
+    return done.stdout + done.stderr
+
+
+@pytest.fixture
+async def rig(redis_rig):
+    redis_rig.ahead_ms = START + 3_600_000 - redis_rig.clock()
+    games = season(30)
+    for game in games:
+        await store_game(redis_rig.node.log, game)
+    await redis_rig.node.projector.sweep()
+    return redis_rig
+
+
+@pytest.fixture
+async def other(rig, tmp_path):
+    async with Rig(Place(data_dir=tmp_path / "other")) as other:
+        other.ahead_ms, other.secret_index = rig.ahead_ms, 80
+        await other.start()
+        yield other
+
+
+async def stored(rig):
+    return await rig.node.log.read(await rig.node.log.codes())
+
+
+async def test_a_dump_moves_every_game_and_importing_twice_changes_nothing(rig, other, tmp_path):
+    ana = await rig.player()
+    unfinished = await ana.create(public=True)
+    await ana.guess(unfinished, 50)
+    await ana.do("daily")
+    file = tmp_path / "games.jsonl"
+    assert "Dumped 32 matches" in await admin(rig, "dump", file)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+    assert "Imported 32 matches; 0 were" in await admin(other, "import", file)
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert "Imported 0 matches; 32 were" in await admin(other, "import", file)
+    assert await stored(other) == await stored(rig)
+    assert await all_records(other.node.records) == await all_records(rig.node.records)
+    assert await other.json("/api/matches") == await rig.json("/api/matches")
+
+    await (await other.player(token=ana.token)).guess(unfinished, 37)
+    bob = await other.player()
+    today = (await bob.do("daily"))["match"]
+    assert other.node.matches.held[today].state.round.started.secret == 37
+
+
+async def test_a_bad_dump_gives_what_it_can_and_says_where_it_broke(rig, other, tmp_path):
+    file = tmp_path / "games.jsonl"
+    await admin(rig, "dump", file)
+    lines = file.read_text().splitlines(keepends=True)
+    third = [n for n, line in enumerate(lines) if "match_created" in line][2]
+
+    file.write_text("".join(lines[: third + 2]) + lines[third + 2][:20])
+    said = await admin(other, "import", file, status=1)
+    assert "Imported 2 matches" in said and f"line {third + 3} is cut off" in said
+    file.write_text("".join(lines[:-1]))
+    assert "cut off" in await admin(other, "import", file, status=1)
+    file.write_text("".join([lines[0].replace("1", "2"), *lines[1:]]))
+    assert "newer hotcold" in await admin(other, "import", file, status=1)
+    file.write_text("".join(lines[1:]))
+    assert "not a dump" in await admin(other, "import", file, status=1)
+
+
+async def test_an_import_never_overwrites_another_game(rig, other, tmp_path):
+    await store_game(other.node.log, clash := played(0, {"eve": [1]}))
+    await admin(rig, "dump", tmp_path / "games.jsonl")
+    said = await admin(other, "import", tmp_path / "games.jsonl", status=1)
+    assert "Imported 29 matches" in said and clash.code in said
+    assert (await other.node.log.read([clash.code]))[0][-1][1] == clash.state
+
+
+async def test_a_rebuild_gives_the_same_records_from_the_streams_alone(rig, redis_server):
+    before = await all_records(rig.node.records)
+    assert "from 30 finished matches" in await admin(rig, "rebuild")
+    assert await all_records(rig.node.records) == before
+    assert not redis_server.client.keys("hc:{records}:0:*")
+
+    redis_server.client.delete(*(k for k in redis_server.client.scan_iter() if b":match:" not in k))
+    assert await all_records(rig.node.records) != before
+    await admin(rig, "rebuild")
+    assert await all_records(rig.node.records) == before
+
+
+async def test_a_match_that_ends_during_a_rebuild_counts_once(rig):
+    log, late = rig.node.log, played(99, {"eve": [4]})
+
+    class Interrupted(Walk):
+        async def batches(self):
+            codes = await log.codes()
+            await store_game(log, late)
+            await count_finished(log, [late.state], [late.code])
+            async for batch in super().batches(codes):
+                assert (await rig.node.records.profile("ana", None)).matches
+                yield batch
+
+    await rebuild(log.shards, Interrupted(log, lambda *_: None), rig.clock())
+    assert (await rig.node.records.profile("eve", None)).bests[0].spread == ((4, 1),)
+
+
+async def test_a_forgotten_name_is_nowhere_and_the_games_still_verify(rig, redis_server, tmp_path):
+    zelda, bob = await rig.player("Zelda"), await rig.player("Bob")
+    code = await zelda.create(rounds=5)
+    await zelda.do("rename", match=code, name="Zelda Z")
+    for round in range(1, 6):
+        await zelda.guess(code, 50, 37, round=round)
+    offer = (await zelda.do("offer_ghost", match=code))["match"]
+    race = (await bob.do("race_ghost", match=offer))["match"]
+    await bob.do("watch", match=code)
+    assert "Zelda" in str(await rig.json("/api/leaderboard"))
+
+    assert "from 3 matches" in await admin(rig, "forget", zelda.id)
+    await bob.wait_for(type="reset")
+    assert "Zelda" not in str([await rig.export(one) for one in (code, offer, race)])
+    assert "Zelda" not in str(await stored(rig))
+    profile = await rig.json(f"/api/players/{zelda.id}")
+    assert profile["name"] == "Forgotten player"
+    exported = "\n".join(map(json.dumps, await rig.export(code)))
+    assert verify(read_log(exported).events).ok
+    await admin(rig, "rebuild")
+    assert await rig.json(f"/api/players/{zelda.id}") == profile
+    assert "No stored game" in await admin(rig, "forget", "nobody", status=1)
+
+
+async def test_a_damaged_match_is_named_and_the_rest_are_dumped(rig, tmp_path):
+    await rig.redis("JUNKED", "XADD", keys.stream("JUNKED"), "1-1", "e", "{")
+    said = await admin(rig, "dump", tmp_path / "games.jsonl", status=1)
+    assert "Dumped 30 matches" in said and "JUNKED" in said

@@ -1,0 +1,103 @@
+"""Where the log lives, through the real program."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from hotcold_protocol.client import connect
+from tests.support.processes import (
+    HOTCOLD,
+    RedisProcess,
+    ServerProcess,
+    free_port,
+    require,
+    wait_for,
+)
+
+
+def serve_fails(*flags, status=1, **env):
+    command = [HOTCOLD, "serve", "--port", "0", *map(str, flags)]
+    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **env})
+    assert done.returncode == status
+    assert status == 2 or len(done.stderr.splitlines()) == 1, done.stderr
+    return done.stderr
+
+
+def redis_of(node):
+    children = psutil.Process(node.process.pid).children()
+    return next((child for child in children if "server" in child.name()), None)
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def folder(tmp_path):
+    require("redis-server", "valkey-server")
+    return tmp_path / "my games, with a name far too long to be the path of a socket" / ("x" * 60)
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+async def test_a_round_goes_on_after_its_node_ends_and_no_redis_is_left(tmp_path, folder, ending):
+    with ServerProcess(tmp_path, "--data-dir", folder) as node:
+        async with connect(node.url) as client:
+            game = await client.create(mode="hilo", high=10**12)
+            first = await game.guess(0)
+            child = redis_of(node)
+            getattr(node, ending)()
+            wait_for(lambda: gone(child))
+            node.start()
+            assert (await game.guess(-1)).guesses == 2
+            assert await game.guess(0) == first
+
+
+async def test_a_private_redis_that_dies_is_started_again(tmp_path, folder):
+    with ServerProcess(tmp_path, "--data-dir", folder) as node:
+        async with connect(node.url) as client:
+            game = await client.create(mode="hilo")
+            await game.guess(0)
+            redis_of(node).kill()
+            assert (await game.guess(-1)).guesses == 2
+
+
+def test_a_second_node_on_one_folder_is_told_so(tmp_path, folder):
+    with ServerProcess(tmp_path, "--data-dir", folder):
+        assert "already using" in serve_fails("--data-dir", folder)
+
+
+def test_without_redis_it_plays_in_memory_and_says_so(tmp_path):
+    with ServerProcess(tmp_path, env={**os.environ, "PATH": str(tmp_path)}) as node:
+        assert "Games will not be kept. To keep them, install" in node.output.read_text()
+
+
+def test_without_redis_it_does_not_pass_over_saved_games(tmp_path):
+    assert "install redis-server" in serve_fails("--data-dir", tmp_path / "new", PATH="")
+    saved = Path(os.environ["XDG_DATA_HOME"], "hotcold/games/appendonlydir")
+    saved.mkdir(parents=True)
+    (saved / "appendonly.aof.manifest").touch()
+    assert "install redis-server" in serve_fails(PATH="")
+
+
+def test_a_redis_that_can_lose_games_is_warned_of(tmp_path):
+    flags = ["--appendonly", "no", "--maxmemory", "50mb", "--maxmemory-policy", "allkeys-lru"]
+    with (
+        RedisProcess(tmp_path / "redis", *flags) as redis,
+        ServerProcess(tmp_path, "--redis", redis.url) as node,
+    ):
+        said = node.output.read_text()
+    assert "no append-only file" in said and "may evict" in said
+
+
+def test_what_cannot_start_fails_in_one_line_without_the_password(server):
+    said = serve_fails("--redis", f"redis://:hunter2@127.0.0.1:{free_port()}")
+    assert "Cannot use Redis at 127.0.0.1" in said and "hunter2" not in said
+    assert "not a Redis URL" in serve_fails("--redis", "localhost")
+    assert "in use" in serve_fails("--memory", "--port", server.rpartition(":")[2])
+    assert "only one of" in serve_fails("--memory", status=2, HOTCOLD_REDIS="redis://127.0.0.1")
