@@ -41,7 +41,8 @@ def own_result(ended: RoundEnded, me: str | None) -> str | None:
         return None
     points = "" if row.score is None else f" Score: {row.score}."
     if row.found:
-        return f"You found it in {counted(row.guesses, 'guess')}!{points}"
+        place = f" Place {row.rank} of {len(ended.results)}." if ended.results[2:] else ""
+        return f"You found it in {counted(row.guesses, 'guess')}!{points}{place}"
     closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
     return f"Not this time.{closest}{points}"
 

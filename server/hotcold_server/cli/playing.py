@@ -103,6 +103,7 @@ def play(
     key: Annotated[str | None, typer.Option(help="The same key gives the same match.")] = None,
 ) -> None:
     """Play a new game, or join one by its code or link."""
+    # Each field of `create` is the parameter of the same name; these are the ones given.
     flags, default = locals(), Create()
     fields = {
         field: int(value) if isinstance(value, float) and value.is_integer() else value

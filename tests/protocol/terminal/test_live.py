@@ -58,8 +58,8 @@ def test_a_rivals_moves_leave_half_typed_input_alone(terminal, rival):
     code = ben.create(seats=2, mode="hilo", high=10**12)
     ana = terminal("play", code)
     ana.see("Your guess")
-    ana.type("4")
-    ana.see("› 4\n")
+    ana.type("\x1b[200~4\n\x1b[201~")  # Pasted, with its line's end.
+    ana.see("Your guess › 4\n")
     for value in (1, 2):
         ben.send("guess", match=code, round=1, value=value)
     ana.see(re.escape("[2J[red]<b>小明") + " +2 guesses")

@@ -8,6 +8,7 @@ from string import ascii_letters
 from typing import NamedTuple
 
 from hotcold_protocol.client import Disconnected
+from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.entrances import BOT_OFFER_SECONDS
@@ -176,7 +177,8 @@ class Live:
 
     def _frame(self, width: int, height: int) -> Frame:
         sitting = self._sitting
-        invitation = () if sitting.visit.watching else tuple(sitting.invitation)
+        inviting = not sitting.visit.watching and why_no_seat(sitting.state) is None
+        invitation = tuple(sitting.invitation) if inviting else ()
         now, records = sitting.client.now(), tuple(sitting.records)
         scene = Scene(sitting.state, sitting.me, now, sitting.check, records, invitation)
         if self._page:

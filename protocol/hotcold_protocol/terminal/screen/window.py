@@ -5,7 +5,7 @@ from typing import Any
 
 from prompt_toolkit import Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.filters import Condition
+from prompt_toolkit.filters import Always, Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout
@@ -13,6 +13,7 @@ from prompt_toolkit.layout import Window as Pane
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.styles import Style
 
+from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, apart, clip, text, width_of
 from hotcold_protocol.terminal.screen.scene import Frame
 
@@ -63,12 +64,10 @@ class Window:
             height=1,
             always_hide_cursor=Condition(lambda: not self._prompt),
         )
-        top, bottom = (
-            FormattedTextControl(lambda: self._top),
-            FormattedTextControl(lambda: self._bottom),
-        )
+        top = Pane(FormattedTextControl(lambda: self._top))
+        bottom = Pane(FormattedTextControl(lambda: self._bottom), height=1)
         self._app = Application[None](
-            Layout(HSplit([Pane(top), typing, Pane(bottom, height=1)]), typing),
+            Layout(HSplit([top, typing, bottom]), typing),
             Style.from_dict(STYLES),
             key_bindings=self._keys,
             full_screen=True,
@@ -77,6 +76,8 @@ class Window:
             before_render=self._render,
         )
         self._app.ttimeoutlen = 0.05
+        # A number copied from elsewhere often brings its line's end along.
+        self._keys.add("<bracketed-paste>")(lambda key: self.typing.insert_text(harmless(key.data)))
         self.bind("c-c c-d <sigint>", self.close)
         self.bind("up", lambda: self._scroll_by(-1))
         self.bind("down", lambda: self._scroll_by(1))
@@ -84,16 +85,15 @@ class Window:
         self.bind("pagedown", lambda: self._scroll_by(self._rows))
 
     def bind(
-        self, keys: str, act: Callable[[], object], when: Callable[[], object] = lambda: True
+        self, keys: str, act: Callable[[], None], when: Callable[[], object] = lambda: True
     ) -> None:
         """Of two bindings that apply to a key, the later one wins."""
+        applies = Condition(lambda: bool(when()))
         for key in keys.split():
-            self._keys.add(key, filter=Condition(lambda: bool(when())), eager=True)(
-                lambda _: (act(), None)[1]
-            )
+            self._keys.add(key, filter=applies, eager=True)(lambda _: act())
 
-    def ignore_typing(self, when: Callable[[], object] = lambda: True) -> None:
-        self.typing.read_only = Condition(lambda: bool(when()))
+    def ignore_typing(self) -> None:
+        self.typing.read_only = Always()
 
     async def run(self) -> None:
         await self._app.run_async(set_exception_handler=False)
