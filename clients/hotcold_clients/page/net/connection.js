@@ -3,7 +3,7 @@
 
 import { ROOT } from "./links.js";
 
-const FINAL_CLOSES = new Set([1002, 1007, 1009]);
+const FINAL_CLOSES = new Set([1002, 1009]);
 const TRY_AGAIN = new Set(["unavailable", "rate_limited"]);
 const LARGEST_FRAME = 4096;
 const PING_MS = 10_000;

@@ -13,7 +13,12 @@ export const onLoopback = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.*\.)?localhost)
 
 /** Shows another screen. @param {string} path relative to the root */
 export function go(path, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](history.state, "", new URL(path, ROOT));
+  const { href } = new URL(path, ROOT);
+  history[replace || href === location.href ? "replaceState" : "pushState"](
+    history.state,
+    "",
+    href,
+  );
   dispatchEvent(new PopStateEvent("popstate"));
 }
 

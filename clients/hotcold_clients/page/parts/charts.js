@@ -1,6 +1,7 @@
 import { number } from "../match/words.js";
 import { h } from "../ui/dom.js";
 
+const FEWEST_COLUMNS = 5;
 /** Beyond this many columns, neighbouring counts share one. */
 const MOST_COLUMNS = 12;
 
@@ -17,7 +18,10 @@ const MOST_COLUMNS = 12;
  */
 export function histogram(caption, main, other) {
   const all = other ? [main, other] : [main];
-  const most = Math.max(1, ...all.flatMap(({ spread }) => spread.map(([count]) => count)));
+  const most = Math.max(
+    FEWEST_COLUMNS,
+    ...all.flatMap(({ spread }) => spread.map(([count]) => count)),
+  );
   const width = Math.ceil(most / MOST_COLUMNS);
   const buckets = Array.from({ length: Math.ceil(most / width) }, (_, index) => {
     const [from, to] = [index * width + 1, (index + 1) * width];

@@ -65,7 +65,7 @@ export function numberLine({ low, high }, possible, clues, secret) {
   });
   return h(
     "div.line",
-    { "aria-hidden": true },
+    { "aria-hidden": true, "data-long": number(low).length + number(high).length > 10 },
     h("span", number(low)),
     h(
       "div.track",

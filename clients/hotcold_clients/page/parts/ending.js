@@ -1,7 +1,7 @@
 // A match that is over: its result, what to do next, and the tabs that look back at it.
 
 import { finishedRounds, sealed } from "../match/state.js";
-import { roundWords, whoWins } from "../match/words.js";
+import { whoWins } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, enter, me } from "../net/session.js";
 import { button, primary, whenHere } from "../ui/controls.js";
@@ -10,7 +10,7 @@ import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 import { bests, myProfile } from "./bests.js";
 import { loopbackWarning } from "./lobby.js";
-import { paths, reveal, standingsTable } from "./results.js";
+import { foldedRound, paths, reveal, standingsTable } from "./results.js";
 
 /** Long enough that an Enter meant for a guess does not start the next match. */
 const FOCUS_DELAY_MS = 900;
@@ -104,28 +104,16 @@ function result(game) {
       const last = rounds.at(-1);
       const series = rounds.length > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
-      const earlier = rounds
-        .slice(0, -1)
-        .map(
-          (other) =>
-            other.ended &&
-            h(
-              "details",
-              h("summary", `Round ${other.number}: ${roundWords(state, other.ended, me())}`),
-              h("div.stack", reveal(state, other, me()), paths(state, other, me())),
-            ),
-        );
       if (!last)
         return [h("p.banner", "This match closed before anyone played."), next(game, state)];
-      const top = series && settings.seats > 1 ? champion(state) : reveal(state, last, me());
+      const top = series ? champion(state) : reveal(state, last, me());
       return [
         state.ended?.reason === "abandoned" && h("p.banner", "This match was abandoned."),
         h("div.columns.even", h("div.stack", top, next(game, state)), table),
         daily ? whenHere(daily, (panel) => panel.draw()) : bests(profile.value, settings),
-        series && h("h2", `Round ${last.number}`),
-        series && settings.seats > 1 && reveal(state, last, me()),
-        paths(state, last, me()),
-        earlier,
+        series
+          ? rounds.map((other) => foldedRound(state, other, me(), other === last)).reverse()
+          : paths(state, last, me()),
       ];
     },
   };
@@ -134,12 +122,13 @@ function result(game) {
 /** @param {Match} state */
 function champion(state) {
   const winners = state.ended?.winners ?? [];
+  const found = state.ended?.standings[0]?.rounds_found;
   const lost = winners.length === 0 || (state.seats.has(me()) && !winners.includes(me()));
   return h(
     "section.reveal",
     { "data-heat": lost ? "freezing" : "found" },
     h("p", `After ${finishedRounds(state).length} rounds`),
-    h("h2.champion", whoWins(state, winners, me())),
+    h("h2.champion", state.settings.seats > 1 ? whoWins(state, winners, me()) : `${found} found`),
   );
 }
 

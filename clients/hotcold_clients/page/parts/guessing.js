@@ -47,13 +47,14 @@ export class GuessBox {
       redraw();
       return this.#take(value);
     };
+    const span = words.span(low, high);
     const field = h("input", {
       id: "guess",
       focus,
       inputmode: "numeric",
       enterkeyhint: "go",
       autocomplete: "off",
-      placeholder: words.span(low, high),
+      placeholder: span.length > 12 ? "Your guess" : span,
       "aria-label": "Your guess",
       "aria-describedby": "hint",
       "aria-invalid": this.#hint !== "",

@@ -86,7 +86,7 @@ export function hostCall(game, state) {
       left,
       hosting ? " unless you answer." : " unless the host answers.",
     ),
-    hosting && primary("I'm still here", () => game.send("take_over")),
+    hosting && primary("I’m still here", () => game.send("take_over")),
   );
 }
 

@@ -3,7 +3,7 @@
 import { label } from "../match/state.js";
 import { guesses, number } from "../match/words.js";
 import { h } from "../ui/dom.js";
-import { chips, dots, heatOf, numberLine } from "./clues.js";
+import { chips, dots, numberLine } from "./clues.js";
 
 /** In a long hunt, a lane keeps to its latest clues. */
 const MOST_CHIPS = 12;
@@ -37,7 +37,7 @@ export function lanes(state, round, except) {
     const told = hunt.clues.some((clue) => clue.temperature || clue.value !== undefined);
     return h(
       "li.lane",
-      { key: player, "data-status": hunt.status, "data-heat": heatOf(hunt.clues.at(-1)) },
+      { key: player, "data-status": hunt.status },
       h("p.between", playerName(state, player), h("span.progress", progressWords(hunt))),
       dots(state.settings, hunt),
       hunt.clues.some((clue) => clue.possible) &&

@@ -17,7 +17,8 @@ export function lobby(game, state) {
     ? "The match begins when the host starts it."
     : `Waiting for ${counted(free, "more player")}${seats > 2 ? ", or for the host to start" : ""}.`;
   return h(
-    "div.columns",
+    "div.columns.lobby",
+    { "data-hosting": state.host === me() },
     h(
       "section.stack",
       h("h2", `Who is here: ${seats - free} of ${seats}`),
@@ -41,12 +42,12 @@ export function invitation(game, state) {
   return h(
     "section.card.stack.invite",
     h("h2", onlyToWatch ? "Invite others to watch" : "Invite others"),
+    loopbackWarning(),
+    copyable("Link", link, "Copy link"),
     qrCode(link),
     h("p.code", h("span.unseen", "Match code: "), game.code),
-    copyable("Link", link, "Copy link"),
     game.invitation &&
       h("p.note", "This link and QR code carry the invitation. The projector view shows neither."),
-    loopbackWarning(),
   );
 }
 

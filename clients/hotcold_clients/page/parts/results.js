@@ -15,7 +15,8 @@ export function reveal(state, round, viewer) {
   const { ended } = round;
   if (!ended) return undefined;
   const mine = ended.results.find((result) => result.player === viewer);
-  const won = mine ? mine.found : ended.winners.length > 0;
+  const won = mine ? ended.winners.includes(viewer) : ended.winners.length > 0;
+  const lostAs = mine?.found ? "warm" : "freezing";
   const value = ended.outcome === "found" ? round.answers.at(-1)?.value : ended.secret;
   const face = value === undefined ? "?" : number(value);
   /** @type {[string, Child][]} */
@@ -24,7 +25,7 @@ export function reveal(state, round, viewer) {
   if (mine?.closest !== undefined) facts.push(["Your closest", number(mine.closest)]);
   return h(
     "section.reveal",
-    { key: round.number, "data-heat": won ? "found" : "freezing" },
+    { key: round.number, "data-heat": won ? "found" : lostAs },
     h("h2", roundWords(state, ended, viewer)),
     h(
       "p",
@@ -38,6 +39,17 @@ export function reveal(state, round, viewer) {
     fairPlay(round),
   );
 }
+
+/** An earlier round, folded away.
+ * @param {Match} state @param {Round} round @param {string} viewer @param {boolean} [open] */
+export const foldedRound = (state, round, viewer, open) =>
+  round.ended &&
+  h(
+    "details",
+    { key: round.number, open },
+    h("summary", `Round ${round.number}: ${roundWords(state, round.ended, viewer)}`),
+    h("div.stack", reveal(state, round, viewer), paths(state, round, viewer)),
+  );
 
 /** @param {Round} round */
 export function fairPlay(round) {
@@ -77,7 +89,7 @@ export function paths(state, round, viewer) {
       { key: player },
       h(
         "p.between",
-        h("span", many && h("b.rank", rank), playerName(state, player, viewer)),
+        h("span.ranked", many && h("b.rank", rank), playerName(state, player, viewer)),
         h("span.progress", summary.filter(Boolean).join(" · ")),
       ),
       known.length > 0 && numberLine(state.settings, [], known, ended.secret),
@@ -91,7 +103,7 @@ export function paths(state, round, viewer) {
 export function standingsTable(state, viewer) {
   const sprint = state.settings.format === "sprint";
   const rows = standings(state).map((row) => [
-    [row.rank && h("b.rank", row.rank), playerName(state, row.player, viewer)],
+    h("span.ranked", row.rank && h("b.rank", row.rank), playerName(state, row.player, viewer)),
     sprint ? row.rounds_won : row.rounds_found,
     row.rounds_found ? number(row.guesses) : "–",
     row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–",

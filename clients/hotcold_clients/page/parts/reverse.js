@@ -4,7 +4,7 @@ import { halvings } from "../match/modes.js";
 import { openRound, seated } from "../match/state.js";
 import { counted, number, stillPossible } from "../match/words.js";
 import { me } from "../net/session.js";
-import { button, primary } from "../ui/controls.js";
+import { button, keepFocus, primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { chips, numberLine } from "./clues.js";
 
@@ -49,12 +49,14 @@ export function reverseBoard(settings, round, game) {
     game &&
       h(
         "div.answers",
-        button(["↑ Too low", h("small", "mine is higher")], () => answer(game, "too_low")),
-        primary(["✓ Correct", h("small", "that's mine")], () => answer(game, "correct"), {
+        // A click leaves the focus on "Correct", so that Enter keeps its meaning.
+        { onmousedown: keepFocus },
+        button(["↑ Too low", h("small", "go higher")], () => answer(game, "too_low")),
+        primary(["✓ Correct", h("small", "that’s it")], () => answer(game, "correct"), {
           id: "correct",
           focus: true,
         }),
-        button(["↓ Too high", h("small", "mine is lower")], () => answer(game, "too_high")),
+        button(["↓ Too high", h("small", "go lower")], () => answer(game, "too_high")),
       ),
     game && h("p.note.keys", "Or press ↑, ↓ and Enter."),
     numberLine(settings, question.possible, round.answers),

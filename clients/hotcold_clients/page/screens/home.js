@@ -82,26 +82,10 @@ function ways() {
   return h(
     "nav.ways",
     { "aria-label": "More ways to play" },
-    h(
-      "button.way",
-      { onclick: raceFriend, "data-heat": "boiling" },
-      face("Race a friend", "Send a link, or add a bot"),
-    ),
-    h(
-      "a.way",
-      { href: "./#quick", "data-heat": "warm" },
-      face("Quick match", "Race whoever is here"),
-    ),
-    h(
-      "a.way",
-      { href: "./#daily", "data-heat": "cool" },
-      face("Daily number", "One try, same for all"),
-    ),
-    h(
-      "a.way",
-      { href: "./#host", "data-heat": "freezing" },
-      face("Host a group", "A party, class or stream"),
-    ),
+    h("button.way", { onclick: raceFriend }, face("Race a friend", "Send a link, or add a bot")),
+    h("a.way", { href: "./#quick" }, face("Quick match", "Race whoever else is waiting")),
+    h("a.way", { href: "./#daily" }, face("Daily number", "One try, and the same for everyone")),
+    h("a.way", { href: "./#host" }, face("Host a group", "A party, class or stream")),
   );
 }
 

@@ -72,14 +72,15 @@ export function open() {
           "div.pair",
           h("div", { hidden: alone() }, amount("seats", "Seats", "1")),
           amount("rounds", "Rounds", "1"),
-          amount("round_seconds", "Seconds a round (0: no clock)", "any"),
+          amount("round_seconds", "Round seconds", "any"),
           amount("countdown_seconds", "Countdown seconds", "any"),
         ),
+        h("p.note", "With 0 round seconds there is no clock."),
         choices(
           "Who wins a round",
           [
-            ["duel", "Duel: fewest guesses"],
-            ["sprint", "Sprint: first to find it"],
+            ["duel", "Fewest guesses"],
+            ["sprint", "First to find it"],
           ],
           room.format,
           set("format"),

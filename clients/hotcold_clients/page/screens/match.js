@@ -1,7 +1,7 @@
 // A match at its own link: the lobby, the rounds and the end, for a player or a spectator.
 
 import { finishedRounds, openRound, present, seated } from "../match/state.js";
-import { boardName, eventWords, roundWords } from "../match/words.js";
+import { boardName, eventWords, settingsWords } from "../match/words.js";
 import { go } from "../net/links.js";
 import { changeName, connection, enter, me } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
@@ -10,9 +10,16 @@ import { heatOf } from "../parts/clues.js";
 import { ending } from "../parts/ending.js";
 import { Board } from "../parts/guessing.js";
 import { hostButtons, hostCall, roster, takeOverButton } from "../parts/hosting.js";
-import { lanes } from "../parts/lanes.js";
+import { lanes, playerName } from "../parts/lanes.js";
 import { invitation, lobby } from "../parts/lobby.js";
-import { celebration, paths, reveal, standingsTable, tally } from "../parts/results.js";
+import {
+  celebration,
+  foldedRound,
+  paths,
+  reveal,
+  standingsTable,
+  tally,
+} from "../parts/results.js";
 import { answerByKey, reverseBoard } from "../parts/reverse.js";
 import { primary, quiet } from "../ui/controls.js";
 import { sure } from "../ui/dialogs.js";
@@ -80,7 +87,7 @@ function narrate(state, event) {
 /** Keeps the way back to a seat, for the first screen. @param {Match} state */
 function remember(state) {
   const { code } = state;
-  if (seated(state, me()) && !state.ended) {
+  if ((seated(state, me()) || state.host === me()) && !state.ended) {
     const company = present(state).some((seat) => seat.id !== me() && !seat.bot);
     // A lobby's link may be on its way to a friend, and a daily number or a ghost is one try.
     const alone =
@@ -127,7 +134,6 @@ function seatOffer(game, state, invite) {
   const lastBegun = round?.started && round.number === settings.rounds;
   const closed = round && (!settings.late_join || lastBegun || state.seats.has(me()));
   if (closed || present(state).length >= settings.seats) return undefined;
-  const join = () => game.join(invite);
   if (state.host === me()) return undefined;
   if (state.locked) return h("p.banner", "The host has locked this room. You can watch.");
   if (settings.invite_only && !invite && !game.invitation) {
@@ -135,7 +141,9 @@ function seatOffer(game, state, invite) {
   }
   return h(
     "div.banner.offer",
-    primary(round ? "Join from the next round" : "Join the match", join, { focus: true }),
+    primary(round ? "Join from the next round" : "Join the match", () => game.join(invite), {
+      focus: true,
+    }),
     !settings.made_up_names &&
       h(
         "p.row",
@@ -159,6 +167,7 @@ function underway(game, state, board) {
   return [
     !open && host,
     !round.started && countdown(state, round),
+    !round.started && !last && briefing(state),
     round.ended && state.host !== me() && h("p.banner", "The host starts the next round."),
     open && playing(game, state, open, board),
     open && host,
@@ -167,18 +176,7 @@ function underway(game, state, board) {
         h("div.columns.even", reveal(state, last, me()), running && standingsTable(state, me())),
         paths(state, last, me()),
       ],
-    last?.ended &&
-      open &&
-      h(
-        "details",
-        h("summary", `Round ${last.number}: ${roundWords(state, last.ended, me())}`),
-        h(
-          "div.stack",
-          reveal(state, last, me()),
-          paths(state, last, me()),
-          standingsTable(state, me()),
-        ),
-      ),
+    last && open && foldedRound(state, last, me()),
     state.host === me() &&
       settings.seats > 1 &&
       h(
@@ -189,6 +187,20 @@ function underway(game, state, board) {
     footer(game, state),
   ];
 }
+
+/** For those who came without a lobby, as in a quick match. @param {Match} state */
+const briefing = (state) =>
+  h(
+    "div.columns.even",
+    h(
+      "ul.roster",
+      present(state).map(({ id }) => h("li", playerName(state, id, me()))),
+    ),
+    h(
+      "ul.sentences",
+      settingsWords(state).map((sentence) => h("li", sentence)),
+    ),
+  );
 
 /** @param {Game} game @param {Match} state @param {Round} round @param {Board} board */
 function playing(game, state, round, board) {

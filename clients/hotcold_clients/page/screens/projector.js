@@ -85,7 +85,11 @@ function gathering(state) {
       "div.way-in",
       qrCode(link),
       h("p", state.settings.invite_only ? "Watch at" : "Join at"),
-      h("p.address", link.replace(/^http:\/\//, "")),
+      h(
+        "p.address",
+        link.replace(/^http:\/\//, "").slice(0, -state.code.length),
+        h("b", state.code),
+      ),
       loopbackWarning(),
     ),
     h("div.crowd", h("h2", `${counted(players.length, "player")} here`), tiles(state, players)),

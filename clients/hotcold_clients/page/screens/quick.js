@@ -52,15 +52,18 @@ export function open() {
           : h(
               "p",
               offering
-                ? "Nobody yet. Keep waiting, or race a bot now."
+                ? "Nobody yet. Wait, or race a bot."
                 : "A short series, on the same numbers.",
             ),
         offering &&
           h(
-            "div.row",
-            button("Easy bot", () => ask("easy")),
+            "div.stack",
             primary("Steady bot", () => ask("steady"), { focus: true }),
-            button("Perfect bot", () => ask("perfect")),
+            h(
+              "div.row",
+              button("Easy bot", () => ask("easy")),
+              button("Perfect bot", () => ask("perfect")),
+            ),
           ),
         h("a.button.quiet", { href: "./" }, "Cancel"),
       ),

@@ -57,7 +57,7 @@ export function signButton(id, label) {
   return button("±", flip, { "aria-label": label, onmousedown: keepFocus });
 }
 
-/** On a button beside an input, keeps the phone's keyboard up. @param {MouseEvent} event */
+/** Leaves the focus where it is, which keeps a phone's keyboard up. @param {MouseEvent} event */
 export const keepFocus = (event) => event.preventDefault();
 
 /** Labelled numbers in a row. @param {[string, Child][]} pairs */

@@ -1,6 +1,6 @@
 import { button } from "./controls.js";
 import { h, patch } from "./dom.js";
-import { notify } from "./frame.js";
+import { announce } from "./frame.js";
 
 /**
  * Shows a modal dialog. Gives its form if that was submitted, and nothing if it was dismissed.
@@ -50,7 +50,10 @@ export function copyable(label, text, action) {
   const copy = ({ currentTarget }) => {
     getSelection()?.selectAllChildren(/** @type {Node} */ (currentTarget.previousSibling));
     // The clipboard API does not exist over plain HTTP; this does.
-    notify(document.execCommand("copy") ? "Copied." : "It is selected: copy it from here.");
+    const outcome = document.execCommand("copy") ? "Copied" : "Selected: copy it by hand";
+    // On the button, because a notice would lie under an open dialog.
+    /** @type {Text} */ (currentTarget.firstChild).data = outcome;
+    announce(outcome);
   };
   return h(
     "div.copyable",
