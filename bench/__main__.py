@@ -21,7 +21,7 @@ _SOAK_SECONDS = 600
 
 
 def main() -> int:
-    asked = _arguments()
+    asked = arguments(sys.argv[1:])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= allowed < _MOST_SOCKETS:
@@ -33,7 +33,9 @@ def main() -> int:
     fresh, failed = results.Results(1, {}), False
     for name in [asked.hold] if asked.hold else asked.works:
         try:
-            fresh.works[name] = _measure(name, rig, 1 if name == "soak" else asked.repeats)
+            fresh.works[name] = _measure(
+                name, rig, 1 if name == "soak" or asked.hold else asked.repeats
+            )
         except (BenchError, OSError) as error:
             print(f"bench: {name} failed: {error or type(error).__name__}", file=sys.stderr)
             failed = True
@@ -66,7 +68,7 @@ def _keep(fresh: results.Results) -> None:
     PAGE.with_suffix(".svg").write_text(chart.chart(stored), encoding="utf-8")
 
 
-def _arguments() -> argparse.Namespace:
+def arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
     add = parser.add_argument
     usual = [name for name in WORKS if name != "soak"]
@@ -82,7 +84,7 @@ def _arguments() -> argparse.Namespace:
         choices=("guess", "spectators", "crowd"),
         help="keep hotcold at this work until Ctrl-C, printing its pid and cost, for a profiler",
     )
-    asked = parser.parse_args()
+    asked = parser.parse_args(words)
     if not (asked.repeats > 0 and asked.seconds > 0 and asked.soak_seconds > 0):
         parser.error("--repeats, --seconds and --soak-seconds must be above 0")
     return asked

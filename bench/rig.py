@@ -19,6 +19,8 @@ Run = dict[str, Figures]
 
 NODE, REDIS, RATE = "node µs", "Redis µs", "a second"
 PATIENCE = 30
+_V8_WARM_UP = 25_000
+"""V8's costs go on falling until it has compiled the code for about this many guesses."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,9 @@ class Rig:
         self, server: Server, play: Callable[[float], Awaitable[None]], done: Callable[[], int]
     ) -> Figures:
         """The CPU time for each thing `done` in seconds of `play`. With `hold`, never ends."""
-        # V8 goes on compiling for some seconds, and its costs fall until it is done.
-        await play(self.warm_up * (3 if server.name in ON_NODE else 1))
+        await play(self.warm_up)
+        while server.name in ON_NODE and done() < _V8_WARM_UP:
+            await play(0.25)
         while True:
             watch = Stopwatch(server, done)
             await play(self.seconds)

@@ -35,8 +35,8 @@ class Child:
     process: psutil.Process
 
     def cpu_seconds(self) -> float:
-        """User and system time of all its threads, and of finished children such as a rewrite."""
-        return float(sum(self.process.cpu_times()[:4]))
+        """User and system time of all its threads."""
+        return float(sum(self.process.cpu_times()[:2]))
 
     def mebibytes(self) -> float:
         return float(self.process.memory_info().rss) / 2**20
@@ -95,6 +95,8 @@ def _redis(fsync: str) -> Iterator[Child]:
     with TemporaryDirectory(prefix="hotcold-bench-") as folder:
         command = [redis_program(), "--bind", "127.0.0.1", "--port", str(port), "--dir", folder]
         command += ["--save", "", "--appendonly", "yes", "--appendfsync", fsync]
+        # A rewrite of the file would be charged to whichever few seconds it fell in.
+        command += ["--auto-aof-rewrite-percentage", "0"]
         with _child("Redis", command, ready="(Ready to accept)", complaint=_AN_ERROR) as child:
             yield Child(f"redis://127.0.0.1:{port}", child.process)
 

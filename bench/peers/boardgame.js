@@ -1,7 +1,12 @@
 // boardgame.io, with its default store, which is in memory. Both players move at once.
+
+import { createRequire } from "node:module";
 import { ActivePlayers, INVALID_MOVE } from "boardgame.io/dist/cjs/core.js";
 import { Origins, Server } from "boardgame.io/dist/cjs/server.js";
 import { guess, newMatch, sit } from "./game.js";
+
+// The CommonJS build, because only the one that boardgame.io loads can read its drafts.
+const { original } = createRequire(import.meta.url)("immer");
 
 const hilo = {
   name: "hilo",
@@ -17,8 +22,13 @@ const hilo = {
       redact: true,
       ignoreStaleStateID: true,
       move: ({ G, playerID }, round, value) => {
-        G.told = guess(G.match, playerID, round, value);
-        if (!G.told) return INVALID_MOVE;
+        // A new state costs a quarter less than changes to immer's draft.
+        const before = original(G).match;
+        const hunt = before.hunts[playerID];
+        const match = { ...before, hunts: { ...before.hunts } };
+        match.hunts[playerID] = { ...hunt, values: [...hunt.values] };
+        const told = guess(match, playerID, round, value);
+        return told ? { match, told } : INVALID_MOVE;
       },
     },
   },

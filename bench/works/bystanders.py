@@ -22,7 +22,7 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Hello, Unwatch, Watch
 
 MATCHES, RATE = 32, 2000
-VISITORS, VISITORS_A_SECOND = 10_000, 500
+VISITORS, VISITORS_A_SECOND, VISITORS_AT_ONCE = 10_000, 500, 50
 STALL_SECONDS = 15
 MATCH_SECONDS = 8
 """About how long a match lasts at this rate, and so how long memory takes to level off."""
@@ -106,12 +106,13 @@ async def _come_and_go(server: Server, still: Table, meter: Meter) -> None:
             line.socket.is_open = False
             line.socket.transport.abort()
 
-    began = time.perf_counter()
+    began, room = time.perf_counter(), asyncio.Semaphore(VISITORS_AT_ONCE)
     try:
         async with asyncio.TaskGroup() as visits:
             for number in range(VISITORS):
                 if (early := began + number / VISITORS_A_SECOND - time.perf_counter()) > 0:
                     await asyncio.sleep(early)
-                visits.create_task(visit(number))
+                await room.acquire()
+                visits.create_task(visit(number)).add_done_callback(lambda _: room.release())
     except* OSError as failures:
         raise BenchError(str(failures.exceptions[0])) from None

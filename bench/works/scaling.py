@@ -1,6 +1,9 @@
 """What a guess costs when one thing is ten times its usual size and the rest is as usual."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
+from math import ceil
+from statistics import mean
 
 from bench.crowd import tables
 from bench.rig import PATIENCE, Figures, Rig, Run, Stopwatch, expect, playing, quiet
@@ -11,6 +14,7 @@ from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
 from hotcold_clients.load.player import Shape
 from hotcold_clients.load.run import present
+from hotcold_server.live.matches import LINGER_SECONDS
 
 STORED = 1000
 VIEWERS, VIEWED_MATCHES = 20, 25
@@ -24,7 +28,9 @@ async def ten_times(rig: Rig) -> Run:
         await quiet(server)
         run["90 guesses a round"] = await cost_of_a_guess(rig, server, shape=Shape(creep=85))
         await quiet(server)
-        run["rounds 2 to 4"], run["rounds 22 to 24"] = await _early_and_late(server)
+        # Three rounds are soon over, so a longer measurement plays the matches more times.
+        passes = [await _early_and_late(server) for _ in range(ceil(rig.seconds))]
+        run["rounds 2 to 4"], run["rounds 22 to 24"] = map(_mean, zip(*passes, strict=True))
         await quiet(server)
         run["2 seats, 18 spectators"] = await _with_viewers(rig, server, seats=2)
         await quiet(server)
@@ -42,6 +48,8 @@ async def _store(server: Server, matches: int) -> None:
     solos = tables(server, MATCHES, Shape(seats=1, rounds=1, high=2), pace, meter)
     async with present(solos), playing(meter, pace):
         await expect(meter, lambda: meter.matches >= matches, "matches to store")
+    # Until the node has let go of them they are not only stored, and letting go costs too.
+    await asyncio.sleep(LINGER_SECONDS + 1)
     await quiet(server)
 
 
@@ -61,6 +69,10 @@ async def _early_and_late(server: Server) -> tuple[Figures, Figures]:
     duels = tables(server, MATCHES, Shape(), pace, meter, staggered=False)
     async with present(duels), playing(meter, pace):
         return await three_rounds(after=1), await three_rounds(after=21)
+
+
+def _mean(passes: Sequence[Figures]) -> Figures:
+    return {measure: mean(figures[measure] for figures in passes) for measure in passes[0]}
 
 
 async def _with_viewers(rig: Rig, server: Server, seats: int) -> Figures:

@@ -1,11 +1,16 @@
 """From the benchmark's figures to its verdicts, its page and its chart."""
 
+import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 from bench import chart, page, results
-from bench.__main__ import PAGE, RESULTS
+from bench.__main__ import PAGE, RESULTS, arguments
 from bench.results import Result, Results
 from bench.rig import NODE, REDIS
+from bench.servers import ROOT
+from tests.support.processes import require
 
 
 def guess_run(hotcold, colyseus):
@@ -38,3 +43,20 @@ def test_the_chart_has_a_bar_for_each_measured_target():
     texts = [text.text for text in ElementTree.fromstring(chart.chart(MEASURED)) if text.text]
     verdicts = [text for text in texts if "× of" in text]
     assert verdicts == ["1.50× of 1.50×, met", "0.80× of 0.60×, missed"]
+
+
+def test_the_manuals_commands_are_understood():
+    examples = re.findall(r"`python -m bench([^`]*)`", PAGE.read_text(encoding="utf-8"))
+    asked = [arguments(example.split()) for example in examples]
+    assert ["soak"] in [one.works for one in asked]
+    assert "guess" in [one.hold for one in asked]
+
+
+def test_a_work_runs_from_end_to_end():
+    require("redis-server", "valkey-server")
+    flags = "--works guess --peers websockets --repeats 1 --seconds 1 --warm-up 0 --print-only"
+    command = [sys.executable, "-m", "bench", *flags.split()]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+    measured = re.findall(r"^  (.+): [\d.,]+ node µs", done.stdout, re.MULTILINE)
+    assert measured == ["hotcold", "websockets", "hotcold, fsync always"]
