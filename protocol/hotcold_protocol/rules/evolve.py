@@ -36,13 +36,18 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
         case e.PlayerJoined():
             seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
             departures = _without(state.departures, seat.id)
+            state = _own_change(state, seat.id)
             return _room(state, seats={**state.seats, seat.id: seat}, departures=departures)
         case e.PlayerLeft():
             return _left(state, event)
         case e.PlayerRenamed():
             if event.player not in state.seats:
                 raise ValueError(f"event {event.seq} renames a player who has no seat")
-            seat = replace(state.seats[event.player], name=event.name, named_by_host=event.by_host)
+            seat = replace(state.seats[event.player], name=event.name)
+            if event.by_host:
+                state = replace(state, given_names={**state.given_names, seat.id: seat.name})
+            else:
+                state = _own_change(state, seat.id)
             return _room(state, seats={**state.seats, seat.id: seat})
         case e.RoomLocked():
             return _room(state, locked=event.locked)
@@ -125,6 +130,11 @@ def _next_round(state: Match, round: Round) -> Match:
 def _moved_on(state: Match) -> Match:
     """The players' wait for the host starts afresh."""
     return replace(state, waiting_since=state.at, call=None)
+
+
+def _own_change(state: Match, player: str) -> Match:
+    changes = state.own_changes.get(player, 0) + 1
+    return replace(state, own_changes={**state.own_changes, player: changes})
 
 
 def _room(state: Match, **changes: Any) -> Match:

@@ -67,9 +67,11 @@ def rename(draft: Draft, player: str, command: c.Rename) -> None:
     _require_target(state, target)
     _require_unended(state)
     seat = state.seats[target]
-    if player != state.host and (state.settings.made_up_names or seat.named_by_host):
+    if player != state.host and (state.settings.made_up_names or target in state.given_names):
         raise Refusal("not_allowed", "The host chooses your name in this match.")
     if name != seat.name:
+        if target == player:
+            seating.require_own_room(state, player)
         seating.require_room(state)
         draft.add(e.PlayerRenamed(*draft.stamp(), target, name, by_host=target != player))
 

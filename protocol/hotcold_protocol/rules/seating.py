@@ -10,6 +10,7 @@ from hotcold_protocol.wire.events import HostChanged, PlayerJoined, PlayerLeft
 from hotcold_protocol.wire.replies import Refusal
 
 MOST_ROOM_EVENTS = 2_000
+MOST_OWN_CHANGES = 20
 
 
 def why_no_seat(state: Match) -> str | None:
@@ -53,9 +54,10 @@ def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = F
 def seat(draft: Draft, player: Player) -> None:
     """Adds the player, and starts the match if that was the last seat."""
     settings = draft.state.settings
-    require_room(draft.state)
+    require_own_room(draft.state, player.id)
     made_up = settings.made_up_names and not player.automatic
     name = made_up_name(player.id) if made_up else player.name
+    name = draft.state.given_names.get(player.id, name)
     draft.add(PlayerJoined(*draft.stamp(), player.id, name, player.bot, player.level, player.ghost))
     state = draft.state
     if state.round is None and len(state.seats) == settings.seats and not settings.manual_start:
@@ -102,4 +104,14 @@ def require_room(state: Match) -> None:
         raise Refusal(
             "limit_reached",
             f"This match has had {MOST_ROOM_EVENTS:,} changes of seats, names and hosts.",
+        )
+
+
+def require_own_room(state: Match, player: str) -> None:
+    """Keeps one player from using up, for everyone, what `require_room` allows."""
+    require_room(state)
+    if state.own_changes.get(player, 0) >= MOST_OWN_CHANGES:
+        raise Refusal(
+            "limit_reached",
+            f"You have joined this match or changed your name in it {MOST_OWN_CHANGES} times.",
         )

@@ -31,7 +31,6 @@ class Player(Struct, frozen=True, gc=False):
     bot: bool = False
     level: BotLevel | None = None
     ghost: bool = False
-    named_by_host: bool = False
 
     @property
     def automatic(self) -> bool:
@@ -92,7 +91,11 @@ class Match(Struct, frozen=True, gc=False):
     earlier_rounds: tuple[Round, ...] = ()
     locked: bool = False
     call: HostCalled | None = None
+    given_names: dict[str, str] = {}
+    """Names that the host gave. They outlast a seat, or leaving and joining would shed them."""
     room_events: int = 0
+    own_changes: dict[str, int] = {}
+    """How often each player has taken a seat or changed their own name."""
     ended: MatchEnded | None = None
     next: str | None = None
     former_hosts: dict[str, int] = {}

@@ -3,6 +3,8 @@
 import secrets
 from itertools import count
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import match_code
@@ -52,7 +54,7 @@ async def rematch(matches: Matches, asker: Player, last: LiveMatch) -> LiveMatch
     await last.ask(asker, OfferRematch(following.code))
     if asker.id in state.seats:
         try:
-            await following.ask(asker, Sit())
+            await following.ask(replace(asker, name=state.seats[asker.id].name), Sit())
         except Refusal as refusal:
             # One who comes too late for a seat is still told where the others went.
             if refusal.code != "match_full":

@@ -1,6 +1,6 @@
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.names import made_up_name
-from hotcold_protocol.rules.seating import MOST_ROOM_EVENTS
+from hotcold_protocol.rules.seating import MOST_OWN_CHANGES, MOST_ROOM_EVENTS
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table, types
@@ -132,9 +132,9 @@ def test_players_with_one_name_are_told_apart():
 
 def test_joining_and_leaving_in_a_loop_meets_a_limit_and_the_match_still_plays():
     game = table(seats=3)
-    for _ in range(MOST_ROOM_EVENTS // 2):
-        game.join("bo")
-        game.do("bo", c.Leave)
+    for number in range(MOST_ROOM_EVENTS // 2):
+        game.join(f"bo{number}")
+        game.do(f"bo{number}", c.Leave)
     assert game.refusal("bo", c.Join) == "limit_reached"
     assert game.refusal("ana", c.Rename, "Anna") == "limit_reached"
     assert game.refusal("ana", c.Lock) == "limit_reached"
@@ -150,3 +150,21 @@ def test_so_does_handing_a_match_on_and_taking_it_back():
         game.do("ana", c.Leave)
         refusal = game.refusal("ana", c.TakeOver)
     assert refusal == "limit_reached"
+
+
+def test_one_player_in_a_loop_is_stopped_long_before_the_room_is():
+    game = table(seats=3)
+    for number in range(MOST_OWN_CHANGES // 2):
+        game.join("bo")
+        game.do("bo", c.Rename, f"Bo {number}")
+        game.do("bo", c.Leave)
+    assert game.refusal("bo", c.Join) == "limit_reached"
+    assert types(game.join("cy")) == ["player_joined"]
+
+
+def test_a_name_that_the_host_gave_is_not_shed_by_leaving_and_joining():
+    game = table("ana", "bo", seats=3)
+    game.do("ana", c.Rename, "Pupil 2", "bo")
+    game.do("bo", c.Leave)
+    assert game.join("bo")[0].name == "Pupil 2"
+    assert game.refusal("bo", c.Rename, "Bo") == "not_allowed"

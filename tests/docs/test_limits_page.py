@@ -1,0 +1,32 @@
+import re
+
+from hotcold_protocol.rules import modes, names, play, seating
+from hotcold_server import limits
+from hotcold_server.node import Config
+from tests.docs.pages import page, table_headed
+
+
+def test_the_table_gives_the_limits_in_force():
+    rows = table_headed(page("limits.md"), "Limit")[1:]
+    assert [int(re.sub(r"\D", "", value)) for _, value, _ in rows] == [
+        limits.MESSAGE_BYTES,
+        Config().commands_per_second,
+        limits.COMMANDS_IN_FLIGHT,
+        limits.HELLO_SECONDS,
+        limits.SILENCE_SECONDS,
+        limits.UNSENT_BYTES,
+        limits.SUBSCRIPTIONS,
+        limits.OPEN_MATCHES,
+        Config().max_sockets,
+        limits.UNKNOWN_CODES,
+        limits.HTTP_UNKNOWN_CODES,
+        limits.WAITING_JOBS,
+        limits.LISTED_MATCHES,
+        names.LONGEST_NAME,
+        modes.MOST_SEATS,
+        modes.MOST_ROUNDS,
+        modes.MOST_GUESSES,
+        play.MOST_EVENTS,
+        seating.MOST_ROOM_EVENTS,
+        seating.MOST_OWN_CHANGES,
+    ]
