@@ -41,21 +41,24 @@ class Committer:
                 requests = [match.prepare(now) for match in batch]
                 durable = self._log.shards.replicas > 0 and any(match.awaited for match in batch)
                 results = await self._log.append(requests, durable)
-                took = time.monotonic() - began
-                self._metrics.append.add(took)
-                for match, result in zip(batch, results, strict=True):
-                    match.settle(result)
-                if took > self._log.shards.timeout / 4:
-                    self._refuse_waiting(waiting, results)
+                ended = time.monotonic()
+                self._metrics.append.add(ended - began)
+                outcomes = list(zip(batch, results, strict=True))
+                if ended - began > self._log.shards.timeout / 4:
+                    outcomes += _also_refused(waiting, results)
+                for match, result in outcomes:
+                    match.settle(result, ended)
         finally:
             del self._waiting[shard]
 
-    @staticmethod
-    def _refuse_waiting(waiting: list[LiveMatch], results: list[Result]) -> None:
-        """Those who waited behind a batch that timed out do not wait out a timeout of their own."""
-        failure = next((result for result in results if isinstance(result, Refusal)), None)
-        if failure:
-            refused = waiting[:]
-            waiting.clear()
-            for match in refused:
-                match.settle(failure)
+
+def _also_refused(
+    waiting: list[LiveMatch], results: list[Result]
+) -> list[tuple[LiveMatch, Result]]:
+    """Those who waited behind a batch that timed out do not wait out a timeout of their own."""
+    failure = next((result for result in results if isinstance(result, Refusal)), None)
+    if failure is None:
+        return []
+    refused = waiting[:]
+    waiting.clear()
+    return [(match, failure) for match in refused]

@@ -7,12 +7,14 @@ of its own, which is dropped if the append does not go in.
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from hotcold_protocol.rules.clock import IDLE_MS
 from hotcold_protocol.rules.decide import NOBODY, Decision, Order, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, Event
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.live.alarm import Alarm
@@ -27,6 +29,7 @@ from hotcold_server.store.log import (
     Step,
     head_of,
     indexes,
+    is_last_page,
     read_steps,
 )
 
@@ -107,13 +110,15 @@ class LiveMatch:
         head, *stored = announcement.split(b"\n")
         if not stored:
             self._rewritten = True
-        elif not self.busy and head.decode(errors="replace") == self._head:
-            try:
+        elif head != self._head.encode():
+            if self._has(head, stored[0]):
+                return
+        elif self._steps:
+            # Either it is this node's own append, or that one is about to be given what it missed.
+            return
+        elif not self.busy:
+            with suppress(Damaged):
                 self._accept(read_steps(self.code, self.state, stored))
-            except Damaged:
-                pass
-            else:
-                self.alarm.set()
                 return
         self.check()
 
@@ -127,20 +132,15 @@ class LiveMatch:
         if self._rewritten or (self._reread and not len(self.audience)):
             self._start_over()
         self._reread = False
-        state, draw = self.state, self._matches.draw
-        decisions, steps, events = self._decisions, self._steps, []
-        reindex = self._reindex
+        state, reindex = self.state, self._reindex
+        events: list[Event] = []
         for sender, command, _ in self._queue[:BATCH]:
-            try:
-                decision = decide(state, sender, command, now, draw)
-            except Exception:
-                log.exception("decision_failed", match=self.code)
-                decision = Damaged(self.code, "it breaks the rules")
-            decisions.append(decision)
+            decision = self._decide(state, sender, command, now)
+            self._decisions.append(decision)
             if type(decision) is list:
                 for event in decision:
                     state = evolve(state, event)
-                    steps.append((event, state))
+                    self._steps.append((event, state))
                     events.append(event)
                     reindex = reindex or type(event) is not Clue
         append = Append(self._stream, self._head, len(events), self.listening)
@@ -152,58 +152,82 @@ class LiveMatch:
             append.index = indexes(self.code, state, wake, self._ends_now(state))
         return self.partition, append, events
 
-    def settle(self, result: Result) -> None:
-        """Acts on what the store said of the prepared batch."""
+    def settle(self, result: Result, now: float) -> None:
+        """Acts on what the store said of the prepared batch. `now` is `time.monotonic()`."""
         decisions, steps = self._decisions, self._steps
         self._decisions, self._steps = [], []
-        self.checked_at = time.monotonic()
+        self.checked_at = now
         if result == "accepted":
-            batch, self._queue = self._queue[: len(decisions)], self._queue[len(decisions) :]
-            self._losing_since = None
-            self._reindex &= bool(self._queue)
             if steps:
                 if self._ends_now(steps[-1][1]):
                     self._matches.on_end(steps[-1][1])
                 self._accept(steps)
-            self.audience.resume()
-            self.alarm.set()
-            for (_, command, reply), decision in zip(batch, decisions, strict=True):
-                reply(command, decision)
+            self._reindex &= len(self._queue) > len(decisions)
+            self._answer(decisions)
         elif isinstance(result, Refusal):
-            self.fail(result)
+            self._fail(result)
         else:
-            self._catch_up(result, lost=bool(steps))
+            self._matches.metrics.conflicts += bool(steps)
+            self._catch_up(result, asked=len(decisions))
         self.busy = bool(self._queue)
         if self.busy:
             self._matches.committer.add(self)
 
-    def fail(self, refusal: Refusal) -> None:
+    def _decide(self, state: Match | None, sender: Player, command: Order, now: int) -> Decision:
+        try:
+            return decide(state, sender, command, now, self._matches.draw)
+        except Exception:
+            log.exception("decision_failed", match=self.code)
+            return Damaged(self.code, "it breaks the rules")
+
+    def _answer(self, decisions: list[Decision]) -> None:
+        """Answers the first commands of the queue, which were decided at the log's head."""
+        batch, self._queue = self._queue[: len(decisions)], self._queue[len(decisions) :]
+        self._losing_since = None
+        self.audience.resume()
+        for (_, command, reply), decision in zip(batch, decisions, strict=True):
+            reply(command, decision)
+
+    def _fail(self, refusal: Refusal) -> None:
         """Refuses all that is queued, so that nothing waits out a second timeout."""
         queue, self._queue, self._losing_since = self._queue, [], None
         for _, command, reply in queue:
             reply(command, refusal)
 
-    def _catch_up(self, result: str | list[bytes], lost: bool) -> None:
+    def _catch_up(self, result: str | list[bytes], asked: int) -> None:
         """The head was not the expected one. The commands stay queued, to be decided again."""
+        if result == "rolled_back":
+            self._matches.metrics.rollbacks += 1
+            log.warning("log_rolled_back", match=self.code, had=self._head)
+            self._start_over()
+            return
         try:
-            if result == "rolled_back":
-                self._matches.metrics.rollbacks += 1
-                log.warning("log_rolled_back", match=self.code, had=self._head)
-                self._start_over()
-            elif isinstance(result, list):
-                self._matches.metrics.conflicts += lost
-                self._accept(read_steps(self.code, self.state, result))
-            else:
+            if not isinstance(result, list):
                 raise Damaged(self.code, "its key is not a stream")
+            self._accept(read_steps(self.code, self.state, result))
         except Damaged as damage:
             if not self._damage_logged:
                 self._damage_logged = True
                 log.error("log_damaged", match=self.code, why=damage.message)
-            self.fail(damage)
+            self._fail(damage)
+            return
+        if is_last_page(result):
+            self._answer_reads(asked)
+
+    def _answer_reads(self, asked: int) -> None:
+        """The state is now the head as of that append, so what adds nothing needs no other."""
+        now, reads = self._matches.clock(), []
+        for sender, command, _ in self._queue[: 0 if self._reindex else asked]:
+            decision = self._decide(self.state, sender, command, now)
+            if decision and isinstance(decision, list):
+                break
+            reads.append(decision)
+        if reads:
+            self._answer(reads)
             return
         self._losing_since = self._losing_since or self.checked_at
         if self.checked_at - self._losing_since > STARVED_SECONDS:
-            self.fail(Refusal("unavailable", "This match is very busy. Send that again."))
+            self._fail(Refusal("unavailable", "This match is very busy. Send that again."))
 
     def _accept(self, steps: list[Step]) -> None:
         if not steps:
@@ -213,6 +237,13 @@ class LiveMatch:
         self.state = steps[-1][1]
         self._head = head_of(self.state)
         self.audience.tell(steps)
+        self.alarm.set()
+
+    def _has(self, head: bytes, following: bytes) -> bool:
+        """Whether this very event is held after that head: an announcement is then old news."""
+        seq = head.partition(b"-")[0] or b"0"
+        known = seq.isdigit() and int(seq) < len(self.events)
+        return known and encode(self.events[int(seq)]) == following
 
     def _ends_now(self, state: Match | None) -> bool:
         return bool(state and state.ended and not (self.state and self.state.ended))
@@ -221,3 +252,4 @@ class LiveMatch:
         self.state, self.events, self._head, self._rewritten = None, [], "", False
         self.reports.clear()
         self.audience.suspend()
+        self.alarm.set()

@@ -112,6 +112,11 @@ def read_steps(code: str, state: Match | None, stored: Iterable[bytes]) -> list[
     return steps
 
 
+def is_last_page(missed: list[bytes]) -> bool:
+    """Whether these events reach the head. A full page also counts the entry that it starts at."""
+    return len(missed) < PAGE - 1
+
+
 def _payloads(stream_entries: list[Any]) -> list[bytes]:
     return [fields[1] for _, fields in stream_entries]
 
@@ -172,7 +177,7 @@ class Log:
                         continue
                     page = result if isinstance(result, list) else []
                     unfinished[code] += read_steps(code, heads[code], page)
-                    if len(page) < PAGE - 1:
+                    if is_last_page(page):
                         logs[code] = unfinished.pop(code)
                 except Damaged as damage:
                     logs[code] = damage
