@@ -12,10 +12,12 @@ PORT =
 export PATH := $(PATH):/usr/sbin:/sbin
 
 BIN = .venv/bin
+# Also when the Python that it was made from is gone.
+NEW_VENV = $(if $(realpath $(BIN)/python),,venv)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 ADDRESS = $(if $(HOST),--host '$(HOST)') $(if $(PORT),--port '$(PORT)')
 
-.PHONY: run test lint lint-python lint-javascript programs
+.PHONY: run test lint lint-python lint-javascript programs venv
 .NOTPARALLEL:
 
 run: .venv/installed
@@ -43,15 +45,15 @@ lint-javascript: programs
 programs:
 	@sh deploy/setup/programs.sh redis-server chromium nginx node npm git systemd-analyze || true
 
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml $(NEW_VENV)
 	@echo "Installing hotcold into .venv"
 	@$(INSTALL) .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+.venv/installed-dev: pyproject.toml $(NEW_VENV)
 	@echo "Installing hotcold and its test tools into .venv"
 	@$(INSTALL) '.[dev]'
 	@touch $@ .venv/installed
 
-$(BIN)/python:
+venv:
 	@sh deploy/setup/venv.sh $(PYTHON)

@@ -57,6 +57,7 @@ brings_service() {
     [ "$manager" = apt-get ] && { [ "$1" = redis-server ] || [ "$1" = nginx ]; }
 }
 
+# shellcheck disable=SC2086 # `sudo` and `install` are commands with their arguments.
 install_package() {
     echo "$program is missing. Installing it with: $sudo$install $1"
     if brings_service "$1"; then
@@ -66,7 +67,6 @@ install_package() {
         updated=yes
         ${sudo}apt-get update -qq
     fi
-    # shellcheck disable=SC2086 # These are commands with their arguments.
     $sudo$install "$1" || return
     if brings_service "$1" && ! ${sudo}systemctl disable --now --quiet "$1" 2>/dev/null; then
         echo "systemctl could not turn it off. If it runs: sudo service $1 stop; sudo update-rc.d $1 disable"
