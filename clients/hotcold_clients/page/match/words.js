@@ -75,7 +75,7 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
   const [first] = results;
   if (outcome === "no_number_fits") return "No number fits those answers";
   if (outcome === "unfinished") return "The computer did not get there";
-  if (outcome) return `The computer found it in ${counted(first.guesses, "try", "tries")}`;
+  if (outcome) return `The computer found it in ${counted(first?.guesses ?? 0, "try", "tries")}`;
   if (state.settings.seats > 1) return whoWins(state, winners, viewer);
   const who = first?.player === viewer ? "You" : label(state, first?.player);
   return first?.found ? `${who} found it in ${guesses(first.guesses)}` : `${who} did not find it`;

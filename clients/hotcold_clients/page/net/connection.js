@@ -8,6 +8,7 @@ const TRY_AGAIN = new Set(["unavailable", "rate_limited"]);
 const LARGEST_FRAME = 4096;
 const PING_MS = 10_000;
 const ANSWER_MS = 5_000;
+const OPEN_MS = 10_000;
 
 /** A command that the server did not carry out. Its message is a sentence for a person. */
 export class Refusal extends Error {
@@ -108,7 +109,7 @@ export class Connection extends EventTarget {
     this.#abandon();
     const socket = new WebSocket(`${ROOT.href.replace("http", "ws")}ws`);
     this.#socket = socket;
-    this.#expectAnswer();
+    this.#expectAnswer(OPEN_MS);
     socket.onopen = () => {
       const name = this.#renaming?.name ?? this.#hello.name;
       this.#askedAt = Date.now();
@@ -173,13 +174,14 @@ export class Connection extends EventTarget {
     if (this.#greeted) {
       this.#askedAt = Date.now();
       this.#socket?.send('{"type":"ping","id":0}');
-      this.#expectAnswer();
+      this.#expectAnswer(ANSWER_MS);
     } else if (!this.#socket && this.status !== "closed") this.#open();
   }
 
-  #expectAnswer() {
+  /** @param {number} within */
+  #expectAnswer(within) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#drop(), ANSWER_MS);
+    this.#timer = setTimeout(() => this.#drop(), within);
   }
 
   #drop() {

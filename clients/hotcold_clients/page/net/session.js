@@ -50,3 +50,11 @@ export async function create(settings) {
   }
   return match;
 }
+
+/** Keeps a screen that nobody attends on the latest match of a run, also after a reload.
+ * @param {Game} game @param {string} screen */
+export function followRematches(game, screen) {
+  const follow = () => game.state?.next && go(`m/${game.state.next}#${screen}`, { replace: true });
+  game.onnews = follow;
+  follow();
+}

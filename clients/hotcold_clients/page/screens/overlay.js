@@ -3,8 +3,8 @@
 
 import { finishedRounds, openRound, present } from "../match/state.js";
 import { boardName, counted, number, roundWords, whoWins } from "../match/words.js";
-import { go } from "../net/links.js";
-import { connection } from "../net/session.js";
+
+import { connection, followRematches } from "../net/session.js";
 import { clock, countdown } from "../parts/clock.js";
 import { lanes } from "../parts/lanes.js";
 import { standingsTable } from "../parts/results.js";
@@ -14,9 +14,7 @@ import { connectionState } from "../ui/shell.js";
 
 /** @param {URLSearchParams} _ @param {Game} game @returns {View} */
 export function open(_, game) {
-  game.onnews = (event) => {
-    if (event.type === "rematch_offered") go(`m/${event.next}#overlay`, { replace: true });
-  };
+  followRematches(game, "overlay");
   return {
     title: "Overlay · hotcold",
     bare: "overlay",

@@ -3,8 +3,8 @@
 
 import { finishedRounds, label, openRound, present, sealed, standings } from "../match/state.js";
 import { boardName, counted, guesses, number, roundWords, whoWins } from "../match/words.js";
-import { go, matchLink } from "../net/links.js";
-import { connection } from "../net/session.js";
+import { matchLink } from "../net/links.js";
+import { connection, followRematches } from "../net/session.js";
 import { classHistogram } from "../parts/classwork.js";
 import { clock, countdown } from "../parts/clock.js";
 import { dots } from "../parts/clues.js";
@@ -22,9 +22,7 @@ const PODIUM = 8;
 
 /** @param {URLSearchParams} _ @param {Game} game @returns {View} */
 export function open(_, game) {
-  game.onnews = (event) => {
-    if (event.type === "rematch_offered") go(`m/${event.next}#projector`, { replace: true });
-  };
+  followRematches(game, "projector");
   /** @type {{ seq: number, reply: { value?: Ok } } | undefined} */
   let asked;
 
@@ -147,7 +145,11 @@ function outcome(state, round, spread) {
       h(
         "section.reveal",
         { "data-heat": ended.winners.length > 0 ? "found" : "freezing" },
-        h("h2", roundWords(state, ended, ""), over && state.rounds.length > 1 && " the round"),
+        h(
+          "h2",
+          state.settings.rounds > 1 && `Round ${round.number}: `,
+          roundWords(state, ended, ""),
+        ),
         face && h("b.value", { "data-long": face.length > 5 }, face),
         fairPlay(round),
       ),

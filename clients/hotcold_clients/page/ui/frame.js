@@ -15,10 +15,15 @@ export function paintWith(painter) {
 export function redraw() {
   if (requested) return;
   requested = true;
-  requestAnimationFrame(() => {
+  const draw = () => {
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
     requested = false;
     paint();
-  });
+  };
+  const frame = requestAnimationFrame(draw);
+  // A hidden tab gets no frames, and must still follow its match to the next screen.
+  const timer = setTimeout(draw, 250);
 }
 
 /** For whatever shows the time: draws again soon, for as long as it keeps asking. */

@@ -1,0 +1,109 @@
+"""What the page must know for itself is held to the Python that it mirrors."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import msgspec
+from playwright.async_api import expect
+
+from hotcold_protocol.analysis.share import share_text
+from hotcold_protocol.rules import clues, modes, ranking
+from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.wire import commands as c
+from tests.clients.page.site import in_browser
+from tests.support import games
+from tests.support.games import table
+
+pytestmark = in_browser
+
+
+def plain(value):
+    return json.loads(msgspec.json.encode(value))
+
+
+async def constant(visitor, module, name):
+    script = "async ([path, name]) => (await import(`./static/${path}`))[name]"
+    return await visitor.page.evaluate(script, [module, name])
+
+
+async def test_numbers_are_read_as_the_terminal_reads_them(site):
+    def terminal(typed):
+        try:
+            return read_number(typed)
+        except ValueError as hint:
+            return str(hint)
+
+    cases = json.loads(Path(games.__file__).with_name("typed_numbers.json").read_text("utf-8"))
+    ana = await site.visit()
+    read = await ana.call("match/numbers.js", "readNumber", *([typed] for typed, _ in cases))
+    assert [None if isinstance(got, str) else got for got in read] == [want for _, want in cases]
+    assert read == [terminal(typed) for typed, _ in cases]
+
+
+async def test_sha256_is_right_on_both_sides_of_each_block_boundary(site):
+    texts = ["é:−5", *(("0123456789abcdef" * 9)[:length] for length in range(131))]
+    hashes = await (await site.visit()).call("match/fairness.js", "sha256", *([t] for t in texts))
+    assert hashes == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+
+
+async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
+    ana = await site.visit()
+    described = await constant(ana, "match/modes.js", "MODES")
+    assert list(described) == list(modes.MODES)
+    for name, mode in modes.MODES.items():
+        bands = clues.bands(modes.settle(c.Create(name)))
+        assert described[name]["bands"] == [band for band, _ in reversed(bands)]
+        assert described[name].get("high") == (mode.high if mode.fixed_range else None)
+        assert described[name].get("attempts") == mode.attempts
+        assert described[name].get("assist", False) == mode.assist
+
+    tops = (2, 10, 127, 128, 1000, 2**32 - 1, 2**32, 10**12)
+    challenges = [modes.settle(c.Create("hilo", high=top, challenge=True)) for top in tops]
+    limits = await ana.call("match/modes.js", "attempts", *([plain(s)] for s in challenges))
+    assert limits == [modes.attempts(settings) for settings in challenges]
+
+    helped = {band: far for band, *far in await constant(ana, "parts/help.js", "BANDS")}
+    for band, limit in clues.FIXED_BANDS[:-1]:
+        assert helped[band][0].endswith(f"–{limit}")
+    for band, percent in clues.RELATIVE_PERCENTS:
+        assert helped[band][1] == f"up to {percent}%"
+    await ana.press("Help")
+    points = modes.score(modes.settle(c.Create()), 3)
+    await expect(ana.page.get_by_role("dialog")).to_contain_text(f"800 + 70 = {points}")
+
+
+def varied_games():
+    for format in ("duel", "sprint"):
+        game = table("ana", "ben", "cy", "di", rounds=4, format=format)
+        for misses in [(2, 1, 9), (0, 3, 1), (1, 1, 2)]:
+            number = game.state.round.number
+            for player, count in zip(("cy", "ben", "ana"), misses, strict=True):
+                game.wait(700 * count + 100)
+                if game.state.round.number == number:
+                    game.guess(player, *range(90, 90 - 9 * count, -9)[:6], 37)
+            if game.state.round.number == number:
+                game.send("di", c.Resign(game.code, number))
+        yield game
+    yield (long := table("ana", mode="hilo", low=-1000, high=1000))
+    long.guess("ana", *range(30), 37)
+    yield (lost := table("ana", "ben", mode="expert"))
+    lost.guess("ben", 37)
+    lost.guess("ana", *range(1, 8))
+    yield (reverse := table("ana", mode="reverse"))
+    reverse.send("ana", c.Answer(reverse.code, 1, 50, "too_low"))
+    reverse.send("ana", c.Answer(reverse.code, 1, 75, "correct"))
+
+
+async def test_the_shared_result_and_the_running_standings_are_pythons(site):
+    ana = await site.visit()
+    script = """async (events) => {
+        const { fold, standings } = await import("./static/match/state.js");
+        const { shareText } = await import("./static/match/share.js");
+        return [shareText(fold(events), "ana"), standings({ ...fold(events), ended: undefined })];
+    }"""
+    for game in list(varied_games()):
+        text, standings = await ana.page.evaluate(script, plain(game.seen_by("ana")))
+        assert text == share_text(game.state, "ana")
+        expected = plain(ranking.standings(game.state))
+        assert standings == [{k: v for k, v in row.items() if k != "rank"} for row in expected]

@@ -1,0 +1,151 @@
+import csv
+import re
+
+from playwright.async_api import expect
+
+from hotcold_protocol.rules.hosting import PATIENCE_MS
+from hotcold_protocol.wire import commands as c
+from tests.clients.page.site import DESKTOP, in_browser
+
+pytestmark = in_browser
+
+
+async def open_room(site, *switches, **fields):
+    teacher = await site.visit("./#host", viewport=DESKTOP)
+    await teacher.page.get_by_label("I play too").uncheck()
+    await teacher.choose(*switches)
+    for field, value in {"Countdown seconds": 0, **fields}.items():
+        await teacher.page.get_by_label(field, exact=True).fill(str(value))
+    await teacher.press("Open the room")
+    return teacher
+
+
+async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
+    switches = ["Start each round by hand", "Let latecomers in", "Made-up names only"]
+    teacher = await open_room(site, *switches, Rounds=2, **{"Round seconds": 0})
+    await teacher.sees("0 of 30", "The host is not playing", "Names are made up", "no clock")
+    rude = await site.client("Rude Name")
+    game = await rude.join(teacher.code)
+    pupil = await site.join(game)
+    await expect(pupil.button("Rename")).to_have_count(0)
+    await teacher.sees("2 of 30")
+    assert "Rude Name" not in await teacher.main.inner_text()
+
+    await teacher.button("Rename").first.click()
+    await teacher.page.get_by_label("Name", exact=True).fill("Robin")
+    await teacher.confirm("Save")
+    await pupil.sees("Robin")
+    await teacher.press("Lock room")
+    late = await site.visit(f"m/{game.code}")
+    await late.sees("The host has locked this room")
+    await teacher.press("Start now")
+    await teacher.press("Unlock room")
+    await late.press("Join from the next round")
+    await late.sees("You have a seat, and play from the next round")
+
+    await pupil.guess(50, 37)
+    await expect(teacher.main.locator(".lane .chip b")).to_have_text(["50"])
+    await teacher.press("End round")
+    await teacher.confirm("End the round")
+    await pupil.sees("The host ended this round", "The host starts the next round")
+    await teacher.press("Start round 2")
+    await late.guess(50, 25, 37)
+    await teacher.page.get_by_text("Manage players").click()
+    await teacher.press("Remove Robin")
+    await teacher.confirm("Remove")
+    await pupil.sees("removed")
+    await pupil.guess(50, 30, 37)
+
+    await teacher.follow("Everyone")
+    await teacher.choose("2$")
+    chart = teacher.main.locator(".histogram")
+    await expect(chart).to_contain_text("3: Players 2, Best possible 28%")
+    await expect(chart).to_contain_text("Not found: Players 1")
+    await teacher.sees("Best play takes 3.65")
+    async with teacher.page.expect_download() as download:
+        await teacher.follow("Results (CSV)")
+    saved = await (await download.value).path()
+    assert len(list(csv.DictReader(saved.read_text("utf-8-sig").splitlines()))) == 5
+
+
+async def test_a_seat_needs_the_invitation_which_the_projector_never_shows(site):
+    teacher = await open_room(site, "Seats by invitation")
+    link = await teacher.page.get_by_label("Link", exact=True).locator("pre").inner_text()
+    invitation = link.partition("#invite=")[2]
+    assert len(invitation) == 10
+
+    wall = await teacher.tab(f"m/{teacher.code}#projector")
+    await wall.sees("Watch at", teacher.code)
+    assert invitation not in await wall.page.content()
+    drawings = [await v.page.locator(".qr path").get_attribute("d") for v in (teacher, wall)]
+    assert drawings[0] != drawings[1]
+
+    pupil = await site.visit(f"m/{teacher.code}")
+    await pupil.sees("needs the host’s invitation link")
+    await pupil.page.goto(link)
+    await pupil.press("Join the match")
+    await wall.sees("1 player here")
+    await teacher.press("Remove")
+    await teacher.confirm("Remove")
+    await pupil.sees("The host removed you")
+
+
+async def test_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_browser(site):
+    teacher = await open_room(site, Rounds=1)
+    await teacher.sees("Who is here")
+    games = [await (await site.client(f"Pupil {n:c}")).join(teacher.code) for n in range(65, 95)]
+    wall = await teacher.tab(f"m/{teacher.code}#projector")
+    overlay = await teacher.tab(f"m/{teacher.code}#overlay")
+    await games[0].guess(38)
+    await games[1].guess(37)
+    await teacher.sees("38", "boiling")
+
+    for viewer in (wall, overlay):
+        await viewer.sees("1 guess", "Found in 1")
+        drawn = re.sub(r"\d:\d\d", "", await viewer.main.inner_html())
+        assert not re.search("37|38|boiling|↓|too high", drawn.replace(teacher.code, ""))
+    assert teacher.code not in await overlay.page.content()
+    await expect(overlay.page.locator("html")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    for tile in (wall.main.locator(".tile").first, wall.main.locator(".tile").nth(29)):
+        await expect(tile).to_be_in_viewport(ratio=1)
+        letters = await tile.evaluate("tile => parseFloat(getComputedStyle(tile).fontSize)")
+        assert letters > DESKTOP["height"] / 30
+
+
+async def test_a_host_answers_a_call_and_is_replaced_after_one_that_goes_unanswered(site):
+    teacher = await open_room(site)
+    await teacher.sees("Who is here")
+    ana = await site.visit(f"m/{teacher.code}")
+    await ana.press("Join the match")
+    await ana.press("Host gone? Take over")
+    await ana.sees("Give the host another")
+
+    site.ahead_ms += PATIENCE_MS
+    await ana.press("Host gone? Take over")
+    await ana.sees("You become host in")
+    await teacher.press("I’m still here")
+    await expect(ana.main).not_to_contain_text("You become host in")
+
+    site.ahead_ms += PATIENCE_MS
+    await ana.press("Host gone? Take over")
+    await teacher.sees("unless you answer")
+    site.ahead_ms += PATIENCE_MS
+    await (await site.client()).request(c.Join(teacher.code))
+    await ana.sees("Start now")
+    await teacher.press("Take the match back")
+    await expect(ana.button("Start now")).to_have_count(0)
+
+
+async def test_settings_past_a_limit_get_the_servers_sentence(site):
+    teacher = await open_room(site, Seats=101)
+    await teacher.sees("seats must be from 1 to 100")
+    await expect(teacher.page.get_by_label("Seats", exact=True)).to_have_value("101")
+
+
+async def test_the_lobby_says_when_its_link_works_only_on_this_computer(site):
+    game = await (await site.client()).create(seats=2)
+    here = await site.visit(f"m/{game.code}", root=f"{site.server}/")
+    await here.sees("Others cannot open", "hotcold serve --host 0.0.0.0", "make run HOST=0.0.0.0")
+    there = await site.visit(f"m/{game.code}")
+    await there.sees(f"{site.url}m/{game.code}")
+    assert "Others cannot" not in await there.main.inner_text()

@@ -1,0 +1,188 @@
+import asyncio
+import re
+from subprocess import PIPE
+
+from playwright.async_api import expect
+
+from hotcold_protocol.wire import commands as c
+from tests.clients.page.site import in_browser
+from tests.support.processes import HOTCOLD
+
+pytestmark = in_browser
+
+
+async def test_two_browsers_and_a_terminal_race_while_a_fourth_watches(site):
+    ana = await site.visit("./#host")
+    for field, value in [("Seats", "3"), ("Rounds", "1"), ("Countdown seconds", "0.5")]:
+        await ana.page.get_by_label(field, exact=True).fill(value)
+    await ana.choose("List it publicly")
+    await ana.press("Open the room")
+    await ana.sees("1 of 3", "Fewest guesses wins", "Rivals see progress only", "Listed")
+    link = await ana.page.get_by_label("Link", exact=True).locator("pre").inner_text()
+
+    fan = await site.visit()
+    await fan.follow("1 of 3")
+    ben = await site.visit(link)
+    await ben.sees("1 of 3")
+    await ben.press("Change name")
+    await ben.page.get_by_label("Name", exact=True).fill("Ben")
+    await ben.confirm("Save")
+    await ben.sees("as Ben")
+    await ben.press("Join the match")
+    await fan.sees("2 of 3")
+    command = ["play", ana.code, "--server", site.server, "--name", "Cy", "--plain"]
+    cy = await asyncio.create_subprocess_exec(HOTCOLD, *command, stdin=PIPE, stdout=PIPE)
+    site.stack.callback(lambda: cy.returncode is None and cy.kill())
+
+    await ana.guess(50)
+    await ana.box.press_sequentially("3")
+    await ben.guess(61, 25, 37)
+    await ana.sees("Found in 3")
+    await expect(ana.box).to_be_focused()
+    await expect(ana.box).to_have_value("3")
+    await fan.sees("Watching", "Found in 3", "1 guess")
+    await expect(fan.main.locator(".chip")).to_have_count(0)
+    await ana.page.keyboard.type("7\n")
+    await ana.sees("You found it")
+    await cy.communicate(b"10\n20\n30\n37\n")
+
+    await ana.sees("You win")
+    for viewer in (ana, ben, fan):
+        await viewer.sees("Fair play verified")
+        paths = ["50", "37", "61", "25", "37", "10", "20", "30", "37"]
+        await expect(viewer.main.locator(".path .chip b")).to_have_text(paths)
+        await expect(viewer.main.locator("tbody bdi")).to_have_text([re.compile("."), "Ben", "Cy"])
+
+
+async def test_a_rematch_keeps_the_tally_and_takes_the_spectators_along(site):
+    ben = await site.client("Ben")
+    game = await ben.create(seats=2, format="sprint", countdown_seconds=0)
+    ana = await site.join(game)
+    fan = await site.visit(f"m/{game.code}")
+    overlay = await fan.tab(f"m/{game.code}#overlay")
+    for viewer in (fan, overlay):
+        await viewer.sees("0 guesses")
+    await game.guess(37)
+    await ana.sees("Ben wins")
+
+    first, game = game.code, await ben.rematch(game)
+    await ana.press("Join the rematch")
+    await game.until(lambda state: state.round)
+    await game.guess(37)
+    for viewer in (ana, fan):
+        await expect(viewer.main.locator(".tally")).to_contain_text("Ben 2")
+    await expect(overlay.page).to_have_url(f"{site.url}m/{game.code}#overlay")
+    await overlay.page.goto(f"m/{first}#projector")
+    await expect(overlay.page).to_have_url(f"{site.url}m/{game.code}#projector")
+
+
+async def test_race_a_friend_seats_a_bot_that_is_marked_and_plays(site):
+    site.offset = 0
+    ana = await site.visit()
+    await ana.press("Race a friend")
+    await ana.press("Add a bot: steady")
+    await ana.sees("Starting in")
+    rival = ana.page.get_by_label("Rivals")
+    await expect(rival.locator(".mark")).to_have_text("bot")
+    await expect(rival).to_contain_text(re.compile("[1-9] guess"))
+
+
+async def test_quick_match_pairs_strangers_but_not_one_who_cancelled(site):
+    gone, ana = await site.visit("./#quick"), await site.visit()
+    await gone.follow("Cancel")
+    await gone.sees("Change game")
+    await ana.follow("Quick match")
+    await ana.sees("Looking for a rival")
+    game = await (await site.client("Ben")).quick()
+    await ana.sees("Ben", "Round 1 of 3")
+    assert ana.code == game.code
+
+    await gone.follow("Quick match")
+    await gone.press("Perfect bot")
+    await gone.sees("Perfect", "Round 1 of 3")
+
+
+async def test_the_clock_is_the_servers_when_the_devices_is_an_hour_out(site):
+    game = await (await site.client()).create(round_seconds=600)
+    wrong = "const now = Date.now; Date.now = () => now() - 3_600_000"
+    fan = await site.visit(f"m/{game.code}", script=wrong)
+    await expect(fan.page.get_by_role("timer")).to_have_text(re.compile(r"^(10:00|9:\d\d)$"))
+    assert await fan.page.locator("[aria-live], [role=status], [role=alert]").count() == 1
+    await expect(fan.voice).to_be_empty()
+
+
+async def test_names_stay_text(site):
+    name = "<img src=x><b>&amp;"
+    game = await (await site.client(name)).create(seats=2, countdown_seconds=0)
+    ana = await site.join(game)
+    await ana.sees(name)
+    await game.guess(37, round=1)
+    await expect(ana.voice).to_contain_text(name)
+    await ana.guess(50, 37)
+    await ana.sees(f"{name} wins")
+    await expect(ana.page.locator("img")).to_have_count(0)
+
+
+async def test_a_name_that_is_too_long_is_refused_and_the_player_stays_who_they_were(site):
+    ana = await site.visit()
+    await ana.guess(50)
+    code = ana.code
+    await ana.follow("hotcold: home")
+    for typed, answer in [("x" * 25, "at most 24"), ("x" * 5000, "too long"), ("Åna", "are Åna")]:
+        await ana.press("Change name")
+        await ana.page.get_by_label("Name", exact=True).fill(typed)
+        await ana.confirm("Save")
+        await ana.sees(answer)
+    await ana.page.goto(f"m/{code}")
+    await expect(ana.history).to_have_text(["50"])
+
+
+async def test_a_ghost_link_spoils_nothing_and_its_race_counts_for_no_leaderboard(site):
+    ana = await site.visit()
+    await ana.guess(50, 25, 37)
+    await ana.press("Race this game")
+    link = await ana.page.get_by_label("Ghost link").locator("pre").inner_text()
+    assert ana.code not in link
+
+    site.offset = 80
+    ben = await site.visit(link)
+    await ben.sees("Can you beat", "counts for no leaderboard")
+    assert "37" not in await ben.main.inner_text()
+    await ben.press("Race the ghost")
+    await ben.sees("counts for no leaderboard", "ghost")
+    await ben.guess(37)
+    await ben.sees("You win", "Found in 3")
+
+
+async def test_the_daily_number_is_one_try_and_sealed_to_others(site):
+    ana = await site.visit("./#daily")
+    await ana.sees("Nobody has played", "second identity")
+    await ana.press("Open today’s number")
+    await ana.guess(50, 37)
+    await expect(ana.main.locator(".histogram")).to_contain_text("2: Players 1")
+    await expect(ana.main.locator(".figures div", has_text="Daily streak")).to_contain_text("1")
+    await expect(ana.button("Race this game")).to_have_count(0)
+    code = ana.code
+
+    other = await site.visit(f"m/{code}#result")
+    await other.sees("sealed until the day ends")
+    wall = await ana.tab(f"m/{code}#projector")
+    await wall.sees("found it in 2 guesses")
+    for viewer in (other, wall):
+        assert "37" not in await viewer.main.inner_text()
+    await ana.page.goto("./#daily")
+    await ana.press("Open today’s number")
+    await ana.sees("You found it in 2 guesses")
+    assert ana.code == code
+
+
+async def test_an_unlisted_match_is_found_by_its_code_as_typed_and_no_seat_is_taken(site):
+    ben = await site.client()
+    game = await ben.create(seats=2)
+    ana = await site.visit()
+    await ana.sees("No public match")
+    await ana.page.get_by_label("Match code").fill(f" {game.code.lower()} ")
+    await ana.press("Open")
+    await ana.sees("Join the match")
+    await ben.request(c.Ping())
+    assert len(game.state.seats) == 1
