@@ -9,6 +9,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from redis import exceptions as errors
@@ -27,6 +28,8 @@ Call = tuple[str, RedisCommand]
 """A command, and the tag of its keys."""
 
 TIMEOUT = 2.0
+MOVE_SHARE = 0.05
+"""How much of the timeout a command may spend on following a slot that is moving."""
 REPLICA_WAIT_MS = 1000
 CONNECTIONS_PER_SHARD = 16
 
@@ -64,7 +67,8 @@ class Shards:
     @property
     def addresses(self) -> dict[Address, str]:
         """Each shard that has keys of ours, with one of its tags."""
-        return {address: tag for tag, address in self.owners.items()}
+        # The first tag, not the last: the records have the slot that takes longest to move.
+        return {address: tag for tag, address in reversed(self.owners.items())}
 
     @property
     def partitions(self) -> dict[Address, list[str]]:
@@ -95,9 +99,9 @@ class Shards:
     async def ask(self, tag: str, command: RedisCommand) -> Any:
         return (await self.ask_all([(tag, command)]))[0]
 
-    async def ask_all(self, calls: Sequence[Call]) -> list[Any]:
+    async def ask_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
         """Each call's reply. If any of them fails, raises `Unavailable`."""
-        replies = await self.try_all(calls)
+        replies = await self.try_all(calls, durable)
         for reply in replies:
             if isinstance(reply, Unavailable):
                 raise reply
@@ -109,8 +113,8 @@ class Shards:
         With `durable`, a reply counts only once the replicas asked for have all that went before.
         """
         replies: list[Any] = [None] * len(calls)
-        give_up = asyncio.get_running_loop().time() + self.timeout
-        await self._route(calls, range(len(calls)), replies, durable, give_up)
+        began = asyncio.get_running_loop().time()
+        await self._route(calls, range(len(calls)), replies, durable, began)
         return replies
 
     async def scan(self, pattern: str) -> AsyncIterator[list[bytes]]:
@@ -141,7 +145,7 @@ class Shards:
         places: Sequence[int],
         replies: list[Any],
         durable: bool,
-        give_up: float,
+        began: float,
     ) -> None:
         groups: defaultdict[Address, list[int]] = defaultdict(list)
         for place in places:
@@ -149,7 +153,7 @@ class Shards:
 
         async def send(address: Address, group: list[int]) -> None:
             try:
-                async with asyncio.timeout_at(give_up):
+                async with asyncio.timeout_at(began + self.timeout):
                     answers = await self._run(address, [calls[place] for place in group], durable)
             except BROKEN as error:
                 await self.lost(address, error)
@@ -159,11 +163,14 @@ class Shards:
                 replies[place] = Unavailable(answer) if isinstance(answer, Exception) else answer
                 if isinstance(answer, _ELSEWHERE):
                     moved.append(place)
-            # A slot on the move is waited out: a script's keys are on two shards until it lands.
-            if moved and asyncio.get_running_loop().time() < give_up - 0.2:
-                self.refresh()
-                await asyncio.sleep(0.05)
-                await self._route(calls, moved, replies, durable, give_up)
+            if not moved:
+                return
+            self.refresh()
+            # A script's keys are on two shards until a moving slot has landed. It is waited for
+            # only briefly, because the shard's other matches are waiting behind it.
+            if asyncio.get_running_loop().time() < began + self.timeout * MOVE_SHARE:
+                await asyncio.sleep(0.03)
+                await self._route(calls, moved, replies, durable, began)
 
         if len(groups) == 1:
             await send(*groups.popitem())
@@ -172,11 +179,7 @@ class Shards:
 
     async def _run(self, address: Address, calls: list[Call], durable: bool) -> list[Any]:
         commands = [command for _, command in calls]
-        barrier: list[RedisCommand] = []
-        if durable and self.replicas:
-            # WAIT covers only up to this connection's last write, and a repeat has made none.
-            touch = ("SET", keys.key(calls[0][0], "probe"), "")
-            barrier = [touch, ("WAIT", self.replicas, REPLICA_WAIT_MS)]
+        barrier = self._barrier(address) if durable and self.replicas else []
         answers = await self._exchange(address, commands + barrier)
         unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
         if unknown:
@@ -195,13 +198,21 @@ class Shards:
                 self._failing.remove(address)
                 log.info("store_available", shard=address)
         if barrier:
-            *answers, touched, copies = answers
-            if isinstance(touched, Exception) or not isinstance(copies, int):
+            answers, (*touches, copies) = answers[: len(commands)], answers[len(commands) :]
+            if b"OK" not in touches or not isinstance(copies, int):
                 self.refresh()
                 copies = 0
             if copies < self.replicas:
                 raise TimeoutError(f"{copies} of {self.replicas} replicas confirmed")
         return answers
+
+    def _barrier(self, address: Address) -> list[RedisCommand]:
+        """Commands that wait until the replicas have all that this shard has so far."""
+        # WAIT covers only up to this connection's last write, and a repeat has made none. So one
+        # is made here, in two slots in case one of them is moving.
+        tags = islice((tag for tag, owner in self.owners.items() if owner == address), 2)
+        touches: list[RedisCommand] = [("SET", keys.key(tag, "probe"), "") for tag in tags]
+        return [*touches, ("WAIT", self.replicas, REPLICA_WAIT_MS)]
 
     async def _exchange(self, address: Address, commands: list[RedisCommand]) -> list[Any]:
         """One pipeline. A command that Redis refused has the error as its answer."""
