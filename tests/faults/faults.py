@@ -1,0 +1,179 @@
+"""The faults. Each does its harm to a process that the test started, and then undoes it.
+
+They run on threads while the bots play. Those of the nodes and those of the store are two lists,
+worked through at the same time, so they also meet each other.
+"""
+
+import threading
+import time
+from random import Random
+from typing import NamedTuple
+
+from hotcold_server.store import keys
+from tests.faults.players import Crowd
+from tests.faults.rig import Node, frozen
+from tests.faults.stores import PATIENCE, Single
+from tests.support.processes import wait_for
+
+
+class Scene(NamedTuple):
+    store: Single
+    nodes: list[Node]
+    crowd: Crowd
+    random: Random
+    longest: float
+    """The most seconds for which a fault is left to stand."""
+
+    def linger(self, scale=1):
+        time.sleep(self.random.uniform(0.1, 1) * self.longest * scale)
+
+    def node(self):
+        return self.random.choice(self.nodes)
+
+    def busy_tag(self):
+        """The partition of a match that is being played."""
+        return keys.partition(self.random.choice(wait_for(self.crowd.codes_in_play, PATIENCE)))
+
+    def busy_master(self):
+        return self.store.master_of(self.busy_tag())
+
+
+def kill_node(scene):
+    node = scene.node()
+    node.kill()
+    scene.linger(0.5)
+    node.start()
+
+
+def freeze_node(scene):
+    # At its longest, this outlasts the clients' pings, and they move to another node.
+    with frozen(scene.node()):
+        scene.linger(scene.random.choice([1, 1, 4]))
+
+
+def restart_node(scene):
+    node = scene.node()
+    assert node.stop() == 0
+    node.start()
+
+
+def cut_client_inside_a_command(scene):
+    _cut_client(scene, share=0.5)
+
+
+def cut_client_before_its_reply(scene):
+    _cut_client(scene, share=1)
+
+
+def _cut_client(scene, share):
+    done = threading.Event()
+    for bot in scene.crowd.bots:
+        bot.tap.cut_next_guess(done, share)
+    assert done.wait(PATIENCE), "nobody guessed"
+
+
+def kill_redis(scene):
+    master = scene.busy_master()
+    master.kill()
+    scene.linger()
+    master.start()
+    scene.store.settle()
+
+
+def freeze_redis(scene):
+    with frozen(scene.busy_master()):
+        scene.linger()
+
+
+def flush_scripts(scene):
+    for master in scene.store.masters():
+        master.client.script_flush()
+
+
+def cut_subscriptions(scene):
+    masters = scene.store.masters()
+    wait_for(lambda: sum(one.ask("CLIENT", "KILL", "TYPE", "pubsub") for one in masters), PATIENCE)
+
+
+def fill_memory(scene):
+    client = scene.busy_master().client
+
+    def refusals():
+        return client.info("errorstats").get("errorstat_OOM", {"count": 0})["count"]
+
+    before = refusals()
+    client.config_set("maxmemory", 1)
+    wait_for(lambda: refusals() > before, PATIENCE)
+    scene.linger(0.5)
+    client.config_set("maxmemory", 0)
+
+
+def drop_reply_and_hang_up(scene):
+    _drop_reply(scene, hang_up=True)
+
+
+def drop_reply_in_silence(scene):
+    _drop_reply(scene, hang_up=False)
+
+
+def _drop_reply(scene, hang_up):
+    lost = threading.Event()
+    for server in scene.store.servers:
+        server.proxy.lose_a_reply(lost, hang_up)
+    assert lost.wait(PATIENCE), "no guess was appended"
+
+
+def fail_over_by_plan(scene):
+    scene.store.hand_over(scene.busy_master())
+
+
+def fail_over_by_election(scene):
+    scene.store.crash_and_elect(scene.busy_master())
+
+
+def fail_over_to_a_stale_replica(scene):
+    with scene.store.doomed(scene.store.master_of(_busy_or_records(scene))):
+        scene.linger()
+
+
+def move_slot(scene):
+    tag = _busy_or_records(scene)
+    source = scene.store.master_of(tag)
+    target = scene.random.choice([other for other in scene.store.masters() if other is not source])
+    with scene.store.moving(tag, target):
+        scene.linger(0.5)
+
+
+def _busy_or_records(scene):
+    return keys.RECORDS if scene.random.random() < 0.25 else scene.busy_tag()
+
+
+OF_NODES = [
+    kill_node,
+    freeze_node,
+    restart_node,
+    cut_client_inside_a_command,
+    cut_client_before_its_reply,
+]
+OF_REDIS = [
+    kill_redis,
+    freeze_redis,
+    flush_scripts,
+    cut_subscriptions,
+    fill_memory,
+    drop_reply_and_hang_up,
+    drop_reply_in_silence,
+]
+OF_A_CLUSTER = [fail_over_by_plan, fail_over_by_election, fail_over_to_a_stale_replica, move_slot]
+
+
+def kinds(clustered):
+    return OF_NODES + OF_REDIS + (OF_A_CLUSTER if clustered else [])
+
+
+def schedule(count, clustered, random):
+    """`count` faults. Every kind comes once before any comes again."""
+    every, faults = kinds(clustered), []
+    while len(faults) < count:
+        faults += random.sample(every, len(every))
+    return faults[:count]

@@ -1,0 +1,66 @@
+"""One run: bots play, faults strike, the dust settles, and the evidence is gathered."""
+
+import asyncio
+import time
+from random import Random
+
+from tests.faults import faults
+from tests.faults.checker import check
+from tests.faults.evidence import add_the_servers_side, the_bots_side
+from tests.faults.players import crowd_at
+from tests.faults.rig import until
+
+SETTLE_SECONDS = 60
+GUESSES_BETWEEN_FAULTS = 5
+
+
+def serve_flags(store):
+    """Only with this flag does the promise reach over a failover."""
+    return ("--wait-replicas", 1) if store.clustered else ()
+
+
+async def play_through_faults(store, nodes, count, seed, tables, longest, report=lambda _: None):
+    """Gives the evidence, and the names of the faults that were done."""
+    schedule, done = faults.schedule(count, store.clustered, Random(seed)), []
+
+    async def strike(of_nodes):
+        scene = faults.Scene(store, nodes, crowd, Random(f"{seed}:{of_nodes}"), longest)
+        for fault in schedule:
+            if (fault in faults.OF_NODES) == of_nodes and not crowd.failures:
+                await _play_goes_on(crowd)
+                await asyncio.to_thread(fault, scene)
+                done.append(fault.__name__)
+                report(done)
+
+    async with crowd_at(nodes, tables, seed) as crowd:
+        # Neither is cancelled when the other fails: its thread might start a process too late.
+        struck = await asyncio.gather(strike(True), strike(False), return_exceptions=True)
+        for error in filter(None, struck):
+            raise error
+        await _play_goes_on(crowd)
+        await crowd.finish(SETTLE_SECONDS)
+        evidence = await settled_evidence(store, nodes, crowd.bots)
+        evidence.mishaps += [f"a bot died of {failure!r}" for failure in crowd.failures]
+    return evidence, done
+
+
+async def _play_goes_on(crowd):
+    enough = crowd.acknowledged + GUESSES_BETWEEN_FAULTS
+    await until(lambda: crowd.acknowledged >= enough or crowd.failures)
+
+
+async def gather_evidence(store, nodes, bots):
+    evidence = the_bots_side(bots)
+    evidence.may_roll_back = store.clustered
+    return await asyncio.to_thread(add_the_servers_side, evidence, store, nodes)
+
+
+async def settled_evidence(store, nodes, bots):
+    """Viewers and records may trail the logs for a moment, so they get time to catch up."""
+    give_up = time.monotonic() + SETTLE_SECONDS
+    while True:
+        counted = not await asyncio.to_thread(store.indexed, "outbox")
+        evidence = await gather_evidence(store, nodes, bots)
+        if time.monotonic() > give_up or (counted and not await asyncio.to_thread(check, evidence)):
+            return evidence
+        await asyncio.sleep(0.5)

@@ -1,0 +1,50 @@
+"""While Redis is away a node says so, keeps its sockets, and afterwards just goes on."""
+
+import asyncio
+
+import pytest
+
+from hotcold_protocol.client.session import connect
+from hotcold_protocol.wire.commands import Ping
+from hotcold_server.store import keys
+from tests.faults.measures import answers, commands_for, killed
+from tests.faults.players import bot_at
+from tests.faults.rig import frozen, nodes_on, until
+
+pytestmark = pytest.mark.timeout(300)
+
+
+@pytest.mark.parametrize("away", [killed, frozen])
+async def test_commands_are_unavailable_until_redis_is_back(single, tmp_path, away):
+    with nodes_on(single, tmp_path, 1) as (node,):
+        async with bot_at([node]) as ada:
+            game = await ada.client.create(mode="hilo")
+            # This client neither sends again nor reconnects.
+            async with connect(node.url, token=ada.client.token, patience=0) as impatient:
+                with away(*single.servers):
+                    guessing = asyncio.create_task(game.guess(0))
+                    health, answered = await asyncio.gather(
+                        asyncio.to_thread(node.health),
+                        answers(impatient, commands_for(game.code), apart=0),
+                    )
+                    assert health == 503
+                    assert {code for code, _ in answered} == {"unavailable"}
+                    assert not guessing.done()
+                assert (await guessing).direction == "too_low"
+                await until(lambda: node.health() == 200)
+                assert (await impatient.request(Ping())).now
+
+
+async def test_a_node_that_appends_but_hears_no_events_is_not_healthy(store, tmp_path):
+    with nodes_on(store, tmp_path, 1) as (node,):
+        async with bot_at([node]) as ada:
+            game = await ada.client.create(mode="hilo")
+            await until(lambda: node.health() == 200)
+            proxy = store.master_of(keys.partition(game.code)).proxy
+            proxy.deaf = True
+            try:
+                assert await asyncio.to_thread(node.health) == 503
+                assert (await game.guess(0)).guesses == 1
+            finally:
+                proxy.deaf = False
+            await until(lambda: node.health() == 200)

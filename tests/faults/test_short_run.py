@@ -1,0 +1,52 @@
+"""Every kind of fault once, on each kind of store, and proof that such a run can fail."""
+
+import asyncio
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+import hotcold_server
+from tests.faults import faults
+from tests.faults.checker import check
+from tests.faults.evidence import stored_logs, the_bots_side
+from tests.faults.players import crowd_at
+from tests.faults.rig import nodes_on
+from tests.faults.run import play_through_faults, serve_flags
+from tests.faults.stores import PATIENCE
+
+pytestmark = pytest.mark.timeout(600)
+
+HEAD_CHECK = "if head ~= append.head then"
+# The same lines are how a node reads a log, so they stay for a call that appends nothing.
+ONLY_WHEN_READING = "if append.count == 0 and head ~= append.head then"
+
+
+async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
+    kinds = [fault.__name__ for fault in faults.kinds(store.clustered)]
+    with nodes_on(store, tmp_path, 3, *serve_flags(store)) as nodes:
+        evidence, done = await play_through_faults(
+            store, nodes, len(kinds), seed=1, tables=3, longest=0.5
+        )
+    assert check(evidence) == []
+    assert sorted(done) == sorted(kinds)
+
+
+async def test_the_checker_fails_a_server_whose_append_has_no_head_check(single, tmp_path):
+    copy = shutil.copytree(Path(hotcold_server.__file__).parent, tmp_path / "hotcold_server")
+    script = copy / "store/lua/append.lua"
+    assert script.read_text().count(HEAD_CHECK) == 1
+    script.write_text(script.read_text().replace(HEAD_CHECK, ONLY_WHEN_READING))
+
+    found, give_up = set(), time.monotonic() + PATIENCE
+    with nodes_on(single, tmp_path, 3, env={**os.environ, "PYTHONPATH": str(tmp_path)}) as nodes:
+        async with crowd_at(nodes, tables=6, seed=1) as crowd:
+            # Unlike an unfinished match, neither of these can come of looking too early.
+            while not found >= {"forked", "different"} and time.monotonic() < give_up:
+                await asyncio.sleep(0.2)
+                evidence = the_bots_side(crowd.bots)
+                evidence.logs = stored_logs(single)
+                found = {problem.kind for problem in check(evidence)}
+    assert found >= {"forked", "different"}
