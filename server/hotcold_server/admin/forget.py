@@ -1,5 +1,9 @@
 """Erasing a player's name. It is the one change ever made to stored events, and none is judged."""
 
+import asyncio
+import re
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.names import FORGOTTEN
@@ -10,12 +14,14 @@ from hotcold_server.records.projector import generations
 from hotcold_server.store import keys
 from hotcold_server.store.log import Log, Step, entries, head_of
 from hotcold_server.store.scripts import Script
+from hotcold_server.store.shards import Shards, Unavailable
 
 _REWRITE = Script("rewrite")
+_REWRITING = rb"aof_rewrite_(in_progress|scheduled):1"
 
 
-async def forget(log: Log, walk: Walk, player: str) -> int:
-    """Says in how many matches the name was erased."""
+async def forget(log: Log, walk: Walk, player: str) -> int | None:
+    """Says in how many matches the name was erased, or None if it was nowhere."""
     shards, erased = log.shards, 0
     codes = await log.codes()
     while codes:
@@ -32,13 +38,32 @@ async def forget(log: Log, walk: Walk, player: str) -> int:
                 else:
                     grown.append(code)
         codes = grown
+    in_records = False
     for generation in await generations(shards):
         profile = RecordKeys(generation).of_player(player)
-        if await shards.ask(keys.RECORDS, ("EXISTS", profile)):
+        name = await shards.ask(keys.RECORDS, ("HGET", profile, "name"))
+        if name not in (None, FORGOTTEN.encode()):
             await shards.ask(keys.RECORDS, ("HSET", profile, "name", FORGOTTEN))
-    # The append-only file has the old events until it is rewritten. A managed Redis may decline.
-    await shards.try_all([(tag, ("BGREWRITEAOF",)) for tag in shards.addresses.values()])
+            in_records = True
+    if not (erased or in_records):
+        return None
+    for tag in shards.addresses.values():
+        await _rewrite_files(shards, tag)
     return erased
+
+
+async def _rewrite_files(shards: Shards, tag: str) -> None:
+    """A shard's append-only files have the old events until they are rewritten."""
+
+    async def finished() -> None:
+        while re.search(_REWRITING, await shards.ask(tag, ("INFO", "persistence"))):
+            await asyncio.sleep(0.05)
+
+    # A managed Redis may decline. A rewrite that is under way began with the name in it.
+    with suppress(Unavailable):
+        await finished()
+        await shards.ask(tag, ("BGREWRITEAOF",))
+        await finished()
 
 
 def _without_name(steps: list[Step], player: str) -> list[Event]:

@@ -156,8 +156,8 @@ def forget(
     async def work() -> None:
         async with _walking("Erasing", redis, data_dir) as (log, walk):
             erased = await forget(log, walk, player.strip().lower())
-            if not erased:
+            if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
-            print(f"Erased the name from {erased:,} matches.")
+            print(f"Erased the name from {erased:,} matches and from the records.")
 
     run(work())

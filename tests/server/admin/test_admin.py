@@ -154,3 +154,25 @@ async def test_a_damaged_match_is_named_and_the_rest_are_dumped(rig, tmp_path):
     await rig.redis("JUNKED", "XADD", keys.stream("JUNKED"), "1-1", "e", "{")
     said = await admin(rig, "dump", tmp_path / "games.jsonl", status=1)
     assert "Dumped 30 matches" in said and "JUNKED" in said
+
+
+async def test_a_forgotten_name_leaves_the_disk_with_no_node_running(tmp_path):
+    async with Rig(Place(data_dir=tmp_path / "games")) as rig:
+        await rig.start()
+        zelda = await rig.player("Zelda")
+        await zelda.guess(await zelda.create(), 37)
+
+    def files_with_the_name():
+        files = (tmp_path / "games" / "appendonlydir").iterdir()
+        return [file for file in files if b"Zelda" in file.read_bytes()]
+
+    assert files_with_the_name()
+    await admin(rig, "forget", zelda.id)
+    assert not files_with_the_name()
+
+
+async def test_a_name_that_only_the_records_still_have_is_forgotten_too(rig):
+    while await rig.node.log.expire(rig.clock()):
+        pass
+    assert "from 0 matches and from the records" in await admin(rig, "forget", "ana")
+    assert (await rig.json("/api/players/ana"))["name"] == "Forgotten player"
