@@ -15,7 +15,7 @@ from hotcold_server.records.entries import GENERATIONS, RecordKeys, entries
 from hotcold_server.store import keys
 from hotcold_server.store.log import Damaged, Log
 from hotcold_server.store.scripts import Script
-from hotcold_server.store.shards import Shards
+from hotcold_server.store.shards import Shards, Unavailable
 from hotcold_server.tasks import Tasks
 
 BATCH = 50
@@ -39,13 +39,18 @@ async def count(shards: Shards, states: Sequence[Match], into: Sequence[int]) ->
         for entry in entries(state, RecordKeys(generation))
     )
     while some := list(islice(calls, 200)):
-        await shards.ask_all(some)
+        await shards.ask_all(some, durable=True)
 
 
 async def count_finished(store: Log, states: Sequence[Match], codes: Sequence[str]) -> None:
     """Counts matches into every generation, and then clears these codes from the outbox."""
-    await count(store.shards, states, await generations(store.shards))
-    await store.counted(codes)
+    # An end that a failover took back would come again at another time, and count twice.
+    lasting = await store.replicated(states)
+    await count(store.shards, lasting, await generations(store.shards))
+    unsure = {state.code for state in states} - {state.code for state in lasting}
+    await store.counted(code for code in codes if code not in unsure)
+    if unsure:
+        raise Unavailable("a match's end has not reached the replicas")
 
 
 class Projector:

@@ -184,6 +184,20 @@ class Log:
                     del unfinished[code]
         return [logs[code] for code in codes]
 
+    async def replicated(self, states: Sequence[Match]) -> list[Match]:
+        """Those of these states that the replicas asked for have, so no failover undoes them."""
+        if not self.shards.replicas:
+            return list(states)
+        checks: list[Request] = [
+            (keys.partition(state.code), Append(keys.stream(state.code), head_of(state), 0), ())
+            for state in states
+        ]
+        return [
+            state
+            for state, result in zip(states, await self.append(checks), strict=True)
+            if result == "accepted" or isinstance(result, list)
+        ]
+
     async def codes(self) -> list[str]:
         """Every stored match, found from the streams alone."""
         pages = self.shards.scan(keys.ALL_STREAMS)
