@@ -68,9 +68,9 @@ install_package() {
         ${sudo}apt-get update -qq
     fi
     $sudo$install "$1" || return
-    if brings_service "$1" && ! ${sudo}systemctl disable --now --quiet "$1" 2>/dev/null; then
+    brings_service "$1" || return 0
+    { ${sudo}systemctl disable --quiet "$1" && ${sudo}systemctl stop "$1"; } >/dev/null 2>&1 ||
         echo "systemctl could not turn it off. If it runs: sudo service $1 stop; sudo update-rc.d $1 disable"
-    fi
 }
 
 status=0

@@ -4,12 +4,11 @@ import asyncio
 import json
 import shutil
 import stat
-from contextlib import suppress
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.fetch import fetch
 from tests.deploy.guide import GUIDE, example, finish, shell, stored_log
-from tests.support.processes import RedisProcess, ServerProcess, require, wait_for
+from tests.support.processes import RedisProcess, ServerProcess, require
 
 
 class Evening:
@@ -107,18 +106,16 @@ async def test_a_player_is_found_by_name_and_erased_from_the_disk(tmp_path):
     require("redis-server", "valkey-server")
 
     def on_disk():
-        # A rewrite deletes files as they are read.
-        with suppress(FileNotFoundError):
-            return b"".join(file.read_bytes() for file in tmp_path.glob("games/appendonlydir/*"))
+        return b"".join(file.read_bytes() for file in tmp_path.glob("games/appendonlydir/*"))
 
     with ServerProcess(tmp_path, "--data-dir", tmp_path / "games") as node:
         evening = await Evening().play(node.url)
         found = shell(example("hotcold export"), tmp_path, LINK=evening.finished.link)
+        node.stop()
         assert "Zoë".encode() in on_disk()
         said = shell(example("admin forget"), tmp_path, PLAYER=json.loads(found)["player"])
         assert "2 matches" in said
-        wait_for(lambda: on_disk() and "Zoë".encode() not in on_disk())
-        node.stop()
+        assert "Zoë".encode() not in on_disk()
         node.start()
         assert "Zoë" not in str(await evening.as_served_by(node.url))
         shell(f"hotcold verify {evening.finished.link}", tmp_path)

@@ -183,7 +183,7 @@ def test_a_service_that_debian_starts_is_announced_and_turned_off(machine, serve
     machine.program("systemctl")
     machine.install(server)
     assert f"starts a {server} service" in machine.said
-    assert machine.calls[-1] == f"systemctl disable --now --quiet {server}"
+    assert machine.calls[-2:] == [f"systemctl disable --quiet {server}", f"systemctl stop {server}"]
 
 
 def test_a_user_installs_through_sudo_and_is_told_if_there_is_none(machine):
