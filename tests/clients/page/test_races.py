@@ -81,7 +81,6 @@ async def test_race_a_friend_seats_a_bot_that_is_marked_and_plays(site):
     ana = await site.visit()
     await ana.press("Race a friend")
     await ana.press("Add a bot: steady")
-    await ana.sees("Starting in")
     rival = ana.page.get_by_label("Rivals")
     await expect(rival.locator(".mark")).to_have_text("bot")
     await expect(rival).to_contain_text(re.compile("[1-9] guess"))

@@ -44,6 +44,8 @@ export function open(params, game) {
     narrate(state, event);
     remember(state);
     if (event.type === "round_ended" && event.winners.includes(me())) wonAt = event.seq;
+    // Somebody who scrolled down a long lobby or result must not miss the board.
+    if (event.type.startsWith("round_") && seated(state, me())) scrollTo(0, 0);
     // Spectators follow the players to their rematch, unless they are studying this one.
     if (event.type === "rematch_offered" && !state.seats.has(me()) && !end.studying()) {
       go(`m/${event.next}`);
@@ -167,7 +169,7 @@ function underway(game, state, board) {
   return [
     !open && host,
     !round.started && countdown(state, round),
-    !round.started && !last && briefing(state),
+    !round.started && !last && state.created.kind && briefing(state),
     round.ended && state.host !== me() && h("p.banner", "The host starts the next round."),
     open && playing(game, state, open, board),
     open && host,
