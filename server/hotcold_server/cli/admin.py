@@ -22,6 +22,10 @@ app = typer.Typer(help="Back up, restore and repair a store.", no_args_is_help=T
 PATIENCE_SECONDS = 60
 
 
+def _matches(count: int) -> str:
+    return "1 match" if count == 1 else f"{count:,} matches"
+
+
 @asynccontextmanager
 async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncIterator["Log"]:
     """The store's log. Only for a command that adds games may its folder be `new`."""
@@ -83,7 +87,7 @@ def dump(
                 output.flush()
                 os.fsync(output.fileno())
             partial.replace(file)
-            print(f"Dumped {written:,} matches to {file}.")
+            print(f"Dumped {_matches(written)} to {file}.")
 
     run(work())
 
@@ -118,9 +122,8 @@ def import_(
                 raise Failure(f"{file}: {error}.") from None
             finally:
                 done = importer.outcomes
-                print(
-                    f"Imported {done['imported']:,} matches; {done['already there']:,} were there."
-                )
+                there = f"{done['already there']:,} already there"
+                print(f"Imported {_matches(done['imported'])}; {there}.")
         if importer.clashes:
             codes = ", ".join(importer.clashes)
             raise Failure(f"The store has other games under these codes, and keeps them: {codes}.")
@@ -139,7 +142,7 @@ def rebuild(redis: RedisOption = None, data_dir: DataDirOption = None) -> None:
             began = time.monotonic()
             counted = await rebuild(log.shards, walk, system_clock())
             took = time.monotonic() - began
-            print(f"Rebuilt the records from {counted:,} finished matches in {took:.1f} s.")
+            print(f"Rebuilt the records from {_matches(counted)} in {took:.1f} s.")
 
     run(work())
 
@@ -158,6 +161,6 @@ def forget(
             erased = await forget(log, walk, player.strip().lower())
             if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
-            print(f"Erased the name from {erased:,} matches and from the records.")
+            print(f"Erased the name from {_matches(erased)} and from the records.")
 
     run(work())

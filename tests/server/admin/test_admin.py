@@ -60,9 +60,9 @@ async def test_a_dump_moves_every_game_and_importing_twice_changes_nothing(rig, 
     assert "Dumped 32 matches" in await admin(rig, "dump", file)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
-    assert "Imported 32 matches; 0 were" in await admin(other, "import", file)
+    assert "Imported 32 matches; 0 already" in await admin(other, "import", file)
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert "Imported 0 matches; 32 were" in await admin(other, "import", file)
+    assert "Imported 0 matches; 32 already" in await admin(other, "import", file)
     assert await stored(other) == await stored(rig)
     assert await all_records(other.node.records) == await all_records(rig.node.records)
     assert await other.json("/api/matches") == await rig.json("/api/matches")
@@ -100,7 +100,7 @@ async def test_an_import_never_overwrites_another_game(rig, other, tmp_path):
 
 async def test_a_rebuild_gives_the_same_records_from_the_streams_alone(rig, redis_server):
     before = await all_records(rig.node.records)
-    assert "from 30 finished matches" in await admin(rig, "rebuild")
+    assert "from 30 matches" in await admin(rig, "rebuild")
     assert await all_records(rig.node.records) == before
     assert not redis_server.client.keys("hc:{records}:0:*")
 
