@@ -20,6 +20,17 @@ HOST = "hotcold.test"
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1280, "height": 720}
 
+# The address bar's pop-ups cost each window more than the page does. This list replaces
+# Playwright's own, so it repeats the parts of that one which matter here.
+UNWANTED = [
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "HttpsUpgrades",
+    "HttpsFirstBalancedModeAutoEnable",
+    "DestroyProfileOnBrowserClose",
+    "PaintHolding",
+]
+
 in_browser = pytest.mark.asyncio(loop_scope="session")
 """Chromium is started once, so its tests share its event loop."""
 
@@ -32,6 +43,7 @@ async def launch(playwright, program):
             "--no-proxy-server",
             "--disable-gpu",
             "--disable-quic",
+            f"--disable-features={','.join(UNWANTED)}",
         ],
     )
 
