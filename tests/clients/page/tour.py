@@ -65,6 +65,7 @@ async def pages(site, **look):
     yield "daily-result", ana
     for path, text in [
         ("#records", "History"),
+        (f"#records={rival.player}", "Best streak"),
         ("#leaderboard", "Ben"),
         ("#host", "Open the room"),
         ("#quick", "Steady bot"),
