@@ -20,14 +20,14 @@ export function showHelp() {
       "Guess the secret number. A miss costs an attempt and earns a clue: ↑ go higher, ↓ go ",
       "lower, and how hot you are. A number that you already tried is free.",
     ),
-    table("How far off a guess is", ["Heat", "Casual, Classic, Expert", "Warm-cold, Both"], rows),
-    h("p.note", "Percentages are of the range. Small ranges keep every band at least one wide."),
     h("h3", "Score"),
     h(
       "p",
       "100 points for each attempt left, and a bonus of 100 less 10 for each guess. Classic in ",
       "three guesses is 800 + 70 = 870. Expert counts one and a half times.",
     ),
+    table("How far off a guess is", ["Heat", "Casual, Classic, Expert", "Warm-cold, Both"], rows),
+    h("p.note", "Percentages are of the range. Small ranges keep every band at least one wide."),
     h("h3", "Races"),
     h(
       "p",
