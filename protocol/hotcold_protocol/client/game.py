@@ -26,12 +26,20 @@ class Turn(Struct, frozen=True):
 
 
 def turn_of(state: Match, player: str) -> Turn | None:
-    """The player's turn, if they can guess now."""
+    """The player's turn, if they can guess now (in reverse mode: answer)."""
     round = state.round
     hunt = round.hunts.get(player) if round and round.open else None
     if round is None or hunt is None or hunt.status != "playing":
         return None
     return Turn(state.settings, round.number, hunt.clues, hunt.possible, hunt.attempts_left)
+
+
+def _reveals(again: AnyEvent, known: AnyEvent) -> bool:
+    """Whether an event that comes again may replace the one that is known.
+
+    Only these two are ever sent in part. A commitment, above all, stays as it first came.
+    """
+    return isinstance(again, Clue | RoundEnded) and type(again) is type(known) and again != known
 
 
 class Game:
@@ -183,7 +191,7 @@ class Game:
             self._log, known = self._log[: message.seq - 1], message.seq - 1
         if message.seq > known:
             self._log.append(message)
-        elif self._log[message.seq - 1] != message:
+        elif _reveals(message, self._log[message.seq - 1]):
             self._log[message.seq - 1], self._state = message, None
         if self._log is not self.events:
             self.events, self._state = self._log, None
