@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from hiredis import pack_command
 from redis import exceptions as errors
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
@@ -44,6 +45,11 @@ class Unavailable(Refusal):
         why = "is out of memory" if isinstance(cause, errors.OutOfMemoryError) else "did not answer"
         super().__init__("unavailable", f"The server's store {why}. Send that again.")
         self.cause = str(cause) or type(cause).__name__
+
+
+def _pack(commands: list[RedisCommand]) -> bytes:
+    # redis-py's asyncio connections do this in Python, which shows in the cost of a guess.
+    return b"".join([pack_command(tuple(words)) for words in commands])  # type: ignore[arg-type]
 
 
 class Shards:
@@ -221,7 +227,7 @@ class Shards:
             connection = idle.pop() if idle else self.connection(address)
             answers: list[Any] = []
             try:
-                await connection.send_packed_command(connection.pack_commands(commands))
+                await connection.send_packed_command(_pack(commands))
                 for _ in commands:
                     try:
                         answers.append(await connection.read_response())
