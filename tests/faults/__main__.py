@@ -15,7 +15,7 @@ from statistics import median
 from hotcold_protocol.client.session import connect
 from tests.faults import measures
 from tests.faults.checker import check, exchanges
-from tests.faults.rig import frozen, nodes_on
+from tests.faults.rig import frozen, killed, nodes_on
 from tests.faults.run import play_through_faults, serve_flags
 from tests.faults.stores import Cluster, Single
 from tests.support.processes import wait_for
@@ -83,7 +83,7 @@ async def timings(store, nodes):
         late += map(measures.lateness_ms, await measures.orphaned_matches(store, maker, clocks))
         maker.start()
     show_times("a deadline's lateness, its node killed", late)
-    for away in (measures.killed, frozen):
+    for away in (killed, frozen):
         async with connect(nodes[0].url) as host:
             code = (await host.create()).code
         async with connect(nodes[0].url, token=host.token, patience=0) as client:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hotcold_server.store import keys
 from tests.faults.players import Crowd
-from tests.faults.rig import Node, frozen
+from tests.faults.rig import Node, frozen, killed
 from tests.faults.stores import PATIENCE, Single
 from tests.support.processes import wait_for
 
@@ -39,10 +39,8 @@ class Scene(NamedTuple):
 
 
 def kill_node(scene):
-    node = scene.node()
-    node.kill()
-    scene.linger(0.5)
-    node.start()
+    with killed(scene.node()):
+        scene.linger(0.5)
 
 
 def freeze_node(scene):
@@ -73,10 +71,8 @@ def _cut_client(scene, share):
 
 
 def kill_redis(scene):
-    master = scene.busy_master()
-    master.kill()
-    scene.linger()
-    master.start()
+    with killed(scene.busy_master()):
+        scene.linger()
     scene.store.settle()
 
 
@@ -127,8 +123,13 @@ def fail_over_by_plan(scene):
     scene.store.hand_over(scene.busy_master())
 
 
-def fail_over_by_election(scene):
-    scene.store.crash_and_elect(scene.busy_master())
+def fail_over_from_a_dead_master(scene):
+    scene.store.replace_by_election(scene.busy_master(), killed)
+
+
+def fail_over_from_a_frozen_master(scene):
+    # It wakes believing that it is still the master, with nodes' appends waiting for it.
+    scene.store.replace_by_election(scene.busy_master(), frozen)
 
 
 def fail_over_to_a_stale_replica(scene):
@@ -164,7 +165,13 @@ OF_REDIS = [
     drop_reply_and_hang_up,
     drop_reply_in_silence,
 ]
-OF_A_CLUSTER = [fail_over_by_plan, fail_over_by_election, fail_over_to_a_stale_replica, move_slot]
+OF_A_CLUSTER = [
+    fail_over_by_plan,
+    fail_over_from_a_dead_master,
+    fail_over_from_a_frozen_master,
+    fail_over_to_a_stale_replica,
+    move_slot,
+]
 
 
 def kinds(clustered):

@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from contextlib import contextmanager
 
 from hotcold_protocol.client.session import connect
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
 from tests.faults.evidence import stored_logs
 from tests.faults.rig import until
-from tests.faults.stores import PATIENCE, Server, side_by_side
+from tests.faults.stores import PATIENCE
 
 
 async def orphaned_matches(store, maker, clocks):
@@ -29,16 +28,6 @@ def lateness_ms(log):
     """How long after its deadline a one-round match's round ended, by the log's own times."""
     events = {event["type"]: event for event in log}
     return events["round_ended"]["at"] - events["round_started"]["deadline"]
-
-
-@contextmanager
-def killed(*servers):
-    for server in servers:
-        server.kill()
-    try:
-        yield
-    finally:
-        side_by_side(Server.start, servers)
 
 
 def commands_for(code):

@@ -31,6 +31,16 @@ def frozen(*servers):
             server.process.send_signal(signal.SIGCONT)
 
 
+@contextmanager
+def killed(*servers):
+    for server in servers:
+        server.kill()
+    try:
+        yield
+    finally:
+        side_by_side(lambda server: server.start(), servers)
+
+
 class Node(ServerProcess):
     process = None
     up = False

@@ -176,13 +176,11 @@ class Cluster(Single):
         assert replica.ask("ROLE")[0] == b"master"
         self.settle()
 
-    def crash_and_elect(self, master):
-        """Kills a master, and brings it back once the cluster has replaced it by itself."""
+    def replace_by_election(self, master, away):
+        """Keeps a master `away` until the cluster has replaced it by itself."""
         replica = self.replica_of(master)
-        with self._elections():
-            master.kill()
+        with self._elections(), away(master):
             wait_for(lambda: replica.ask("ROLE")[0] == b"master", PATIENCE)
-            master.start()
         self.settle()
 
     @contextmanager

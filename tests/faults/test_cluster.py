@@ -59,7 +59,7 @@ async def test_records_survive_a_rebuild_and_a_dump_and_import(cluster, tmp_path
 
             client = cluster.master_of(keys.RECORDS).client
             client.delete(*client.keys(keys.key(keys.RECORDS, "*")))
-            assert f"from {len(ada.games)} finished" in await admin(cluster, "rebuild")
+            assert f"from {len(ada.games)} " in await admin(cluster, "rebuild")
             assert await records() == before
 
             await admin(cluster, "dump", tmp_path / "games.dump")

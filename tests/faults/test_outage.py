@@ -7,9 +7,9 @@ import pytest
 from hotcold_protocol.client.session import connect
 from hotcold_protocol.wire.commands import Ping
 from hotcold_server.store import keys
-from tests.faults.measures import answers, commands_for, killed
+from tests.faults.measures import answers, commands_for
 from tests.faults.players import bot_at
-from tests.faults.rig import frozen, nodes_on, until
+from tests.faults.rig import frozen, killed, nodes_on, until
 
 pytestmark = pytest.mark.timeout(300)
 

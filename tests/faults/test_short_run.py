@@ -28,7 +28,7 @@ async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
     kinds = [fault.__name__ for fault in faults.kinds(store.clustered)]
     with nodes_on(store, tmp_path, 3, *serve_flags(store)) as nodes:
         evidence, done = await play_through_faults(
-            store, nodes, len(kinds), seed=1, tables=3, longest=0.5
+            store, nodes, len(kinds), seed=1, tables=3, longest=0.3
         )
     assert check(evidence) == []
     assert sorted(done) == sorted(kinds)
