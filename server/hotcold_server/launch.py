@@ -3,6 +3,8 @@
 import asyncio
 import errno
 import gc
+import shlex
+import shutil
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -69,11 +71,16 @@ def _greeting(host: str, port: int, store: Store) -> list[str]:
     if everywhere:
         lines += [f"  Friends on this network open http://{ip}:{port}" for ip in _own_addresses()]
     elif host in ("127.0.0.1", "::1", "localhost"):
-        lines.append(
-            "  Only this machine can reach it. For friends on your network: "
-            "hotcold serve --host 0.0.0.0, or make run HOST=0.0.0.0"
-        )
-    return [*lines, f"  In a terminal: hotcold play --server {here}:{port}"]
+        lines += [
+            "  Only this machine can reach it. For friends on your network, start it with",
+            "  `make run HOST=0.0.0.0` or `hotcold serve --host 0.0.0.0` instead.",
+        ]
+    return [*lines, f"  In a terminal: {_program()} play --server {here}:{port}"]
+
+
+def _program() -> str:
+    """What to type for this program: `make run` does not put it on the PATH."""
+    return "hotcold" if shutil.which("hotcold") else shlex.quote(sys.argv[0])
 
 
 def _own_addresses() -> list[str]:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.wire.events import (
     Clue,
     ComputerGuessed,
@@ -123,6 +124,10 @@ class Match(Struct, frozen=True, gc=False):
         if self.round and self.round.number == number:
             return self.round
         return self.earlier_rounds[number - 1] if 0 < number <= len(self.earlier_rounds) else None
+
+    def own_name(self, player: str) -> str:
+        """The name to take out of this match. One that the host gave stays here."""
+        return made_up_name(player) if player in self.given_names else self.seats[player].name
 
     def label(self, player: str) -> str:
         """A player's name, numbered if an earlier seat has the same one."""

@@ -1,5 +1,6 @@
 """Messages to JSON and back. Commands are read strictly, and what a server says leniently."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -23,7 +24,6 @@ decode_event = msgspec.json.Decoder[Event](Event).decode
 _decode_command = msgspec.json.Decoder[Command](Command).decode
 _decode_message: Callable[[bytes | str], Event | Reply] = msgspec.json.Decoder(Event | Reply).decode
 _decode_unknown = msgspec.json.Decoder[UnknownEvent](UnknownEvent).decode
-_decode_envelope = msgspec.json.Decoder(_Envelope).decode
 
 
 def decode_command(frame: bytes) -> Command:
@@ -44,8 +44,9 @@ def decode_command(frame: bytes) -> Command:
 
 def command_id(frame: bytes) -> int | None:
     """The `id` of a frame that may be no valid command, so that its error can name it."""
-    with suppress(*UNREADABLE):
-        return _decode_envelope(frame).id
+    # The standard decoder gets past broken text, such as half an emoji, where msgspec stops.
+    with suppress(ValueError, *UNREADABLE):
+        return msgspec.convert(json.loads(frame.decode(errors="replace")), _Envelope).id
     return None
 
 

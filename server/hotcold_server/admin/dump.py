@@ -62,6 +62,10 @@ def read_dump(lines: Iterable[str]) -> Iterator[list[Step]]:
         raise ValueError("this is not a dump: make one with `hotcold admin dump`")
     if (header.version or 0) > LOG_VERSION:
         raise ValueError(f"this dump is in format {header.version}, of a newer hotcold")
+    return _matches_in(numbered)
+
+
+def _matches_in(numbered: Iterator[tuple[int, str]]) -> Iterator[list[Step]]:
     steps: list[Step] = []
     given = 0
     for number, text in numbered:

@@ -20,7 +20,7 @@ _REWRITE = Script("rewrite")
 _REWRITING = rb"aof_rewrite_(in_progress|scheduled):1"
 
 
-async def forget(log: Log, walk: Walk, player: str) -> int | None:
+async def forget(log: Log, walk: Walk, player: str, now: int) -> int | None:
     """Says in how many matches the name was erased, or None if it was nowhere."""
     shards, erased = log.shards, 0
     codes = await log.codes()
@@ -42,9 +42,10 @@ async def forget(log: Log, walk: Walk, player: str) -> int | None:
     for generation in await generations(shards):
         profile = RecordKeys(generation).of_player(player)
         name = await shards.ask(keys.RECORDS, ("HGET", profile, "name"))
-        if name not in (None, FORGOTTEN.encode()):
-            await shards.ask(keys.RECORDS, ("HSET", profile, "name", FORGOTTEN))
-            in_records = True
+        in_records |= name not in (None, FORGOTTEN.encode())
+        if erased or in_records:
+            erase = ("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
+            await shards.ask(keys.RECORDS, erase)
     if not (erased or in_records):
         return None
     for tag in shards.addresses.values():

@@ -98,7 +98,7 @@ def import_(
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
-    """Add a dump's games to a store. Importing twice changes nothing."""
+    """Restore a dump's games into a store. Importing twice changes nothing."""
     from hotcold_server.admin.dump import Importer, read_dump
     from hotcold_server.node import system_clock
 
@@ -112,23 +112,25 @@ def import_(
                 yield line
         progress(size, size)
 
-    async def work() -> None:
+    async def work(progress: "Progress") -> Importer:
+        # The file's first line is checked before a new data folder is made for it.
+        logs = read_dump(lines(progress))
         async with _opened(redis, data_dir, new=True) as log:
             importer = Importer(log, system_clock())
             try:
-                with _progress_bar("Importing") as progress:
-                    await importer.add(read_dump(lines(progress)))
-            except ValueError as error:
-                raise Failure(f"{file}: {error}.") from None
+                await importer.add(logs)
             finally:
-                done = importer.outcomes
-                there = f"{done['already there']:,} already there"
-                print(f"Imported {_matches(done['imported'])}; {there}.")
-        if importer.clashes:
-            codes = ", ".join(importer.clashes)
-            raise Failure(f"The store has other games under these codes, and keeps them: {codes}.")
+                there = f"{importer.outcomes['already there']:,} already there"
+                print(f"Imported {_matches(importer.outcomes['imported'])}; {there}.")
+        return importer
 
-    run(work())
+    try:
+        with _progress_bar("Importing") as progress:
+            clashes = ", ".join(run(work(progress)).clashes)
+    except ValueError as error:
+        raise Failure(f"{file}: {error}.") from None
+    if clashes:
+        raise Failure(f"The store has other games under these codes, and keeps them: {clashes}.")
 
 
 @app.command()
@@ -155,10 +157,11 @@ def forget(
 ) -> None:
     """Erase a player's name from every game and record. The games still verify."""
     from hotcold_server.admin.forget import forget
+    from hotcold_server.node import system_clock
 
     async def work() -> None:
         async with _walking("Erasing", redis, data_dir) as (log, walk):
-            erased = await forget(log, walk, player.strip().lower())
+            erased = await forget(log, walk, player.strip().lower(), system_clock())
             if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
             print(f"Erased the name from {_matches(erased)} and from the records.")

@@ -60,12 +60,13 @@ class Alarm:
         """Sets the timer by the match's state."""
         due = self.due(self._match.state)
         if due != self.at:
-            self.cancel()
+            self.clear()
             self.at = due
             if due is not None:
                 self._ring_in(due - self._matches.clock())
 
-    def cancel(self) -> None:
+    def clear(self) -> None:
+        self.at = None
         if self._timer:
             self._timer.cancel()
 

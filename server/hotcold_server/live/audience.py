@@ -1,7 +1,7 @@
 """A match's viewers on this node. Each event is filtered and encoded once for each audience."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from hotcold_protocol.rules.state import Match
@@ -37,7 +37,7 @@ class Audience:
         self._all: set[Subscription] = set()
         self._insiders: dict[Subscription, None] = {}
         self._spectators: dict[Subscription, None] = {}
-        self._suspended: list[Subscription] = []
+        self.suspended: list[Subscription] = []
 
     def __len__(self) -> int:
         return len(self._all)
@@ -51,7 +51,7 @@ class Audience:
         if after > len(events) or (after and after_at not in (None, events[after - 1].at)):
             subscription.log = ()
         caught_up = subscription.caught_up = asyncio.get_running_loop().create_future()
-        self._send_backlog(subscription)
+        self.carry_on(subscription)
         return caught_up
 
     def remove(self, subscription: Subscription) -> None:
@@ -88,39 +88,51 @@ class Audience:
 
     def suspend(self) -> None:
         """The log rolled back: nobody is live until it has been read again."""
-        self._suspended += [*self._insiders, *self._spectators]
+        self.suspended += [*self._insiders, *self._spectators]
         self._insiders.clear()
         self._spectators.clear()
 
-    def resume(self) -> None:
-        while self._suspended:
-            self._send_backlog(self._suspended.pop())
+    def resume(self, answered: Container[str]) -> None:
+        """Those about to be `answered` get the whole log at once: an `ok` follows its events."""
+        while self.suspended:
+            subscription = self.suspended.pop()
+            whole = subscription.viewer in answered
+            self.carry_on(subscription, len(self._match.events) if whole else BACKLOG_CHUNK)
+
+    def pause(self, subscription: Subscription) -> None:
+        """Sends it nothing until `carry_on`."""
+        if subscription in self._insiders or subscription in self._spectators:
+            subscription.sent = len(self._match.events)
+            self._insiders.pop(subscription, None)
+            self._spectators.pop(subscription, None)
+
+    def carry_on(self, subscription: Subscription, most: int = BACKLOG_CHUNK) -> None:
+        """Sends the next of the backlog, and makes the subscription live if that was the last."""
+        live = subscription in self._insiders or subscription in self._spectators
+        if live or subscription not in self._all:
+            return
+        match, link = self._match, subscription.link
+        if subscription.log is not match.events:
+            subscription.log, subscription.sent = match.events, 0
+            link.send(text_frame(encode(Reset(match.code))))
+        chunk = match.events[subscription.sent : subscription.sent + most]
+        if match.state:
+            for event in view_log(chunk, subscription.viewer, match.state, self._matches.clock()):
+                link.send(text_frame(encode(event)))
+        subscription.sent += len(chunk)
+        if subscription.sent < len(match.events):
+            link.when_drained(lambda: self.carry_on(subscription))
+            return
+        # Nothing runs between the backlog's last event and this, so none is missed or doubled.
+        outside = _is_spectator(subscription.viewer, match.state)
+        (self._spectators if outside else self._insiders)[subscription] = None
+        self._finish_backlog(subscription)
 
     def _tell_spectators(self, frames: list[bytes]) -> None:
         if together := b"".join(frames):
             frames.clear()
             for spectator in self._spectators:
                 spectator.link.send(together)
-
-    def _send_backlog(self, subscription: Subscription) -> None:
-        if subscription not in self._all:
-            return
-        match, link = self._match, subscription.link
-        if subscription.log is not match.events:
-            subscription.log, subscription.sent = match.events, 0
-            link.send(text_frame(encode(Reset(match.code))))
-        chunk = match.events[subscription.sent : subscription.sent + BACKLOG_CHUNK]
-        if match.state:
-            for event in view_log(chunk, subscription.viewer, match.state, self._matches.clock()):
-                link.send(text_frame(encode(event)))
-        subscription.sent += len(chunk)
-        if subscription.sent < len(match.events):
-            link.when_drained(lambda: self._send_backlog(subscription))
-            return
-        # Nothing runs between the backlog's last event and this, so none is missed or doubled.
-        outside = _is_spectator(subscription.viewer, match.state)
-        (self._spectators if outside else self._insiders)[subscription] = None
-        self._finish_backlog(subscription)
 
     @staticmethod
     def _finish_backlog(subscription: Subscription) -> None:

@@ -184,7 +184,8 @@ class LiveMatch:
         """Answers the first commands of the queue, which were decided at the log's head."""
         batch, self._queue = self._queue[: len(decisions)], self._queue[len(decisions) :]
         self._losing_since = None
-        self.audience.resume()
+        if self.audience.suspended:
+            self.audience.resume({sender.id for sender, _, _ in batch})
         for (_, command, reply), decision in zip(batch, decisions, strict=True):
             reply(command, decision)
 
@@ -209,6 +210,7 @@ class LiveMatch:
             if not self._damage_logged:
                 self._damage_logged = True
                 log.error("log_damaged", match=self.code, why=damage.message)
+            self.alarm.clear()
             self._fail(damage)
             return
         if is_last_page(result):

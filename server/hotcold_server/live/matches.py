@@ -68,5 +68,5 @@ class Matches:
         self.workers.close()
 
     def _drop(self, match: LiveMatch) -> None:
-        match.alarm.cancel()
+        match.alarm.clear()
         del self.held[match.code]

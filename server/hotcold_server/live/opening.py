@@ -1,6 +1,5 @@
 """Bringing new matches into the log. Each is safe to ask for twice, and from two nodes at once."""
 
-import secrets
 from itertools import count
 
 from msgspec.structs import replace
@@ -11,7 +10,6 @@ from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import CODE_TAKEN, OfferRematch, Open, Sit
 from hotcold_protocol.rules.fairness import draw_secret
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.live.match import LiveMatch
@@ -30,9 +28,11 @@ async def open_match(
 ) -> LiveMatch:
     """The match of this opening, new or found. A `counted` one is among the sender's open ones."""
     for attempt in count():
-        match = matches.get(match_code(opening.hidden.origin, attempt))
+        code = match_code(opening.hidden.origin, attempt)
         if counted:
-            await _admit(matches, sender.id, match.code)
+            await _admit(matches, sender.id, code)
+        # Only now: a match that is idle during a wait may be dropped.
+        match = matches.get(code)
         try:
             await match.ask(sender, Open(match.code, opening))
             break
@@ -42,11 +42,6 @@ async def open_match(
     return match
 
 
-async def create(matches: Matches, host: Player, token: str, command: Create) -> LiveMatch:
-    key = secrets.token_hex(16) if command.key is None else command.key
-    return await open_match(matches, host, openings.created(host, token, command, key), True)
-
-
 async def rematch(matches: Matches, asker: Player, last: LiveMatch) -> LiveMatch:
     state = await last.current()
     # The next match exists before anyone is pointed to it.
@@ -54,7 +49,7 @@ async def rematch(matches: Matches, asker: Player, last: LiveMatch) -> LiveMatch
     await last.ask(asker, OfferRematch(following.code))
     if asker.id in state.seats:
         try:
-            await following.ask(replace(asker, name=state.seats[asker.id].name), Sit())
+            await following.ask(replace(asker, name=state.own_name(asker.id)), Sit())
         except Refusal as refusal:
             # One who comes too late for a seat is still told where the others went.
             if refusal.code != "match_full":

@@ -22,7 +22,7 @@ METHOD = (
     f"Average guesses a round, lowest first, from {LEAST_ROUNDS} rounds on. Everyone starts with "
     f"{LEAST_ROUNDS} rounds of {PRIOR_GUESSES} guesses, so luck fades and skill stays. A round "
     f"not found counts as {MISS_GUESSES}. Only the mode's own range and assist count, and no "
-    "sprint, daily number, ghost race or round that the host stopped."
+    "sprint, daily number, ghost race or round that somebody else stopped."
 )
 
 GENERATIONS = keys.key(keys.RECORDS, "generations")
@@ -50,6 +50,13 @@ class RecordKeys:
 
     def of_day(self, day: int) -> str:
         return f"{self.prefix}daily:{day}"
+
+
+class _Naming(Struct):
+    name: str
+    claim: str
+    """The greatest claim names the player: the latest match in which they chose their name."""
+    since: int
 
 
 class _Bests(Struct, omit_defaults=True):
@@ -93,7 +100,7 @@ class Entry(Struct, omit_defaults=True):
     profile: str
     player: str
     stamp: str
-    name: str
+    naming: _Naming
     bot: int
     played: str
     bests: _Bests | None = None
@@ -130,10 +137,10 @@ def _entry(
 ) -> Entry:
     ended, created, settings = state.ended, state.created, state.settings
     assert ended
-    # The server's bots have a new id in each match, and one record for each level.
-    player, name = (
-        (f"bot-{seat.level}", f"{seat.level} bot") if seat.level else (seat.id, seat.name)
-    )
+    player, name = seat.id, state.own_name(seat.id)
+    if seat.level:
+        # The server's bots have a new id in each match, and one record for each level.
+        player, name = f"bot-{seat.level}", f"{seat.level.title()} bot"
     # Others page through a history by its stamps, so a stamp must not lead to a code.
     origin = created.hidden.origin if created.hidden else state.code
     stamp = f"{ended.at:013d}{digest('stamp', origin, seat.id)[:8]}"
@@ -155,14 +162,16 @@ def _entry(
         match=state.code,
     )
     history, profile = names.of_player(player, "history"), names.of_player(player)
-    entry = Entry(history, profile, player, stamp, name, int(seat.bot), encode(line).decode())
+    chosen = seat.id not in state.given_names and not settings.made_up_names
+    naming = _Naming(name, f"{int(chosen)}{stamp}", created.at)
+    entry = Entry(history, profile, player, stamp, naming, int(seat.bot), encode(line).decode())
     if created.sealed_until is not None:
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         guesses = result.guesses if result.found else 0
         entry.daily = _Daily(names.of_player(player, "days"), names.of_day(day), day, guesses)
     elif created.kind != "ghost_race" and settings.mode != "reverse":
         entry.bests = _bests(settings, player, stamp, rounds, names)
-        entry.ranked = _ranked(settings, seat.bot, ended.at // DAY_MS, rounds, names)
+        entry.ranked = _ranked(state, seat, ended.at // DAY_MS, rounds, names)
     return entry
 
 
@@ -185,14 +194,16 @@ def _bests(
 
 
 def _ranked(
-    settings: Settings, bot: bool, day: int, rounds: _Rounds, names: RecordKeys
+    state: Match, seat: Player, day: int, rounds: _Rounds, names: RecordKeys
 ) -> _Ranked | None:
+    settings, bot = state.settings, seat.bot
     mode = MODES[settings.mode]
     standard = (settings.low, settings.high, settings.assist) == (1, mode.high, mode.assist)
     costs = [
         min(result.guesses, MISS_GUESSES) if result.found else MISS_GUESSES
         for round, result in rounds
-        if round.stopped_seq is None
+        # Or a host could stop each of their own rounds that was going badly.
+        if round.stopped_seq is None or state.ever_hosted(seat.id)
     ]
     if not (standard and costs and settings.format == "duel"):
         return None

@@ -1,9 +1,13 @@
 """The commands that take more than one decision on one log, and a socket's subscriptions."""
 
 import asyncio
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
@@ -21,13 +25,23 @@ MOST_QUICK_WAITS = 4
 
 
 class Errands:
-    __slots__ = ("_ended", "_link", "_node", "_quick_waits", "_token", "player", "subscriptions")
+    __slots__ = (
+        "_ended",
+        "_link",
+        "_node",
+        "_quick_waits",
+        "_subscribing",
+        "_token",
+        "player",
+        "subscriptions",
+    )
 
     def __init__(self, link: Link, node: "Node", player: Player, token: str) -> None:
         self.player = player
         self.subscriptions: dict[str, Subscription] = {}
         self._link, self._node, self._token = link, node, token
         self._quick_waits: list[asyncio.Event] = []
+        self._subscribing: list[str] = []
         self._ended = False
 
     async def run(self, command: c.Command) -> Ok:
@@ -35,18 +49,18 @@ class Errands:
         matches, player, token = self._node.matches, self.player, self._token
         match command:
             case c.Create():
-                self._require_room(None)
-                return await self._subscribe(await opening.create(matches, player, token, command))
+                key = secrets.token_hex(16) if command.key is None else command.key
+                new = openings.created(player, token, command, key)
+                with self._room_for(match_code(new.hidden.origin, 0)):
+                    live = await opening.open_match(matches, player, new, counted=True)
+                    return await self._subscribe(live)
             case c.Join() | c.Watch():
                 live = matches.get(command.match)
-                self._require_room(live.code)
-                await (live.ask(player, command) if type(command) is c.Join else live.current())
-                return await self._subscribe(live, command.after, command.after_at)
+                with self._room_for(live.code):
+                    await (self._join(live, command) if type(command) is c.Join else live.current())
+                    return await self._subscribe(live, command.after, command.after_at)
             case c.Unwatch():
-                live = matches.get(command.match)
-                # Behind this socket's earlier commands, whose events it is still owed.
-                await live.current()
-                self._unsubscribe(live.code)
+                await self._unwatch(matches.get(command.match))
                 return Ok(0)
             case c.Rematch():
                 live = await opening.rematch(matches, player, matches.get(command.match))
@@ -86,10 +100,32 @@ class Errands:
         for code in list(self.subscriptions):
             self._unsubscribe(code)
 
+    async def _join(self, match: LiveMatch, command: c.Join) -> None:
+        earlier = self.subscriptions.get(match.code)
+        if earlier:
+            # The new subscription will bring the join's events, so the old one must not. First
+            # it brings those of this socket's earlier commands.
+            await match.current()
+            match.audience.pause(earlier)
+        try:
+            await match.ask(self.player, command)
+        except Refusal:
+            if earlier:
+                match.audience.carry_on(earlier)
+            raise
+
+    async def _unwatch(self, match: LiveMatch) -> None:
+        try:
+            # Behind this socket's earlier commands, whose events it is still owed.
+            await match.current()
+        except Refusal:
+            if match.code not in self.subscriptions:
+                raise
+        self._unsubscribe(match.code)
+
     async def _subscribe(self, match: LiveMatch, after: int = 0, after_at: int | None = None) -> Ok:
         if self._ended:
             return Ok(0)
-        self._require_room(match.code)
         earlier = self.subscriptions.get(match.code)
         subscription = Subscription(self._link, self.player.id, match, after)
         self.subscriptions[match.code] = subscription
@@ -104,12 +140,19 @@ class Errands:
         if subscription := self.subscriptions.pop(code, None):
             subscription.match.audience.remove(subscription)
 
-    def _require_room(self, code: str | None) -> None:
-        if len(self.subscriptions) >= limits.SUBSCRIPTIONS and code not in self.subscriptions:
+    @contextmanager
+    def _room_for(self, code: str) -> Iterator[None]:
+        """Keeps a place among the subscriptions, so that no seat is taken and then refused one."""
+        if len({*self.subscriptions, *self._subscribing, code}) > limits.SUBSCRIPTIONS:
             raise Refusal(
                 "limit_reached",
                 f"A socket follows at most {limits.SUBSCRIPTIONS} matches. Unwatch one first.",
             )
+        self._subscribing.append(code)
+        try:
+            yield
+        finally:
+            self._subscribing.remove(code)
 
     async def _quick(self, command: c.Quick) -> str:
         if len(self._quick_waits) >= MOST_QUICK_WAITS:

@@ -6,19 +6,24 @@ queue or timer for a socket: what it is sent in one turn of the loop leaves in o
 
 import asyncio
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Protocol, cast
 
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request, Response
-from websockets.protocol import State
+from websockets.protocol import SEND_EOF, State
 from websockets.server import ServerProtocol
 
 from hotcold_protocol.wire.replies import CLOSE_MEANINGS, Close
 from hotcold_server import limits
+from hotcold_server.web.responses import problem
 
 if TYPE_CHECKING:
     from hotcold_server.sockets.gate import Gate
 
+_NO_REQUEST = problem(
+    HTTPStatus.BAD_REQUEST, "bad_message", "Send GET or HEAD, with no body."
+).serialize()
 _SHORT_HEADERS = [bytes((0x81, length)) for length in range(126)]
 
 
@@ -90,7 +95,13 @@ class Link(asyncio.Protocol):
             elif isinstance(event, Frame):
                 self._other_frame(event)
         if websocket.writes:
+            if websocket.writes == [SEND_EOF] and websocket.state is State.CONNECTING:
+                self.send(_NO_REQUEST)
             self._write_protocol_data()
+
+    def eof_received(self) -> bool:
+        """Stays open for an HTTP client that has said all it will, and awaits its response."""
+        return self._websocket.state is State.CONNECTING and self._closing_since is None
 
     def pause_writing(self) -> None:
         self._congested = True

@@ -24,8 +24,8 @@ class FolderInUse(OSError):
 
     def __init__(self, folder: Path, socket: str) -> None:
         super().__init__(
-            f"Another hotcold is already using {folder}. "
-            "Connect to that one, or give this one its own --data-dir."
+            f"Another hotcold is already using {folder}: a server, or a `hotcold play` that runs "
+            "its own. Stop that one first, or give this one its own --data-dir."
         )
         self.socket = socket
 

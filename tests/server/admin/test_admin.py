@@ -9,6 +9,7 @@ import pytest
 
 from hotcold_protocol.analysis.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
+from hotcold_server.admin.forget import forget
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Walk
 from hotcold_server.records.projector import count_finished
@@ -176,3 +177,16 @@ async def test_a_name_that_only_the_records_still_have_is_forgotten_too(rig):
         pass
     assert "from 0 matches and from the records" in await admin(rig, "forget", "ana")
     assert (await rig.json("/api/players/ana"))["name"] == "Forgotten player"
+
+
+async def test_a_node_that_still_holds_a_forgotten_name_does_not_store_it_again(rig):
+    zelda = await rig.player("Zelda")
+    code = await zelda.create()
+    await zelda.do("unwatch", match=code)
+    await forget(rig.node.log, Walk(rig.node.log, lambda *_: None), zelda.id, rig.clock())
+    await zelda.guess(code, 37)
+    assert (await zelda.do("get_stats"))["profile"]["name"] == "Forgotten player"
+    rig.ahead_ms += 5
+    await zelda.guess(await zelda.create(), 37)
+    await rig.node.projector.caught_up()
+    assert (await zelda.do("get_stats"))["profile"]["name"] == "Zelda"

@@ -170,3 +170,14 @@ async def test_thirty_pupils_play_five_rounds_with_one_late_one_removed_and_one_
     assert invitation not in str(await rig.redis(code, "XRANGE", keys.stream(code), "-", "+"))
     _, _, table = await rig.get(f"/api/matches/{code}/rounds.csv")
     assert len(table.splitlines()) == 1 + 29 + 30 + 30 + 29 + 29
+
+
+async def test_after_a_long_logs_rollback_an_ok_still_follows_its_clue(rig):
+    ana = await rig.player()
+    code = await ana.create(mode="hilo")
+    await ana.guess(code, *range(-250, 0))
+    await rig.redis(code, "XDEL", keys.stream(code), "{seq}-{at}".format(**ana.events()[-1]))
+    rig.ahead_ms += 5
+    await ana.guess(code, 0)
+    assert {"type": "reset", "match": code} in ana.heard
+    assert ana.heard[-2]["value"] == 0

@@ -111,3 +111,11 @@ async def test_retention_deletes_old_finished_matches_and_keeps_their_records(ri
     await rig.node.expire()
     assert await rig.node.log.codes() == [recent]
     assert (await ana.do("get_stats"))["profile"]["matches"] == 2
+
+
+async def test_a_damaged_match_whose_deadline_has_passed_is_let_go(redis_rig):
+    ana = await redis_rig.player()
+    code = await ana.create(round_seconds=600)
+    await redis_rig.redis(code, "XADD", keys.stream(code), "4-0", "e", "junk")
+    redis_rig.ahead_ms += 600_000
+    await walk_away(redis_rig, ana, code)

@@ -3,14 +3,16 @@ import random
 import pytest
 
 from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.rules.state import Player
+from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.records.entries import GENERATIONS
 from hotcold_server.records.projector import Projector, count
 from hotcold_server.records.queries import Records
 from hotcold_server.store import keys
 from hotcold_server.tasks import Tasks
-from tests.support.games import START
+from tests.support.games import START, table
 from tests.support.nodes import store_game
 from tests.support.seasons import all_records, played, season
 
@@ -107,3 +109,22 @@ async def test_a_match_counts_once_wherever_its_node_died(log, records):
     (bests,) = (await records.profile("ana", None)).bests
     assert bests.spread == ((2, 1), (3, 1))
     assert await log.due("outbox", 2**50) == []
+
+
+async def test_a_round_that_was_stopped_counts_against_its_host_alone(log, records):
+    game = table("ana", "bob", rounds=5)
+    for round in range(1, 6):
+        game.send("ana", c.EndRound(game.code, round))
+    await count_games(log, game)
+    assert await leaders(records) == [(1, "Ana", 11.5, 5)]
+
+
+async def test_a_name_that_a_host_gave_stays_in_that_match(log, records):
+    game = table("eve", "ana", "bob", round_seconds=0)
+    game.now += DAY_MS // 2
+    for player in ("ana", "bob"):
+        game.send("eve", c.Rename(game.code, "I am a loser", player))
+    game.send("eve", c.EndRound(game.code, 1))
+    await count_games(log, game, played(1, {"ana": [3]}))
+    assert (await records.profile("ana", None)).name == "Ana"
+    assert (await records.profile("bob", None)).name == made_up_name("bob")

@@ -5,6 +5,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
+from hotcold_server.live import matches, opening
+
 GUESS = '{"type":"guess","id":7,"match":"CODE","round":1,"value":%s}'
 
 
@@ -48,7 +50,7 @@ async def test_the_worked_example_crosses_the_wire_as_the_contract_has_it(rig):
         ('{"id":7,"type":"create","low":null}', 7, "low"),
         ('{"id":7,"type":"hello"}', 7, "already"),
         ('{"id":"x","type":"ping"}', None, "id"),
-        ('{"id":7,"type":"rename","match":"CODE","name":"\\ud800"}', None, "command"),
+        ('{"id":7,"type":"rename","match":"CODE","name":"\\ud800"}', 7, "command"),
         ((GUESS % 5).encode(), 7, "binary"),
         (GUESS % "true", 7, "value"),
         (GUESS % "4.5", 7, "value"),
@@ -147,3 +149,35 @@ async def test_an_unknown_code_is_no_such_match(rig, code):
     ana = await rig.player()
     for type in ("join", "watch", "leave", "rematch"):
         assert (await ana.ask(type, match=code))["code"] == "no_such_match"
+
+
+async def test_joining_while_watching_doubles_no_event_and_a_refused_join_loses_none(rig):
+    ana, bob, cat = [await rig.player() for _ in range(3)]
+    code = await ana.create(seats=2)
+    for watcher in (bob, cat):
+        await watcher.do("watch", match=code)
+    await bob.do("join", match=code, after=2)
+    assert (await cat.ask("join", match=code, after=4))["code"] == "match_full"
+    await ana.guess(code, 50)
+    for watcher in (bob, cat):
+        await watcher.wait_for(type="clue")
+        assert [event["seq"] for event in watcher.events()] == [1, 2, 3, 4, 5]
+
+
+async def test_a_create_sent_again_subscribes_though_its_match_is_dropped_meanwhile(
+    rig, monkeypatch
+):
+    ana = await rig.player()
+    code = await ana.create(key="k")
+    await ana.do("unwatch", match=code)
+
+    async def slow_admission(*_):
+        monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
+        await rig.node.matches.tidy()
+        monkeypatch.setattr(matches, "LINGER_SECONDS", 60)
+        assert code not in rig.node.matches.held
+
+    monkeypatch.setattr(opening, "_admit", slow_admission)
+    await ana.create(key="k")
+    await ana.guess(code, 50)
+    assert ana.heard[-2]["type"] == "clue"

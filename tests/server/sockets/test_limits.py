@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from hotcold_server import limits
 from hotcold_server.sockets.link import Link
+from hotcold_server.store import keys
 from tests.support.nodes import eventually
 
 
@@ -62,11 +63,17 @@ async def test_a_full_node_says_to_come_back(rig):
 
 async def test_subscriptions_on_a_socket_are_bounded(rig):
     ana = await rig.player()
-    codes = [await ana.create() for _ in range(limits.SUBSCRIPTIONS)]
+    codes = [await ana.create(key=str(n)) for n in range(limits.SUBSCRIPTIONS)]
     assert (await ana.ask("create"))["code"] == "limit_reached"
-    await ana.do("watch", match=codes[0])
+    assert await ana.create(key="0") == codes[0]
+    await rig.redis(codes[0], "DEL", keys.stream(codes[0]))
     await ana.do("unwatch", match=codes[0])
-    await ana.create()
+
+    bob = await rig.player()
+    first, second = await bob.create(seats=2), await bob.create(seats=2)
+    ids = [await ana.send("join", match=code) for code in (first, second)]
+    assert [(await ana.wait_for(re=id)).get("code") for id in ids] == [None, "limit_reached"]
+    assert len(await rig.export(second)) == 2
 
 
 async def test_a_players_open_matches_are_bounded_across_nodes(redis_rig, monkeypatch):

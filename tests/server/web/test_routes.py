@@ -94,3 +94,19 @@ async def test_metrics_count_what_happened(rig):
     assert values["hotcold_sockets",] == values["hotcold_live_matches",] == 1
     assert values["hotcold_append_seconds_count",] >= 4
     assert values["hotcold_delivery_seconds_count",] == 1
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        (b"GET /api/daily HTTP/1.1\r\n\r\n", b"200"),
+        (b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", b"400"),
+        (b"hello\r\n", b"400"),
+    ],
+)
+async def test_whoever_has_finished_asking_gets_an_answer(rig, sent, status):
+    reader, writer = await asyncio.open_connection("127.0.0.1", rig.node.port)
+    writer.write(sent)
+    writer.write_eof()
+    assert (await reader.read()).split()[1] == status
+    writer.close()

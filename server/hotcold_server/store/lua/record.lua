@@ -13,8 +13,14 @@ if redis.call("ZLEXCOUNT", entry.history, "[" .. entry.stamp, "(" .. entry.stamp
 end
 redis.call("ZADD", entry.history, "0", entry.stamp .. " " .. entry.played)
 
-if entry.stamp > (redis.call("HGET", entry.profile, "stamp") or "") then
-  redis.call("HSET", entry.profile, "stamp", entry.stamp, "name", entry.name, "bot", entry.bot)
+local naming = entry.naming
+local claim, forgotten_at = unpack(redis.call("HMGET", entry.profile, "claim", "forgotten_at"))
+if naming.claim > (claim or "") then
+  redis.call("HSET", entry.profile, "claim", naming.claim, "bot", entry.bot)
+  -- A node may have held this match, with the name in it, while the name was erased.
+  if naming.since > tonumber(forgotten_at or "0") then
+    redis.call("HSET", entry.profile, "name", naming.name)
+  end
 end
 
 local function count_streaks(bests)
