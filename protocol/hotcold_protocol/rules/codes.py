@@ -30,7 +30,7 @@ def match_code(origin: str, attempt: int) -> str:
 
 def read_code(text: str) -> str:
     """A code or an invitation as typed, in the form in which it is stored."""
-    return unicodedata.normalize("NFKC", text).strip().upper()
+    return "".join(unicodedata.normalize("NFKC", text).split()).rstrip(".,").upper()
 
 
 def is_code(text: str) -> bool:

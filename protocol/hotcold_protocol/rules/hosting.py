@@ -64,10 +64,12 @@ def rename(draft: Draft, player: str, command: c.Rename) -> None:
     name = read_name(command.name, target)
     if target != player:
         _require_host(state, player, "rename another player")
-    _require_target(state, target)
+    # One who has left a started match is still in its standings, under a name that may offend.
+    if target == player or target not in state.seats:
+        _require_target(state, target)
     _require_unended(state)
     seat = state.seats[target]
-    if player != state.host and (state.settings.made_up_names or target in state.given_names):
+    if player != state.host and not state.names_self(target):
         raise Refusal("not_allowed", "The host chooses your name in this match.")
     if name != seat.name:
         if target == player:

@@ -118,9 +118,11 @@ def rematch(last: Match, asker: str) -> Opening:
     wins = Counter({row.player: row.wins for row in last.created.tally})
     wins.update(last.ended.winners)
     barred = (*hidden.barred, *removed)
+    named = tuple({**dict.fromkeys(hidden.named), **last.given_names})
+    origin = _origin("rematch", hidden.origin)
     return Opening(
         last.settings,
-        Hidden(_origin("rematch", hidden.origin), invitation=hidden.invitation, barred=barred),
+        Hidden(origin, invitation=hidden.invitation, barred=barred, named=named),
         seats=tuple(seat for seat in last.present if seat.level),
         host=last.host if last.host and last.host not in last.departures else asker,
         tally=tuple(Tally(player, wins[player]) for player in last.seats),

@@ -47,7 +47,8 @@ def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = F
         raise Refusal("match_full", "You left this match after it started. You can watch it.")
     wanted = hidden.invitation if hidden and not (vouched or is_host) else None
     if wanted and invitation_digest(invitation or "") != wanted.digest:
-        raise Refusal("not_invited", "A seat here needs the host's invitation link. You can watch.")
+        why = "That invitation is wrong or incomplete" if invitation else "You have no invitation"
+        raise Refusal("not_invited", f"{why}: a seat here needs the host's link. You can watch.")
     seat(draft, player)
 
 
@@ -55,8 +56,8 @@ def seat(draft: Draft, player: Player) -> None:
     """Adds the player, and starts the match if that was the last seat."""
     settings = draft.state.settings
     require_own_room(draft.state, player.id)
-    made_up = settings.made_up_names and not player.automatic
-    name = made_up_name(player.id) if made_up else player.name
+    own = player.automatic or draft.state.names_self(player.id)
+    name = player.name if own else made_up_name(player.id)
     name = draft.state.given_names.get(player.id, name)
     draft.add(PlayerJoined(*draft.stamp(), player.id, name, player.bot, player.level, player.ghost))
     state = draft.state

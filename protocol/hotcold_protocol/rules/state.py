@@ -125,9 +125,15 @@ class Match(Struct, frozen=True, gc=False):
             return self.round
         return self.earlier_rounds[number - 1] if 0 < number <= len(self.earlier_rounds) else None
 
+    def names_self(self, player: str) -> bool:
+        """Whether this player's name here is theirs to choose."""
+        earlier = self.created.hidden.named if self.created.hidden else ()
+        return not (self.settings.made_up_names or player in self.given_names or player in earlier)
+
     def own_name(self, player: str) -> str:
         """The name to take out of this match. One that the host gave stays here."""
-        return made_up_name(player) if player in self.given_names else self.seats[player].name
+        chosen = player in self.seats and self.names_self(player)
+        return self.seats[player].name if chosen else made_up_name(player)
 
     def label(self, player: str) -> str:
         """A player's name, numbered if an earlier seat has the same one."""

@@ -75,7 +75,9 @@ class Hidden(Struct, frozen=True, omit_defaults=True):
     secret: int | None = None
     ghost: Ghost | None = None
     invitation: Invitation | None = None
+    # Who was removed from an earlier match of a run of rematches, and who was given a name.
     barred: tuple[str, ...] = ()
+    named: tuple[str, ...] = ()
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):

@@ -86,7 +86,8 @@ class Bests(_Report, frozen=True):
 
 
 class Played(_Report, frozen=True):
-    """A finished match in a history. Others get `match` only if it was public."""
+    """A finished match in a history. Others get `match` only if it was public. One that the
+    player only `hosted` has the `rank` 0."""
 
     at: int
     mode: Mode
@@ -102,6 +103,7 @@ class Played(_Report, frozen=True):
     score: int | None = None
     kind: Kind | None = None
     match: str | None = None
+    hosted: bool = False
 
 
 class Profile(_Report, frozen=True):

@@ -120,7 +120,7 @@ _Rounds = list[tuple[Round, Result]]
 
 
 def entries(state: Match, names: RecordKeys) -> Iterator[Entry]:
-    """An entry for each seat that played a round, ghosts aside."""
+    """An entry for each seat that played a round, ghosts aside, and for a host who only hosted."""
     assert state.ended
     played: dict[str, _Rounds] = {}
     for round in state.rounds:
@@ -130,6 +130,9 @@ def entries(state: Match, names: RecordKeys) -> Iterator[Entry]:
         seat = state.seats.get(standing.player)
         if seat and seat.id in played and not seat.ghost:
             yield _entry(state, seat, standing, played[seat.id], names)
+    host = state.created.host
+    if host and played and host not in played:
+        yield _entry(state, Player(host, ""), Standing(host, 0, 0, 0, 0, 0), [], names)
 
 
 def _entry(
@@ -151,7 +154,7 @@ def _entry(
         low=settings.low,
         high=settings.high,
         players=len(state.seats),
-        rounds=len(rounds),
+        rounds=len(rounds) or len(state.rounds),
         rank=standing.rank,
         won=seat.id in ended.winners,
         rounds_found=standing.rounds_found,
@@ -160,16 +163,17 @@ def _entry(
         score=sum(scores) if scores else None,
         kind=created.kind,
         match=state.code,
+        hosted=not rounds,
     )
     history, profile = names.of_player(player, "history"), names.of_player(player)
-    chosen = seat.id not in state.given_names and not settings.made_up_names
+    chosen = seat.id in state.seats and state.names_self(seat.id)
     naming = _Naming(name, f"{int(chosen)}{stamp}", created.at)
     entry = Entry(history, profile, player, stamp, naming, int(seat.bot), encode(line).decode())
     if created.sealed_until is not None:
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         guesses = result.guesses if result.found else 0
         entry.daily = _Daily(names.of_player(player, "days"), names.of_day(day), day, guesses)
-    elif created.kind != "ghost_race" and settings.mode != "reverse":
+    elif rounds and created.kind != "ghost_race" and settings.mode != "reverse":
         entry.bests = _bests(settings, player, stamp, rounds, names)
         entry.ranked = _ranked(state, seat, ended.at // DAY_MS, rounds, names)
     return entry

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 import msgspec
 from websockets.http11 import Request, Response
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.codes import is_code, read_code
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import Period
 from hotcold_protocol.wire.vocabulary import Integer, Mode
@@ -54,6 +54,10 @@ def _not_found() -> Refusal:
     return Refusal("not_found", "There is nothing at this address.")
 
 
+def _redirect(path: str) -> Response:
+    return respond(b"", "text/plain", HTTPStatus.FOUND, {"Location": path})
+
+
 class Routes:
     def __init__(self, node: "Node") -> None:
         self._node = node
@@ -88,9 +92,8 @@ class Routes:
         match [unquote(part) for part in path.split("/")[1:]]:
             case ["m", _]:
                 return self._page["/m/"].response(request)
-            case ["m", code, ""] if code.isalnum() and code.isascii():
-                moved = {"Location": f"../{code}" + (f"?{query}" if query.isprintable() else "")}
-                return respond(b"", "text/plain", HTTPStatus.PERMANENT_REDIRECT, moved)
+            case ["m", code, ""] if is_code(read_code(code)):
+                return _redirect(f"../{read_code(code)}")
             case ["api", "matches"]:
                 listings = await node.matches.log.listings()
                 return json({"matches": listings[: limits.LISTED_MATCHES]})
@@ -109,6 +112,8 @@ class Routes:
                 return respond(node.matches.metrics.text(), "text/plain; version=0.0.4")
             case _ if path in self._page:
                 return self._page[path].response(request)
+            case [code] if is_code(read_code(code)):
+                return _redirect(f"m/{read_code(code)}")
             case _:
                 raise _not_found()
 

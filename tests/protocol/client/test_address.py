@@ -29,6 +29,7 @@ def test_what_is_no_server_is_said_to_be_none(typed):
     ("typed", "target"),
     [
         (" abc234\n", ("ABC234", None, None)),
+        ("abc 234.", ("ABC234", None, None)),
         ("ＡＢＣ２３４", ("ABC234", None, None)),
         ("den:9000/m/abc234/", ("ABC234", "http://den:9000", None)),
         ("https://x.example/hot/m/ABC234?view=overlay", ("ABC234", "https://x.example/hot", None)),

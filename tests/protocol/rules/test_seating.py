@@ -3,7 +3,7 @@ from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.rules.seating import MOST_OWN_CHANGES, MOST_ROOM_EVENTS
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
-from tests.support.games import table, types
+from tests.support.games import Table, table, types
 
 
 def test_the_last_seat_starts_the_match():
@@ -168,3 +168,20 @@ def test_a_name_that_the_host_gave_is_not_shed_by_leaving_and_joining():
     game.do("bo", c.Leave)
     assert game.join("bo")[0].name == "Pupil 2"
     assert game.refusal("bo", c.Rename, "Bo") == "not_allowed"
+
+
+def test_the_host_can_rename_one_who_was_removed_but_is_still_in_the_standings():
+    game = table("ana", "bo", "cy")
+    game.do("ana", c.Remove, "bo")
+    assert game.refusal("bo", c.Rename, "Rude") == "not_a_player"
+    game.do("ana", c.Rename, "Pupil 2", "bo")
+    assert game.state.label("bo") == "Pupil 2"
+
+
+def test_one_whom_the_host_renamed_does_not_get_their_name_back_in_a_rematch():
+    game = table("ana", "bo", format="sprint")
+    game.do("ana", c.Rename, "Pupil 2", "bo")
+    game.guess("ana", 37)
+    rematch = Table(openings.rematch(game.state, "bo"))
+    assert rematch.join("bo")[0].name == made_up_name("bo")
+    assert rematch.refusal("bo", c.Rename, "Bo") == "not_allowed"

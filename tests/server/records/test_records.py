@@ -128,3 +128,12 @@ async def test_a_name_that_a_host_gave_stays_in_that_match(log, records):
     await count_games(log, game, played(1, {"ana": [3]}))
     assert (await records.profile("ana", None)).name == "Ana"
     assert (await records.profile("bob", None)).name == made_up_name("bob")
+
+
+async def test_a_host_who_did_not_play_finds_the_match_in_their_history(log, records):
+    game = table("teacher", "ana", seat=False)
+    game.guess("ana", 37)
+    await count_games(log, game)
+    profile = await records.profile("teacher", None, own=True)
+    assert [(line.match, line.hosted) for line in profile.history] == [(game.code, True)]
+    assert profile.bests == ()

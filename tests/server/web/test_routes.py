@@ -110,3 +110,8 @@ async def test_whoever_has_finished_asking_gets_an_answer(rig, sent, status):
     writer.write_eof()
     assert (await reader.read()).split()[1] == status
     writer.close()
+
+
+@pytest.mark.parametrize("path", ["/abc234", "/ABC234.", "/m/abc234/"])
+async def test_a_link_that_is_nearly_right_leads_to_the_match(rig, path):
+    assert b'<base href="../"' in (await rig.get(path))[2]
