@@ -51,7 +51,7 @@ def freeze_node(scene):
 
 def restart_node(scene):
     node = scene.node()
-    assert node.stop() == 0
+    assert node.stop() == 0, f"it did not stop cleanly: see {node.output}"
     node.start()
 
 
