@@ -15,4 +15,5 @@ async def main(server: str, code: str) -> None:
                 print(clue.value, clue.direction)
 
 
-asyncio.run(main(*sys.argv[1:]))
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))

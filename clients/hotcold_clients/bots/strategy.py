@@ -44,8 +44,9 @@ def built_in(level: BotLevel) -> Strategy:
 
 def load(path: Path) -> Strategy:
     """The function `guess` of a Python file. Raises ValueError with the reason if there is none."""
-    # As `python FILE` does, so that the file can import its neighbours.
+    # As `python FILE` does: the file can import its neighbours, and has no arguments of ours.
     sys.path.insert(0, str(path.resolve().parent))
+    sys.argv = [str(path)]
     try:
         strategy: Strategy | None = runpy.run_path(str(path)).get("guess")
     except (Exception, SystemExit) as error:

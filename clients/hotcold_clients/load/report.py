@@ -27,7 +27,8 @@ def report_text(report: Report) -> str:
     lines = [
         f"{report.guesses:,} guesses in {report.seconds:.1f} s on {report.sockets:,} sockets: "
         f"{report.rate:,.0f} a second ({asked})",
-        f"Finished: {report.rounds:,} rounds, {report.matches:,} matches",
+        f"Rounds played to their end: {report.rounds:,}. "
+        f"Matches played to their last round: {report.matches:,}.",
         "",
         f"{'Milliseconds':<18}"
         + "".join(f"{p:>10}" for p in ("p50", "p90", "p99", "p99.9", "max")),

@@ -25,10 +25,13 @@ class Log(msgspec.Struct, frozen=True):
     problem: str | None = None
 
 
-class _Heading(msgspec.Struct):
+class _Typed(msgspec.Struct):
+    type: str
+
+
+class _Heading(_Typed):
     """What the first line holds in every format, so that a newer one is told from a broken one."""
 
-    type: str
     seq: int
     version: int = 0
 
@@ -61,12 +64,18 @@ def read_log(text: str) -> Log:
 
 def _check_heading(number: int, line: str) -> None:
     try:
-        heading = msgspec.json.decode(line, type=_Heading)
+        dump = msgspec.json.decode(line, type=_Typed).type == "hotcold_dump"
+        heading = None if dump else msgspec.json.decode(line, type=_Heading)
     except UNREADABLE as error:
         raise ValueError(
             f"This is not a hotcold log ({error}). Line {number} should be event 1, as one line "
             "of JSON in UTF-8, the way that `hotcold export` writes it."
         ) from None
+    if heading is None:
+        raise ValueError(
+            "This is a dump of a whole store, not the log of one match. Restore it with "
+            "`hotcold admin import`, and then give a match's code."
+        )
     if heading.type == "match_created" and heading.version > LOG_VERSION:
         raise ValueError(
             f"Event 1 says that this log is in format {heading.version}, which is newer than "

@@ -112,23 +112,28 @@ def reach(server: str, own_server: bool) -> list[str]:
     """Why a link may not work for a friend, and what to do about it."""
     if urlsplit(server).hostname not in LOOPBACK:
         return []
-    why = "That address works on this machine only."
+    why, make_way = "That address works on this machine only.", "stop that server"
     if own_server:
-        why = "This program is the server: for this machine only, and gone when you quit."
+        why = "Only this machine can join. The server is this program, and stops with it."
+        make_way = "quit this game"
     return [
         why,
-        "For the home network, run this, and give its address to --server:",
+        f"For the home network, {make_way} first. Then run this, and give the address that it "
+        "prints to --server:",
         "  hotcold serve --host 0.0.0.0",
     ]
 
 
-def invitation(state: Match, link: str, server: str, own_server: bool) -> list[str]:
+def invitation(state: Match, link: str, server: str, own_server: bool, nameless: bool) -> list[str]:
+    """`nameless` is whether the reader plays without a --name, as the friend's line does too."""
     if state.settings.invite_only and "#" not in link:
         watch = command_line("watch", link)
         return ["Only the host's invitation gives a seat. Anyone can watch:", f"  {watch}"]
+    same_player = nameless and urlsplit(server).hostname in LOOPBACK
     return [
         f"The code is {harmless(state.code)}. A friend types this:",
         f"  {command_line('play', link)}",
+        *["(in a terminal of yours with --name NAME added, or they play as you)"] * same_player,
         "or opens this in a browser:",
         f"  {harmless(link)}",
         *reach(server, own_server),

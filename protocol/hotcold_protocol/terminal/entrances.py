@@ -8,12 +8,14 @@ from typing import Any
 from msgspec.structs import asdict
 
 from hotcold_protocol.client import Client, Game, Refusal
-from hotcold_protocol.client.address import Target
+from hotcold_protocol.client.address import Target, match_link
+from hotcold_protocol.terminal.briefing import command_line
 from hotcold_protocol.terminal.waiting import first_of
 from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 BOT_OFFER_SECONDS = 4
+_OTHER_NAME = "A seat that you took under another --name, or none, is reached with that same name."
 
 
 async def create(client: Client, command: Create, bots: int, level: BotLevel) -> Game:
@@ -31,11 +33,16 @@ async def join(client: Client, target: Target, seat: bool) -> Game:
     try:
         return await client.join(target.code, target.invitation)
     except Refusal as refusal:
-        if refusal.code != "match_full":
+        if refusal.code not in ("match_full", "not_invited"):
             raise
         offer = await client.watch(target.code)
         if offer.state.created.kind != "ghost_offer":
-            raise
+            verb = "replay" if offer.state.ended else "watch"
+            command = command_line(verb, match_link(client.server, target.code))
+            said = [refusal.message, f"To {verb}: {command}"]
+            if refusal.code == "match_full" and not offer.state.ended:
+                said.insert(1, _OTHER_NAME)
+            raise Refusal(refusal.code, " ".join(said)) from None
     await client.unwatch(offer)
     return await client.race_ghost(target.code)
 

@@ -6,18 +6,19 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
+from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.client import Client, Game, Refusal, connect
 from hotcold_protocol.terminal.briefing import KINDS
 from hotcold_protocol.terminal.identity import load_token
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.plain import Plain
-from hotcold_protocol.terminal.playback import recite
+from hotcold_protocol.terminal.playback import Playback, recite
 from hotcold_protocol.terminal.sitting import Sitting, Visit, Voice
 from hotcold_protocol.wire.events import AnyEvent
 
 
 class Interface(Voice, Protocol):
-    async def wants_bot(self) -> bool:
+    async def wants_bot(self, notes: list[str]) -> bool:
         """Fills the wait for a stranger, until the player asks for a bot or gives up."""
 
     async def run(self, sitting: Sitting) -> None: ...
@@ -68,10 +69,13 @@ async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> Non
                 write(*await sitting.get_up())
 
 
-async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> None:
+async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:
+    """Plays a log back, and gives what the check of it found."""
+    playback = Playback(events)
     if _full_screen(plain) and speed:
         from hotcold_protocol.terminal.screen.replay import Replay
 
-        await Replay(events, speed).run()
+        await Replay(playback, speed).run()
     else:
-        await recite(events, speed)
+        await recite(playback, speed)
+    return playback.check

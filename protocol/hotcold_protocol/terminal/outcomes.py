@@ -67,15 +67,23 @@ def standing(state: Match, row: Standing) -> str:
     return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}, {row.time_ms / 1000:.1f} s"
 
 
-def tally(state: Match) -> str | None:
-    """Matches won in this run of rematches, with this one once it has ended."""
+def tally(state: Match, earlier: Match | None = None) -> str | None:
+    """Matches won in this run of rematches, with this one once it has ended. A winner who has
+    not taken the rematch counts too, and only the `earlier` match has their name."""
     if not state.created.tally or state.settings.seats == 1:
         return None
-    earlier = {row.player: row.wins for row in state.created.tally}
+    before = {row.player: row.wins for row in state.created.tally if row.wins}
     latest = state.ended.winners if state.ended else ()
-    wins = {player: earlier.get(player, 0) + (player in latest) for player in state.seats}
+    wins = {
+        player: before.get(player, 0) + (player in latest) for player in (*state.seats, *before)
+    }
     leaders = sorted(wins, key=lambda player: -wins[player])[:_MOST_NAMED]
-    return "Matches won: " + " · ".join(f"{name(state, p)} {wins[p]}" for p in leaders)
+    names = {p: name(state if p in state.seats else earlier or state, p) for p in leaders}
+    return "Matches won: " + " · ".join(f"{names[p]} {wins[p]}" for p in leaders)
+
+
+def doubt(check: Verification) -> str | None:
+    return None if check.ok else f"Fair play could NOT be confirmed. {harmless(check.message)}"
 
 
 def fair_play(ended: RoundEnded, check: Verification | None) -> str | None:
@@ -83,5 +91,5 @@ def fair_play(ended: RoundEnded, check: Verification | None) -> str | None:
     if check is None:
         return None
     if not check.ok:
-        return f"Fair play could NOT be confirmed. {harmless(check.message)}"
+        return doubt(check)
     return VERIFIED if ended.secret is not None and check.rounds >= ended.round else None

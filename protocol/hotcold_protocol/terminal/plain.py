@@ -41,8 +41,8 @@ class Plain:
     def connection(self, online: bool) -> None:
         write("Connected again." if online else "Connection lost. Reconnecting…")
 
-    async def wants_bot(self) -> bool:
-        write("Looking for a rival…")
+    async def wants_bot(self, notes: list[str]) -> bool:
+        write("Looking for a rival…", *notes)
         with _saying_after(BOT_OFFER_SECONDS, "Nobody yet. Type bot to race a bot, or wait on."):
             while (line := await self._lines.peek()) is not None:
                 word = harmless(line).lower().lstrip("/")
@@ -160,7 +160,9 @@ def _cue(sitting: Sitting) -> str:
         return f"{'Answer too low, too high or correct' if reverse else 'Type a number'}, or help."
     if state.ended or sitting.may_start or (sitting.hosting and not sitting.seated):
         offered = [action.word for action in ACTIONS if action.key and action.offered(sitting)]
-        return f"You can type: {', '.join(offered)}."
+        ordinary = sitting.played_once and "again" in offered
+        after = " This number is played only once, so again starts an ordinary game." * ordinary
+        return f"You can type: {', '.join(offered)}.{after}"
     if sitting.counting_down or not sitting.seated:
         return ""
     if state.round and state.round.open:

@@ -50,9 +50,9 @@ class Playback:
                 self._milestones.append((self.before, self.state))
 
 
-async def recite(events: Sequence[AnyEvent], speed: float) -> None:
+async def recite(playback: Playback, speed: float) -> None:
     """Plays a log back as lines; at speed 0, without a pause."""
-    playback, last = Playback(events), fold(events)
+    events, last = playback.events, fold(playback.events)
     while True:
         event, before, state = events[playback.position], playback.before, playback.state
         write(*story.tell_all(event, before, state, last, None, playback.check))

@@ -16,6 +16,11 @@ from hotcold_protocol.wire.vocabulary import BotLevel
 
 ROLLED_BACK = "The server lost its latest moves, so the match goes on from an earlier point."
 _LEAVING_SECONDS = 2
+_SAVED = (
+    "The server stops with this program, and the match is saved.",
+    "Nobody can play until you are back, but a round's clock runs on.",
+)
+_GONE = "The server stops with this program. It keeps no games, so the match is gone."
 
 
 class Voice(Protocol):
@@ -35,6 +40,8 @@ class Visit(NamedTuple):
     own_server: bool = False
     bot_level: BotLevel = "steady"
     watching: bool = False
+    forgetful: bool = False
+    """Whether the program's own server has nowhere to keep games."""
 
 
 class Sitting:
@@ -42,6 +49,7 @@ class Sitting:
         self.client, self.game, self.voice, self.visit = client, game, voice, visit
         self.me = client.player
         self.over = False
+        self.earlier: Match | None = None
         self.stirred = asyncio.Event()
         """Set by every change. The interface clears it before it looks."""
         self.keepsakes: dict[str, list[str]] = {}
@@ -76,6 +84,11 @@ class Sitting:
         return state.host == self.me and due and not state.ended
 
     @property
+    def played_once(self) -> bool:
+        """Whether the match is over, and of a kind that has no rematch."""
+        return bool(self.state.ended) and self.state.created.kind in ("daily", "ghost_race")
+
+    @property
     def counting_down(self) -> bool:
         state = self.state
         return state.round is not None and state.round.started is None and not state.ended
@@ -93,7 +106,8 @@ class Sitting:
     @property
     def invitation(self) -> list[str]:
         server, own = self.client.server, self.visit.own_server
-        return briefing.invitation(self.state, self.game.link, server, own)
+        nameless = not (self.visit.name or self.visit.watching)
+        return briefing.invitation(self.state, self.game.link, server, own, nameless)
 
     def quit(self) -> None:
         self.over = True
@@ -144,12 +158,12 @@ class Sitting:
         try:
             if self.visit.watching and state.next:
                 following = await self.client.watch(state.next)
-            elif state.ended and state.created.kind in ("daily", "ghost_race"):
+            elif self.played_once:
                 rules = ("mode", "low", "high", "challenge", "assist")
                 following = await self.client.create(**{rule: getattr(was, rule) for rule in rules})
             else:
                 following = await self.client.rematch(game)
-            self.game = following
+            self.game, self.earlier = following, state
             self._moved.set()
             await self.client.unwatch(game)
         finally:
@@ -169,8 +183,10 @@ class Sitting:
                     ended = outcomes.last_ended(self.state)
                     secret = f" {outcomes.reveal(ended)}" if ended and not ended.outcome else ""
                     return [f"You left the game.{secret}"]
+        if self.visit.forgetful:
+            return [_GONE]
         kept = "Your seat is kept." if self.seated else "You are still the host."
-        if self.visit.own_server:
-            kept += " The server stops with this program, and has the match if it keeps games."
+        said = _SAVED if self.visit.own_server else ()
         flags += [] if self.seated else ["--no-seat"]
-        return [f"{kept} To come back:", f"  {briefing.command_line('play', link, *flags)}"]
+        command = briefing.command_line("play", link, *flags)
+        return [*said, f"{kept} To come back:", f"  {command}"]

@@ -10,6 +10,7 @@ from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
 from hotcold_protocol.rules.names import LONGEST_NAME, harmless
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel, Settings
+from hotcold_server.cli.choices import choice
 from hotcold_server.cli.common import Failure, ServerOption, run
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def bot(
     match: Annotated[str, typer.Argument(metavar="CODE | LINK", show_default=False)],
     server: ServerOption = None,
     level: Annotated[
-        BotLevel | None, typer.Option(help="A built-in way to play. Default: steady.")
+        BotLevel | None, choice(BotLevel, "A built-in way to play. Default: steady.")
     ] = None,
     strategy: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A Python file with a function guess(turn).")
@@ -89,7 +90,7 @@ def arena(
             show_default=False,
         ),
     ],
-    mode: Annotated[GuessingMode, typer.Option(help="The mode to play.")] = "classic",
+    mode: Annotated[GuessingMode, choice(GuessingMode, "The mode to play.")] = "classic",
     low: Annotated[int | None, typer.Option(help="The least number. Default: 1.")] = None,
     high: Annotated[int | None, typer.Option(help="The greatest. Default: the mode's.")] = None,
     challenge: Annotated[
@@ -122,7 +123,7 @@ def arena(
     # Not the sample's own seed: a strategy that guesses at random would draw the secrets again.
     random.seed(f"strategies {seed}")
     levels: dict[str, Strategy] = {level: built_in(level) for level in LEVELS}
-    entrants = [levels.get(name) or _from_file(Path(name)) for name in strategies]
+    entrants = [levels.get(name.lower()) or _from_file(Path(name)) for name in strategies]
     secrets = choose_secrets(settings, games, seed)
     console = Console(stderr=True)
     with Progress(

@@ -1,8 +1,10 @@
 """The commands play, watch and replay."""
 
+import shutil
 import sys
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +16,7 @@ from hotcold_protocol.rules.names import harmless, read_name
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level, Mode
+from hotcold_server.cli.choices import choice
 from hotcold_server.cli.common import ServerOption, run, server_or_own
 
 app = typer.Typer()
@@ -62,8 +65,10 @@ def _creation(fields: dict[str, Any], bots: int) -> Create:
     if not 0 <= bots <= needed <= MOST_SEATS:
         raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
     command = Create(**{"seats": max(needed, 1), **fields})
-    if bots and (command.seats < needed or command.mode == "reverse"):
-        raise typer.BadParameter(f"--bots {bots} needs {needed} seats, in a mode with guessing.")
+    if bots and command.mode == "reverse":
+        raise typer.BadParameter("Reverse has no bots: the computer guesses, and you answer.")
+    if bots and command.seats < needed:
+        raise typer.BadParameter(f"--bots {bots} needs {needed} seats.")
     if len(command.key or "") > _LONGEST_KEY:
         raise typer.BadParameter(f"--key has at most {_LONGEST_KEY} characters.")
     settle(command)
@@ -81,17 +86,17 @@ def play(
     quick: Annotated[bool, _switch("--quick", "Race a stranger, or a bot if none comes.")] = False,
     daily: Annotated[bool, _switch("--daily", "Play today's number: one try.")] = False,
     bots: Annotated[int | None, _number("Race this many bots.")] = None,
-    level: Annotated[BotLevel, typer.Option(help="How well the bots play.")] = "steady",
-    mode: Annotated[Mode | None, typer.Option(help="The game. Default: classic.")] = None,
+    level: Annotated[BotLevel | None, choice(BotLevel, "The bots' skill. Default: steady.")] = None,
+    mode: Annotated[Mode | None, choice(Mode, "The game. Default: classic.")] = None,
     low: Annotated[int | None, _number("The lowest number, where the mode allows.")] = None,
     high: Annotated[int | None, _number("The highest number, where the mode allows.")] = None,
     challenge: Annotated[bool, _switch("--challenge", "Only as many attempts as halving.")] = False,
     assist: Annotated[bool | None, typer.Option(help="Narrow the range by every clue.")] = None,
     seats: Annotated[int | None, _number("Players. Default: you and the bots.")] = None,
     rounds: Annotated[int | None, _number("Rounds. Default: 1.")] = None,
-    format: Annotated[Format | None, typer.Option(help="Fewest guesses, or first to find.")] = None,
-    rivals_see: Annotated[Level | None, typer.Option(help="Default: progress.")] = None,
-    spectators_see: Annotated[Level | None, typer.Option(help="Default: as rivals.")] = None,
+    format: Annotated[Format | None, choice(Format, "Fewest guesses, or first to find.")] = None,
+    rivals_see: Annotated[Level | None, choice(Level, "Default: progress.")] = None,
+    spectators_see: Annotated[Level | None, choice(Level, "Default: as rivals.")] = None,
     public: Annotated[bool, _switch("--public", "List the match on the server's page.")] = False,
     countdown_seconds: Annotated[float | None, _seconds("Default: 3, or 0 alone.")] = None,
     round_seconds: Annotated[float | None, _seconds("0: no clock. Default: 120, 0 alone.")] = None,
@@ -118,6 +123,9 @@ def play(
     chosen += ["--bots"] * bool(bots) + ["--no-seat"] * (not seat and not target)
     if len(chosen) > 1 and chosen[0] in ways:
         raise typer.BadParameter(f"{chosen[0]} does not go with {chosen[1]}.")
+    if level and bots is None and not quick:
+        raise typer.BadParameter("--level is how well bots play, so it needs --bots or --quick.")
+    skill = level or "steady"
     name = harmless((name or "").encode(errors="replace").decode()) or None
     try:
         read_name(name, "")
@@ -125,21 +133,24 @@ def play(
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
 
-    from hotcold_protocol.terminal import entrances, launch
+    from hotcold_protocol.terminal import briefing, entrances, launch
     from hotcold_protocol.terminal.sitting import Visit
 
-    async def enter(client: Client, interface: launch.Interface) -> Game | None:
+    async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
         if target:
             return await entrances.join(client, target, seat)
         if quick:
-            return await entrances.quick(client, level, interface.wants_bot)
+            notes = briefing.reach(client.server, own) if own else []
+            return await entrances.quick(client, skill, partial(interface.wants_bot, notes))
         return await (
-            client.daily() if daily else entrances.create(client, command, bots or 0, level)
+            client.daily() if daily else entrances.create(client, command, bots or 0, skill)
         )
 
     async def visit() -> None:
         async with server_or_own((target and target.server) or server) as (url, own):
-            await launch.sit(url, enter, Visit(name, own, level), plain)
+            forgetful = own and not any(map(shutil.which, ("redis-server", "valkey-server")))
+            details = Visit(name, own, skill, forgetful=forgetful)
+            await launch.sit(url, partial(enter, own), details, plain)
 
     _until_interrupted(visit())
 
@@ -171,13 +182,13 @@ def replay(
     """Play a match back from its log."""
     if not 0 <= speed <= _FASTEST:
         raise typer.BadParameter(f"--speed must be from 0 to {_FASTEST}.")
-    from hotcold_protocol.terminal import launch
+    from hotcold_protocol.terminal import launch, outcomes
     from hotcold_server.cli.logs import load_log
 
     async def play_back() -> None:
         log = await load_log(source, server)
-        await launch.replay(log.events, speed, plain)
-        if log.problem:
-            print(f"hotcold: {harmless(log.problem)}", file=sys.stderr)
+        check = await launch.replay(log.events, speed, plain)
+        for warning in filter(None, [log.problem, outcomes.doubt(check)]):
+            print(f"hotcold: {harmless(warning)}", file=sys.stderr)
 
     _until_interrupted(play_back())

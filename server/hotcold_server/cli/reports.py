@@ -1,9 +1,11 @@
 """The commands export, verify, review, stats and leaderboard."""
 
+import re
+import shlex
 import shutil
 import sys
-from typing import Annotated, Literal, TypeVar
-from urllib.parse import quote, urlencode
+from typing import Annotated, Literal, TypeVar, get_args
+from urllib.parse import urlencode
 
 import msgspec
 import typer
@@ -11,6 +13,8 @@ import typer
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.commands import GetStats
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
+from hotcold_protocol.wire.vocabulary import BotLevel
+from hotcold_server.cli.choices import choice
 from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
 
 app = typer.Typer()
@@ -22,18 +26,22 @@ Source = Annotated[
     typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
 ]
 RankedMode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both"]
+FileFormat = Literal["jsonl", "csv"]
+Table = Literal["guesses", "rounds"]
+
+_PLAYER_ID = re.compile(f"[0-9a-f]{{20}}|bot-({'|'.join(get_args(BotLevel))})")
 
 
 @app.command()
 def export(
     source: Source,
     format: Annotated[
-        Literal["jsonl", "csv"] | None,
-        typer.Option(help="The log as JSON Lines (the default), or a table as CSV."),
+        FileFormat | None,
+        choice(FileFormat, "The log as JSON Lines (the default), or a table as CSV."),
     ] = None,
     table: Annotated[
-        Literal["guesses", "rounds"] | None,
-        typer.Option(help="CSV with a row per guess (the default), or per player and round."),
+        Table | None,
+        choice(Table, "CSV with a row per guess (the default), or per player and round."),
     ] = None,
     server: ServerOption = None,
 ) -> None:
@@ -80,6 +88,7 @@ def review(
 ) -> None:
     """Judge each guess of a match beside the best one."""
     from hotcold_protocol.analysis.review import review as review_round
+    from hotcold_protocol.analysis.verify import verify as verify_events
     from hotcold_protocol.terminal.reports import class_text, review_text
     from hotcold_protocol.wire.events import RoundEnded
     from hotcold_server.cli.logs import load_log
@@ -88,7 +97,10 @@ def review(
     finished = [event.round for event in log.events if isinstance(event, RoundEnded)]
     # With no finished round, asking for the first gives the refusal that says why.
     numbers = [round] if round else list(dict.fromkeys(finished)) or [1]
+    check = verify_events(log.events)
     for number in numbers:
+        if not check.ok and number > check.rounds:
+            raise Failure(check.message)
         if log.problem and number not in finished:
             break
         report = review_round(log.events, number)
@@ -120,7 +132,14 @@ def stats(
 
     if player and name:
         raise typer.BadParameter("Give a player id or --name, not both.")
-    profile, url = run(_profile(player, name, before, server))
+    player_id = player.strip().lower() if player else None
+    if player and not _PLAYER_ID.fullmatch(player_id or ""):
+        typed = shlex.quote(harmless(player))
+        raise typer.BadParameter(
+            f"{typed} is no player id, which is 20 hex digits or bot-LEVEL, as on a leaderboard. "
+            f"For a name that you played under, use --name {typed}"
+        )
+    profile, url = run(_profile(player_id, name, before, server))
     _say(profile_text(profile, url))
     if profile.more:
         _say(f"\nFor older matches, add: --before {harmless(profile.more)}")
@@ -135,8 +154,7 @@ async def _profile(
     async with server_or_own(server) as (url, _):
         if player:
             query = f"?{urlencode({'before': before})}" if before else ""
-            path = f"/api/players/{quote(player.strip().lower(), safe='')}{query}"
-            return await _report(url, path, Profile), url
+            return await _report(url, f"/api/players/{player}{query}", Profile), url
         async with connect(url, name=name, token=load_token(url, name), patience=5) as client:
             profile = (await client.request(GetStats(before))).profile
     if profile is None:
@@ -146,8 +164,8 @@ async def _profile(
 
 @app.command()
 def leaderboard(
-    mode: Annotated[RankedMode, typer.Option(help="Each mode has its own.")] = "classic",
-    period: Annotated[Period, typer.Option(help="Today (UTC) or all time.")] = "all",
+    mode: Annotated[RankedMode, choice(RankedMode, "Each mode has its own.")] = "classic",
+    period: Annotated[Period, choice(Period, "Today (UTC) or all time.")] = "all",
     bots: Annotated[bool, typer.Option("--bots", help="List bots instead of people.")] = False,
     server: ServerOption = None,
 ) -> None:

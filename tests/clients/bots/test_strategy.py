@@ -7,6 +7,7 @@ import pytest
 from hotcold_clients.bots import strategy
 from hotcold_clients.bots.strategy import Forfeit, OutOfTime, ask, load
 from hotcold_protocol.client.game import turn_of
+from tests.clients.bots.programs import EXAMPLES
 from tests.support.games import table
 
 
@@ -61,6 +62,7 @@ def test_a_strategy_that_never_returns_is_stopped(monkeypatch):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "argv", ["hotcold", "arena", "bot.py"])
     return tmp_path
 
 
@@ -88,3 +90,16 @@ def test_a_file_that_is_no_strategy_says_why(folder, source, reason):
     (folder / "bot.py").write_text(source)
     with pytest.raises(ValueError, match=reason):
         load(folder / "bot.py")
+
+
+def test_a_file_never_sees_the_programs_arguments(folder):
+    source = (
+        "import sys\nloaded = len(sys.argv)\ndef guess(turn): return 10 * loaded + len(sys.argv)"
+    )
+    (folder / "bot.py").write_text(source)
+    assert ask(load(folder / "bot.py"), turn_after(50)) == 11
+
+
+def test_the_whole_bot_is_no_strategy_and_does_not_run_as_one(folder):
+    with pytest.raises(ValueError, match=r"no function guess\(turn\)"):
+        load(EXAMPLES / "halver.py")

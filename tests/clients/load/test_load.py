@@ -68,6 +68,7 @@ def test_the_manuals_example_plays_and_reports(node):
     assert "on 4 sockets" in done.stdout
     assert "to a rival's clue" in done.stdout
     assert "Every reply was right." in done.stdout
+    assert "Matches played to their last round: " in done.stdout
 
 
 def test_json_counts_every_guess_that_fell_due(node):

@@ -82,6 +82,9 @@ def test_every_flag_reaches_the_server(piped, rival):
         ("play --high 1000", "always 1–100"),
         ("play --mode hilo --high 1.000", "Whole numbers only"),
         ("play --seats 2 --bots 2", "needs 3 seats"),
+        ("play --mode reverse --bots 1", "Reverse has no bots"),
+        ("play --level easy", "needs --bots or --quick"),
+        ("play --mode hard", "'--mode': 'hard' is not one of casual, classic"),
         ("play --bots 100", "100 seats"),
         ("play --bots -1", "100 seats"),
         ("play --round-seconds nan", "round_seconds"),
@@ -113,3 +116,10 @@ def test_the_manuals_examples_begin_a_game(piped, example):
         ana.hear("50 is")
     else:
         ana.hear(r"Match \w{6}")
+
+
+def test_a_choice_is_read_in_any_letter_case(piped):
+    flags = "--mode Expert --format SPRINT --rivals-see Heat --bots 1 --level Easy"
+    ana = piped("play", *flags.split())
+    for said in ("Expert. Find", "A sprint", "progress and temperatures", r"Easy \w+ \(bot\)"):
+        ana.hear(said)

@@ -86,10 +86,11 @@ def test_two_race_while_a_third_watches_and_follows_the_rematch(terminal):
         viewer.see(f"{secret}✓")
         viewer.see("Fair play verified")
     ana.see("You win the match!")
-    ana.type("r")
-    ben.see("A rematch is waiting")
-    watcher.see("Matches won: Ana 1")
     ben.type("r")
+    ana.see("A rematch is waiting")
+    for viewer in (ben, watcher):
+        viewer.see("Matches won: Ana 1 · Ben 0")
+    ana.type("r")
     watcher.see("2 playing")
     watcher.type("q")
     assert watcher.finish() == 0
@@ -191,3 +192,20 @@ def test_other_sizes_are_playable(terminal, columns, rows):
     ana = terminal("play", "--bots", 1, *HUGE, *NOW, columns=columns, rows=rows)
     ana.see("Your guess")
     assert ana.guess(3) == "low"
+
+
+def test_a_long_note_is_shown_whole(terminal):
+    ana = terminal("play", *HUGE)
+    ana.see("Your guess")
+    ana.guess(1)
+    ana.guess(2)
+    ana.type("2" + ENTER)
+    ana.see(r"(?s)Already tried.*away\),\s+warmer\s+than\s+before\.\s+Your guess")
+
+
+def test_after_the_daily_number_again_is_an_ordinary_game(terminal, piped):
+    ana = terminal("play", "--daily")
+    ana.see("Your guess")
+    ana.type("/resign" + ENTER)
+    ana.see("r ordinary game")
+    piped("play", "--daily").hear("again starts an ordinary game")

@@ -1,6 +1,7 @@
 """The plain interface, through pipes."""
 
 import json
+import os
 import re
 import shlex
 import signal
@@ -10,7 +11,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.support.processes import HOTCOLD, RedisProcess, ServerProcess, free_port
+from tests.support.processes import HOTCOLD, RedisProcess, ServerProcess, free_port, require
 from tests.support.terminal import CTRL_C, CTRL_D, Piped
 
 HUGE = ("--mode", "hilo", "--high", "1,000,000,000,000")
@@ -250,19 +251,50 @@ def test_a_plain_game_starts_without_the_screen_libraries(piped):
     assert not re.search(r"\| +(prompt_toolkit|redis)\b", ana.text)
 
 
-def test_with_no_server_it_runs_its_own_and_tells_the_host():
+def on_its_own_server(*flags, typed, **options):
     program = f"""
 from hotcold_protocol.client import address
 address.DEFAULT_PORT = {free_port()}
 address.DEFAULT_SERVER = f"http://127.0.0.1:{{address.DEFAULT_PORT}}"
 from hotcold_server.cli.main import main
 main()"""
-    command = [sys.executable, "-c", program, "play", "--seats", "2", *map(str, NOW), *HUGE]
-    done = subprocess.run(command, input="start\n5\n", capture_output=True, encoding="utf-8")
+    command = [sys.executable, "-c", program, "play", *map(str, flags)]
+    done = subprocess.run(command, input=typed, capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
-    assert "gone when you quit" in done.stdout
-    assert re.search(r"hotcold play \w{6}\n", done.stdout)
-    assert "5 is too low" in done.stdout
+    return done.stdout
+
+
+def test_with_no_server_it_runs_its_own_and_tells_the_host():
+    require("redis-server")
+    said = on_its_own_server("--seats", 2, *NOW, *HUGE, typed="start\n5\n")
+    assert "For the home network, quit this game first" in said
+    assert re.search(r"hotcold play \w{6}\n", said)
+    assert "5 is too low" in said
+    assert "the match is saved" in said
+
+
+def test_its_own_server_without_redis_promises_no_seat():
+    said = on_its_own_server("--seats", 2, typed="quit\n", env={**os.environ, "PATH": ""})
+    assert "the match is gone" in said
+    assert "To come back" not in said
+
+
+def test_a_quick_match_on_its_own_server_says_who_can_come():
+    assert "Only this machine can join" in on_its_own_server("--quick", typed="quit\n")
+
+
+@pytest.mark.parametrize(("flags", "warned"), [((), True), (("--name", "Ana"), False)])
+def test_a_host_without_a_name_is_told_that_a_friend_here_needs_one(piped, flags, warned):
+    ana = piped("play", "--seats", 2, *flags)
+    ana.hear("For the home network, stop that server first")
+    assert ("--name NAME added, or they play as you" in ana.text) == warned
+
+
+def test_a_latecomer_is_given_the_command_to_watch(server, piped, rival):
+    code = rival().create()
+    late = piped("play", code, "--name", "Cy")
+    assert late.finish() == 1
+    late.hear(f"already started.*another --name.*: hotcold watch {server}/m/{code}\n")
 
 
 def test_a_failure_is_one_line(piped):

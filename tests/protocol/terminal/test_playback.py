@@ -41,6 +41,7 @@ def test_a_false_clue_is_not_called_fair(replay, export):
     told.finish()
     told.hear("Fair play could NOT be confirmed. Event 5")
     assert "Fair play verified" not in told.text
+    assert told.text.splitlines()[-1].startswith("hotcold: Fair play could NOT be confirmed.")
 
 
 def test_a_cut_off_file_plays_as_far_as_it_goes(replay, export):

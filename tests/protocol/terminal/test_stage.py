@@ -40,6 +40,7 @@ def test_a_guess_shows_six_things_at_once():
     assert re.search("50 +▼ too high +■■■□□ warm", shown)
     assert "Still possible: 26–49 · 24 numbers left" in shown
     assert re.search("Ben +1 guess", shown)
+    assert "Rivals: 1 playing · 0 found" in shown
 
 
 def test_the_meter_follows_the_band_and_not_the_distance():
@@ -50,7 +51,8 @@ def test_the_meter_follows_the_band_and_not_the_distance():
 
 
 @pytest.mark.parametrize(
-    ("level", "lane"), [("progress", "●●·"), ("heat", "▄▆·"), ("everything", "50▼ 25▲ ·")]
+    ("level", "lane"),
+    [("progress", "●●●●●●●●○○ 8 left"), ("heat", "▄▆●"), ("everything", "50▼ 25▲ ●")],
 )
 def test_a_lane_shows_as_much_as_was_sent(level, lane):
     game = table("ana", "ben", rivals_see=level)
@@ -112,3 +114,19 @@ def test_a_player_is_named_by_name_before_number_and_never_by_a_guess():
     assert find_player(state, "2") == ("ana maria", "")
     with pytest.raises(ValueError, match="whole name"):
         find_player(state, "An")
+
+
+def test_a_dozen_bots_and_huge_numbers_are_cut_nowhere_that_matters():
+    game = table("ana", seats=13, mode="both", low=-(10**12), high=10**12)
+    for number in range(12):
+        game.do("ana", c.AddBot, "steady", f"bot {number}")
+    game.guess("ana", -(10**12), 5 * 10**11, 3 * 10**11)
+    shown = picture(game, "ana")
+    assert len(set(re.findall(r"│ (.*) \(bot\)", shown))) == 12
+    for row in ("▲ freezing", "▼ cold +warmer", "▼ cool +warmer"):
+        assert re.search(f",000  {row}", shown)
+
+
+def test_names_that_differ_by_their_number_keep_it():
+    game = table("ana", *(f"a pupil of the class {number}" for number in range(12)))
+    assert len(set(re.findall(r"│ A Pupil.*…(\d+)", picture(game, "ana")))) == 12

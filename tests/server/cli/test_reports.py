@@ -106,8 +106,9 @@ def test_a_file_saved_again_on_windows_verifies(saved):
         (lambda data: data.replace(b'"hot"', b'"tepid"'), "breaks at event 5"),
         (lambda data: data.replace(b'"version":1', b'"version":2'), "newer than this hotcold"),
         (lambda data: data.decode().encode("utf-16"), "in UTF-8"),
+        (lambda _: b'{"type":"hotcold_dump","version":1}\n', "hotcold admin import"),
     ],
-    ids=["cut in a letter", "cut between lines", "unreadable", "newer", "UTF-16"],
+    ids=["cut in a letter", "cut between lines", "unreadable", "newer", "UTF-16", "dump"],
 )
 def test_a_spoiled_file_does_not_verify(saved, spoil, said):
     saved.write_bytes(spoil(saved.read_bytes()))
@@ -119,6 +120,25 @@ def test_a_review_of_a_cut_off_file_shows_what_there_is_and_fails(saved):
     done = subprocess.run([HOTCOLD, "review", saved], capture_output=True, text=True)
     assert (done.returncode, "accuracy 71%" in done.stdout) == (1, True)
     assert "cut off at event 8" in done.stderr
+
+
+def test_a_review_of_a_changed_secret_says_what_verify_says(saved):
+    saved.write_bytes(saved.read_bytes().replace(b'"secret":37', b'"secret":73'))
+    said = hotcold("review", saved, status=1)
+    assert "commitment" in said
+    assert said == hotcold("verify", saved, status=1)
+
+
+def test_the_csv_module_reads_a_table_as_the_manual_says(saved):
+    (encoding,) = re.findall(r'encoding="(.*?)"', (DOCS / "exports.md").read_text())
+    written = hotcold("export", saved, "--format", "CSV").encode()
+    rows = csv.DictReader(io.StringIO(written.decode(encoding), newline=""))
+    assert [row["match"] for row in rows] == ["ABC234"] * 3
+
+
+def test_a_name_is_not_taken_for_a_player_id(server):
+    assert "--name 'Ana B'" in hotcold("stats", "Ana B", "--server", server, status=2)
+    assert hotcold("stats", "Bot-Steady", "--server", server)
 
 
 def test_a_review_prints_where_the_output_has_no_unicode(saved):

@@ -6,7 +6,15 @@ from hotcold_protocol.rules.state import Hunt, Round
 from hotcold_protocol.terminal import briefing, outcomes, words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.gauges import ARROWS, heat
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, fit, paragraphs, text, wrap
+from hotcold_protocol.terminal.screen.lines import (
+    BLANK,
+    Line,
+    fit,
+    paragraphs,
+    text,
+    width_of,
+    wrap,
+)
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Settings
@@ -27,7 +35,7 @@ def board(scene: Scene, hunt: Hunt, width: int, height: int) -> list[Line]:
     ]
     if not hunt.clues:
         return lines + _before_the_first_guess(scene, width)
-    return lines + _history(settings, hunt, height - len(lines))
+    return lines + _history(settings, hunt, width, height - len(lines))
 
 
 def _opening(settings: Settings, width: int) -> list[Line]:
@@ -64,20 +72,27 @@ def _last_clue(settings: Settings, clue: Clue, width: int) -> list[Line]:
     return gauges.banner(clue.value, heat(clue) or "accent", lines)
 
 
-def _history(settings: Settings, hunt: Hunt, rows: int) -> list[Line]:
-    """Newest first, so that the oldest are what a short screen loses."""
+def _history(settings: Settings, hunt: Hunt, width: int, rows: int) -> list[Line]:
+    """Newest first, so that the oldest are what a short screen loses. A narrow one loses what
+    is said twice: the meter, and then the words beside the arrow."""
     shown = hunt.clues[-max(rows, 1) :]
     digits = max(len(f"{clue.value or 0:,}") for clue in shown)
-    lines = []
-    for clue in reversed(shown):
+
+    def row(clue: Clue, meter: bool, worded: bool) -> Line:
         value = "·" if clue.value is None else f"{clue.value:,}"
         line = text(f"{clue.guesses:>2}  ", "faint") + text(f"{value:>{digits}}  ", "strong")
         if clue.direction:
-            line += fit(text(f"{ARROWS[clue.direction]} {words.DIRECTIONS[clue.direction]}"), 12)
+            line += text(f"{ARROWS[clue.direction]} ")
+            line += text(f"{words.DIRECTIONS[clue.direction]:<10}" * worded)
         if clue.temperature:
-            line += gauges.meter(settings, clue.temperature, 1)
-            line += text(f" {clue.temperature:<9}", clue.temperature)
-        lines.append(line + text(clue.trend or "", "faint"))
+            line += gauges.meter(settings, clue.temperature, 1) + text(" ") if meter else []
+            line += text(f"{clue.temperature:<9}", clue.temperature)
+        return line + text(clue.trend or "", "faint")
+
+    for meter, worded in ((True, True), (False, True), (False, False)):
+        lines = [row(clue, meter, worded) for clue in reversed(shown)]
+        if max(map(width_of, lines)) <= width:
+            break
     return lines
 
 

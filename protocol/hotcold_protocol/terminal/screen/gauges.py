@@ -18,7 +18,7 @@ _BARS: dict[Temperature | None, str] = {
     "warm": "▄",
     "hot": "▆",
     "boiling": "█",
-    None: "●",
+    None: "○",
 }
 _SIGNS = "0123456789-?"
 _FONT = (
@@ -61,6 +61,7 @@ def meter(settings: Settings, temperature: Temperature | None, cells: int) -> Li
 
 
 def dots(settings: Settings, hunt: Hunt, width: int) -> Line:
+    """Here and in every lane, ● is an attempt that is left and ○ is one that was used."""
     limit = attempts(settings)
     if limit is None or hunt.attempts_left is None:
         return text("no limit", "faint")

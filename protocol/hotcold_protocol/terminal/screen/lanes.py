@@ -1,5 +1,6 @@
 """The field: a lane for each player, in as many columns as the crowd needs."""
 
+import re
 from collections import Counter
 
 from hotcold_protocol.analysis.wording import counted
@@ -22,13 +23,19 @@ _NARROWEST_LANE = 30
 _NARROWEST_CELL = 16
 _STATUS = len("found in 10")
 _GAP = 3
+_NUMBERED = re.compile(r"(?<= )\(?\d{1,3}\)?$")
 
 
 def label(scene: Scene, player: str, width: int) -> Line:
-    """A name, which gives way before the mark of a bot does."""
-    mark = words.mark(scene.state, player, scene.me)
-    name = text(words.name(scene.state, player), "strong" if player == scene.me else "")
-    return clip(name, width - len(mark)) + text(mark, "faint")
+    """A name, which gives way before the mark of a bot does. What tells it from its like stays
+    longest: a bot's animal outlasts its level, and a number at the end outlasts the rest."""
+    mark, name = words.mark(scene.state, player, scene.me), words.name(scene.state, player)
+    room, style = width - len(mark), "strong" if player == scene.me else ""
+    if width_of(text(name)) > room and (seat := scene.state.seats.get(player)) and seat.level:
+        name = name.removeprefix(f"{seat.level.title()} ")
+    number = found[0] if (found := _NUMBERED.search(name)) and len(found[0]) < room else ""
+    start = clip(text(name.removesuffix(number), style), room - len(number))
+    return start + text(number, style) + text(mark, "faint")
 
 
 def name_width(scene: Scene, most: int) -> int:
@@ -63,6 +70,10 @@ def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
     out = counts["out"] + counts["resigned"]
     summary = f"{counts['playing']} playing · {counts['found']} found" + f" · {out} out" * (out > 0)
     lines, rows = [text(summary, "faint"), BLANK], max(height - 2, 1)
+    if scene.me in round.hunts:
+        heading = text(f"Rivals: {summary}", "faint")
+        fits = width_of(heading) <= width
+        lines = [heading, BLANK] if fits else [text("Rivals:", "faint"), lines[0]]
     if len(hunts) * 3 <= rows + 1:
         return lines + _roomy(scene, hunts, width)[:-1]
     count = -(-len(hunts) // rows) or 1
@@ -97,8 +108,16 @@ def _roomy(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
     lines = []
     names = name_width(scene, width - _STATUS - 1)
     for player, hunt in hunts.items():
-        marks = gauges.trail(hunt, width)
-        spare = min(hunt.attempts_left or 0, width - width_of(marks)) * (hunt.status == "playing")
         head = fit(label(scene, player, names), names + 1) + _status(scene, player, hunt)
-        lines += [head, marks + text("·" * spare, "faint"), BLANK]
+        lines += [head, _attempts(scene, hunt, width), BLANK]
     return lines
+
+
+def _attempts(scene: Scene, hunt: Hunt, width: int) -> Line:
+    """Where only a count was sent, it is drawn as on the viewer's own board."""
+    marks = gauges.trail(hunt, width)
+    if hunt.status != "playing" or hunt.attempts_left is None:
+        return marks
+    if not any(clue.temperature or clue.value is not None for clue in hunt.clues):
+        return gauges.dots(scene.state.settings, hunt, width)
+    return marks + text("●" * min(hunt.attempts_left, width - width_of(marks)), "faint")

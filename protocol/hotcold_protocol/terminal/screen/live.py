@@ -14,7 +14,7 @@ from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.entrances import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.screen import stage
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text
+from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.notes import farewell, situation
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
@@ -59,15 +59,18 @@ class Live:
     def connection(self, online: bool) -> None:
         self.say("Connected again." if online else "")
 
-    async def wants_bot(self) -> bool:
+    async def wants_bot(self, notes: list[str]) -> bool:
         began, wanted = time.monotonic(), asyncio.Event()
 
         def draw(width: int, height: int) -> Frame:
             waited = time.monotonic() - began
             body = [text("Looking for a rival" + "." * (int(waited * 2) % 4), "strong"), BLANK]
+            if notes:
+                body += [*paragraphs(notes, width, "faint"), BLANK]
             if waited >= BOT_OFFER_SECONDS:
                 body.append(text("Nobody yet. Press b to race a bot, or keep waiting."))
-            return Frame(text("quick match"), [], body, [], [("b", "race a bot"), ("q", "quit")])
+            keys = [("b", "race a bot"), ("q", "quit")]
+            return Frame(text("quick match"), [], body, [BLANK], keys)
 
         window = Window(draw)
         window.ignore_typing()
@@ -180,27 +183,30 @@ class Live:
         inviting = not sitting.visit.watching and why_no_seat(sitting.state) is None
         invitation = tuple(sitting.invitation) if inviting else ()
         now, records = sitting.client.now(), tuple(sitting.records)
-        scene = Scene(sitting.state, sitting.me, now, sitting.check, records, invitation)
+        scene = Scene(
+            sitting.state, sitting.me, now, sitting.check, records, invitation, sitting.earlier
+        )
+        note = self._note_lines(scene, width)[: height - 1]
         if self._page:
             title, lines = self._page
             body = [text(title, "strong accent"), *paragraphs(lines, width)]
             keys = [("↑↓", "scroll"), ("Esc", "back")]
         else:
-            body, keys = stage.body(scene, width, height), self._keys()
+            body, keys = stage.body(scene, width, height + 1 - len(note)), self._keys()
         online = text("● online", "good")
         if not sitting.client.online:
             online = text("○ reconnecting", "strong boiling")
         prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
         status = stage.clock(scene) + online
-        return Frame(stage.title(scene), status, body, self._note_line(scene), keys, prompt)
+        return Frame(stage.title(scene), status, body, note, keys, prompt)
 
-    def _note_line(self, scene: Scene) -> Line:
+    def _note_lines(self, scene: Scene, width: int) -> list[Line]:
         if self._note and time.monotonic() < self._noted_at + _NOTE_SECONDS:
-            return text(self._note, "strong warm")
+            return wrap(self._note, width, "strong warm")
         waited = time.monotonic() - min(self._pending.values(), default=time.monotonic())
         if waited > _SLOW_SECONDS and self._sitting.client.online:
-            return text("Waiting for the server…", "faint")
-        return text(situation(self._sitting, scene), "accent")
+            return wrap("Waiting for the server…", width, "faint")
+        return wrap(situation(self._sitting, scene), width, "accent")
 
     def _keys(self) -> list[tuple[str, str]]:
         always = [("?", "help"), ("Ctrl-C", "quit")]
@@ -208,4 +214,5 @@ class Live:
             return [("Enter", "guess"), ("/resign", "give up"), *always]
         if self._sitting.game.turn:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
-        return [(action.key, action.word) for action in self._offered()]
+        labels = {"again": "ordinary game"} if self._sitting.played_once else {}
+        return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]

@@ -25,6 +25,8 @@ def situation(sitting: Sitting, scene: Scene) -> str:
     if state.ended:
         if sitting.visit.watching:
             return "The match is over. If there is a rematch, this screen follows it."
+        if sitting.played_once and state.seated(me):
+            return "This number is played only once. Press r for an ordinary game."
         return "A rematch is waiting: press r." if state.next else ""
     if round and sitting.counting_down:
         return f"Round {round.number} starts in {seconds_to(scene, round)}…"
@@ -51,6 +53,7 @@ def farewell(sitting: Sitting) -> list[str]:
     if state.ended and ended:
         own = outcomes.own_result(ended, sitting.me)
         lines.append(" ".join(filter(None, [own, outcomes.reveal(ended)])))
-        link = match_link(sitting.client.server, state.code)
-        lines.append(f"To see it again: {briefing.command_line('replay', link)}")
+        if not sitting.visit.forgetful:
+            link = match_link(sitting.client.server, state.code)
+            lines.append(f"To see it again: {briefing.command_line('replay', link)}")
     return lines

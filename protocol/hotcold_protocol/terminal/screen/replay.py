@@ -1,7 +1,6 @@
 """A replay on the full screen: pause, step both ways, and change speed."""
 
 import asyncio
-from collections.abc import Sequence
 
 from hotcold_protocol.terminal import story
 from hotcold_protocol.terminal.playback import Playback
@@ -10,7 +9,7 @@ from hotcold_protocol.terminal.screen.lines import text
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
 from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.wire.events import AnyEvent, RoundEnded
+from hotcold_protocol.wire.events import RoundEnded
 
 _TICK_MS = 50
 _RESULTS_MS = 2_000
@@ -19,8 +18,8 @@ _BAR = 16
 
 
 class Replay:
-    def __init__(self, events: Sequence[AnyEvent], speed: float) -> None:
-        self._playback, self._speed = Playback(events), speed
+    def __init__(self, playback: Playback, speed: float) -> None:
+        self._playback, self._speed = playback, speed
         self._paused = False
         self._waited_ms = 0.0
         self._window = window = Window(self._frame)
@@ -29,7 +28,7 @@ class Replay:
         window.bind("left", lambda: self._jump(self._playback.position - 1))
         window.bind("right", lambda: self._jump(self._playback.position + 1))
         window.bind("home", lambda: self._jump(0))
-        window.bind("end", lambda: self._jump(len(events)))
+        window.bind("end", lambda: self._jump(len(playback.events)))
         window.bind("+ =", lambda: self._change_speed(2))
         window.bind("-", lambda: self._change_speed(0.5))
         window.bind("q", window.close)
@@ -83,4 +82,4 @@ class Replay:
         toggle = "again" if playback.finished else "play" if self._paused else "pause"
         keys = [("Space", toggle), ("← →", "step"), ("+ -", "speed"), ("Home End", "jump")]
         body = stage.body(scene, width, height)
-        return Frame(stage.title(scene), status, body, note, [*keys, ("q", "quit")])
+        return Frame(stage.title(scene), status, body, [note], [*keys, ("q", "quit")])

@@ -14,7 +14,7 @@ _WIDEST = 100
 
 def results(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
     state, width = scene.state, min(width, _WIDEST)
-    notes = [outcomes.tally(state), *scene.records[:1]]
+    notes = [outcomes.tally(state, scene.earlier), *scene.records[:1]]
     if state.created.kind in briefing.KINDS:
         notes.append(briefing.KINDS[state.created.kind])
     tables = [_round_table(scene, ended, width)]

@@ -8,7 +8,8 @@ from hotcold_protocol.terminal.screen.lines import Line
 
 
 class Scene(NamedTuple):
-    """A match as one viewer has it, at one time. `me` is None in a replay."""
+    """A match as one viewer has it, at one time. `me` is None in a replay, and `earlier` is the
+    match that this one is a rematch of, if the viewer came from it."""
 
     state: Match
     me: str | None
@@ -16,14 +17,16 @@ class Scene(NamedTuple):
     check: Verification | None = None
     records: tuple[str, ...] = ()
     invitation: tuple[str, ...] = ()
+    earlier: Match | None = None
 
 
 class Frame(NamedTuple):
-    """`keys` pairs a key with what it does. A frame without a `prompt` hides the typing line."""
+    """`keys` pairs a key with what it does. A frame without a `prompt` hides the typing line.
+    Each line of the `note` after its first takes a row from the body."""
 
     title: Line
     status: Line
     body: list[Line]
-    note: Line
+    note: list[Line]
     keys: list[tuple[str, str]]
     prompt: str = ""

@@ -69,10 +69,10 @@ def _room(scene: Scene, width: int) -> list[Line]:
         for number, player in enumerate(state.seats, start=1)
     ]
     taken = text(f"{len(cells)} of {counted(state.settings.seats, 'seat')} taken", "strong")
-    if tally := outcomes.tally(state):
-        taken += text(f"   {tally}")
+    tally = outcomes.tally(state, scene.earlier)
+    head = [taken, *(wrap(tally, width) if tally else [])]
     grid = columns(cells, max(1, width // (names + 6)), names + 6)
-    return [taken, *grid, BLANK, *paragraphs(briefing.terms(state), width, "faint")]
+    return [*head, *grid, BLANK, *paragraphs(briefing.terms(state), width, "faint")]
 
 
 def _round(scene: Scene, round: Round, width: int, height: int) -> list[Line]:

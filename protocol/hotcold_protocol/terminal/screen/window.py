@@ -115,16 +115,17 @@ class Window:
         brand = [("strong hot", "hot"), ("strong cold", "cold"), ("", "  ")]
         header = apart(brand + frame.title, frame.status, width)
         rule = text("─" * width, "faint")
-        top = [header, rule, BLANK, *self._visible(frame.body), frame.note]
+        body = self._visible(frame.body, self._rows + 1 - len(frame.note))
+        top = [header, rule, BLANK, *body, *frame.note]
         self._top = _fragments(top, width)
         self._bottom = _fragments([_key_line(frame.keys, width)], width)
         self._prompt = frame.prompt
 
-    def _visible(self, body: list[Line]) -> list[Line]:
-        if len(body) <= self._rows:
+    def _visible(self, body: list[Line], height: int) -> list[Line]:
+        if len(body) <= height:
             self.scroll = 0
-            return body + [BLANK] * (self._rows - len(body))
-        rows = self._rows - 1
+            return body + [BLANK] * (height - len(body))
+        rows = height - 1
         self.scroll = max(0, min(self.scroll, len(body) - rows))
         below = len(body) - rows - self.scroll
         more = [f"↑ {self.scroll} more"] * (self.scroll > 0) + [f"↓ {below} more"] * (below > 0)
