@@ -131,6 +131,8 @@ def _game(played: Played) -> str:
 
 
 def _result(played: Played) -> str:
+    if played.hosted:
+        return f"hosted {counted(played.players, 'player')}"
     facts = []
     if played.players > 1:
         place = f"place {played.rank} of {played.players}"

@@ -1,6 +1,5 @@
 """The commands play, watch and replay."""
 
-import shutil
 import sys
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -148,11 +147,16 @@ def play(
 
     async def visit() -> None:
         async with server_or_own((target and target.server) or server) as (url, own):
-            forgetful = own and not any(map(shutil.which, ("redis-server", "valkey-server")))
-            details = Visit(name, own, skill, forgetful=forgetful)
+            details = Visit(name, own, skill, forgetful=own and not _keeps_games())
             await launch.sit(url, partial(enter, own), details, plain)
 
     _until_interrupted(visit())
+
+
+def _keeps_games() -> bool:
+    from hotcold_server.store.places import redis_program
+
+    return redis_program() is not None
 
 
 @app.command()

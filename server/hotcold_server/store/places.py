@@ -34,6 +34,10 @@ class Store(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
+def redis_program() -> str | None:
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
 def default_folder() -> Path:
     return user_data_path("hotcold", appauthor=False) / "games"
 
@@ -43,7 +47,7 @@ async def open_store(place: Place, replicas: int = 0, share: bool = False) -> As
     """With `share`, a data folder that another node has is reached through that node's Redis."""
     async with AsyncExitStack() as stack:
         folder = place.data_dir or default_folder()
-        program = shutil.which("redis-server") or shutil.which("valkey-server")
+        program = redis_program()
         if place.redis:
             parts = urlsplit(place.redis)
             where = f"Redis at {parts.netloc.rpartition('@')[2] or parts.path}"

@@ -126,3 +126,9 @@ def test_a_name_never_acts_on_the_terminal():
     ):
         assert "[2JEve" in text
         assert not {"\x1b", "\u202e"} & set(text)
+
+
+def test_a_match_that_was_only_hosted_has_no_place():
+    hosted = replace(PROFILE.history[1], hosted=True, rank=0)
+    text = reports.profile_text(replace(PROFILE, history=(hosted,)), "https://example.org")
+    assert text.endswith("hosted 4 players")
