@@ -183,6 +183,7 @@ interface Played extends Board {
   score?: number;
   kind?: Kind;
   match?: string;
+  hosted?: boolean;
 }
 
 interface Profile {

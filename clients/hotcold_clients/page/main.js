@@ -2,12 +2,12 @@
 
 import { Connection, Refusal } from "./net/connection.js";
 import { Game } from "./net/game.js";
-import { go, ROOT } from "./net/links.js";
+import { go, ROOT, readCode } from "./net/links.js";
 import { connection } from "./net/session.js";
 import { save } from "./net/storage.js";
 import * as home from "./screens/home.js";
 import * as match from "./screens/match.js";
-import { h, patch } from "./ui/dom.js";
+import { h, patchKeepingFocus } from "./ui/dom.js";
 import { notify, paintWith, redraw } from "./ui/frame.js";
 import { header, noticeBar, trouble } from "./ui/shell.js";
 
@@ -43,7 +43,9 @@ let anonymous;
 async function route() {
   const address = location.href;
   const params = new URLSearchParams(location.hash.slice(1));
-  const code = /^m\/([^/]+)/.exec(location.pathname.slice(ROOT.pathname.length))?.[1].toUpperCase();
+  const typed = /^m\/([^/]+)/.exec(location.pathname.slice(ROOT.pathname.length))?.[1];
+  // Unlike decodeURIComponent, this does not throw at a stray %.
+  const code = typed && readCode(new URLSearchParams(`code=${typed}`).get("code") ?? "");
   const names = Object.keys(code ? MATCH_SCREENS : SCREENS);
   const name = names.find((other) => params.has(other)) ?? names[0];
   if (name === "overlay") anonymous ??= new Connection({});
@@ -67,9 +69,10 @@ async function route() {
 function paint() {
   const before = shown.key;
   const game = followed?.game;
-  if (game?.problem && shown.key !== "problem") {
+  const lost = `problem ${game?.code}`;
+  if (game?.problem && shown.key !== lost) {
     const { problem } = game;
-    show("problem", () => trouble(problem));
+    show(lost, () => trouble(problem));
     // The match's screen stands by, in case a later try finds the match.
     if (!upcoming) route();
   } else if (upcoming && !game?.problem && (!game || game.state)) {
@@ -82,7 +85,7 @@ function paint() {
   document.documentElement.className = view.bare ?? "";
   // After a move from another screen, a keyboard or a screen reader starts at the new content.
   const moved = before !== "" && before !== key;
-  patch(/** @type {Element} */ (document.getElementById("page")), [
+  patchKeepingFocus(/** @type {Element} */ (document.getElementById("page")), [
     !view.bare && header(),
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
     view.bare !== "overlay" && noticeBar(),
@@ -93,6 +96,8 @@ function paint() {
 /** @param {string} key @param {() => View} open */
 function show(key, open) {
   shown.view.close?.();
+  // A notice is about the screen on which it came.
+  if (key !== shown.key) notify("");
   shown = { key, view: open() };
 }
 

@@ -139,3 +139,27 @@ async def test_a_busy_server_and_a_newer_ones_messages_are_taken_in_stride(site)
     await ana.guess(50)
     await ana.sees("Online", "9 attempts left")
     assert refusals == []
+
+
+async def test_what_the_first_release_stored_is_still_the_same_player(site):
+    """These literals are in people's browsers. Add newer ones; never change them."""
+    ana = await site.visit(
+        script="""if (location.host) localStorage.setItem("hotcold:1:/", `{
+            "token": "0123456789abcdef0123456789abcdef", "name": "Åna",
+            "sound": true, "hideTimer": true, "dailyDoneUntil": 4102444800000,
+            "choice": {"mode": "hilo", "preset": 0, "low": "-5", "high": "500",
+                       "challenge": true, "assist": true},
+            "unfinished": {"code": "P2DVNK", "alone": true, "counts": true}
+        }`)"""
+    )
+    await ana.sees("You are Åna", "Sound on", "−5 to 500", "Hi-Lo · 9 attempts")
+    await ana.follow("Daily number")
+    await ana.sees("See today’s result")
+    await ana.follow("hotcold: home")
+    await expect(ana.page.get_by_text("unfinished game")).to_have_attribute("href", "m/P2DVNK")
+    await ana.type(50)
+    await ana.confirm("Give it up")
+    await ana.sees("Show timer")
+    game = await (await site.client()).watch(ana.code)
+    assert list(game.state.seats) == ["1572d0ebf6ebb807a454"]
+    assert game.state.settings.assist

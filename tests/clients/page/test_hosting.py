@@ -50,22 +50,29 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await pupil.sees("The host ended this round", "The host starts the next round")
     await teacher.press("Start round 2")
     await late.guess(50, 25, 37)
-    await teacher.page.get_by_text("Manage players").click()
+    await teacher.page.get_by_text("Manage the match").click()
     await teacher.press("Remove Robin")
     await teacher.confirm("Remove")
-    await pupil.sees("removed")
+    await pupil.sees("Removed player")
+    await expect(teacher.page.get_by_label("Seats")).to_be_focused()
     await pupil.guess(50, 30, 37)
 
     await teacher.follow("Everyone")
     await teacher.choose("2$")
     chart = teacher.main.locator(".histogram")
-    await expect(chart).to_contain_text("3: Players 2, Best possible 28%")
-    await expect(chart).to_contain_text("Not found: Players 1")
+    await expect(chart).to_contain_text("3: Players 67%, Best possible 28%")
+    await expect(chart).to_contain_text("Not found: Players 33%")
     await teacher.sees("Best play takes 3.65")
     async with teacher.page.expect_download() as download:
         await teacher.follow("Results (CSV)")
     saved = await (await download.value).path()
     assert len(list(csv.DictReader(saved.read_text("utf-8-sig").splitlines()))) == 5
+
+    await teacher.page.goto("./#records")
+    await teacher.sees("Hosted, 3 players · 2 rounds")
+    assert "not found" not in await teacher.main.inner_text()
+    await teacher.follow("Results")
+    await teacher.sees("After 2 rounds")
 
 
 async def test_a_seat_needs_the_invitation_which_the_projector_never_shows(site):
@@ -75,7 +82,7 @@ async def test_a_seat_needs_the_invitation_which_the_projector_never_shows(site)
     assert len(invitation) == 10
 
     wall = await teacher.tab(f"m/{teacher.code}#projector")
-    await wall.sees("Watch at", teacher.code)
+    await wall.sees("Watch at", teacher.code, "for watching", "host’s invitation link")
     assert invitation not in await wall.page.content()
     drawings = [await v.page.locator(".qr path").get_attribute("d") for v in (teacher, wall)]
     assert drawings[0] != drawings[1]
@@ -149,3 +156,72 @@ async def test_the_lobby_says_when_its_link_works_only_on_this_computer(site):
     there = await site.visit(f"m/{game.code}")
     await there.sees(f"{site.url}m/{game.code}")
     assert "Others cannot" not in await there.main.inner_text()
+
+
+async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(site):
+    teacher = await open_room(site, Rounds=1)
+    await teacher.sees("Who is here")
+    names = ["Rude early", "Rude removed", "Rude leaver", "Rude renamed"]
+    clients = [await site.client(name) for name in names]
+    games = [await client.join(teacher.code) for client in clients]
+
+    async def remove(name):
+        await teacher.press(f"Remove {name}")
+        await teacher.confirm("Remove")
+        await expect(teacher.main).not_to_contain_text(name)
+
+    await remove("Rude early")
+    await teacher.press("Start now")
+    await teacher.page.get_by_text("Manage the match").click()
+    await remove("Rude removed")
+    await clients[2].request(c.Leave(teacher.code))
+    await expect(teacher.button("Remove Rude leaver")).to_have_count(0)
+    for old, new in [("Rude leaver", "Lee"), ("Rude renamed", "Robin")]:
+        await teacher.press(f"Rename {old}")
+        await teacher.page.get_by_label("Name", exact=True).fill(new)
+        await teacher.confirm("Save")
+        await teacher.sees(new)
+    await games[3].guess(37)
+
+    for screen in ("projector", "overlay", "result"):
+        await teacher.page.goto(f"m/{teacher.code}#{screen}")
+        await expect(teacher.page.locator("html")).to_have_class(screen.replace("result", ""))
+        await teacher.sees("Robin wins", "Lee", "Removed player")
+        assert "Rude" not in await teacher.main.inner_html()
+    await teacher.follow("Replay")
+    position = teacher.page.get_by_label("Position")
+    for event in range(1, int(await position.get_attribute("max")) + 1):
+        await position.fill(str(event))
+        await teacher.sees(f"event {event} of")
+        assert "Rude" not in await teacher.main.inner_html()
+    await position.fill("5")
+    await teacher.sees("Robin joined")
+
+
+async def test_a_host_who_races_against_a_clock_must_look_for_end_round(site):
+    ana = await site.visit()
+    await ana.press("Race a friend")
+    await ana.sees("Who is here")
+    game = await (await site.client("Ben")).join(ana.code)
+    await ana.guess(37)
+    await expect(ana.page.get_by_label("Your board")).to_be_focused()
+    await expect(ana.button("End round")).to_have_count(0)
+    await game.guess(50)
+    await ana.page.get_by_text("Manage the match").click()
+    await ana.press("End round")
+    await ana.confirm("End the round")
+    await ana.sees("The host ended this round", "Your score")
+    for screen in ("overlay", "projector"):
+        wall = await ana.tab(f"m/{ana.code}#{screen}")
+        await wall.sees("The host ended this round")
+    await expect(wall.main.locator(".podium span")).to_have_text(["1 found, 1 guess", "–"])
+
+
+async def test_a_group_gets_classic_from_one_who_last_played_reverse(site):
+    ana = await site.visit()
+    await ana.change_game("Reverse")
+    await ana.follow("Host a group")
+    await expect(ana.page.get_by_role("radio", name="Classic")).to_be_checked()
+    await expect(ana.page.get_by_role("radio", name="Reverse")).to_have_count(0)
+    await ana.press("Open the room")
+    await ana.sees("Classic 1–100", "1 of 30")

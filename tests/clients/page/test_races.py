@@ -64,6 +64,8 @@ async def test_a_rematch_keeps_the_tally_and_takes_the_spectators_along(site):
         await viewer.sees("0 guesses")
     await game.guess(37)
     await ana.sees("Ben wins")
+    await ana.follow("Replay")
+    await ana.sees("Speed")
 
     first, game = game.code, await ben.rematch(game)
     await ana.press("Join the rematch")
@@ -127,11 +129,16 @@ async def test_a_name_that_is_too_long_is_refused_and_the_player_stays_who_they_
     await ana.guess(50)
     code = ana.code
     await ana.follow("hotcold: home")
-    for typed, answer in [("x" * 25, "at most 24"), ("x" * 5000, "too long"), ("Åna", "are Åna")]:
-        await ana.press("Change name")
-        await ana.page.get_by_label("Name", exact=True).fill(typed)
+    await ana.press("Change name")
+    field = ana.page.get_by_label("Name", exact=True)
+    for typed, why in [("x" * 25, "at most 24"), ("x" * 5000, "too long")]:
+        await field.fill(typed)
         await ana.confirm("Save")
-        await ana.sees(answer)
+        await expect(ana.page.get_by_role("dialog")).to_contain_text(why)
+        await expect(field).to_have_value(typed)
+    await field.fill("Åna")
+    await ana.confirm("Save")
+    await ana.sees("are Åna")
     await ana.page.goto(f"m/{code}")
     await expect(ana.history).to_have_text(["50"])
 
@@ -151,6 +158,7 @@ async def test_a_ghost_link_spoils_nothing_and_its_race_counts_for_no_leaderboar
     await ben.sees("counts for no leaderboard", "ghost")
     await ben.guess(37)
     await ben.sees("You win", "Found in 3")
+    await expect(ben.main.locator("th")).to_have_text(["Player", "Found", "Guesses"])
 
 
 async def test_the_daily_number_is_one_try_and_sealed_to_others(site):
@@ -170,7 +178,7 @@ async def test_the_daily_number_is_one_try_and_sealed_to_others(site):
     for viewer in (other, wall):
         assert "37" not in await viewer.main.inner_text()
     await ana.page.goto("./#daily")
-    await ana.press("Open today’s number")
+    await ana.press("See today’s result")
     await ana.sees("You found it in 2 guesses")
     assert ana.code == code
 
@@ -180,8 +188,19 @@ async def test_an_unlisted_match_is_found_by_its_code_as_typed_and_no_seat_is_ta
     game = await ben.create(seats=2)
     ana = await site.visit()
     await ana.sees("No public match")
-    await ana.page.get_by_label("Match code").fill(f" {game.code.lower()} ")
-    await ana.press("Open")
-    await ana.sees("Join the match")
+    spaced = f"{game.code[:3]} {game.code[3:]}".lower()
+    for start, words, typed in [
+        ("./", "Join or watch", f" {spaced} "),
+        ("m/ZZZZZZ", "Gone cold", f"{game.code}."),
+        ("m/100%25", "Gone cold", f"{game.link},"),
+    ]:
+        await ana.page.goto(start)
+        await ana.sees(words)
+        await ana.page.get_by_label("Match code").fill(typed)
+        await ana.press("Open")
+        await ana.sees("Join the match")
+    for address in (f"m/{game.code}.", f"m/{spaced}", game.code):
+        await ana.page.goto(address)
+        await ana.sees("Join the match")
     await ben.request(c.Ping())
     assert len(game.state.seats) == 1

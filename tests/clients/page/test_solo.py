@@ -111,12 +111,15 @@ async def test_a_range_below_zero_can_be_played_on_a_number_pad(site):
     ana = await site.visit(has_touch=True, is_mobile=True)
     await ana.change_game("Hi-Lo", "Custom")
     await ana.page.get_by_label("From", exact=True).fill("900")
-    await ana.sees("“From” must be below “To”")
+    await ana.sees("“From” must be below “To”", "… to …")
+    await ana.type(5)
+    await expect(ana.page.get_by_label("Notice")).to_be_visible()
     await ana.button("Change the sign of “From”").tap()
     await ana.box.fill("864")
     await ana.page.get_by_label("Change the sign", exact=True).tap()
     await ana.button("Guess").tap()
     await ana.sees("Hi-Lo −900 to 500", "You found it in 1 guess", "−864")
+    assert await ana.page.get_by_label("Notice").count() == 0
 
 
 async def test_giving_up_asks_first_and_breaks_the_streak(site):
@@ -132,17 +135,39 @@ async def test_giving_up_asks_first_and_breaks_the_streak(site):
     await expect(ana.main.locator(".bests dd")).to_have_text(["1,090", "1", "0"])
 
 
-async def test_a_game_that_was_walked_away_from_waits_until_a_new_one_begins(site):
+async def test_an_open_game_is_given_up_for_a_new_one_only_on_purpose(site):
     ana = await site.visit()
     await ana.guess(50)
     first = await (await site.client()).watch(ana.code)
     await ana.follow("hotcold: home")
-    await ana.follow("unfinished game")
+    await ana.press("Race a friend")
+    await ana.confirm("Cancel")
+    await ana.type(60)
+    await expect(ana.page.get_by_role("link", name="Go back to it")).to_be_focused()
+    await ana.page.keyboard.press("Enter")
     await expect(ana.history).to_have_text(["50"])
+    await ana.guess(25)
+
     await ana.follow("hotcold: home")
     await ana.sees("Change game")
-    await ana.guess(60)
+    await ana.type(60)
+    await ana.confirm("Give it up")
+    await expect(ana.history).to_have_text(["60"])
     assert (await first.until(lambda state: state.ended)).ended.reason == "abandoned"
+
+
+async def test_an_open_game_with_no_guess_in_it_does_not_cost_the_streak_unasked(site):
+    ana = await site.visit()
+    await ana.guess(37)
+    await ana.press("Play again")
+    await ana.sees("10 attempts left")
+    await ana.follow("hotcold: home")
+    await ana.sees("unfinished game")
+    await ana.type(37)
+    await ana.follow("Go back to it")
+    await ana.sees("10 attempts left")
+    await ana.guess(37)
+    await expect(ana.main.locator(".bests dd")).to_have_text(["1,090", "1", "2"])
 
 
 async def test_motion_sound_and_the_timer_are_the_players_to_choose(site):

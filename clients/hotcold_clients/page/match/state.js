@@ -1,5 +1,8 @@
 // Events folded into what there is to draw. Nothing here judges: every verdict is in an event.
 
+/** A player may have been removed for their name, so it is never shown again. */
+export const REMOVED = "Removed player";
+
 /** @param {MatchEvent[]} events @returns {Match} */
 export function fold([created, ...rest]) {
   if (created.type !== "match_created") throw new Error("the log has no beginning");
@@ -37,13 +40,17 @@ export function evolve(state, event) {
       state.departures.set(event.player, event);
       if (state.call?.player === event.player) state.call = undefined;
       if (!state.round) state.seats.delete(event.player);
+      const seat = state.seats.get(event.player);
+      if (seat && event.removed) seat.name = REMOVED;
       const hunt = openRound(state)?.hunts.get(event.player);
       if (hunt?.status === "playing") hunt.status = "resigned";
       break;
     }
-    case "player_renamed":
-      known(state.seats.get(event.player)).name = event.name;
+    case "player_renamed": {
+      const seat = known(state.seats.get(event.player));
+      if (!state.departures.get(seat.id)?.removed) seat.name = event.name;
       break;
+    }
     case "room_locked":
       state.locked = event.locked;
       break;

@@ -122,7 +122,7 @@ export function eventWords(state, event, viewer) {
     case "player_joined":
       return `${who} joined.`;
     case "player_left":
-      if (event.removed) return `The host removed ${player === viewer ? "you" : who}.`;
+      if (event.removed) return `The host removed ${player === viewer ? "you" : "a player"}.`;
       return `${who} left.`;
     case "player_renamed":
       return `${player === viewer ? "You are" : "A player is"} now called ${event.name}.`;

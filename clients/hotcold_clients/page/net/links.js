@@ -6,6 +6,14 @@ export const ROOT = new URL("../../", import.meta.url);
 export const matchLink = (code, invitation) =>
   `${ROOT}m/${code}${invitation ? `#invite=${invitation}` : ""}`;
 
+/** A code as it was typed or cut out of a sentence, as the server reads it. @param {string} text */
+export const readCode = (text) =>
+  text
+    .normalize("NFKC")
+    .replace(/\s/g, "")
+    .replace(/[.,]+$/, "")
+    .toUpperCase();
+
 /** Whether this address means "this machine" to whoever opens it. */
 export const onLoopback = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.*\.)?localhost)$/.test(
   ROOT.hostname,

@@ -1,6 +1,7 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
-import { askName } from "../ui/dialogs.js";
+import { askName, dialog } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
 import { announce, redraw } from "../ui/frame.js";
 import { Connection } from "./connection.js";
 import { go } from "./links.js";
@@ -28,11 +29,12 @@ export const me = () => connection.welcome?.player ?? "";
 /** Makes a command that opens something safe to send again. */
 export const freshKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-/** Asks for a new name, and gives it once the server has taken it. */
-export async function changeName() {
-  const name = await askName("What should we call you?", connection.welcome?.name ?? "");
-  return name === undefined ? undefined : connection.rename(name);
-}
+/** Asks for a new name. @param {(name: string) => unknown} [then] gets it as the server took it */
+export const changeName = (then) =>
+  askName("What should we call you?", connection.welcome?.name ?? "", async (typed) => {
+    const name = await connection.rename(typed);
+    await then?.(name);
+  });
 
 /** Sends a command that answers with a match, and goes there. @param {Command} command */
 export async function enter(command, { replace = false } = {}) {
@@ -40,15 +42,30 @@ export async function enter(command, { replace = false } = {}) {
   go(`m/${match}`, { replace });
 }
 
-/** Opens a match, and gives its code. @param {object} settings */
-export async function create(settings) {
-  const { match } = await connection.request({ type: "create", key: freshKey(), ...settings });
+/** Opens a match, and goes there.
+ * @param {object} settings @param {(code: string) => unknown} [prepare] runs just before going */
+export async function create(settings, prepare) {
   // A player may have only so many open matches, and nobody else is waiting in this one.
-  if (saved.unfinished?.alone) {
-    connection.request({ type: "leave", match: saved.unfinished.code }).catch(() => {});
+  const old = saved.unfinished?.alone ? saved.unfinished : undefined;
+  if (old?.counts && !(await givesUp(old.code))) return;
+  const { match } = await connection.request({ type: "create", key: freshKey(), ...settings });
+  if (old) {
+    connection.request({ type: "leave", match: old.code }).catch(() => {});
     save({ unfinished: undefined });
   }
-  return match;
+  prepare?.(match);
+  go(`m/${match}`);
+}
+
+/** @param {string} code */
+function givesUp(code) {
+  /** @type {Attributes["onclick"]} */
+  const onclick = ({ currentTarget }) => currentTarget.closest("dialog")?.close();
+  const body = [
+    h("p", "A new game gives that one up. It counts as not found, which ends a streak."),
+    h("a.button", { href: `m/${code}`, onclick }, "Go back to it"),
+  ];
+  return dialog("You have an unfinished game", body, "Give it up");
 }
 
 /** Keeps a screen that nobody attends on the latest match of a run, also after a reload.

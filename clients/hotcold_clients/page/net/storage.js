@@ -12,7 +12,8 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
  * @property {boolean} [sound]
  * @property {boolean} [hideTimer]
  * @property {import("../parts/settings.js").Choice} [choice]
- * @property {{ code: string, alone: boolean }} [unfinished] the last match that was left open
+ * @property {{ code: string, alone: boolean, counts: boolean }} [unfinished] the last open match
+ * @property {number} [dailyDoneUntil] when the last daily number that was played gives way
  */
 
 /** @returns {Saved | undefined} */

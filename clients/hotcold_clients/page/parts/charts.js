@@ -5,6 +5,9 @@ const FEWEST_COLUMNS = 5;
 /** Beyond this many columns, neighbouring counts share one. */
 const MOST_COLUMNS = 12;
 
+/** @param {number} share */
+const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+
 /**
  * @typedef {object} Series
  * @property {string} name
@@ -13,7 +16,7 @@ const MOST_COLUMNS = 12;
  */
 
 /**
- * How many guesses it took, as shares of each series. A second series is drawn in outline.
+ * How many guesses it took. A second series is drawn in outline, and both are then in per cent.
  * @param {string} caption @param {Series} main @param {Series} [other]
  */
 export function histogram(caption, main, other) {
@@ -37,10 +40,18 @@ export function histogram(caption, main, other) {
   );
   const columns = buckets.map(({ label, counts }) => {
     const shares = counts.map((count, at) => count / totals[at]);
-    const texts = [number(counts[0]), `${Math.round(shares[1] * 100)}%`];
-    const bars = shares.map((share, at) =>
-      h("i", { style: { "--size": share / (tallest || 1) } }, share > 0 && h("span", texts[at])),
-    );
+    const texts = other ? shares.map(percent) : counts.map(number);
+    const sized = (/** @type {number} */ share) => ({
+      style: { "--size": share / (tallest || 1) },
+    });
+    const bars = [
+      shares.map((share) => h("i", sized(share))),
+      h(
+        "p",
+        sized(Math.max(...shares)),
+        texts.map((text, at) => h("span", counts[at] > 0 && text)),
+      ),
+    ];
     const words = all.map(({ name }, at) => `${name} ${texts[at]}`).join(", ");
     return h(
       "li",

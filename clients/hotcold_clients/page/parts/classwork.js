@@ -1,5 +1,6 @@
 // How everyone did, beside the best possible.
 
+import { counted } from "../match/words.js";
 import { h } from "../ui/dom.js";
 import { histogram } from "./charts.js";
 import { reviewed } from "./review.js";
@@ -14,7 +15,7 @@ export function classHistogram({ round, players, best_spread: best, par }) {
   ];
   return [
     histogram(
-      `Guesses needed in round ${round}`,
+      `Guesses needed in round ${round}, by ${counted(players.length, "player")}`,
       {
         name: "Players",
         spread: finders.map(({ guesses }) => [guesses.length, 1]),

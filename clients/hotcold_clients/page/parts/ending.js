@@ -41,6 +41,15 @@ export function ending(game, params) {
       panel ??= tab === "result" ? { value: result(game) } : awaited(PANELS[tab](game));
       return [
         state.round && tabs(state, tab),
+        tab !== "result" &&
+          state.next &&
+          h(
+            "div.banner",
+            h("p", "A rematch is open."),
+            mayAsk(state)
+              ? button("Join the rematch", () => askRematch(game))
+              : watchRematch(state),
+          ),
         h(
           "div.stack",
           { key: tab },
@@ -132,22 +141,35 @@ function champion(state) {
   );
 }
 
+/** @param {Match} state */
+const tookPart = (state) => state.seats.has(me()) && !state.departures.get(me())?.removed;
+
+/** Whether a rematch is yours to ask for or to join. @param {Match} state */
+function mayAsk(state) {
+  const { kind } = state.created;
+  return (tookPart(state) || state.host === me()) && (!kind || kind === "quick") && state.round;
+}
+
+/** @param {Game} game */
+const askRematch = (game) => enter({ type: "rematch", match: game.code });
+
+/** @param {Match} state */
+const watchRematch = ({ next }) =>
+  next && h("a.button", { href: `m/${next}` }, "Watch the rematch");
+
 /** @param {Game} game @param {Match} state */
 function next(game, state) {
-  const { kind } = state.created;
-  const played = state.seats.has(me()) && !state.departures.get(me())?.removed;
-  const mayAsk = (played || state.host === me()) && (!kind || kind === "quick") && state.round;
   const again = state.round?.ended?.outcome === "no_number_fits" ? "Start over" : "Play again";
   const rematch = state.next ? "Join the rematch" : "Rematch";
-  const ask = () => enter({ type: "rematch", match: game.code });
+  const ask = () => askRematch(game);
   const raceable = sealed(state, connection.now()) ? [] : finishedRounds(state).filter(hasGhost);
   return h(
     "div.row.next",
-    mayAsk
+    mayAsk(state)
       ? primary(state.settings.seats > 1 ? rematch : again, ask, { focus: FOCUS_DELAY_MS })
       : h("a.button.primary", { href: "./" }, "Play a new game"),
-    !mayAsk && state.next && h("a.button", { href: `m/${state.next}` }, "Watch the rematch"),
-    played && state.round?.ended && button("Share result", () => share(state)),
+    !mayAsk(state) && watchRematch(state),
+    tookPart(state) && state.round?.ended && button("Share result", () => share(state)),
     raceable.length > 0 && button("Race this game", () => offerGhost(game, raceable)),
   );
 }

@@ -37,8 +37,8 @@ export class GuessBox {
     redraw();
   }
 
-  /** @param {Pick<Settings, "low" | "high">} range @param {boolean} focus */
-  draw({ low, high }, focus) {
+  /** @param {Pick<Settings, "low" | "high">} [range] */
+  draw(range) {
     const onsubmit = () => {
       const value = readNumber(input()?.value ?? "");
       input()?.focus();
@@ -47,14 +47,14 @@ export class GuessBox {
       redraw();
       return this.#take(value);
     };
-    const span = words.span(low, high);
+    const span = range && words.span(range.low, range.high);
     const field = h("input", {
       id: "guess",
-      focus,
+      focus: true,
       inputmode: "numeric",
       enterkeyhint: "go",
       autocomplete: "off",
-      placeholder: span.length > 12 ? "Your guess" : span,
+      placeholder: span && span.length <= 12 ? span : "Your guess",
       "aria-label": "Your guess",
       "aria-describedby": "hint",
       "aria-invalid": this.#hint !== "",
@@ -62,7 +62,7 @@ export class GuessBox {
     return h(
       "form.guess",
       { onsubmit },
-      low < 0 && signButton("guess", "Change the sign"),
+      range && range.low < 0 && signButton("guess", "Change the sign"),
       field,
       h("button.primary", { type: "submit", onmousedown: keepFocus }, "Guess"),
       h("p.hint", { id: "hint" }, this.#hint),
@@ -122,7 +122,7 @@ export class Board {
       "section.board",
       { key: round.number, "aria-label": "Your board" },
       clueCard(settings, hunt.clues.at(-1)),
-      hunt.status === "playing" ? this.#box.draw(settings, true) : h("p.done", DONE[hunt.status]),
+      hunt.status === "playing" ? this.#box.draw(settings) : h("p.done", DONE[hunt.status]),
       waiting &&
         connection.status !== "online" &&
         h("p.warning", `${waiting} will be sent once the server is back.`),

@@ -13,12 +13,12 @@ import { playerName } from "./lanes.js";
 /** Who has a seat, with what you may do about each. @param {Game} game @param {Match} state */
 export function roster(game, state) {
   const hosting = state.host === me();
-  const items = present(state).map(({ id, name }) => {
+  // One who left a started match stays in its standings, where a host may want another name.
+  const listed = [...state.seats.values()].filter(({ id }) => !state.departures.get(id)?.removed);
+  const items = listed.map(({ id, name }) => {
     const mine = id === me();
-    const rename = async () => {
-      const next = await (mine ? changeName() : askName(`Rename ${name}`, name));
-      if (next !== undefined) await game.send("rename", { name: next, player: id });
-    };
+    const take = (/** @type {string} */ next) => game.send("rename", { name: next, player: id });
+    const rename = () => (mine ? changeName(take) : askName(`Rename ${name}`, name, take));
     const remove = async () => {
       if (await sure(`Remove ${name}?`, "They cannot come back to this match.", "Remove")) {
         await game.send("remove", { player: id });
@@ -30,7 +30,10 @@ export function roster(game, state) {
       h("span", playerName(state, id, me()), id === state.host && [" ", h("small.mark", "host")]),
       (hosting || (mine && !state.settings.made_up_names)) &&
         quiet("Rename", rename, { "aria-label": `Rename ${label(state, id)}` }),
-      hosting && !mine && quiet("Remove", remove, { "aria-label": `Remove ${label(state, id)}` }),
+      hosting &&
+        !mine &&
+        seated(state, id) &&
+        quiet("Remove", remove, { "aria-label": `Remove ${label(state, id)}` }),
     );
   });
   return items.length > 0 && h("ul.roster", { "aria-label": "Seats" }, items);
@@ -46,25 +49,37 @@ export function botAdder(game, state) {
   return state.settings.mode !== "reverse" && h("div.row.bots", h("span", "Add a bot"), buttons);
 }
 
-/** The host's buttons for the match as it stands. @param {Game} game @param {Match} state */
-export function hostButtons(game, state) {
+/** A host who is one of the rivals has no need to end a round that its clock will end.
+ * @param {Match} state */
+export const racesTheClock = (state) =>
+  seated(state, me()) && openRound(state)?.started?.deadline !== undefined;
+
+/** @param {Game} game @param {Match} state */
+export function endRoundButton(game, state) {
+  const round = openRound(state)?.number;
+  const consequence = "Whoever is still hunting is cut off, and everyone sees that you ended it.";
+  return button("End round", async () => {
+    if (await sure("End this round now?", consequence, "End the round")) {
+      await game.send("end_round", { round });
+    }
+  });
+}
+
+/** The host's buttons for the match as it stands.
+ * @param {Game} game @param {Match} state @param {boolean} [ending] whether to offer End round */
+export function hostButtons(game, state, ending = true) {
   const { round, settings, locked } = state;
   if (state.host !== me() || state.ended) return undefined;
   const next = state.rounds.length + 1;
   const open = openRound(state);
   const group = settings.seats > 1;
-  const endRound = async () => {
-    if (await sure("End this round now?", "Everyone sees the number.", "End the round")) {
-      await game.send("end_round", { round: open?.number });
-    }
-  };
   // Starting alone is allowed, but it is seldom what the host of a race came for.
   const start =
     round || present(state).length > Number(group && seated(state, me())) ? primary : button;
   return [
     (!round || round.ended) &&
       start(round ? `Start round ${next}` : "Start now", () => game.send("start", { round: next })),
-    open && (group || !seated(state, me())) && button("End round", endRound),
+    ending && open && (group || !seated(state, me())) && endRoundButton(game, state),
     group &&
       (!round || settings.late_join) &&
       button(locked ? "Unlock room" : "Lock room", () => game.send("lock", { locked: !locked })),

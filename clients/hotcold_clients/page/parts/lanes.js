@@ -17,7 +17,7 @@ export function playerName(state, player, viewer) {
     player === viewer && "you",
     seat?.bot && "bot",
     seat?.ghost && "ghost",
-    departure && (departure.removed ? "removed" : "left"),
+    departure && !departure.removed && "left",
   ];
   const badges = marks.map((mark) => mark && [" ", h("small.mark", mark)]);
   return h("span.name", h("bdi", label(state, player)), badges);

@@ -1,6 +1,6 @@
 // A log played back: at its own pace, by steps, or with a scrubber.
 
-import { evolve, finishedRounds, fold, openRound } from "../match/state.js";
+import { evolve, finishedRounds, fold, label, openRound, REMOVED } from "../match/state.js";
 import { eventWords, minutes } from "../match/words.js";
 import { button, choices, primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -20,12 +20,13 @@ export function replay(log) {
   let state = fold(log().slice(0, 1));
   let speed = 1;
   let timer = 0;
+  const named = lastNames(fold(log()));
 
   /** @param {number} count how many events have happened */
   function seek(count) {
     const target = Math.min(Math.max(count, 1), log().length);
-    if (target < shown) state = fold(log().slice(0, target));
-    else for (const event of log().slice(shown, target)) evolve(state, event);
+    if (target < shown) state = fold(log().slice(0, target).map(named));
+    else for (const event of log().slice(shown, target)) evolve(state, named(event));
     shown = target;
     redraw();
   }
@@ -47,7 +48,11 @@ export function replay(log) {
     }, gap / speed);
   }
 
-  const caption = () => eventWords(state, log()[shown - 1], "") ?? "Something newer happened.";
+  function caption() {
+    const event = log()[shown - 1];
+    if (event.type === "player_renamed") return `${label(state, event.player)} was renamed.`;
+    return eventWords(state, event, "") ?? "Something newer happened.";
+  }
 
   /** @param {number} count */
   function step(count) {
@@ -101,6 +106,14 @@ export function replay(log) {
   seek(log().findIndex((event) => event.type === "round_started") + 1);
   return { close: pause, draw: () => log().length >= shown && [controls(), scene(state)] };
 }
+
+/** Gives each player the name that they ended with, so that none which the host took away is back.
+ * @param {Match} end @returns {(event: MatchEvent) => MatchEvent} */
+const lastNames = (end) => (event) => {
+  if (event.type !== "player_joined" && event.type !== "player_renamed") return event;
+  const unseated = end.departures.get(event.player)?.removed ? REMOVED : "A player";
+  return { ...event, name: end.seats.get(event.player)?.name ?? unseated };
+};
 
 /** @param {Match} state */
 function scene(state) {

@@ -21,7 +21,7 @@ export function reveal(state, round, viewer) {
   const face = value === undefined ? "?" : number(value);
   /** @type {[string, Child][]} */
   const facts = [];
-  if (mine?.score !== undefined) facts.push(["Score", number(mine.score)]);
+  if (mine?.score !== undefined) facts.push(["Your score", number(mine.score)]);
   if (mine?.closest !== undefined) facts.push(["Your closest", number(mine.closest)]);
   return h(
     "section.reveal",
@@ -35,7 +35,7 @@ export function reveal(state, round, viewer) {
     facts.length > 0 && figures(facts),
     ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
     !ended.outcome && value === undefined && h("p", "The number is sealed until the day ends."),
-    round.stopped && h("p", "The host ended this round."),
+    stoppedNote(round),
     fairPlay(round),
   );
 }
@@ -50,6 +50,9 @@ export const foldedRound = (state, round, viewer, open) =>
     h("summary", `Round ${round.number}: ${roundWords(state, round.ended, viewer)}`),
     h("div.stack", reveal(state, round, viewer), paths(state, round, viewer)),
   );
+
+/** @param {Round | undefined} round */
+export const stoppedNote = (round) => round?.stopped && h("p", "The host ended this round.");
 
 /** @param {Round} round */
 export function fairPlay(round) {
@@ -102,13 +105,15 @@ export function paths(state, round, viewer) {
 /** @param {Match} state @param {string} viewer */
 export function standingsTable(state, viewer) {
   const sprint = state.settings.format === "sprint";
+  // A ghost hurries once its rival has finished, so its time is not the one that it took.
+  const timed = state.created.kind !== "ghost_race";
   const rows = standings(state).map((row) => [
     h("span.ranked", row.rank && h("b.rank", row.rank), playerName(state, row.player, viewer)),
     sprint ? row.rounds_won : row.rounds_found,
     row.rounds_found ? number(row.guesses) : "–",
-    row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–",
+    ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–"] : []),
   ]);
-  const headings = ["Player", sprint ? "Won" : "Found", "Guesses", "Time"];
+  const headings = ["Player", sprint ? "Won" : "Found", "Guesses", ...(timed ? ["Time"] : [])];
   return table(state.ended ? "Standings" : "Standings so far", headings, rows);
 }
 

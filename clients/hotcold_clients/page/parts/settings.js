@@ -7,7 +7,7 @@ import { Refusal } from "../net/connection.js";
 import { save, saved } from "../net/storage.js";
 import { choices, signButton, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { redraw } from "../ui/frame.js";
+import { notify } from "../ui/frame.js";
 
 /**
  * @typedef {object} Choice
@@ -27,12 +27,14 @@ const choice = () => (saved.choice && saved.choice.mode in MODES ? saved.choice 
 /** @param {Partial<Choice>} changes */
 function choose(changes) {
   save({ choice: { ...choice(), ...changes } });
-  redraw();
+  notify("");
 }
 
-/** The choice as settings. `fault` says why a custom range cannot be used, if it cannot. */
-export function chosen() {
-  const { mode, preset, challenge, assist, ...typed } = choice();
+/** The choice as settings. `fault` says why a custom range cannot be used, if it cannot.
+ * Reverse is for one player, so a `group` gets the default mode in its place. */
+export function chosen({ group = false } = {}) {
+  const { mode: wanted, preset, challenge, assist, ...typed } = choice();
+  const mode = group && wanted === "reverse" ? DEFAULT.mode : wanted;
   const top = MODES[mode].high ?? preset;
   const [low, high] = top ? [1, top] : [readNumber(typed.low), readNumber(typed.high)];
   const readable = typeof low === "number" && typeof high === "number";
@@ -47,8 +49,8 @@ export function chosen() {
 }
 
 /** The chosen settings, for a `create`. */
-export function settingsToSend() {
-  const { settings, fault } = chosen();
+export function settingsToSend({ group = false } = {}) {
+  const { settings, fault } = chosen({ group });
   if (fault) throw new Refusal({ code: "bad_settings", message: fault });
   return settings;
 }
@@ -56,8 +58,8 @@ export function settingsToSend() {
 /** @param {Mode} mode */
 const takesChallenge = (mode) => !MODES[mode].attempts && mode !== "reverse";
 
-export function gameFields() {
-  const { settings, fault } = chosen();
+export function gameFields({ group = false } = {}) {
+  const { settings, fault } = chosen({ group });
   const { mode } = settings;
   const modes = /** @type {Mode[]} */ (Object.keys(MODES));
   /** @type {[number, string][]} */
@@ -67,7 +69,9 @@ export function gameFields() {
   return [
     choices(
       "Mode",
-      modes.map((other) => [other, MODES[other].name]),
+      modes
+        .filter((other) => !group || other !== "reverse")
+        .map((other) => [other, MODES[other].name]),
       mode,
       (other) => choose({ mode: other, assist: undefined }),
     ),

@@ -1,4 +1,5 @@
-import { enter } from "../net/session.js";
+import { connection, enter } from "../net/session.js";
+import { saved } from "../net/storage.js";
 import { myProfile } from "../parts/bests.js";
 import { today } from "../parts/today.js";
 import { primary } from "../ui/controls.js";
@@ -7,6 +8,7 @@ import { h } from "../ui/dom.js";
 /** @returns {View} */
 export function open() {
   const panel = today(myProfile());
+  const done = () => connection.now() < (saved.dailyDoneUntil ?? 0);
   return {
     title: "Daily number · hotcold",
     draw: () =>
@@ -16,7 +18,11 @@ export function open() {
         h("p", "Everyone on this server hunts the same number until midnight UTC."),
         h(
           "div.row.next",
-          primary("Open today’s number", () => enter({ type: "daily" }), { focus: true }),
+          primary(
+            done() ? "See today’s result" : "Open today’s number",
+            () => enter({ type: "daily" }),
+            { focus: true },
+          ),
         ),
         panel.draw(),
       ),

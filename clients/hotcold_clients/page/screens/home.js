@@ -2,7 +2,7 @@
 
 import { attempts, MODES } from "../match/modes.js";
 import { boardName, counted, number } from "../match/words.js";
-import { getJson, go } from "../net/links.js";
+import { getJson } from "../net/links.js";
 import { changeName, connection, create } from "../net/session.js";
 import { saved } from "../net/storage.js";
 import { bests, myProfile } from "../parts/bests.js";
@@ -10,18 +10,17 @@ import { firstGuesses, GuessBox } from "../parts/guessing.js";
 import { chosen, gameFields, settingsToSend } from "../parts/settings.js";
 import { primary, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { notify, redraw } from "../ui/frame.js";
+import { redraw } from "../ui/frame.js";
+import { codeBox } from "../ui/shell.js";
 
 const LISTING_MS = 5000;
 
 /** @returns {View} */
 export function open() {
   const profile = myProfile();
-  const box = new GuessBox(async (value) => {
-    const code = await create(settingsToSend());
-    firstGuesses.set(code, value);
-    go(`m/${code}`);
-  });
+  const box = new GuessBox(async (value) =>
+    create(settingsToSend(), (code) => firstGuesses.set(code, value)),
+  );
   /** @type {Listing[]} */
   let live = [];
   const list = async () => {
@@ -42,11 +41,14 @@ export function open() {
 
 /** @param {GuessBox} box @param {Profile | undefined} profile */
 function solo(box, profile) {
-  const { settings } = chosen();
-  const limit = attempts(settings);
+  const { settings, fault } = chosen();
+  const limit = !fault && attempts(settings);
   const reverse = settings.mode === "reverse";
-  const range = h("span.range", `${number(settings.low)} to ${number(settings.high)}.`);
-  const begin = async () => go(`m/${await create(settingsToSend())}`);
+  const range = h(
+    "span.range",
+    fault ? "… to …" : `${number(settings.low)} to ${number(settings.high)}.`,
+  );
+  const begin = async () => create(settingsToSend());
   return h(
     "section.stack.hero",
     h("h1", reverse ? "Think of a number from " : "I’m thinking of a number from ", range),
@@ -55,7 +57,7 @@ function solo(box, profile) {
       { "aria-hidden": true },
       MODES.both.bands.map((heat) => h("i", { "data-heat": heat })),
     ),
-    reverse ? primary("I have one: start guessing", begin) : box.draw(settings, true),
+    reverse ? primary("I have one: start guessing", begin) : box.draw(fault ? undefined : settings),
     saved.unfinished &&
       h("p", h("a", { href: `m/${saved.unfinished.code}` }, "Go back to your unfinished game")),
     h(
@@ -65,18 +67,18 @@ function solo(box, profile) {
         h("span", h("b", MODES[settings.mode].name), limit && ` · ${counted(limit, "attempt")}`),
         h("span.note", "Change game"),
       ),
-      h("div.stack", gameFields(), h("a", { href: "./#host" }, "Rounds, a clock and more")),
+      h(
+        "div.stack",
+        gameFields(),
+        !reverse && h("a", { href: "./#host" }, "Rounds, a clock and more"),
+      ),
     ),
-    bests(profile, settings),
+    !fault && bests(profile, settings),
   );
 }
 
 function ways() {
-  const raceFriend = async () => {
-    const settings = settingsToSend();
-    // Reverse is for one player, so a race takes the default mode instead.
-    go(`m/${await create({ ...(settings.mode === "reverse" ? {} : settings), seats: 2 })}`);
-  };
+  const raceFriend = async () => create({ ...settingsToSend({ group: true }), seats: 2 });
   /** @param {string} name @param {string} about */
   const face = (name, about) => [h("b", name), h("small", about)];
   return h(
@@ -91,13 +93,6 @@ function ways() {
 
 /** @param {Listing[]} live */
 function watching(live) {
-  /** @type {Attributes["onsubmit"]} */
-  const onsubmit = ({ currentTarget }) => {
-    const typed = String(new FormData(currentTarget).get("code")).normalize("NFKC").trim();
-    const [, code, rest = ""] = /^(?:.*\/m\/)?(\w{6})\/?(?:\?[^#]*)?(#.*)?$/.exec(typed) ?? [];
-    if (code) go(`m/${code.toUpperCase()}${rest}`);
-    else notify("A match code has six letters and digits.");
-  };
   const rows = live.map(({ match, settings, players, round, joinable }) =>
     h(
       "li",
@@ -114,21 +109,10 @@ function watching(live) {
       ),
     ),
   );
-  const field = {
-    name: "code",
-    autocomplete: "off",
-    autocapitalize: "characters",
-    spellcheck: "false",
-  };
   return h(
     "section.stack",
     h("h2", "Join or watch"),
-    h(
-      "form.signed",
-      { onsubmit },
-      h("input", { ...field, placeholder: "Match code", "aria-label": "Match code" }),
-      h("button", { type: "submit" }, "Open"),
-    ),
+    codeBox(),
     rows.length > 0
       ? h("ul.listing", { "aria-label": "Live public matches" }, rows)
       : h("p.note", "No public match is on right now."),
@@ -140,7 +124,11 @@ function foot() {
   return h(
     "div.foot",
     name &&
-      h("p.row", h("span", "You are ", h("bdi", h("b", name))), quiet("Change name", changeName)),
+      h(
+        "p.row",
+        h("span", "You are ", h("bdi", h("b", name))),
+        quiet("Change name", () => changeName()),
+      ),
     h(
       "nav.row.links",
       { "aria-label": "Records" },

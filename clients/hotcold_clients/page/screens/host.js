@@ -1,9 +1,8 @@
 // Every setting of a match, for whoever wants more than the first screen offers.
 
 import { capital, LEVELS } from "../match/words.js";
-import { go } from "../net/links.js";
 import { create } from "../net/session.js";
-import { chosen, gameFields, settingsToSend } from "../parts/settings.js";
+import { gameFields, settingsToSend } from "../parts/settings.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
@@ -54,9 +53,7 @@ export function open() {
     return h("label.field", label, input);
   }
 
-  const alone = () => chosen().settings.mode === "reverse";
-  const onsubmit = async () =>
-    go(`m/${await create({ ...settingsToSend(), ...room, ...(alone() && { seats: 1 }) })}`);
+  const onsubmit = async () => create({ ...settingsToSend({ group: true }), ...room });
   /** @type {[string | undefined, string][]} */
   const levels = Object.entries(LEVELS).map(([level, words]) => [level, capital(words)]);
 
@@ -67,10 +64,10 @@ export function open() {
         "form.narrow.stack",
         { onsubmit },
         h("h1", "Set up a match"),
-        gameFields(),
+        gameFields({ group: true }),
         h(
           "div.pair",
-          h("div", { hidden: alone() }, amount("seats", "Seats", "1")),
+          amount("seats", "Seats", "1"),
           amount("rounds", "Rounds", "1"),
           amount("round_seconds", "Round seconds", "any"),
           amount("countdown_seconds", "Countdown seconds", "any"),

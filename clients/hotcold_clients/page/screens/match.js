@@ -9,7 +9,14 @@ import { countdown, hideableClock } from "../parts/clock.js";
 import { heatOf } from "../parts/clues.js";
 import { ending } from "../parts/ending.js";
 import { Board } from "../parts/guessing.js";
-import { hostButtons, hostCall, roster, takeOverButton } from "../parts/hosting.js";
+import {
+  endRoundButton,
+  hostButtons,
+  hostCall,
+  racesTheClock,
+  roster,
+  takeOverButton,
+} from "../parts/hosting.js";
 import { lanes, playerName } from "../parts/lanes.js";
 import { invitation, lobby } from "../parts/lobby.js";
 import {
@@ -86,7 +93,7 @@ function narrate(state, event) {
   if (event.type === "round_started" && state.settings.seats > 1) sound("start");
 }
 
-/** Keeps the way back to a seat, for the first screen. @param {Match} state */
+/** Keeps the way back to a seat, and that the daily number is done. @param {Match} state */
 function remember(state) {
   const { code } = state;
   if ((seated(state, me()) || state.host === me()) && !state.ended) {
@@ -94,10 +101,14 @@ function remember(state) {
     // A lobby's link may be on its way to a friend, and a daily number or a ghost is one try.
     const alone =
       !company && state.round !== undefined && !state.created.kind && !state.settings.late_join;
-    if (saved.unfinished?.code !== code || saved.unfinished.alone !== alone) {
-      save({ unfinished: { code, alone } });
-    }
+    // Even with no guess made, a round that is given up ends a streak. Reverse has none.
+    const unfinished = { code, alone, counts: state.settings.mode !== "reverse" };
+    if (JSON.stringify(unfinished) !== JSON.stringify(saved.unfinished)) save({ unfinished });
   } else if (saved.unfinished?.code === code) save({ unfinished: undefined });
+  const until = state.created.sealed_until ?? 0;
+  if (state.ended && state.seats.has(me()) && until > (saved.dailyDoneUntil ?? 0)) {
+    save({ dailyDoneUntil: until });
+  }
 }
 
 /** @param {Match} state */
@@ -150,7 +161,7 @@ function seatOffer(game, state, invite) {
       h(
         "p.row",
         h("span", "as ", h("bdi", h("b", connection.welcome?.name))),
-        quiet("Change name", changeName),
+        quiet("Change name", () => changeName()),
       ),
   );
 }
@@ -159,7 +170,8 @@ function seatOffer(game, state, invite) {
 function underway(game, state, board) {
   const { round, settings } = state;
   const last = finishedRounds(state).at(-1);
-  const host = h("div.row", hostButtons(game, state));
+  const tucked = racesTheClock(state);
+  const host = h("div.row", hostButtons(game, state, !tucked));
   if (!round) {
     const pairing = state.created.kind === "quick";
     return [host, pairing ? h("p.note", "Starting…") : lobby(game, state), footer(game, state)];
@@ -183,8 +195,12 @@ function underway(game, state, board) {
       settings.seats > 1 &&
       h(
         "details",
-        h("summary", "Manage players"),
-        h("div.columns", roster(game, state), settings.late_join && invitation(game, state)),
+        h("summary", "Manage the match"),
+        h(
+          "div.columns",
+          h("div.stack", roster(game, state), h("div.row", tucked && endRoundButton(game, state))),
+          settings.late_join && invitation(game, state),
+        ),
       ),
     footer(game, state),
   ];

@@ -7,7 +7,7 @@ import { boardName, counted, number, roundWords, whoWins } from "../match/words.
 import { connection, followRematches } from "../net/session.js";
 import { clock, countdown } from "../parts/clock.js";
 import { lanes } from "../parts/lanes.js";
-import { standingsTable } from "../parts/results.js";
+import { standingsTable, stoppedNote } from "../parts/results.js";
 import { reverseBoard } from "../parts/reverse.js";
 import { h } from "../ui/dom.js";
 import { connectionState } from "../ui/shell.js";
@@ -51,6 +51,7 @@ export function open(_, game) {
                 : roundWords(state, last, ""),
             ),
             last.secret !== undefined && h("p", "The number was ", h("b", number(last.secret))),
+            stoppedNote(finishedRounds(state).at(-1)),
             settings.seats > 1 && standingsTable(state, ""),
           ),
       ];

@@ -12,7 +12,7 @@ import { hostButtons, hostCall } from "../parts/hosting.js";
 import { progressWords } from "../parts/lanes.js";
 import { loopbackWarning } from "../parts/lobby.js";
 import { qrCode } from "../parts/qr.js";
-import { fairPlay, tally } from "../parts/results.js";
+import { fairPlay, stoppedNote, tally } from "../parts/results.js";
 import { quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
@@ -88,6 +88,8 @@ function gathering(state) {
         link.replace(/^http:\/\//, "").slice(0, -state.code.length),
         h("b", state.code),
       ),
+      state.settings.invite_only &&
+        h("p", "This QR code is for watching. A seat needs the host’s invitation link."),
       loopbackWarning(),
     ),
     h("div.crowd", h("h2", `${counted(players.length, "player")} here`), tiles(state, players)),
@@ -117,6 +119,10 @@ function tiles(state, players, round) {
   return h("ul.tiles", { style, "aria-label": "Players" }, items);
 }
 
+/** Only the guesses of rounds that were found are added up. @param {Standing} row */
+const finds = (row) =>
+  row.rounds_found ? `${row.rounds_found} found, ${guesses(row.guesses)}` : "–";
+
 /** @param {Match} state @param {Round} round @param {Child} spread */
 function outcome(state, round, spread) {
   const { ended } = round;
@@ -131,10 +137,7 @@ function outcome(state, round, spread) {
         "li",
         row.rank && h("b.rank", row.rank),
         h("bdi", label(state, row.player), state.seats.get(row.player)?.bot && " (bot)"),
-        h(
-          "span",
-          sprint ? `${row.rounds_won} won` : `${row.rounds_found} found, ${guesses(row.guesses)}`,
-        ),
+        h("span", sprint ? `${row.rounds_won} won` : finds(row)),
       ),
     );
   const over = state.ended && state.settings.seats > 1 && whoWins(state, state.ended.winners, "");
@@ -151,6 +154,7 @@ function outcome(state, round, spread) {
           roundWords(state, ended, ""),
         ),
         face && h("b.value", { "data-long": face.length > 5 }, face),
+        stoppedNote(round),
         fairPlay(round),
       ),
       spread,

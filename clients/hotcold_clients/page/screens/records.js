@@ -90,21 +90,27 @@ function bestsCard(bests) {
 /** @param {Played} game */
 function played(game) {
   const found = game.rounds > 1 ? `found ${game.rounds_found} of ${game.rounds}` : "found";
+  const place = game.won ? `won, of ${game.players}` : `place ${game.rank} of ${game.players}`;
+  const [tab, link] = game.hosted ? ["result", "Results"] : ["replay", "Replay"];
+  const lostAs = game.hosted ? "plain" : "freezing";
   const facts = [
     new Date(game.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
     game.kind && KINDS[game.kind],
-    game.players > 1 &&
-      (game.won ? `won, of ${game.players}` : `place ${game.rank} of ${game.players}`),
-    game.rounds_found ? `${found} in ${guesses(game.guesses)}` : "not found",
+    ...(game.hosted
+      ? [`Hosted, ${counted(game.players, "player")}`, counted(game.rounds, "round")]
+      : [
+          game.players > 1 && place,
+          game.rounds_found ? `${found} in ${guesses(game.guesses)}` : "not found",
+        ]),
     game.score && counted(game.score, "point"),
   ];
   return h(
     "li",
-    { "data-heat": game.won ? "found" : "freezing" },
+    { "data-heat": game.won ? "found" : lostAs },
     h(
       "p.between",
       h("b", boardName(game)),
-      game.match && h("a", { href: `m/${game.match}#replay` }, "Replay"),
+      game.match && h("a", { href: `m/${game.match}#${tab}` }, link),
     ),
     h("p.note", facts.filter(Boolean).join(" · ")),
   );

@@ -5,9 +5,10 @@ import { announce } from "./frame.js";
 /**
  * Shows a modal dialog. Gives its form if that was submitted, and nothing if it was dismissed.
  * @param {string} title @param {Child} body @param {string} [yes] the submit button, if any
+ * @param {(form: FormData) => unknown} [take] if this throws, the dialog stays and says why
  * @returns {Promise<FormData | undefined>}
  */
-export function dialog(title, body, yes) {
+export function dialog(title, body, yes, take) {
   const element = document.body.appendChild(document.createElement("dialog"));
   element.setAttribute("aria-label", title);
   return new Promise((resolve) => {
@@ -17,13 +18,25 @@ export function dialog(title, body, yes) {
       yes && h("button.primary", { type: "submit" }, yes),
     );
     /** @type {Attributes["onsubmit"]} */
-    const onsubmit = (event) => {
-      resolve(new FormData(event.currentTarget));
+    const onsubmit = async (event) => {
+      const form = new FormData(event.currentTarget);
+      try {
+        if (take) await take(form);
+      } catch (error) {
+        draw(/** @type {Error} */ (error).message);
+        return element.querySelector("input")?.focus();
+      }
+      resolve(form);
       element.close();
     };
     // With nothing to answer, reading starts at the top and not at the button below.
     const heading = h("h2", { tabindex: yes ? undefined : -1 }, title);
-    patch(element, [h("form.stack", { onsubmit }, heading, body, actions)]);
+    const draw = (fault = "") => {
+      // An alert, because the page's live region is inert under a modal dialog.
+      const warning = fault && h("p.warning", { role: "alert" }, fault);
+      patch(element, [h("form.stack", { onsubmit }, heading, body, warning, actions)]);
+    };
+    draw();
     element.onclose = () => {
       element.remove();
       resolve(undefined);
@@ -37,10 +50,11 @@ export function dialog(title, body, yes) {
 export const sure = async (question, consequence, yes) =>
   Boolean(await dialog(question, h("p", consequence), yes));
 
-/** @param {string} title @param {string} value the name so far */
-export async function askName(title, value) {
+/** @param {string} title @param {string} value the name so far
+ * @param {(name: string) => Promise<unknown>} take */
+export function askName(title, value, take) {
   const field = h("label.field", "Name", h("input", { name: "name", value, autocomplete: "off" }));
-  return (await dialog(title, field, "Save"))?.get("name")?.toString();
+  return dialog(title, field, "Save", (form) => take(String(form.get("name"))));
 }
 
 /** Text that can be selected by hand, and a button that copies it.

@@ -39,6 +39,21 @@ export function patch(parent, children) {
   drawn.set(parent, { attributes, nodes });
 }
 
+/** Patches, and if that takes away what had the focus, leaves the focus on what was around it.
+ * @type {typeof patch} */
+export function patchKeepingFocus(parent, children) {
+  const around = [];
+  for (let at = document.activeElement; at && parent.contains(at); at = at.parentElement) {
+    around.push(at);
+  }
+  patch(parent, children);
+  for (const element of /** @type {HTMLElement[]} */ (around)) {
+    if (document.activeElement !== document.body) return;
+    if (element.tabIndex < 0) element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+  }
+}
+
 /**
  * A child that is left out keeps its number, so that its siblings keep their elements.
  * @param {Child[]} children @param {string} path @returns {Generator<[string, Tag | string]>}
@@ -71,7 +86,8 @@ function create(child, parent) {
 
 /** Never from something that the user is busy with. @param {HTMLElement | SVGElement} element */
 function takeFocus(element) {
-  if (document.activeElement?.matches("body, main")) element.focus({ preventScroll: true });
+  if (document.activeElement?.matches("body, [tabindex='-1']"))
+    element.focus({ preventScroll: true });
 }
 
 /** @param {HTMLElement} element @param {Tag} tag */

@@ -1,5 +1,6 @@
 // What stands around every screen.
 
+import { go, readCode } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
 import { quiet } from "./controls.js";
@@ -45,6 +46,29 @@ export const noticeBar = () =>
     quiet("✕", () => notify(""), { "aria-label": "Dismiss" }),
   );
 
+/** Takes a match's code, or its whole link. */
+export function codeBox() {
+  /** @type {Attributes["onsubmit"]} */
+  const onsubmit = ({ currentTarget }) => {
+    const [address, hash] = String(new FormData(currentTarget).get("code")).trim().split("#");
+    const code = /(?:^|\/)(\w{6})\/?$/.exec(readCode(address.split("?")[0]))?.[1];
+    if (code) go(`m/${code}${hash ? `#${hash}` : ""}`);
+    else notify("A match code has six letters and digits.");
+  };
+  const field = {
+    name: "code",
+    autocomplete: "off",
+    autocapitalize: "characters",
+    spellcheck: "false",
+  };
+  return h(
+    "form.signed",
+    { onsubmit },
+    h("input", { ...field, placeholder: "Match code", "aria-label": "Match code" }),
+    h("button", { type: "submit" }, "Open"),
+  );
+}
+
 /** @param {string} sentence @returns {View} */
 export const trouble = (sentence) => ({
   title: "hotcold",
@@ -53,6 +77,7 @@ export const trouble = (sentence) => ({
       "div.narrow.stack.centred",
       h("h1", "Gone cold"),
       h("p", sentence),
+      codeBox(),
       h("a.button.primary", { href: "./" }, "Play a game"),
     ),
 });
