@@ -37,8 +37,8 @@ class Draft:
 
     def stamp(self) -> tuple[str, int, int]:
         """The `match`, `seq` and `at` of the next event."""
-        state = self.state
-        return state.code, state.seq + 1, self.now
+        state = self._state
+        return state.code, state.seq + 1 + len(self.events) - self._folded, self.now
 
     def add(self, event: Event) -> None:
         self.events.append(event)

@@ -9,7 +9,8 @@ from hotcold_protocol.rules.view import audience, view, view_log
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Event, PlayerJoined
 from hotcold_protocol.wire.replies import Reset
-from hotcold_server.sockets.link import Link, text_frame
+from hotcold_server.sockets.frames import text_frame
+from hotcold_server.sockets.link import Link
 from hotcold_server.store.log import Step
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """One TCP connection: an HTTP request, and if that asks for it, a WebSocket.
 
-websockets does the handshake and reads the frames, through its sans-I/O layer. There is no task,
-queue or timer for a socket: what it is sent in one turn of the loop leaves in one write.
+websockets does the handshake and reads all but the plainest frames, through its sans-I/O layer.
+There is no task, queue or timer for a socket: what it is sent in one turn leaves in one write.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ from websockets.server import ServerProtocol
 
 from hotcold_protocol.wire.replies import CLOSE_MEANINGS, Close
 from hotcold_server import limits
+from hotcold_server.sockets.frames import lone_text, size_as_sent
 from hotcold_server.web.responses import problem
 
 if TYPE_CHECKING:
@@ -24,17 +25,6 @@ if TYPE_CHECKING:
 _NO_REQUEST = problem(
     HTTPStatus.BAD_REQUEST, "bad_message", "Send GET or HEAD, with no body."
 ).serialize()
-_SHORT_HEADERS = [bytes((0x81, length)) for length in range(126)]
-
-
-def text_frame(payload: bytes) -> bytes:
-    """A server's frames are unmasked, so the same bytes serve every socket (RFC 6455, 5.2)."""
-    length = len(payload)
-    if length < 126:
-        return _SHORT_HEADERS[length] + payload
-    if length < 2**16:
-        return b"\x81\x7e" + length.to_bytes(2) + payload
-    return b"\x81\x7f" + length.to_bytes(8) + payload
 
 
 class Receiver(Protocol):
@@ -56,6 +46,7 @@ class Link(asyncio.Protocol):
         "_heard",
         "_opened",
         "_receiver",
+        "_unparsed",
         "_unsent",
         "_websocket",
         "transport",
@@ -68,6 +59,8 @@ class Link(asyncio.Protocol):
         self._unsent: list[bytes] = []
         self._fragments: list[Frame] = []
         self._drained: list[Callable[[], None]] = []
+        # Bytes that websockets has been given and that are in no finished message yet.
+        self._unparsed = 0
         self._congested = False
         self._opened = self._heard = gate.second
         self._closing_since: int | None = None
@@ -84,16 +77,18 @@ class Link(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._heard = self._gate.second
+        if self._receiver and not self._unparsed and (text := lone_text(data)):
+            self._receiver.receive(text, True)
+            return
         websocket = self._websocket
         websocket.receive_data(data)
+        self._unparsed += len(data)
         for event in websocket.events_received():
             if isinstance(event, Request):
+                self._unparsed = 0
                 self._gate.requested(self, event)
-            elif event.opcode is Opcode.TEXT and event.fin:  # type: ignore[union-attr]
-                if self._receiver:
-                    self._receiver.receive(event.data, True)  # type: ignore[union-attr,arg-type]
             elif isinstance(event, Frame):
-                self._other_frame(event)
+                self._frame_received(event)
         if websocket.writes:
             if websocket.writes == [SEND_EOF] and websocket.state is State.CONNECTING:
                 self.send(_NO_REQUEST)
@@ -164,13 +159,17 @@ class Link(asyncio.Protocol):
             self._websocket.send_ping(b"")
             self._write_protocol_data()
 
-    def _other_frame(self, frame: Frame) -> None:
+    def _frame_received(self, frame: Frame) -> None:
         if frame.opcode not in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
+            self._unparsed -= size_as_sent(frame)
             return
         if frame.data or not self._fragments:
             self._fragments.append(frame)
+        else:
+            self._unparsed -= size_as_sent(frame)
         if frame.fin:
             fragments, self._fragments = self._fragments, []
+            self._unparsed -= sum(map(size_as_sent, fragments))
             message = b"".join(fragment.data for fragment in fragments)
             if self._receiver:
                 self._receiver.receive(message, fragments[0].opcode is Opcode.TEXT)

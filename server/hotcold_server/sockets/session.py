@@ -19,7 +19,8 @@ from hotcold_server import limits
 from hotcold_server.limits import Allowance
 from hotcold_server.logs import log
 from hotcold_server.sockets.errands import Errands
-from hotcold_server.sockets.link import Link, text_frame
+from hotcold_server.sockets.frames import text_frame
+from hotcold_server.sockets.link import Link
 
 if TYPE_CHECKING:
     from hotcold_server.node import Node
