@@ -98,7 +98,7 @@ async def test_a_rebuild_beside_a_running_node_gives_the_same_records(tmp_path):
     require("redis-server", "valkey-server")
     with ServerProcess(tmp_path, "--data-dir", tmp_path / "games") as node:
         evening = await Evening().play(node.url)
-        assert "from 1 finished" in shell(example("admin rebuild"), tmp_path)
+        assert "from 1 match" in shell(example("admin rebuild"), tmp_path)
         assert await evening.as_served_by(node.url) == evening.seen
 
 
