@@ -90,11 +90,12 @@ class Alarm:
         # A turn holds that seat's own clues and nothing else of the state.
         turn = turn_of(state, bot.id)
         assert turn and bot.level
+        matches, code = self._matches, state.code
         try:
-            value = await self._matches.workers.run(next_guess, bot.level, turn, _seed(state, bot))
-            await self._match.ask(bot, Guess(state.code, turn.round, value))
+            value = await matches.workers.run(next_guess, bot.level, turn, _seed(state, bot))
+            await matches.get(code).ask(bot, Guess(code, turn.round, value))
         except Refusal as refusal:
             if refusal.code == "limit_reached":
-                await self._match.ask(bot, Resign(state.code, turn.round))
+                await matches.get(code).ask(bot, Resign(code, turn.round))
         finally:
             self._thinking.discard(bot.id)

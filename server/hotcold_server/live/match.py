@@ -6,6 +6,7 @@ of its own, which is dropped if the append does not go in.
 
 import asyncio
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -55,8 +56,9 @@ class LiveMatch:
         self.state: Match | None = None
         self.events: list[Event] = []
         """Only ever appended to. A log that rolled back gets a new list."""
-        self.audience = Audience(self, matches)
-        self.alarm = Alarm(self, matches)
+        # With no cycle, a dropped match is freed at once, not at some later full collection.
+        self.audience = Audience(weakref.proxy(self), matches)
+        self.alarm = Alarm(weakref.proxy(self), matches)
         self.reports: dict[object, asyncio.Task[Any]] = {}
         self.listening = False
         self.busy = False

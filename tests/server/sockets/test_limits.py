@@ -6,9 +6,13 @@ import socket
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.server import ServerProtocol
 
 from hotcold_server import limits
+from hotcold_server.live import matches
+from hotcold_server.live.match import LiveMatch
 from hotcold_server.sockets.link import Link
+from hotcold_server.sockets.session import Session
 from hotcold_server.store import keys
 from tests.support.nodes import eventually
 
@@ -146,21 +150,41 @@ async def test_a_reader_that_lags_is_closed_and_resumes_with_no_gap(redis_rig, m
     assert [event["seq"] for event in slow.events() + back.events()] == list(range(1, 904))
 
 
-async def test_sockets_that_come_and_go_leave_nothing_behind(redis_rig):
+@pytest.fixture
+def no_collections():
+    """A busy node seldom makes a full collection, so what it is done with must go without one."""
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()
+
+
+async def test_sockets_and_matches_that_come_and_go_leave_nothing_behind(
+    redis_rig, no_collections, monkeypatch
+):
     rig = redis_rig
     code = await (await rig.player()).create()
 
-    async def visit():
+    async def visit(number):
         visitor = await rig.player()
         await visitor.do("watch", match=code)
+        await visitor.guess(await visitor.create(), 50, 37)
+        await visitor.ask("join", match=code)
+        if number % 2:
+            await visitor.socket.close()
         visitor.socket.transport.abort()
 
-    await asyncio.gather(*(visit() for _ in range(100)))
-    await eventually(lambda: len(rig.node.gate.links) == 1)
+    def alive(kind):
+        return sum(type(one) is kind for one in gc.get_objects())
+
+    kinds = (Link, ServerProtocol, Session, LiveMatch)
+    before = [alive(kind) for kind in kinds]
+    await asyncio.gather(*map(visit, range(60)))
+    monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
+    await eventually(lambda: len(rig.node.gate.links) == len(rig.node.matches.held) == 1)
     assert len(rig.node.matches.held[code].audience) == 1
-    gc.collect()
-    ours = [one for one in gc.get_objects() if type(one) is Link and one._gate is rig.node.gate]
-    assert len(ours) == 1
+    await rig.node.projector.caught_up()
+    assert [kind for kind, was in zip(kinds, before, strict=True) if alive(kind) > was] == []
 
 
 async def test_stopping_answers_what_was_begun_and_says_to_reconnect(redis_rig):
