@@ -24,7 +24,13 @@ async def ten_times(rig: Rig) -> Run:
     run: Run = {}
     with running("hotcold") as server:
         await _store(server, STORED)
+        # The machine's speed drifts, so each of these is measured close to the usual one.
+        with running("hotcold") as full:
+            await _store(full, STORED * 10)
+            run["10,000 stored matches"] = await cost_of_a_guess(rig, full)
         run["usual"] = await cost_of_a_guess(rig, server)
+        await quiet(server)
+        run["1,000 live matches"] = await cost_of_a_guess(rig, server, matches=MATCHES * 10)
         await quiet(server)
         run["90 guesses a round"] = await cost_of_a_guess(rig, server, shape=Shape(creep=85))
         await quiet(server)
@@ -35,10 +41,6 @@ async def ten_times(rig: Rig) -> Run:
         run["2 seats, 18 spectators"] = await _with_viewers(rig, server, seats=2)
         await quiet(server)
         run["20 seats"] = await _with_viewers(rig, server, seats=VIEWERS)
-        await quiet(server)
-        run["1,000 live matches"] = await cost_of_a_guess(rig, server, matches=MATCHES * 10)
-        await _store(server, STORED * 9)
-        run["10,000 stored matches"] = await cost_of_a_guess(rig, server)
     return run
 
 
