@@ -1,6 +1,5 @@
 """Sends every waiting match's append to the store together: one round trip for all of them."""
 
-import asyncio
 import time
 from collections.abc import Callable
 
@@ -12,9 +11,6 @@ from hotcold_server.store.shards import Address
 from hotcold_server.tasks import Tasks
 
 MATCHES_PER_BATCH = 500
-SPACING_SECONDS = 0.002
-"""While matches queue behind one another, the least time from one batch to the next. A round
-trip costs as much as several guesses, and a node that spends less has shorter queues."""
 
 
 class Committer:
@@ -52,9 +48,6 @@ class Committer:
                     outcomes += _also_refused(waiting, results)
                 for match, result in outcomes:
                     match.settle(result, ended)
-                pause = began + SPACING_SECONDS - time.monotonic()
-                if pause > 0 and len(batch) + len(waiting) > 2:
-                    await asyncio.sleep(pause)
         finally:
             del self._waiting[shard]
 
