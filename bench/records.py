@@ -92,11 +92,7 @@ async def measure(node: str, redis: str, most: int) -> None:
                 median_ms(f"{node}/api/matches/{code}/events" for code in codes),
             ]
             print(f"| {size:,} |", *(f"{ms:.2f} ms |" for ms in times), flush=True)
-        weights = await log.shards.ask_all(
-            [(keys.partition(code), ("MEMORY", "USAGE", keys.stream(code))) for code in codes]
-        )
-        whole = (await megabytes(log) - empty) * 1e6 / most
-        print(f"Bytes a match: {statistics.mean(weights):,.0f} of stream, {whole:,.0f} in all")
+        print(f"Bytes a match: {(await megabytes(log) - empty) * 1e6 / most:,.0f}")
         began = time.perf_counter()
         counted = await rebuild(store.shards, Walk(log, lambda *_: None), now)
         print(f"Rebuild: {counted / (time.perf_counter() - began):,.0f} matches a second")
