@@ -74,7 +74,8 @@ def rename(draft: Draft, player: str, command: c.Rename) -> None:
     if name != seat.name:
         if target == player:
             seating.require_own_room(state, player)
-        seating.require_room(state)
+        else:
+            seating.require_room(state)
         draft.add(e.PlayerRenamed(*draft.stamp(), target, name, by_host=target != player))
 
 

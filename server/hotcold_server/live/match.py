@@ -18,6 +18,7 @@ from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, Event
 from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.reports import Review
 from hotcold_server.live.alarm import Alarm
 from hotcold_server.live.audience import Audience
 from hotcold_server.logs import log
@@ -59,7 +60,7 @@ class LiveMatch:
         # With no cycle, a dropped match is freed at once, not at some later full collection.
         self.audience = Audience(weakref.proxy(self), matches)
         self.alarm = Alarm(weakref.proxy(self), matches)
-        self.reports: dict[object, asyncio.Task[Any]] = {}
+        self.reviews: dict[int, asyncio.Task[Review]] = {}
         self.listening = False
         self.busy = False
         self.checked_at = time.monotonic()
@@ -254,6 +255,6 @@ class LiveMatch:
 
     def _start_over(self) -> None:
         self.state, self.events, self._head, self._rewritten = None, [], "", False
-        self.reports.clear()
+        self.reviews.clear()
         self.audience.suspend()
         self.alarm.set()

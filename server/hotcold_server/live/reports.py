@@ -1,8 +1,8 @@
 """A held match as a file, a table or a review. Each starts from `view`, like any other way out."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import Literal, TypeVar
+from collections.abc import Sequence
+from typing import Literal
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import revealed_round, view_log
@@ -11,8 +11,6 @@ from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.reports import Review
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.matches import Matches
-
-_T = TypeVar("_T")
 
 Table = Literal["guesses", "rounds"]
 CHUNK = 500
@@ -39,13 +37,9 @@ async def review(matches: Matches, match: LiveMatch, number: int, viewer: str | 
         lines = await _lines(events, viewer, state, now)
         return await matches.workers.run(_review, lines, number)
 
-    return await _shared(match, number, lambda: matches.tasks.start(work()))
-
-
-async def _shared(match: LiveMatch, key: object, start: Callable[[], asyncio.Task[_T]]) -> _T:
-    task = match.reports.get(key)
+    task = match.reviews.get(number)
     if task is None or (task.done() and task.exception()):
-        task = match.reports[key] = start()
+        task = match.reviews[number] = matches.tasks.start(work())
     return await asyncio.shield(task)
 
 

@@ -117,6 +117,10 @@ def is_last_page(missed: list[bytes]) -> bool:
     return len(missed) < PAGE - 1
 
 
+def _head_check(code: str, state: Match | None) -> Request:
+    return keys.partition(code), Append(keys.stream(code), head_of(state), 0), ()
+
+
 def _payloads(stream_entries: list[Any]) -> list[bytes]:
     return [fields[1] for _, fields in stream_entries]
 
@@ -162,10 +166,7 @@ class Log:
         unfinished: dict[str, list[Step]] = {code: [] for code in codes}
         while unfinished:
             heads = {code: steps[-1][1] if steps else None for code, steps in unfinished.items()}
-            checks: list[Request] = [
-                (keys.partition(code), Append(keys.stream(code), head_of(state), 0), ())
-                for code, state in heads.items()
-            ]
+            checks = [_head_check(code, state) for code, state in heads.items()]
             for code, result in zip(heads, await self.append(checks, False), strict=True):
                 if isinstance(result, Unavailable):
                     raise result
@@ -188,10 +189,7 @@ class Log:
         """Those of these states that the replicas asked for have, so no failover undoes them."""
         if not self.shards.replicas:
             return list(states)
-        checks: list[Request] = [
-            (keys.partition(state.code), Append(keys.stream(state.code), head_of(state), 0), ())
-            for state in states
-        ]
+        checks = [_head_check(state.code, state) for state in states]
         return [
             state
             for state, result in zip(states, await self.append(checks), strict=True)
