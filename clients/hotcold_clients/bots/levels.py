@@ -1,11 +1,14 @@
 """The built-in bots. Each sees a `Turn` and nothing else, as any player in its seat would.
 
-Their chance comes from a hash of the arguments, so every node that plays a bot's seat makes the
-same move at the same time, and the log takes it once.
+Their chance comes from a hash of a seed, so every node that plays a bot's seat makes the same
+move at the same time, and the log takes it once. Whoever knows the seed can play the bot against
+every secret and see which fits its count of guesses, so the seed must be kept from rivals.
 """
 
+from collections.abc import Sequence
 from typing import assert_never
 
+from hotcold_protocol.analysis.costs import halving_choices
 from hotcold_protocol.client.game import Turn
 from hotcold_protocol.rules import clues, ranges
 from hotcold_protocol.rules.codes import digest
@@ -22,18 +25,34 @@ THINKING_MS: dict[BotLevel, tuple[int, int]] = {
 
 def next_guess(level: BotLevel, turn: Turn, seed: str) -> int:
     """A number in range that this player has not tried; the same one for the same arguments."""
+
+    def any_of(choices: Sequence[int]) -> int:
+        return choices[_chance(len(choices), "choice", seed, turn.round, len(turn.clues))]
+
     match level:
         case "easy":
             return _hasty(turn, seed)
         case "steady":
-            return ranges.middle(_candidates(turn))
+            numbers = _candidates(turn)
+            return ranges.nth(numbers, any_of(halving_choices(ranges.count(numbers))))
         case "perfect":
             # Imported late, so that a node with no perfect bot never loads the solver.
-            from hotcold_protocol.analysis.solver import best_guess
+            from hotcold_protocol.analysis.solver import best_guesses
 
-            return best_guess(turn.settings, turn.clues)
+            return any_of(best_guesses(turn.settings, turn.clues))
         case _:
             assert_never(level)
+
+
+def textbook_guess(level: BotLevel, turn: Turn, seed: str) -> int:
+    """As `next_guess`, but always the same one of equally good guesses: a fixed mark to beat."""
+    if level == "steady":
+        return ranges.middle(_candidates(turn))
+    if level == "perfect":
+        from hotcold_protocol.analysis.solver import best_guess
+
+        return best_guess(turn.settings, turn.clues)
+    return next_guess(level, turn, seed)
 
 
 def think_ms(level: BotLevel, seed: str, guesses: int) -> int:

@@ -6,6 +6,7 @@ A strategy file is Python that runs in this process, with its user's rights: the
 import operator
 import random
 import runpy
+import secrets
 import signal
 import sys
 import traceback
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hotcold_clients.bots.levels import next_guess
+from hotcold_clients.bots.levels import next_guess, textbook_guess
 from hotcold_protocol.client.game import Turn
 from hotcold_protocol.rules.modes import counts
 from hotcold_protocol.wire.vocabulary import BotLevel
@@ -39,7 +40,13 @@ class _Alarm(BaseException):
 
 
 def built_in(level: BotLevel) -> Strategy:
-    return lambda turn: next_guess(level, turn, seed=str(random.random()))
+    """A level as it plays against people, who must not be able to predict it."""
+    return lambda turn: next_guess(level, turn, seed=secrets.token_hex(16))
+
+
+def textbook(level: BotLevel) -> Strategy:
+    """A level as it plays in the arena, where a run can be repeated."""
+    return lambda turn: textbook_guess(level, turn, seed=str(random.random()))
 
 
 def load(path: Path) -> Strategy:

@@ -16,6 +16,14 @@ def halving_cost(size: int, left: int) -> int:
     return (found + 1) * depth - (1 << depth) + 1 + (size - found) * (left + MISS)
 
 
+def halving_choices(size: int) -> range:
+    """The places, from 0, at which a guess among `size` numbers costs as little as the middle."""
+    # Either side may hold any count between two full trees of guesses.
+    most = (1 << size.bit_length() - 1) - 1
+    least = most // 2
+    return range(max(least, size - 1 - most), min(most, size - 1 - least) + 1)
+
+
 def halving_spread(size: int) -> Spread:
     """Halving finds one number with its first guess, two with its second, four with its third."""
     return tuple(

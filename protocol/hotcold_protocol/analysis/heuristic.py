@@ -35,6 +35,20 @@ def likely_best(position: Position, breadth: int) -> tuple[int, int]:
     return min(costs.items(), key=lambda candidate: candidate[1])
 
 
+def likely_equals(position: Position, best: int, cost: int) -> list[int]:
+    """Guesses at all distances from `best` whose estimate is no worse than its `cost`."""
+    settings = position.settings
+    steps = {settings.size * 2**power // 3**power for power in range(64)} | {1, 2, 3}
+    nearby = {best + sign * step for step in steps for sign in (-1, 1)} - position.tried
+    return [
+        value
+        for value in nearby
+        if settings.low <= value <= settings.high
+        and len(split := position.split(value)) > 1
+        and estimate(position, split) <= cost
+    ]
+
+
 def _candidates(position: Position) -> Iterator[int]:
     """Guesses that put a boundary between two clues in a useful place, likeliest first."""
     settings, numbers, previous = position.settings, position.numbers, position.previous

@@ -6,7 +6,7 @@ and can take only so many steps, which bounds both its time and its memory.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, get_args
 
 from hotcold_protocol.analysis.costs import MISS, least_cost
@@ -71,6 +71,19 @@ class Search:
         """The best guess, and the cost of best play from here."""
         plan = self._solve(self._node(position))
         return self._low + plan.guess, plan.cost
+
+    def equals(self, position: Position, least: int) -> Iterator[int]:
+        """Each guess that costs no more than `least`, which is the cost of best play."""
+        node = self._node(position)
+        for guess in _indices((1 << self._size) - 1 & ~node.tried):
+            after = [_after(node, guess, part, self._trend) for part in self._split(node, guess)]
+            floors = [self._floor(part.numbers, part.left) for part in after]
+            cost = position.size + sum(floors)
+            for part, floor in zip(after, floors, strict=True):
+                if cost <= least:
+                    cost += self._solve(part).cost - floor
+            if cost <= least:
+                yield self._low + guess
 
     def cost(self, position: Position, value: int) -> int:
         """The cost of guessing `value`, and of best play after it."""

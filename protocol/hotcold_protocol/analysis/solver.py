@@ -4,13 +4,13 @@ Which positions are solved exactly follows from their size and from a count of s
 `Solver` starts with nothing solved, so the same questions get the same answers on any machine.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hotcold_protocol.analysis.costs import halving_spread
-from hotcold_protocol.analysis.heuristic import estimate, likely_best
+from hotcold_protocol.analysis.heuristic import estimate, likely_best, likely_equals
 from hotcold_protocol.analysis.position import Position
 from hotcold_protocol.analysis.search import OutOfSteps, Search
 from hotcold_protocol.rules.clues import bands
@@ -26,6 +26,9 @@ MOST_WITHOUT_DIRECTION = 12
 """In warmcold few guesses can be dismissed unseen: the range or what fits must be smaller still."""
 STEPS = 60_000
 BREADTH = 64
+
+_T = TypeVar("_T")
+_Question = Callable[["Solver", Position], _T]
 
 
 class Advice(NamedTuple):
@@ -57,6 +60,17 @@ class Solver:
         costs = tuple(estimate(position, position.split(value)) for value in values)
         return Advice(best, cost, costs, self._only_direction or position.size <= 2)
 
+    def best_guesses(self, position: Position) -> tuple[int, ...]:
+        """The best guess, and all that were found to be as good, in order."""
+        advice = self.advise(position)
+        found = {advice.best}
+        if advice.exact and (search := self._search_for(position)):
+            with suppress(OutOfSteps):
+                found.update(search.equals(position, advice.cost))
+        else:
+            found.update(likely_equals(position, advice.best, advice.cost))
+        return tuple(sorted(found))
+
     def spread(self, position: Position) -> Spread:
         """The guesses that best play needs for each secret; nothing if that is not known."""
         if self._only_direction or position.size <= 2:
@@ -73,23 +87,36 @@ class Solver:
 
 def best_guess(settings: Settings, clues: Sequence[Clue]) -> int:
     """The best guess for a player who has had these clues: in range, and not one of theirs."""
+    return _solve(_one_best, settings, clues)
+
+
+def best_guesses(settings: Settings, clues: Sequence[Clue]) -> tuple[int, ...]:
+    """The guesses that are as good as `best_guess`, for a player who must not be predictable."""
+    return _solve(Solver.best_guesses, settings, clues)
+
+
+def _one_best(solver: Solver, position: Position) -> int:
+    return solver.advise(position).best
+
+
+def _solve(question: _Question[_T], settings: Settings, clues: Sequence[Clue]) -> _T:
     # Stripped of when and whose they were, the same clues in another game are the same question.
     bare = tuple(
         Clue("", 0, 0, 0, "", 0, "playing", None, c.value, c.direction, c.temperature, c.trend)
         for c in clues
     )
-    solve = _remembered if len(bare) <= _REMEMBERED_CLUES else _best_guess
-    return solve(settings, bare)
+    answer = _remembered if len(bare) <= _REMEMBERED_CLUES else _answer
+    return answer(question, settings, bare)
 
 
-def _best_guess(settings: Settings, clues: tuple[Clue, ...]) -> int:
+def _answer(question: _Question[_T], settings: Settings, clues: tuple[Clue, ...]) -> _T:
     position = Position(settings)
     for clue in clues:
         position.learn(clue)
     if not position.size or position.left < 1:
         raise ValueError("these clues leave no number to guess, or no guess to make")
-    return Solver(settings).advise(position).best
+    return question(Solver(settings), position)
 
 
 _REMEMBERED_CLUES = 4
-_remembered = lru_cache(maxsize=2048)(_best_guess)
+_remembered = lru_cache(maxsize=2048)(_answer)

@@ -112,7 +112,7 @@ def arena(
     from rich.progress import Progress
 
     from hotcold_clients.bots.arena import choose_secrets, compete
-    from hotcold_clients.bots.strategy import built_in
+    from hotcold_clients.bots.strategy import textbook
     from hotcold_protocol.rules.modes import settle
     from hotcold_protocol.wire.commands import Create
 
@@ -122,7 +122,7 @@ def arena(
         raise typer.BadParameter(refusal.message) from None
     # Not the sample's own seed: a strategy that guesses at random would draw the secrets again.
     random.seed(f"strategies {seed}")
-    levels: dict[str, Strategy] = {level: built_in(level) for level in LEVELS}
+    levels: dict[str, Strategy] = {level: textbook(level) for level in LEVELS}
     entrants = [levels.get(name.lower()) or _from_file(Path(name)) for name in strategies]
     secrets = choose_secrets(settings, games, seed)
     console = Console(stderr=True)

@@ -23,7 +23,9 @@ AGAIN_MS = 100
 
 
 def _seed(state: Match, bot: Player) -> str:
-    return f"{state.code}:{bot.id}:{len(state.earlier_rounds)}"
+    """The round's salt is the same on every node, and hidden from all until the round ends."""
+    assert state.round and state.round.started
+    return f"{state.round.started.salt}:{bot.id}"
 
 
 def move_time(state: Match, bot: Player) -> int | None:

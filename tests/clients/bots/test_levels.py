@@ -1,7 +1,9 @@
 import pytest
 
 from hotcold_clients.bots.levels import THINKING_MS, next_guess, think_ms
+from hotcold_protocol.analysis.costs import halving_choices, halving_cost
 from hotcold_protocol.client.game import turn_of
+from hotcold_protocol.rules.modes import MODES
 from tests.support.games import table
 
 LEVELS = ["easy", "steady", "perfect"]
@@ -20,13 +22,14 @@ def play(level, seed="seed", **settings):
 
 
 @pytest.mark.parametrize(
-    ("level", "total", "worst"), [("steady", 580, 7), ("perfect", 365, 5)], ids=["5.80", "3.65"]
+    ("level", "total", "worst"), [("steady", 580, 7), ("perfect", 365, 6)], ids=["5.80", "3.65"]
 )
-def test_the_guesses_needed_over_every_classic_secret(level, total, worst):
-    results = [play(level, secret=secret)[1] for secret in range(1, 101)]
+@pytest.mark.parametrize("seed", ["one", "two", "three"])
+def test_the_guesses_needed_over_every_classic_secret(level, total, worst, seed):
+    results = [play(level, seed, secret=secret)[1] for secret in range(1, 101)]
     assert all(result.found for result in results)
     guesses = [result.guesses for result in results]
-    assert (sum(guesses), max(guesses)) == (total, worst)
+    assert sum(guesses) == total and max(guesses) <= worst
 
 
 def test_easy_is_beatable_but_not_hopeless():
@@ -35,8 +38,24 @@ def test_easy_is_beatable_but_not_hopeless():
     assert 620 < sum(result.guesses for result in results) < 750
 
 
-def test_easy_bots_differ_from_each_other():
-    assert len({tuple(play("easy", str(seed))[0]) for seed in range(10)}) > 5
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(
+    "game",
+    [
+        {},
+        {"mode": "casual"},
+        *({"mode": mode, "high": 10**6} for mode in ("hilo", "warmcold", "both")),
+    ],
+    ids=str,
+)
+def test_a_bots_guesses_depend_on_its_seed(level, game):
+    assert len({tuple(play(level, str(seed), **game)[0]) for seed in range(10)}) > 2
+
+
+@pytest.mark.parametrize("size", range(1, 70))
+def test_steady_chooses_among_exactly_the_guesses_as_good_as_halving(size):
+    costs = [halving_cost(at, 99) + halving_cost(size - 1 - at, 99) for at in range(size)]
+    assert list(halving_choices(size)) == [at for at in range(size) if costs[at] == min(costs)]
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -44,7 +63,10 @@ def test_easy_bots_differ_from_each_other():
 @pytest.mark.parametrize("assist", [False, True])
 def test_every_level_plays_the_scored_modes_to_an_end(level, mode, assist):
     for secret in (1, 23, 50):
-        assert play(level, mode=mode, assist=assist, secret=secret)[1].found or level == "easy"
+        values, result = play(level, mode=mode, assist=assist, secret=secret)
+        assert result.guesses == len(values)
+        assert result.found == (values[-1] == secret)
+        assert result.found or (level, len(values)) == ("easy", MODES[mode].attempts)
 
 
 @pytest.mark.parametrize("level", LEVELS)

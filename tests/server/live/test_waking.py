@@ -78,7 +78,7 @@ async def test_a_seated_bot_plays_on_with_nobody_connected(redis_rig):
 
     await eventually(time_passes_until_the_end)
     (bot,) = [seat for seat in (await last_stored(rig, code)).seats.values() if seat.bot]
-    assert (await last_stored(rig, code)).round.hunts[bot.id].values == (50, 25, 37)
+    assert (await last_stored(rig, code)).round.hunts[bot.id].values[-1] == 37
 
 
 async def test_a_damaged_stream_spoils_only_its_own_match(redis_rig):
