@@ -196,12 +196,23 @@ interface Profile {
   best_daily_streak: number;
   history: Played[];
   more?: string;
+  ratings?: Rating[];
+}
+
+interface Rating {
+  mode: Mode;
+  rating: number;
+  rounds: number;
+  ranked: number;
+  rank?: number;
+  rounds_needed?: number;
 }
 
 interface Leaderboard {
   bots: boolean;
   method: string;
   leaders: { rank: number; player: string; name: string; rating: number; rounds: number }[];
+  own?: Rating;
 }
 
 interface DailyReport {

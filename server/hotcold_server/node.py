@@ -18,6 +18,7 @@ from hotcold_server.records.projector import Projector
 from hotcold_server.records.queries import Records
 from hotcold_server.sockets.gate import Gate
 from hotcold_server.sockets.session import Session
+from hotcold_server.store.checks import ClockCheck
 from hotcold_server.store.log import Log
 from hotcold_server.store.places import Store
 from hotcold_server.tasks import Tasks
@@ -43,7 +44,7 @@ class Node:
     port: int
 
     def __init__(self, store: Store, config: Config, clock: Callable[[], int], draw: Draw) -> None:
-        self.config = config
+        self.config, self._shared = config, store.shared
         self.tasks = Tasks()
         self.log = Log(store.shards)
         self.records = Records(store.shards, clock)
@@ -66,6 +67,8 @@ class Node:
         self.tasks.every(1, self.matches.tidy)
         self.tasks.every(1, self.gate.inspect)
         self.tasks.every(5, self.projector.sweep)
+        if self._shared:
+            self.tasks.every(10, ClockCheck(self.log.shards, self.matches.clock).run)
         if self.config.retention_days:
             self.tasks.every(60, self.expire)
 

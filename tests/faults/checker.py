@@ -138,8 +138,10 @@ def _sockets(evidence):
                 last[where] = message["seq"]
 
 
-def _is_view_of(seen, log):
+def _is_view_of(seen, log, forgotten):
     """Whether an event is the stored one, less the fields that were kept from its viewer."""
+    if seen.get("player") in forgotten:
+        seen = {field: value for field, value in seen.items() if field != "name"}
     return seen["seq"] <= len(log) and seen.items() <= log[seen["seq"] - 1].items()
 
 
@@ -150,7 +152,8 @@ def _viewers(evidence):
         for _, _, message in history:
             if message["type"] == "reset":
                 views[message["match"]].clear()
-                if not evidence.may_roll_back:
+                seated = {event.get("player") for event in evidence.logs.get(message["match"], ())}
+                if not (evidence.may_roll_back or seated & evidence.forgotten):
                     yield Problem("different", f"{player} got {message}, with no cause")
             elif "at" in message:
                 views[message["match"]].append(message)
@@ -160,7 +163,7 @@ def _viewers(evidence):
             *(("holds", view) for view in held.items()),
         ]:
             log = evidence.logs.get(code, [])
-            if wrong := [seen for seen in view if not _is_view_of(seen, log)]:
+            if wrong := [seen for seen in view if not _is_view_of(seen, log, evidence.forgotten)]:
                 yield Problem("different", f"{player} {where} {wrong[0]}, which is not stored")
             elif lacking := set(range(1, len(log) + 1)) - {seen["seq"] for seen in view}:
                 yield Problem("behind", f"{player} {where} {code} without {sorted(lacking)}")
@@ -171,7 +174,11 @@ def _records(evidence):
     matches, rounds = defaultdict(Counter), Counter()
     for code, log in evidence.logs.items():
         levels = {event["player"]: f"bot-{event['level']}" for event in log if "level" in event}
-        played = Counter(result["player"] for event in log for result in event.get("results", ()))
+        ends = [event["results"] for event in log if "results" in event]
+        # A round alone with no guess counts for nothing.
+        played = Counter(
+            row["player"] for rows in ends for row in rows if rows[1:] or row["guesses"]
+        )
         for seat, count in played.items() if _has_ended(log) else ():
             matches[levels.get(seat, seat)][code, log[-1]["at"]] += 1
             rounds[levels.get(seat, seat)] += count

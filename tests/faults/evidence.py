@@ -21,6 +21,8 @@ class Evidence:
     """Each player's records, with all the pages of the history."""
     mishaps: list[str] = field(default_factory=list)
     """What bots died of, and the errors that nodes logged."""
+    forgotten: set[str] = field(default_factory=set)
+    """The players whose names were erased. Their matches are sent again, after a `reset`."""
     may_roll_back: bool = False
     """Whether a failover may have taken back events that nobody had been given an `ok` for."""
 

@@ -4,12 +4,17 @@ They run on threads while the bots play. Those of the nodes and those of the sto
 worked through at the same time, so they also meet each other.
 """
 
+import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from random import Random
 from typing import NamedTuple
 
+from hotcold_protocol.rules.names import FORGOTTEN
 from hotcold_server.store import keys
+from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.players import Crowd
 from tests.faults.rig import Node, frozen, killed
 from tests.faults.stores import PATIENCE, Single
@@ -137,12 +142,55 @@ def fail_over_to_a_stale_replica(scene):
         scene.linger()
 
 
-def move_slot(scene):
+def move_slot(scene, scale=0.5):
     tag = _busy_or_records(scene)
     source = scene.store.master_of(tag)
     target = scene.random.choice([other for other in scene.store.masters() if other is not source])
     with scene.store.moving(tag, target):
-        scene.linger(0.5)
+        scene.linger(scale)
+
+
+def dump(scene):
+    before = scene.store.streams()
+    with _any_slot_moving(scene):
+        done = admin(scene.store, "dump", "-")
+    if not was_refused(done):
+        dumped = logs_in(done.stdout)
+        short = [code for code, log in before.items() if dumped.get(code, [])[: len(log)] != log]
+        assert not short, f"the dump lacks all or part of {short}"
+
+
+def forget(scene):
+    player = scene.random.choice(scene.crowd.players).client.player
+    named = [code for code, log in scene.store.streams().items() if _names(log, player)]
+    scene.crowd.forgotten.add(player)
+    with _any_slot_moving(scene):
+        done = admin(scene.store, "forget", player)
+    if "No stored game has a name" in done.stderr:
+        assert not named
+        return
+    after = scene.store.streams()
+    kept = [code for code in named if _names(after[code], player)]
+    assert kept == (named if was_refused(done) else [])
+
+
+def _names(log, player):
+    events = map(json.loads, log)
+    return any(
+        one.get("player") == player and one.get("name", FORGOTTEN) != FORGOTTEN for one in events
+    )
+
+
+@contextmanager
+def _any_slot_moving(scene):
+    """On a cluster, moves a slot at some time during the block, or just before or after it."""
+    if not scene.store.clustered:
+        yield
+        return
+    with ThreadPoolExecutor(1) as thread:
+        moved = thread.submit(lambda: (scene.linger(0.5), move_slot(scene, scale=1.5)))
+        yield
+        moved.result()
 
 
 def _busy_or_records(scene):
@@ -164,6 +212,8 @@ OF_REDIS = [
     fill_memory,
     drop_reply_and_hang_up,
     drop_reply_in_silence,
+    dump,
+    forget,
 ]
 OF_A_CLUSTER = [
     fail_over_by_plan,

@@ -99,6 +99,9 @@ class Crowd:
 
     def __init__(self, tables):
         self.bots = [bot for table in tables for bot in table.bots]
+        self.players = [bot for table in tables for bot in table.bots[:-1]]
+        self.forgotten = set()
+        """The ids of those whose names have been erased."""
         self._finishing = False
         self._playing = [asyncio.create_task(self._play(table)) for table in tables]
 

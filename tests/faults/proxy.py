@@ -20,7 +20,7 @@ class Proxy:
     def __init__(self, upstream):
         self.deaf = False
         """While true, no published message gets through. Everything else does."""
-        self._upstream = upstream
+        self.upstream = upstream
         self._loss = None
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -44,7 +44,7 @@ class Proxy:
                 threading.Thread(target=self._relay, args=[node], daemon=True).start()
 
     def _relay(self, node):
-        with suppress(OSError), node, socket.create_connection(self._upstream) as redis:
+        with suppress(OSError), node, socket.create_connection(self.upstream) as redis:
             for end in (node, redis):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             guessing = threading.Event()

@@ -39,7 +39,7 @@ async def play_through_faults(store, nodes, count, seed, tables, longest, report
             raise error
         await _play_goes_on(crowd)
         await crowd.finish(SETTLE_SECONDS)
-        evidence = await settled_evidence(store, nodes, crowd.bots)
+        evidence = await settled_evidence(store, nodes, crowd.bots, crowd.forgotten)
         evidence.mishaps += [f"a bot died of {failure!r}" for failure in crowd.failures]
     return evidence, done
 
@@ -49,18 +49,18 @@ async def _play_goes_on(crowd):
     await until(lambda: crowd.acknowledged >= enough or crowd.failures)
 
 
-async def gather_evidence(store, nodes, bots):
+async def gather_evidence(store, nodes, bots, forgotten=()):
     evidence = the_bots_side(bots)
-    evidence.may_roll_back = store.clustered
+    evidence.may_roll_back, evidence.forgotten = store.clustered, set(forgotten)
     return await asyncio.to_thread(add_the_servers_side, evidence, store, nodes)
 
 
-async def settled_evidence(store, nodes, bots):
+async def settled_evidence(store, nodes, bots, forgotten=()):
     """Viewers and records may trail the logs for a moment, so they get time to catch up."""
     give_up = time.monotonic() + SETTLE_SECONDS
     while True:
         counted = not await asyncio.to_thread(store.indexed, "outbox")
-        evidence = await gather_evidence(store, nodes, bots)
+        evidence = await gather_evidence(store, nodes, bots, forgotten)
         if time.monotonic() > give_up or (counted and not await asyncio.to_thread(check, evidence)):
             return evidence
         await asyncio.sleep(0.5)

@@ -1,7 +1,6 @@
 """What only a cluster can get wrong: keys on several servers, and slots that move."""
 
 import asyncio
-import subprocess
 from contextlib import ExitStack
 from itertools import count
 
@@ -12,18 +11,17 @@ from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.wire.commands import Create
 from hotcold_server.store import keys
+from tests.faults.admin import admin as run_admin
 from tests.faults.checker import check
 from tests.faults.players import bot_at
 from tests.faults.rig import nodes_on, until
 from tests.faults.run import settled_evidence
-from tests.support.processes import HOTCOLD
 
 pytestmark = pytest.mark.timeout(300)
 
 
 async def admin(store, *words):
-    command = [HOTCOLD, "admin", *map(str, words), "--redis", store.url]
-    done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+    done = await asyncio.to_thread(run_admin, store, *words)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

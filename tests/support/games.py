@@ -1,5 +1,7 @@
 """Games played straight through the rules, with no server."""
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.decide import NOBODY, Open, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
@@ -9,6 +11,7 @@ from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.vocabulary import REVISION
 
 CODE = "ABC234"
 START = 1_800_000_000_000
@@ -89,15 +92,14 @@ class Table:
         return b"".join(encode(event) + b"\n" for event in self.seen_by(None))
 
 
-def table(*players, secret=37, secrets=None, **settings):
+def table(*players, secret=37, secrets=None, revision=REVISION, **settings):
     """A match that the first player created and the rest joined. There is no countdown unless
     the settings ask for one, and a seat for each player unless they say otherwise."""
     host, *guests = players or ("ana",)
     seats = len(guests) + settings.get("seat", True)
     command = c.Create(**{"seats": seats, "countdown_seconds": 0, **settings})
-    game = Table(
-        openings.created(person(host), f"token of {host}", command, "key"), secrets or [secret]
-    )
+    opening = openings.created(person(host), f"token of {host}", command, "key")
+    game = Table(replace(opening, revision=revision), secrets or [secret])
     for guest in guests:
         game.join(guest)
     return game

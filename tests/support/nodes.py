@@ -107,12 +107,12 @@ class Rig:
     def draw(self, below):
         return secrets.randbelow(below) if below == SALTS else self.secret_index % below
 
-    async def start(self, **config):
+    async def start(self, clock=None, **config):
         store = await self.stack.enter_async_context(open_store(self.place))
         # A busy test machine is no outage.
         store.shards.timeout = 20
         config = Config(**{"port": 0, "commands_per_second": 0, **config})
-        running = running_node(store, config, self.clock, self.draw)
+        running = running_node(store, config, clock or self.clock, self.draw)
         self.nodes.append(await self.stack.enter_async_context(running))
         return self.nodes[-1]
 

@@ -39,6 +39,16 @@ def wait_for(condition, seconds=30):
     return result
 
 
+def serve_fails(*flags, status=1, **env):
+    """What `hotcold serve` says as it refuses to start."""
+    command = [HOTCOLD, "serve", "--port", "0", *map(str, flags)]
+    env = {**os.environ, **env}
+    done = subprocess.run(command, capture_output=True, text=True, env=env, timeout=60)
+    assert done.returncode == status
+    assert status == 2 or len(done.stderr.splitlines()) == 1, done.stderr
+    return done.stderr
+
+
 class _Process:
     def __enter__(self):
         return self.start()

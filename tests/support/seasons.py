@@ -2,28 +2,31 @@
 
 import random
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.vocabulary import REVISION
 from tests.support.games import START, Table, person
 
 
-def played(number, guesses, now=None, **settings):
+def played(number, guesses, now=None, revision=REVISION, **settings):
     """Game `number`, a minute after the one before. `guesses` has for each player how many
-    guesses each round took them, with 0 for giving up. The secret is 37."""
+    guesses each round took them, with 0 for giving up after one. The secret is 37."""
     players = [person(one) if isinstance(one, str) else one for one in guesses]
     rounds = list(zip(*guesses.values(), strict=True))
     command = c.Create(seats=len(players), rounds=len(rounds), countdown_seconds=0, **settings)
     opening = openings.created(players[0], "token", command, str(number))
     code = match_code(opening.hidden.origin, 0)
-    game = Table(opening, code=code, now=now or START + number * 60_000)
+    game = Table(replace(opening, revision=revision), code=code, now=now or START + number * 60_000)
     for guest in players[1:]:
         game.join(guest)
     for round, counts in enumerate(rounds, start=1):
         for player, count in zip(players, counts, strict=True):
             if game.state.round_numbered(round).ended:
                 break
-            for value in [*range(1, count), 37] if count else []:
+            for value in [*range(1, count), 37] if count else [1]:
                 game.send(player, c.Guess(code, round, value))
             if not count:
                 game.send(player, c.Resign(code, round))

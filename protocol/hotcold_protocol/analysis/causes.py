@@ -28,6 +28,7 @@ def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
             created.kind,
             created.sealed_until,
             created.tally,
+            created.revision,
         ),
     )
 

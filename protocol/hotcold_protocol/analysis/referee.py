@@ -21,7 +21,7 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import view
 from hotcold_protocol.wire import events as e
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import LOG_VERSION
+from hotcold_protocol.wire.vocabulary import LOG_VERSION, REVISION
 
 
 class Objection(Exception):
@@ -42,6 +42,10 @@ class Referee:
             raise Objection(1, "a log begins with match_created")
         if created.version != LOG_VERSION:
             raise Objection(1, f"its version is not {LOG_VERSION}")
+        if not 1 <= created.revision <= REVISION:
+            raise Objection(
+                1, f"its rules are of revision {created.revision}: update hotcold to check it"
+            )
         if fault := settings_fault(created.settings):
             raise Objection(1, fault)
         if (created.kind == "daily") != (created.sealed_until is not None):

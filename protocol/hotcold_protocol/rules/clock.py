@@ -7,10 +7,17 @@ from hotcold_protocol.wire.events import Ghost, HostChanged
 
 DAY_MS = 24 * 60 * 60 * 1000
 IDLE_MS = DAY_MS
-QUICK_LOBBY_MS = 2_000
-"""How long a quick match waits for the second of its pair to show that they are still there."""
 GHOST_HURRY_MS = 300
 """A ghost's pace once nobody is racing it any more."""
+
+
+def quick_lobby_ms(state: Match) -> int:
+    """When a quick match closes if it has not begun.
+
+    It is long, so that no node closes a lobby just because its clock is ahead. The player who
+    came first leaves much sooner, after a wait that their own node times.
+    """
+    return 2_000 if state.created.revision == 1 else 5 * 60_000
 
 
 def alarm(state: Match) -> int | None:
@@ -20,7 +27,7 @@ def alarm(state: Match) -> int | None:
         return None
     due = None
     if round is None:
-        due = state.created.at + QUICK_LOBBY_MS if state.created.kind == "quick" else None
+        due = state.created.at + quick_lobby_ms(state) if state.created.kind == "quick" else None
     elif round.started is None:
         due = round.starts_at
     elif round.ended is None:

@@ -28,6 +28,10 @@ class Sit(Struct, frozen=True):
     """Seats a player whom the server itself has placed here, by pairing or by rematch."""
 
 
+class StopWaiting(Struct, frozen=True):
+    """Leaves the lobby of a quick match whose other player has not come, unless it has begun."""
+
+
 class OfferRematch(Struct, frozen=True):
     """Points an ended match to the next one."""
 
@@ -38,7 +42,7 @@ class Tick(Struct, frozen=True):
     """Time has passed."""
 
 
-Order = c.Move | c.Join | Open | Sit | OfferRematch | Tick
+Order = c.Move | c.Join | Open | Sit | StopWaiting | OfferRematch | Tick
 """What can be decided: players' commands, and those that only the server gives."""
 
 Decision = list[Event] | Repeat | Refusal
@@ -90,6 +94,8 @@ def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
             seating.join(draft, sender, command.invitation)
         case Sit():
             seating.join(draft, sender, None, vouched=True)
+        case StopWaiting():
+            return None if draft.state.round else seating.leave(draft, sender.id)
         case c.AddBot():
             hosting.add_bot(draft, sender.id, command)
         case c.Lock():
@@ -128,6 +134,7 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         opening.sealed_until,
         opening.tally,
         opening.hidden,
+        opening.revision,
     )
     draft = Draft(evolve(None, created), now, draw)
     for player in opening.seats:

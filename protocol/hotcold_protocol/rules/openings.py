@@ -15,7 +15,7 @@ from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.commands import Create, OfferGhost
 from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, Tally
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import BotLevel, Kind, Settings
+from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
 QUICK = settle(Create(seats=2, rounds=3, round_seconds=60))
 DAILY = settle(Create(spectators_see="progress"))
@@ -31,6 +31,7 @@ class Opening(Struct, frozen=True):
     kind: Kind | None = None
     sealed_until: int | None = None
     tally: tuple[Tally, ...] = ()
+    revision: int = REVISION
 
 
 def _origin(*parts: object) -> str:

@@ -40,7 +40,7 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.Clue():
             return _clue(event, to, state, now)
         case e.MatchCreated():
-            return _only(event, "version settings host kind sealed_until tally")
+            return _only(event, "version settings host kind sealed_until tally revision")
         case e.PlayerJoined():
             return _only(event, "player name bot level ghost")
         case e.PlayerLeft():

@@ -7,6 +7,7 @@ import msgspec
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Client
 from hotcold_protocol.client.fetch import fetch
+from hotcold_protocol.rules.counting import counted_rounds
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.reports import daily_text
 from hotcold_protocol.terminal.words import span
@@ -19,7 +20,7 @@ _COUNTING_MS = 3_000
 async def records(client: Client, state: Match) -> list[str]:
     """Nothing for a match that leaves the bests as they were."""
     settings, kind = state.settings, state.created.kind
-    played = any(client.player in round.hunts for round in state.rounds)
+    played = counted_rounds(state, client.player)
     if settings.mode == "reverse" or kind == "ghost_race" or not played:
         return []
     profile = await _profile_with(client, state)

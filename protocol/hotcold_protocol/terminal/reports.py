@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from decimal import ROUND_HALF_UP, Decimal
 
 from rich.cells import cell_len
 
@@ -17,6 +18,7 @@ from hotcold_protocol.wire.reports import (
     Played,
     PlayerReview,
     Profile,
+    Rating,
     Review,
     Spread,
 )
@@ -104,6 +106,7 @@ def profile_text(profile: Profile, server: str) -> str:
     if profile.best_daily_streak:
         streak = counted(profile.daily_streak, "day")
         lines.append(f"Daily number: a streak of {streak}, best {profile.best_daily_streak:,}")
+    lines += [f"Leaderboard, {one.mode}: {_standing(one)}" for one in profile.ratings]
     for bests in profile.bests:
         facts = [f"streak {bests.streak:,} (best {bests.best_streak:,})"]
         if bests.fewest_guesses is not None:
@@ -150,13 +153,26 @@ def leaderboard_text(board: Leaderboard) -> str:
     period = "today" if board.period == "today" else "all time"
     lines = [f"Leaderboard: {board.mode}, {period}{', bots' if board.bots else ''}"]
     lines += [*_wrapped(board.method, 80), ""]
+    own = ["", f"You: {_standing(board.own)}"] if board.own else []
     if not board.leaders:
-        return "\n".join([*lines, "Nobody is on it yet."])
+        return "\n".join([*lines, "Nobody is on it yet.", *own])
     rows = [("Rank", "Name", "Rating", "Rounds", "Player id")]
     for row in board.leaders:
         name, player = harmless(row.name), harmless(row.player)
-        rows.append((str(row.rank), name, f"{row.rating:.2f}", f"{row.rounds:,}", player))
-    return "\n".join(lines + _table(rows, "><>><"))
+        rows.append((str(row.rank), name, _rating(row.rating), f"{row.rounds:,}", player))
+    return "\n".join(lines + _table(rows, "><>><") + own)
+
+
+def _standing(own: Rating) -> str:
+    figures = f"rating {_rating(own.rating)} over {counted(own.rounds, 'round')}"
+    if own.rank is None:
+        return f"{figures}; listed after {own.rounds_needed} more"
+    return f"place {own.rank:,} of {own.ranked:,}, {figures}"
+
+
+def _rating(rating: float) -> str:
+    """A half rounds up, as on the page: a format string would take 5.625 down."""
+    return str(Decimal(rating).quantize(Decimal("0.01"), ROUND_HALF_UP))
 
 
 def daily_text(report: DailyReport) -> str:

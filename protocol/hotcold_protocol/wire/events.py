@@ -88,7 +88,8 @@ class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 
 class MatchCreated(_Event, frozen=True):
     """The first event. `kind` marks a quick match, a daily number (sealed until `sealed_until`),
-    a ghost on offer or a race against one. A rematch carries the `tally` so far."""
+    a ghost on offer or a race against one. A rematch carries the `tally` so far. The match is
+    played and counted under this `revision` of the rules."""
 
     version: int
     settings: Settings
@@ -97,6 +98,7 @@ class MatchCreated(_Event, frozen=True):
     sealed_until: int | None = None
     tally: tuple[Tally, ...] = ()
     hidden: Hidden | None = None
+    revision: int = 1
 
 
 class PlayerJoined(_Event, frozen=True):

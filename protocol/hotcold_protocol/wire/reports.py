@@ -106,9 +106,21 @@ class Played(_Report, frozen=True):
     hosted: bool = False
 
 
+class Rating(_Report, frozen=True):
+    """Where a player stands on a mode's leaderboard: at `rank` of the `ranked` players. There is
+    no `rank` until they have played `rounds_needed` more rounds."""
+
+    mode: Mode
+    rating: float
+    rounds: int
+    ranked: int
+    rank: int | None = None
+    rounds_needed: int = 0
+
+
 class Profile(_Report, frozen=True):
     """A player's records and one page of history, newest first. Pass `more` as `before` for the
-    next page."""
+    next page. `ratings` are those of all time."""
 
     player: str
     bot: bool
@@ -119,6 +131,7 @@ class Profile(_Report, frozen=True):
     history: tuple[Played, ...]
     name: str | None = None
     more: str | None = None
+    ratings: tuple[Rating, ...] = ()
 
 
 class Leader(_Report, frozen=True):
@@ -132,13 +145,15 @@ class Leader(_Report, frozen=True):
 
 
 class Leaderboard(_Report, frozen=True):
-    """The best people, or the best bots, of one mode. `method` says in words who is ranked how."""
+    """The best people, or the best bots, of one mode. `method` says in words who is ranked how.
+    `own` is where the `player` of the request stands, if they have a round on this board."""
 
     mode: Mode
     period: Period
     bots: bool
     method: str
     leaders: tuple[Leader, ...]
+    own: Rating | None = None
 
 
 class DailyReport(_Report, frozen=True):

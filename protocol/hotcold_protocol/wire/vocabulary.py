@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 
 PROTOCOL = 1
 LOG_VERSION = 1
+REVISION = 2
+"""The revision of the rules under which new matches are played. docs/rules.md lists them."""
 
 Mode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both", "reverse"]
 Format = Literal["duel", "sprint"]

@@ -12,9 +12,10 @@ from hotcold_server.admin.walk import Walk
 from hotcold_server.records.entries import RecordKeys
 from hotcold_server.records.projector import generations
 from hotcold_server.store import keys
+from hotcold_server.store.endpoint import Address
 from hotcold_server.store.log import Log, Step, entries, head_of
 from hotcold_server.store.scripts import Script
-from hotcold_server.store.shards import Shards, Unavailable
+from hotcold_server.store.shards import BROKEN, Shards
 
 _REWRITE = Script("rewrite")
 _REWRITING = rb"aof_rewrite_(in_progress|scheduled):1"
@@ -48,22 +49,22 @@ async def forget(log: Log, walk: Walk, player: str, now: int) -> int | None:
             await shards.ask(keys.RECORDS, erase)
     if not (erased or in_records):
         return None
-    for tag in shards.addresses.values():
-        await _rewrite_files(shards, tag)
+    for address in shards.addresses:
+        await _rewrite_files(shards, address)
     return erased
 
 
-async def _rewrite_files(shards: Shards, tag: str) -> None:
+async def _rewrite_files(shards: Shards, address: Address) -> None:
     """A shard's append-only files have the old events until they are rewritten."""
 
     async def finished() -> None:
-        while re.search(_REWRITING, await shards.ask(tag, ("INFO", "persistence"))):
+        while re.search(_REWRITING, await shards.ask_server(address, "INFO", "persistence")):
             await asyncio.sleep(0.05)
 
     # A managed Redis may decline. A rewrite that is under way began with the name in it.
-    with suppress(Unavailable):
+    with suppress(*BROKEN):
         await finished()
-        await shards.ask(tag, ("BGREWRITEAOF",))
+        await shards.ask_server(address, "BGREWRITEAOF")
         await finished()
 
 

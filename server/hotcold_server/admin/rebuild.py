@@ -4,10 +4,13 @@ Once a new generation is announced, nodes count each match that ends into both. 
 ended before is found by the walk. One that both see is counted once.
 """
 
+from contextlib import suppress
+
 from hotcold_server.admin.walk import Walk
 from hotcold_server.records.entries import GENERATIONS, RecordKeys
 from hotcold_server.records.projector import count, generations
 from hotcold_server.store import keys
+from hotcold_server.store.scan import Resharding, every_key
 from hotcold_server.store.scripts import Script
 from hotcold_server.store.shards import Shards
 
@@ -31,6 +34,9 @@ async def rebuild(shards: Shards, walk: Walk, now: int) -> int:
 
 
 async def _delete_before(shards: Shards, generation: int) -> None:
-    async for found in shards.scan(RecordKeys.ANY):
-        if old := [key for key in found if RecordKeys.generation_of(key) < generation]:
-            await shards.ask(keys.RECORDS, ("UNLINK", *old))
+    # What is left now goes with the next rebuild.
+    with suppress(Resharding):
+        found = await every_key(shards, RecordKeys.ANY)
+        old = [key for key in found if RecordKeys.generation_of(key) < generation]
+        for start in range(0, len(old), 1000):
+            await shards.ask(keys.RECORDS, ("UNLINK", *old[start : start + 1000]))

@@ -1,12 +1,14 @@
 """The commands of `hotcold admin`. They go straight to the store, with nodes running or not."""
 
+import io
 import os
 import sys
+import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Back up, restore and repair a store.", no_args_is_help=True)
 
 PATIENCE_SECONDS = 60
+_DASH = Path("-")
 
 
 def _matches(count: int) -> str:
@@ -32,6 +35,8 @@ async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncI
     from hotcold_server.logs import log_nothing
     from hotcold_server.store.log import Log
     from hotcold_server.store.places import default_folder, open_store
+    from hotcold_server.store.scan import require_steady
+    from hotcold_server.store.shards import Unavailable
 
     log_nothing()
     place = chosen_place(redis, data_dir)
@@ -40,9 +45,19 @@ async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncI
         if not new and not folder.is_dir():
             raise Failure(f"There are no games in {folder}. Name a store: --data-dir or --redis.")
         place = place._replace(data_dir=folder)
-    async with open_store(place, share=True) as store:
-        store.shards.timeout = PATIENCE_SECONDS
-        yield Log(store.shards)
+    async with open_store(place, share=True, for_node=False) as store:
+        for warning in store.warnings if not redis else ():
+            print(f"hotcold: {warning}", file=sys.stderr)
+        # A slot that starts to move once the work has begun is waited for.
+        store.shards.timeout = store.shards.move_seconds = PATIENCE_SECONDS
+        try:
+            await require_steady(store.shards)
+            yield Log(store.shards)
+        except Unavailable as error:
+            raise Failure(
+                f"Cannot go on with {store.description}: {error.cause.removesuffix('.')}. "
+                "It is safe to run this again."
+            ) from None
 
 
 @contextmanager
@@ -69,9 +84,41 @@ async def _walking(
         raise Failure(f"All was done but for these damaged matches: {', '.join(walk.damaged)}.")
 
 
+def _is_stream(file: Path) -> bool:
+    """Whether this is a pipe or a device, which a finished file must not be renamed over."""
+    special = file.exists() and not file.is_file()
+    return special or file == _DASH or file.parent in (Path("/dev"), Path("/dev/fd"))
+
+
+def _opened_file(file: Path, mode: Literal["rb", "wb"]) -> BinaryIO:
+    standard = (sys.stdin if mode == "rb" else sys.stdout).fileno() if file == _DASH else None
+    return file.open(mode) if standard is None else open(standard, mode, closefd=False)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[BinaryIO]:
+    """A file that only its owner can read. An earlier one stands until this one is whole."""
+    file = file.resolve()
+    try:
+        handle, partial = tempfile.mkstemp(".partial", f"{file.name}.", file.parent)
+    except OSError as error:
+        raise Failure(f"Cannot write in {file.parent}: {error.strerror}.") from None
+    try:
+        with os.fdopen(handle, "wb") as output:
+            yield output
+            output.flush()
+            os.fsync(output.fileno())
+        Path(partial).replace(file)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
 @app.command()
 def dump(
-    file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write it.")],
+    file: Annotated[
+        Path,
+        typer.Argument(dir_okay=False, allow_dash=True, help="Where to write it; - is stdout."),
+    ],
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -80,21 +127,20 @@ def dump(
 
     async def work() -> None:
         async with _walking("Dumping", redis, data_dir) as (_, walk):
-            # An earlier dump of that name stands until this one is whole.
-            partial = file.with_name(f"{file.name}.partial")
-            with open(partial, "wb", opener=lambda path, how: os.open(path, how, 0o600)) as output:
+            streamed = _is_stream(file)
+            with _opened_file(file, "wb") if streamed else _replacing(file) as output:
                 written = await dump(walk, output)
-                output.flush()
-                os.fsync(output.fileno())
-            partial.replace(file)
-            print(f"Dumped {_matches(written)} to {file}.")
+            where = "stdout" if file == _DASH else file
+            print(f"Dumped {_matches(written)} to {where}.", file=sys.stderr if streamed else None)
 
     run(work())
 
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, typer.Argument(dir_okay=False, help="A file from `admin dump`.")],
+    file: Annotated[
+        Path, typer.Argument(dir_okay=False, allow_dash=True, help="From `admin dump`; - is stdin.")
+    ],
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -103,8 +149,8 @@ def import_(
     from hotcold_server.node import system_clock
 
     def lines(progress: "Progress") -> Iterator[str]:
-        done, size = 0, file.stat().st_size
-        with file.open(encoding="utf-8-sig") as text:
+        done, size = 0, 0 if file == _DASH else file.stat().st_size
+        with io.TextIOWrapper(_opened_file(file, "rb"), "utf-8-sig") as text:
             for number, line in enumerate(text):
                 done += len(line)
                 if number % 1000 == 0:

@@ -154,7 +154,7 @@ def play(
 
 
 def _keeps_games() -> bool:
-    from hotcold_server.store.places import redis_program
+    from hotcold_server.store.programs import redis_program
 
     return redis_program() is not None
 

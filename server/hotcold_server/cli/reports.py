@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from typing import Annotated, Literal, TypeVar, get_args
 from urllib.parse import urlencode
 
@@ -24,6 +25,9 @@ _Report = TypeVar("_Report")
 Source = Annotated[
     str,
     typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
+]
+NameOption = Annotated[
+    str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
 ]
 RankedMode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both"]
 FileFormat = Literal["jsonl", "csv"]
@@ -117,9 +121,7 @@ def stats(
     player: Annotated[
         str | None, typer.Argument(help="A player id, as on a leaderboard. Default: you.")
     ] = None,
-    name: Annotated[
-        str | None, typer.Option(metavar="N", help="The --name that you played under.")
-    ] = None,
+    name: NameOption = None,
     before: Annotated[
         str | None,
         typer.Option(metavar="PAGE", help="Older matches. Each page ends with the value to give."),
@@ -168,14 +170,20 @@ def leaderboard(
     period: Annotated[Period, choice(Period, "Today (UTC) or all time.")] = "all",
     bots: Annotated[bool, typer.Option("--bots", help="List bots instead of people.")] = False,
     server: ServerOption = None,
+    name: NameOption = None,
 ) -> None:
-    """Show the best players of a mode."""
+    """Show the best players of a mode, and your own place."""
+    from hotcold_protocol.rules.codes import player_id
+    from hotcold_protocol.terminal.identity import load_token
     from hotcold_protocol.terminal.reports import leaderboard_text
 
     async def board() -> Leaderboard:
-        query = urlencode({"mode": mode, "period": period, "bots": str(bots).lower()})
+        query = {"mode": mode, "period": period, "bots": str(bots).lower()}
         async with server_or_own(server) as (url, _):
-            return await _report(url, f"/api/leaderboard?{query}", Leaderboard)
+            # The board is worth showing to someone who has no identity to find on it.
+            with suppress(OSError):
+                query["player"] = player_id(load_token(url, name))
+            return await _report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
 
     _say(leaderboard_text(run(board())))
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.metrics import Metrics
+from hotcold_server.store.endpoint import Address
 from hotcold_server.store.log import Log, Result
-from hotcold_server.store.shards import Address
 from hotcold_server.tasks import Tasks
 
 MATCHES_PER_BATCH = 500

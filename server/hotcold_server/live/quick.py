@@ -1,20 +1,21 @@
 """Quick match: pairing strangers across nodes.
 
 A script pairs two players. Each is then seated by their own socket's node, and the match starts
-only when both are, so nobody is left facing someone who has gone: that lobby closes by itself,
-and the one who came waits again. A player's pairing stands until its match is over for them,
+only when both are, so nobody is left facing someone who has gone: the one who came leaves that
+lobby after a moment, and waits again. A player's pairing stands until its match is over for them,
 so asking twice, or from two tabs, gives one match.
 """
 
 import asyncio
 import secrets
+import time
 from contextlib import suppress
 from typing import get_args
 
 from msgspec import Struct
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.decide import Sit
+from hotcold_protocol.rules.decide import Sit, StopWaiting
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
@@ -26,6 +27,8 @@ from hotcold_server.store.scripts import Script
 
 POLL_SECONDS = 0.1
 LEASE_MS = 1000
+LOBBY_SECONDS = 2
+"""How long the first of a pair waits for the second to take a seat."""
 PAIRING_MS = 10 * 60 * 1000
 """Longer than a quick match can last."""
 
@@ -85,7 +88,10 @@ async def _take_seat(matches: Matches, player: Player, pairing: str) -> Match:
         if refusal.code != "match_full":
             raise
         state = await match.current()
+    give_up = time.monotonic() + LOBBY_SECONDS
     while state.round is None and not state.ended:
+        if time.monotonic() > give_up:
+            return await match.ask(player, StopWaiting())
         await asyncio.sleep(POLL_SECONDS / 2)
         state = await match.current()
     return state

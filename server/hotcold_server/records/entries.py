@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import digest
+from hotcold_protocol.rules.counting import counted_rounds, is_ranked, played_at
 from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.rules.state import Match, Player, Round
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Result, Standing
 from hotcold_protocol.wire.reports import Played
-from hotcold_protocol.wire.vocabulary import Mode, Settings
+from hotcold_protocol.wire.vocabulary import Mode
 from hotcold_server.store import keys
 
 LEAST_ROUNDS = 5
@@ -21,8 +22,8 @@ MISS_GUESSES = 15
 METHOD = (
     f"Average guesses a round, lowest first, from {LEAST_ROUNDS} rounds on. Everyone starts with "
     f"{LEAST_ROUNDS} rounds of {PRIOR_GUESSES} guesses, so luck fades and skill stays. A round "
-    f"not found counts as {MISS_GUESSES}. Only the mode's own range and assist count, and no "
-    "sprint, daily number, ghost race or round that somebody else stopped."
+    f"not found counts as {MISS_GUESSES}. Only rounds played alone count, at the mode's own "
+    "range and assist, and no sprint or daily number."
 )
 
 GENERATIONS = keys.key(keys.RECORDS, "generations")
@@ -75,12 +76,12 @@ class _Bests(Struct, omit_defaults=True):
 class _Board(Struct):
     sums: str
     ranks: str
+    rounds: int = 0
+    cost: int = 0
 
 
 class _Ranked(Struct):
     boards: list[_Board]
-    rounds: int
-    cost: int
     least_rounds: int = LEAST_ROUNDS
     prior_cost: int = LEAST_ROUNDS * PRIOR_GUESSES
 
@@ -122,10 +123,7 @@ _Rounds = list[tuple[Round, Result]]
 def entries(state: Match, names: RecordKeys) -> Iterator[Entry]:
     """An entry for each seat that played a round, ghosts aside, and for a host who only hosted."""
     assert state.ended
-    played: dict[str, _Rounds] = {}
-    for round in state.rounds:
-        for result in round.ended.results if round.ended else ():
-            played.setdefault(result.player, []).append((round, result))
+    played = {player: rounds for player in state.seats if (rounds := _results(state, player))}
     for standing in state.ended.standings:
         seat = state.seats.get(standing.player)
         if seat and seat.id in played and not seat.ghost:
@@ -133,6 +131,15 @@ def entries(state: Match, names: RecordKeys) -> Iterator[Entry]:
     host = state.created.host
     if host and played and host not in played:
         yield _entry(state, Player(host, ""), Standing(host, 0, 0, 0, 0, 0), [], names)
+
+
+def _results(state: Match, player: str) -> _Rounds:
+    return [
+        (round, result)
+        for round in counted_rounds(state, player)
+        for result in (round.ended.results if round.ended else ())
+        if result.player == player
+    ]
 
 
 def _entry(
@@ -146,7 +153,8 @@ def _entry(
         player, name = f"bot-{seat.level}", f"{seat.level.title()} bot"
     # Others page through a history by its stamps, so a stamp must not lead to a code.
     origin = created.hidden.origin if created.hidden else state.code
-    stamp = f"{ended.at:013d}{digest('stamp', origin, seat.id)[:8]}"
+    mark = digest("stamp", origin, seat.id)[:8]
+    stamp = f"{ended.at:013d}{mark}"
     scores = [result.score for _, result in rounds if result.score is not None]
     line = Played(
         at=ended.at,
@@ -174,14 +182,15 @@ def _entry(
         guesses = result.guesses if result.found else 0
         entry.daily = _Daily(names.of_player(player, "days"), names.of_day(day), day, guesses)
     elif rounds and created.kind != "ghost_race" and settings.mode != "reverse":
-        entry.bests = _bests(settings, player, stamp, rounds, names)
-        entry.ranked = _ranked(state, seat, ended.at // DAY_MS, rounds, names)
+        entry.bests = _bests(state, seat, player, mark, rounds, names)
+        entry.ranked = _ranked(state, seat, rounds, names)
     return entry
 
 
 def _bests(
-    settings: Settings, player: str, stamp: str, rounds: _Rounds, names: RecordKeys
+    state: Match, seat: Player, player: str, mark: str, rounds: _Rounds, names: RecordKeys
 ) -> _Bests:
+    settings = state.settings
     board = f"{settings.mode}:{settings.low}:{settings.high}"
     totals, wins, losses, runs = (
         names.of_player(player, board, part) for part in ("totals", "wins", "losses", "runs")
@@ -191,28 +200,26 @@ def _bests(
     won: list[str] = []
     lost: list[str] = []
     for round, result in rounds:
-        (won if result.found and result.rank == 1 else lost).append(f"{stamp}{round.number:02d}")
+        stamp = f"{played_at(state, round, seat.id):013d}{mark}{round.number:02d}"
+        (won if result.found and result.rank == 1 else lost).append(stamp)
     score = max(result.score or 0 for _, result in rounds) or None
     boards = names.of_player(player, "boards")
     return _Bests(boards, totals, wins, losses, runs, board, dict(counts), won, lost, score)
 
 
-def _ranked(
-    state: Match, seat: Player, day: int, rounds: _Rounds, names: RecordKeys
-) -> _Ranked | None:
-    settings, bot = state.settings, seat.bot
+def _ranked(state: Match, seat: Player, rounds: _Rounds, names: RecordKeys) -> _Ranked | None:
+    settings = state.settings
     mode = MODES[settings.mode]
     standard = (settings.low, settings.high, settings.assist) == (1, mode.high, mode.assist)
-    costs = [
-        min(result.guesses, MISS_GUESSES) if result.found else MISS_GUESSES
-        for round, result in rounds
-        # Or a host could stop each of their own rounds that was going badly.
-        if round.stopped_seq is None or state.ever_hosted(seat.id)
-    ]
-    if not (standard and costs and settings.format == "duel"):
+    if not standard or settings.format != "duel":
         return None
-    boards = [
-        _Board(*(names.of_board(settings.mode, period, bot, part) for part in ("sums", "ranks")))
-        for period in (None, day)
-    ]
-    return _Ranked(boards, len(costs), sum(costs))
+    boards: dict[int | None, _Board] = {}
+    for round, result in rounds:
+        if not is_ranked(state, round, seat.id):
+            continue
+        for day in (None, played_at(state, round, seat.id) // DAY_MS):
+            parts = (names.of_board(settings.mode, day, seat.bot, of) for of in ("sums", "ranks"))
+            board = boards.setdefault(day, _Board(next(parts), next(parts)))
+            board.rounds += 1
+            board.cost += min(result.guesses, MISS_GUESSES) if result.found else MISS_GUESSES
+    return _Ranked(list(boards.values())) if boards else None

@@ -17,10 +17,11 @@ from hotcold_protocol.wire.reports import (
     Period,
     Played,
     Profile,
+    Rating,
     Spread,
 )
 from hotcold_protocol.wire.vocabulary import Mode
-from hotcold_server.records.entries import METHOD, RecordKeys
+from hotcold_server.records.entries import LEAST_ROUNDS, METHOD, PRIOR_GUESSES, RecordKeys
 from hotcold_server.records.projector import generations
 from hotcold_server.store import keys
 from hotcold_server.store.scripts import RedisCommand
@@ -47,14 +48,18 @@ def _daily_streaks(days: dict[str, str], today: int) -> tuple[int, int]:
     return runs.get(today, runs.get(today - 1, 0)), max(runs.values(), default=0)
 
 
+def _check_id(player: str) -> None:
+    if not player.replace("-", "").isalnum():
+        raise Refusal("bad_message", "That is not a player's id.")
+
+
 class Records:
     def __init__(self, shards: Shards, clock: Callable[[], int]) -> None:
         self._shards, self._clock = shards, clock
 
     async def profile(self, player: str, before: str | None, own: bool = False) -> Profile:
         """Only a player's `own` profile has the codes of their unlisted matches."""
-        if not player.replace("-", "").isalnum():
-            raise Refusal("bad_message", "That is not a player's id.")
+        _check_id(player)
         names = await self._names()
         history = names.of_player(player, "history")
         newest = f"({before}" if before else "+"
@@ -68,19 +73,26 @@ class Records:
         page = [line.split(b" ", 1) for line in lines[:HISTORY_PAGE]]
         played = [msgspec.json.decode(line, type=Played) for _, line in page]
         streak, best_streak = _daily_streaks(_fields(days), self._clock() // DAY_MS)
+        bests = await self._bests(names, player, sorted(board.decode() for board in boards))
+        bot, modes = _fields(facts).get("bot") == "1", dict.fromkeys(one.mode for one in bests)
         return Profile(
             player=player,
             name=_fields(facts).get("name"),
-            bot=_fields(facts).get("bot") == "1",
+            bot=bot,
             matches=matches,
-            bests=await self._bests(names, player, sorted(board.decode() for board in boards)),
+            bests=bests,
             daily_streak=streak,
             best_daily_streak=best_streak,
             history=tuple(one if own or one.public else replace(one, match=None) for one in played),
             more=page[-1][0].decode() if len(lines) > HISTORY_PAGE else None,
+            ratings=await self._ratings(names, player, list(modes), None, bot),
         )
 
-    async def leaderboard(self, mode: Mode, period: Period, bots: bool) -> Leaderboard:
+    async def leaderboard(
+        self, mode: Mode, period: Period, bots: bool, asker: str | None = None
+    ) -> Leaderboard:
+        if asker:
+            _check_id(asker)
         if mode == "reverse":
             raise Refusal("bad_message", "Reverse has no leaderboard: the computer does the work.")
         names = await self._names()
@@ -97,10 +109,9 @@ class Records:
         for place, (player, rating) in enumerate(ratings.items()):
             rank = places.setdefault(rating, place + 1)
             name, rounds = facts[place] or b"", facts[len(ratings) + place] or 0
-            leaders.append(
-                Leader(rank, player, name.decode(), round(float(rating), 3), int(rounds))
-            )
-        return Leaderboard(mode, period, bots, METHOD, tuple(leaders))
+            leaders.append(Leader(rank, player, name.decode(), float(rating), int(rounds)))
+        own = await self._ratings(names, asker, [mode], day, bots) if asker else ()
+        return Leaderboard(mode, period, bots, METHOD, tuple(leaders), own[0] if own else None)
 
     async def daily(self) -> DailyReport:
         day = self._clock() // DAY_MS
@@ -109,6 +120,29 @@ class Records:
         missed = int(counts.pop("0", 0))
         date = datetime.fromtimestamp(day * DAY_MS // 1000, UTC).date().isoformat()
         return DailyReport(date, (day + 1) * DAY_MS, _spread(counts), missed)
+
+    async def _ratings(
+        self, names: RecordKeys, player: str, modes: list[Mode], day: int | None, bot: bool
+    ) -> tuple[Rating, ...]:
+        """The player's place on each of these modes' boards that has a round of theirs."""
+        fields = f"{player}:rounds", f"{player}:cost"
+        sums = await self._ask(
+            *(("HMGET", names.of_board(mode, day, bot, "sums"), *fields) for mode in modes)
+        )
+        found = []
+        for mode, (stored_rounds, cost) in zip(modes, sums, strict=True):
+            if stored_rounds is None:
+                continue
+            rounds, ranks = int(stored_rounds), names.of_board(mode, day, bot, "ranks")
+            rating = (int(cost) + LEAST_ROUNDS * PRIOR_GUESSES) / (rounds + LEAST_ROUNDS)
+            ahead, ranked = await self._ask(
+                ("ZCOUNT", ranks, "-inf", f"({rating!r}"), ("ZCARD", ranks)
+            )
+            needed = max(LEAST_ROUNDS - rounds, 0)
+            found.append(
+                Rating(mode, rating, rounds, ranked, None if needed else ahead + 1, needed)
+            )
+        return tuple(found)
 
     async def _bests(self, names: RecordKeys, player: str, boards: list[str]) -> tuple[Bests, ...]:
         boards = boards[:MOST_BESTS]

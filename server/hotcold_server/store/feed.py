@@ -14,8 +14,9 @@ from typing import Protocol
 from redis.asyncio.connection import AbstractConnection
 
 from hotcold_server.store import keys
+from hotcold_server.store.endpoint import Address
 from hotcold_server.store.scripts import RedisCommand
-from hotcold_server.store.shards import BROKEN, Address, Call, Shards, Unavailable
+from hotcold_server.store.shards import BROKEN, Call, Shards, Unavailable, as_dict
 from hotcold_server.tasks import Tasks
 
 PING_SECONDS = 1
@@ -129,13 +130,15 @@ class _Listener:
         self._followers.clear()
 
     async def _run(self) -> None:
-        connection = self._shards.connection(self._address)
+        connection = self._shards.endpoint.connection(self._address)
         try:
             async with asyncio.timeout(self._shards.timeout):
                 await connection.connect_check_health()
             async with asyncio.TaskGroup() as both:
                 both.create_task(self._write(connection))
                 both.create_task(self._read(connection))
+                if not self._shards.cluster:
+                    both.create_task(self._stay_with_the_master())
         except* BROKEN as faults:
             await self._shards.lost(self._address, faults.exceptions[0])
         finally:
@@ -152,6 +155,22 @@ class _Listener:
                 async with asyncio.timeout(PING_SECONDS):
                     await self._has_unsent.wait()
         raise TimeoutError("the subscriptions' connection fell silent")
+
+    async def _stay_with_the_master(self) -> None:
+        """Raises when the server's address has come to mean another server.
+
+        After a failover behind one address, the old master is a replica that keeps its connections
+        open, and nothing is announced there. A cluster says so by itself.
+        """
+        await self._probe_subscribed.wait()
+        while True:
+            await asyncio.sleep(PING_SECONDS)
+            role = as_dict(await self._shards.ask_server(None, "HELLO", 2))["role"]
+            _, count = await self._shards.ask_server(
+                None, "PUBSUB", "SHARDNUMSUB", self._probe_channel
+            )
+            if role != b"master" or not count:
+                raise ConnectionError("the server is no longer the master")
 
     async def _read(self, connection: AbstractConnection) -> None:
         while True:

@@ -15,9 +15,10 @@ TAGS = (*PARTITIONS, LOBBY, RECORDS)
 
 ALL_STREAMS = "hc:{??}:match:*"
 
-Index = Literal["deadlines", "live", "outbox", "ended"]
+Index = Literal["deadlines", "live", "newest", "outbox", "ended"]
 """What each partition keeps beside its streams: each unfinished match's next time to wake, the
-public ones' listings, the finished ones that the records lack, and all the finished ones."""
+public ones' listings and their order, the finished ones that the records lack, and all the
+finished ones."""
 
 
 def partition(name: str) -> str:
@@ -41,3 +42,7 @@ def code_of(stream: bytes) -> str:
 @cache
 def index(tag: str, name: Index) -> str:
     return key(tag, name)
+
+
+def tag_of(name: bytes) -> str:
+    return name.partition(b"{")[2].partition(b"}")[0].decode()

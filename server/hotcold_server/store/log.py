@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 
 from hotcold_protocol.rules.evolve import evolve
@@ -16,6 +15,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import Listing
 from hotcold_protocol.wire.vocabulary import LOG_VERSION
 from hotcold_server.store import keys
+from hotcold_server.store.scan import every_key
 from hotcold_server.store.scripts import Script, Word
 from hotcold_server.store.shards import Call, Shards, Unavailable
 
@@ -40,10 +40,12 @@ class Indexes(Struct, omit_defaults=True, gc=False):
     code: str
     deadlines: str
     live: str
+    newest: str
     outbox: str
     ended: str
     wake: int | None = None
     listing: str | None = None
+    created_at: int | None = None
     ended_at: int | None = None
 
 
@@ -78,12 +80,15 @@ def entries(events: Iterable[Event]) -> list[Word]:
 
 def indexes(code: str, state: Match | None, wake: int | None, just_ended: bool = False) -> Indexes:
     tag = keys.partition(code)
-    names: tuple[keys.Index, ...] = ("deadlines", "live", "outbox", "ended")
-    deadlines, live, outbox, ended = (keys.index(tag, name) for name in names)
+    names: tuple[keys.Index, ...] = ("deadlines", "live", "newest", "outbox", "ended")
+    deadlines, live, newest, outbox, ended = (keys.index(tag, name) for name in names)
     listed = state and state.settings.public and not state.ended
     listing = encode(_listing(state)).decode() if state and listed else None
     ended_at = state.ended.at if state and state.ended and just_ended else None
-    return Indexes(code, deadlines, live, outbox, ended, wake, listing, ended_at)
+    created_at = state.created.at if state and listed else None
+    return Indexes(
+        code, deadlines, live, newest, outbox, ended, wake, listing, created_at, ended_at
+    )
 
 
 def _listing(state: Match) -> Listing:
@@ -156,7 +161,7 @@ class Log:
         for _, append, events in requests:
             touched.append(append.stream)
             if index := append.index:
-                touched += (index.deadlines, index.live, index.outbox, index.ended)
+                touched += (index.deadlines, index.live, index.newest, index.outbox, index.ended)
             words += entries(events)
         return tag, _APPEND(touched, encode([append for _, append, _ in requests]), PAGE, *words)
 
@@ -198,31 +203,23 @@ class Log:
 
     async def codes(self) -> list[str]:
         """Every stored match, found from the streams alone."""
-        pages = self.shards.scan(keys.ALL_STREAMS)
-        return sorted({keys.code_of(stream) async for page in pages for stream in page})
+        return sorted(map(keys.code_of, await every_key(self.shards, keys.ALL_STREAMS)))
 
     async def due(self, index: keys.Index, by: int, tags: Sequence[str] = ()) -> list[str]:
         """Matches whose time in a sorted index is `by` or earlier, on the shards that answer."""
-        tags = tags or keys.PARTITIONS
-        groups = [[tag] for tag in tags] if self.shards.cluster else [list(tags)]
+        groups = self.shards.script_groups(tags or keys.PARTITIONS)
         calls = [
             (group[0], _DUE([keys.index(tag, index) for tag in group], by, 64)) for group in groups
         ]
         replies = await self.shards.try_all(calls)
         return [code.decode() for codes in replies if isinstance(codes, list) for code in codes]
 
-    async def listings(self) -> list[Listing]:
-        """The public matches that have not ended, newest first."""
-        calls = [(tag, ("HVALS", keys.index(tag, "live"))) for tag in keys.PARTITIONS]
-        stored = [listing for values in await self.shards.ask_all(calls) for listing in values]
-        found = msgspec.json.decode(b"[" + b",".join(stored) + b"]", type=list[Listing])
-        return sorted(found, key=lambda listing: -listing.created_at)
-
     async def set_aside(self, code: str, until: int) -> None:
         """Stops waking and listing a match that cannot be read."""
         tag = keys.partition(code)
         wake = ("ZADD", keys.index(tag, "deadlines"), "XX", until, code)
-        await self.shards.ask_all([(tag, wake), (tag, ("HDEL", keys.index(tag, "live"), code))])
+        unlist = ("HDEL", keys.index(tag, "live"), code), ("ZREM", keys.index(tag, "newest"), code)
+        await self.shards.ask_all([(tag, command) for command in (wake, *unlist)])
 
     async def counted(self, codes: Iterable[str]) -> None:
         """Takes matches out of the outbox, once the records have them."""

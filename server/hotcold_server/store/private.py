@@ -2,21 +2,45 @@
 
 import asyncio
 import fcntl
+import os
+import re
+import shutil
 import subprocess
 import tempfile
+import threading
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO
 
 from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
 from hotcold_server.logs import log
+from hotcold_server.store.folder import GameFiles
+from hotcold_server.store.programs import ENVIRONMENT, Program
+
+LEAST_FREE_BYTES = 2**16
+LONGEST_WAIT_SECONDS = 5
+LONGEST_LOG_BYTES = 2**20
+
+_FLAGS = (
+    *("--port", "0", "--save", "", "--loglevel", "warning"),
+    *("--appendonly", "yes", "--appendfsync", "always"),
+    # Plain commands, which every build reads. An RDB preamble ties a folder to its own.
+    *("--aof-use-rdb-preamble", "no"),
+)
+_ROUTINE = (
+    r"$|WARNING|oO0OoO0OoO0Oo|(Redis|Valkey) version=|Configuration loaded|Server initialized"
+)
 
 # Redis replaces the shell. The subshell waits for the node's end of a pipe to close, which
 # happens even when the node is killed outright, and then stops Redis.
-_TETHER = 'exec 3<&0; (read -r _ <&3; kill $$; rm -rf "$0") 2>/dev/null & exec "$@"'
+_TETHER = 'exec 3<&0; (read -r _ <&3; kill $$; rm -rf "$0") >/dev/null 2>&1 & exec "$@"'
 
 
 class FolderInUse(OSError):
@@ -39,75 +63,181 @@ def _locked(file: IO[str]) -> bool:
 
 
 @asynccontextmanager
-async def private_redis(program: str, folder: Path) -> AsyncIterator[str]:
-    """Runs Redis on the folder, again if it dies, and gives the path of its socket."""
+async def private_redis(program: Program, folder: Path) -> AsyncIterator["PrivateRedis"]:
+    """Runs Redis on the folder, and again if it dies."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "node.lock").open("a+") as claim, (folder / "redis.lock").open("a") as in_use:
         if not _locked(claim):
             raise FolderInUse(folder, (folder / "node.lock").read_text())
         # Not in the data folder, because a socket's path must be short.
         socket = Path(tempfile.mkdtemp(prefix="hotcold-")) / "redis.sock"
-        claim.truncate(0)
-        claim.write(str(socket))
-        claim.flush()
+        try:
+            # Written over, not emptied first: a full disk may not give the block back.
+            with (folder / "node.lock").open("r+") as note:
+                note.write(str(socket))
+                note.truncate()
+        except OSError as error:
+            socket.parent.rmdir()
+            raise OSError(f"Cannot write in {folder}: {error.strerror}.") from None
         # Redis inherits this second lock, so one that is still shutting down is waited for.
         while not _locked(in_use):
             await asyncio.sleep(0.05)
-        child = _Child(program, folder.resolve(), socket, in_use.fileno())
+        child = PrivateRedis(program, folder.resolve(), socket, in_use.fileno())
         try:
             await child.start()
             watching = asyncio.create_task(child.keep_alive())
             try:
-                yield str(socket)
+                yield child
             finally:
                 watching.cancel()
         finally:
             child.stop()
+            shutil.rmtree(socket.parent, ignore_errors=True)
 
 
-class _Child:
-    _process: subprocess.Popen[bytes]
+class PrivateRedis:
+    def __init__(self, program: Program, folder: Path, socket: Path, lock: int) -> None:
+        self.socket = socket
+        self._program, self._folder, self._lock = program, folder, lock
+        self._files = GameFiles(folder)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._output = _Output(folder / "redis.log")
 
-    def __init__(self, program: str, folder: Path, socket: Path, lock: int) -> None:
-        self._program, self._folder, self._socket, self._lock = program, folder, socket, lock
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not self._output.said("short read"):
+            return ()
+        return (
+            f"The games in {self._folder} ended in the middle of a write, and are kept up to "
+            "there. After a crash or a power cut that loses nothing that was confirmed. If the "
+            "files were cut short in some other way, later games are missing: restore a backup.",
+        )
 
     async def start(self) -> None:
-        self._socket.parent.mkdir(mode=0o700, exist_ok=True)
-        flags = ["--port", "0", "--unixsocket", str(self._socket), "--save", ""]
-        flags += ["--appendonly", "yes", "--appendfsync", "always", "--loglevel", "warning"]
-        output = self._folder / "redis.log"
-        with output.open("wb") as written:
-            self._process = subprocess.Popen(
-                ["sh", "-c", _TETHER, str(self._socket.parent), self._program, *flags],
-                cwd=self._folder,
-                stdin=subprocess.PIPE,
-                stdout=written,
-                stderr=written,
-                pass_fds=[self._lock],
-                umask=0o077,
-                # Ctrl-C must reach the node alone, which has appends to finish.
-                start_new_session=True,
-            )
-        async with Redis.from_url(f"unix://{self._socket}") as client:
-            while self._process.poll() is None:
+        self._files.require_whole()
+        self.socket.parent.mkdir(mode=0o700, exist_ok=True)
+        command = [self._program.path, "--unixsocket", str(self.socket), *_FLAGS]
+        self._process = process = subprocess.Popen(
+            ["/bin/sh", "-c", _TETHER, str(self.socket.parent), *command],
+            cwd=self._folder,
+            env={**os.environ, **ENVIRONMENT},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[self._lock],
+            umask=0o077,
+            # Ctrl-C must reach the node alone, which has appends to finish.
+            start_new_session=True,
+        )
+        assert process.stdout
+        self._output.follow(process.stdout)
+        async with Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0)) as client:
+            while process.poll() is None:
                 with suppress(RedisError):
                     await client.ping()
+                    self._files.note(self._files.sizes())
+                    if not self._files.portable:
+                        await _make_portable(client)
                     return
                 await asyncio.sleep(0.01)
-        raise OSError(f"{self._program} stopped as it started. Its reason is in {output}.")
+        self.stop()
+        raise OSError(f"{self._program.path} stopped as it started: {self._why_stopped()}")
 
     async def keep_alive(self) -> None:
         while True:
-            await asyncio.sleep(0.5)
-            if self._process.poll() is not None:
-                log.warning("private_redis_stopped", status=self._process.returncode)
-                self.stop()
+            await self._note_sizes_while_running()
+            self.stop()
+            cause, wait = self._why_stopped(), 0.2
+            log.warning("private_redis_stopped", cause=cause)
+            while True:
                 # The tether is removing the socket's folder.
-                await asyncio.sleep(0.2)
-                with suppress(OSError):
+                await asyncio.sleep(wait)
+                # It would start on a full disk, and stop again at the next guess.
+                if self._disk_is_full():
+                    continue
+                try:
                     await self.start()
+                    break
+                except OSError as error:
+                    wait = min(2 * wait, LONGEST_WAIT_SECONDS)
+                    if cause != (cause := str(error)):
+                        log.warning("private_redis_stopped", cause=cause)
 
     def stop(self) -> None:
-        assert self._process.stdin
-        self._process.stdin.close()
-        self._process.wait()
+        if process := self._process:
+            assert process.stdin
+            process.stdin.close()
+            ended_well = process.wait() == 0
+            self._output.finish()
+            self._process = None
+            if ended_well:
+                self._files.note(self._files.sizes())
+
+    async def _note_sizes_while_running(self) -> None:
+        sizes = self._files.sizes()
+        for tick in count(1):
+            await asyncio.sleep(0.5)
+            if self._process is None or self._process.poll() is not None:
+                return
+            if tick % 10 == 0:
+                # The sizes of a while ago: a copy made just now must not seem to be cut short.
+                self._files.note(sizes)
+                sizes = self._files.sizes()
+
+    def _disk_is_full(self) -> bool:
+        with suppress(OSError):
+            return shutil.disk_usage(self._folder).free < LEAST_FREE_BYTES
+        return False
+
+    def _why_stopped(self) -> str:
+        if self._output.said("No space left") or self._disk_is_full():
+            return f"the disk of {self._folder} is full. Games go on when it has room."
+        if self._output.said("RDB format version|Wrong signature|Bad file format.*base.rdb"):
+            return (
+                f"the games in {self._folder} were saved by another build of Redis or Valkey, in "
+                f"an RDB format that this one ({self._program.version}) cannot read. Run hotcold "
+                "once with that build first on PATH: it converts the folder, for any build to open."
+            )
+        return f"{self._output.last_words() or 'it gave no reason'} (see {self._output.file})"
+
+
+async def _make_portable(client: Redis) -> None:
+    """Has Redis write its base file again, as commands."""
+    await client.bgrewriteaof()
+    while (await client.info("persistence"))["aof_rewrite_in_progress"]:
+        await asyncio.sleep(0.02)
+
+
+class _Output:
+    """What Redis prints. It passes through the node, because a full disk cannot take the reason."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._lines: deque[str] = deque(maxlen=50)
+        self._reader = threading.Thread()
+
+    def follow(self, pipe: IO[bytes]) -> None:
+        self._lines.clear()
+        with suppress(OSError):
+            if self.file.stat().st_size > LONGEST_LOG_BYTES:
+                self.file.replace(self.file.with_suffix(".log.old"))
+        self._reader = threading.Thread(target=self._copy, args=[pipe], daemon=True)
+        self._reader.start()
+
+    def finish(self) -> None:
+        self._reader.join(timeout=1)
+
+    def said(self, pattern: str) -> bool:
+        return any(re.search(pattern, line) for line in list(self._lines))
+
+    def last_words(self) -> str:
+        """The last lines, less their dates and the advice that Redis gives at every start."""
+        lines = [line.partition(" # ")[2] or line for line in list(self._lines)]
+        return " ".join([line for line in lines if not re.match(_ROUTINE, line)][-2:])
+
+    def _copy(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            for line in pipe:
+                self._lines.append(line.decode(errors="replace").strip())
+                with suppress(OSError), self.file.open("ab") as file:
+                    file.write(line)

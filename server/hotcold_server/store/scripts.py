@@ -1,4 +1,9 @@
-"""The Lua scripts, which are in `lua/`."""
+"""The Lua scripts, which are in `lua/`.
+
+Removing from a key. Redis deletes a key that becomes empty, and while a cluster moves a slot it
+refuses any command on a key that is not there. A script that emptied a key and then touched it
+would stop half done. So a script removes from each key once, as the last thing it does to it.
+"""
 
 from collections.abc import Sequence
 from hashlib import sha1
@@ -13,9 +18,9 @@ SOURCES: dict[Word, bytes] = {}
 
 class Script:
     def __init__(self, name: str) -> None:
-        source = files("hotcold_server.store").joinpath("lua", f"{name}.lua").read_bytes()
-        self._hash = sha1(source, usedforsecurity=False).hexdigest()
-        SOURCES[self._hash] = source
+        self.source = files("hotcold_server.store").joinpath("lua", f"{name}.lua").read_bytes()
+        self._hash = sha1(self.source, usedforsecurity=False).hexdigest()
+        SOURCES[self._hash] = self.source
 
     def __call__(self, keys: Sequence[str], *arguments: Word) -> RedisCommand:
         return ("EVALSHA", self._hash, len(keys), *keys, *arguments)

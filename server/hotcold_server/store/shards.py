@@ -6,8 +6,9 @@ only when Redis has said that it did not run it.
 """
 
 import asyncio
+import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -20,17 +21,17 @@ from redis.crc import key_slot
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.logs import log
 from hotcold_server.store import keys
-from hotcold_server.store.scripts import SOURCES, RedisCommand
-
-Address = tuple[str, int] | None
-"""A shard of a cluster, or None for the server that was named."""
+from hotcold_server.store.endpoint import Address, Endpoint
+from hotcold_server.store.scripts import SOURCES, RedisCommand, Word
 
 Call = tuple[str, RedisCommand]
 """A command, and the tag of its keys."""
 
 TIMEOUT = 2.0
-MOVE_SHARE = 0.05
-"""How much of the timeout a command may spend on following a slot that is moving."""
+MOVE_SECONDS = 0.1
+"""How long a command waits for a moving slot. The shard's other matches wait behind it."""
+RECOVERED_SECONDS = 1
+"""A shard is said to be back once nothing has failed on it for this long."""
 REPLICA_WAIT_MS = 1000
 CONNECTIONS_PER_SHARD = 16
 
@@ -44,7 +45,12 @@ class Unavailable(Refusal):
     def __init__(self, cause: object) -> None:
         why = "is out of memory" if isinstance(cause, errors.OutOfMemoryError) else "did not answer"
         super().__init__("unavailable", f"The server's store {why}. Send that again.")
-        self.cause = str(cause) or type(cause).__name__
+        self.cause = str(cause) or "no answer in time"
+
+
+def as_dict(flat: list[Any]) -> dict[str, Any]:
+    """A reply of the form name, value, name, value…"""
+    return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
 
 
 def _pack(commands: list[RedisCommand]) -> bytes:
@@ -53,14 +59,13 @@ def _pack(commands: list[RedisCommand]) -> bytes:
 
 
 class Shards:
-    def __init__(
-        self, connection: Callable[[Address], AbstractConnection], replicas: int = 0
-    ) -> None:
-        self.connection = connection
+    def __init__(self, endpoint: Endpoint, replicas: int = 0) -> None:
+        self.endpoint = endpoint
         self.cluster = False
         self.owners: dict[str, Address] = dict.fromkeys(keys.TAGS)
         """Which shard has each tag. It is replaced, never changed, when the cluster moves."""
         self.timeout = TIMEOUT
+        self.move_seconds = MOVE_SECONDS
         self.replicas = replicas
         self._known: list[Address] = [None]
         self._idle: defaultdict[Address, list[AbstractConnection]] = defaultdict(list)
@@ -68,7 +73,8 @@ class Shards:
             lambda: asyncio.Semaphore(CONNECTIONS_PER_SHARD)
         )
         self._refreshing: asyncio.Task[None] | None = None
-        self._failing: set[Address] = set()
+        self._failing: dict[Address, float] = {}
+        """The shards that are said to be away, each with the time of its last failure."""
 
     @property
     def addresses(self) -> dict[Address, str]:
@@ -84,17 +90,17 @@ class Shards:
             found[self.owners[tag]].append(tag)
         return found
 
-    async def open(self) -> str:
-        """Learns whether this is a cluster, and gives the server's version."""
-        async with asyncio.timeout(2 * self.timeout):
-            (hello,) = await self._exchange(None, [("HELLO", 2)])
-            if isinstance(hello, Exception):
-                raise hello
-            facts = dict(zip(hello[::2], hello[1::2], strict=True))
-            self.cluster = facts[b"mode"] == b"cluster"
-            if self.cluster:
-                await self._learn_slots(None)
-        return str(facts[b"version"].decode())
+    def script_groups(self, tags: Sequence[str]) -> list[Sequence[str]]:
+        """These tags, grouped so that one script call can have the keys of a whole group."""
+        return [[tag] for tag in tags] if self.cluster or not tags else [tags]
+
+    async def open(self) -> dict[str, Any]:
+        """Learns whether this is a cluster, and gives what the server says of itself."""
+        facts = as_dict(await self.ask_server(None, "HELLO", 2))
+        self.cluster = facts["mode"] == b"cluster"
+        if self.cluster:
+            await self._learn_slots(None)
+        return facts
 
     async def close(self) -> None:
         if self._refreshing:
@@ -118,25 +124,35 @@ class Shards:
 
         With `durable`, a reply counts only once the replicas asked for have all that went before.
         """
+        loop = asyncio.get_running_loop()
+        began = loop.time()
+        # A script's keys are on two shards until a moving slot has landed.
+        follow_until = began + min(self.move_seconds, self.timeout - 1)
         replies: list[Any] = [None] * len(calls)
-        began = asyncio.get_running_loop().time()
-        await self._route(calls, range(len(calls)), replies, durable, began)
-        return replies
+        places: Sequence[int] = range(len(calls))
+        while True:
+            await self._route(calls, places, replies, durable, began + self.timeout)
+            places = [place for place in places if isinstance(replies[place], _ELSEWHERE)]
+            if places:
+                self.refresh()
+            if not places or loop.time() > follow_until:
+                return [Unavailable(one) if isinstance(one, Exception) else one for one in replies]
+            await asyncio.sleep(0.03)
 
-    async def scan(self, pattern: str) -> AsyncIterator[list[bytes]]:
-        """The keys that match, on all shards, some at a time. A key may come twice."""
-        for tag in self.addresses.values():
-            cursor = None
-            while cursor != b"0":
-                command = ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000)
-                cursor, found = await self.ask(tag, command)
-                yield found
+    async def ask_server(self, address: Address, *command: Word) -> Any:
+        """A command about one server, not a key. It raises one of `BROKEN`, and that is no outage:
+        a managed Redis refuses many such commands."""
+        async with asyncio.timeout(2 * self.timeout):
+            (reply,) = await self._exchange(address, [command])
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     async def lost(self, address: Address, cause: object) -> None:
         """Notes that a shard failed: its idle connections are suspect, and it may have moved."""
         if address not in self._failing:
-            self._failing.add(address)
             log.warning("store_unavailable", shard=address, cause=Unavailable(cause).cause)
+        self._failing[address] = time.monotonic()
         self.refresh()
         await self._drop_idle(address)
 
@@ -151,7 +167,7 @@ class Shards:
         places: Sequence[int],
         replies: list[Any],
         durable: bool,
-        began: float,
+        deadline: float,
     ) -> None:
         groups: defaultdict[Address, list[int]] = defaultdict(list)
         for place in places:
@@ -159,24 +175,13 @@ class Shards:
 
         async def send(address: Address, group: list[int]) -> None:
             try:
-                async with asyncio.timeout_at(began + self.timeout):
+                async with asyncio.timeout_at(deadline):
                     answers = await self._run(address, [calls[place] for place in group], durable)
             except BROKEN as error:
                 await self.lost(address, error)
                 answers = [error] * len(group)
-            moved = []
             for place, answer in zip(group, answers, strict=True):
-                replies[place] = Unavailable(answer) if isinstance(answer, Exception) else answer
-                if isinstance(answer, _ELSEWHERE):
-                    moved.append(place)
-            if not moved:
-                return
-            self.refresh()
-            # A script's keys are on two shards until a moving slot has landed. It is waited for
-            # only briefly, because the shard's other matches are waiting behind it.
-            if asyncio.get_running_loop().time() < began + self.timeout * MOVE_SHARE:
-                await asyncio.sleep(0.03)
-                await self._route(calls, moved, replies, durable, began)
+                replies[place] = answer
 
         if len(groups) == 1:
             await send(*groups.popitem())
@@ -200,8 +205,9 @@ class Shards:
                 await self.lost(address, answer)
                 break
         else:
-            if address in self._failing:
-                self._failing.remove(address)
+            failed_at = self._failing.get(address)
+            if failed_at and time.monotonic() > failed_at + RECOVERED_SECONDS:
+                del self._failing[address]
                 log.info("store_available", shard=address)
         if barrier:
             answers, (*touches, copies) = answers[: len(commands)], answers[len(commands) :]
@@ -224,7 +230,7 @@ class Shards:
         """One pipeline. A command that Redis refused has the error as its answer."""
         async with self._turns[address]:
             idle = self._idle[address]
-            connection = idle.pop() if idle else self.connection(address)
+            connection = idle.pop() if idle else self.endpoint.connection(address)
             answers: list[Any] = []
             try:
                 await connection.send_packed_command(_pack(commands))
@@ -254,14 +260,16 @@ class Shards:
         await asyncio.sleep(0.05)
 
     async def _learn_slots(self, asked: Address) -> None:
-        (ranges,) = await self._exchange(asked, [("CLUSTER", "SLOTS")])
-        if isinstance(ranges, Exception):
-            raise ranges
+        ranges = await self.ask_server(asked, "CLUSTER", "SLOTS")
         owners = dict(self.owners)
         slots = {tag: key_slot(tag.encode()) for tag in keys.TAGS}
         for first, last, *servers in ranges:
-            # An empty host means the host that was asked.
-            master, *replicas = [((host or b"").decode(), port) for host, port, *_ in servers]
+            master, *replicas = [
+                self.endpoint.address(
+                    host, as_dict(more[0]).get("hostname") if more else None, port
+                )
+                for host, port, _, *more in servers
+            ]
             self._known += [new for new in (master, *replicas) if new not in self._known]
             owners.update((tag, master) for tag, slot in slots.items() if first <= slot <= last)
         if owners != self.owners:

@@ -15,6 +15,7 @@ from hotcold_protocol.wire.vocabulary import Integer, Mode
 from hotcold_server import limits
 from hotcold_server.live import reports
 from hotcold_server.logs import log
+from hotcold_server.store.listings import newest_listings
 from hotcold_server.store.shards import Unavailable
 from hotcold_server.web.page import load_page
 from hotcold_server.web.responses import json, problem, respond
@@ -41,6 +42,7 @@ class _Query(msgspec.Struct):
     mode: Mode = "classic"
     period: Period = "all"
     bots: bool = False
+    player: str | None = None
 
 
 def _read_query(text: str) -> _Query:
@@ -95,15 +97,16 @@ class Routes:
             case ["m", code, ""] if is_code(read_code(code)):
                 return _redirect(f"../{read_code(code)}")
             case ["api", "matches"]:
-                listings = await node.matches.log.listings()
-                return json({"matches": listings[: limits.LISTED_MATCHES]})
+                listings = await newest_listings(node.log.shards, limits.LISTED_MATCHES)
+                return json({"matches": listings})
             case ["api", "matches", code, part]:
                 return await self._of_match(read_code(code), part, query)
             case ["api", "players", player]:
                 return json(await node.records.profile(player, _read_query(query).before))
             case ["api", "leaderboard"]:
                 asked = _read_query(query)
-                return json(await node.records.leaderboard(asked.mode, asked.period, asked.bots))
+                board = node.records.leaderboard(asked.mode, asked.period, asked.bots, asked.player)
+                return json(await board)
             case ["api", "daily"]:
                 return json(await node.records.daily())
             case ["healthz"]:

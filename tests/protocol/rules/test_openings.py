@@ -1,8 +1,8 @@
 import pytest
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.clock import DAY_MS, GHOST_HURRY_MS, QUICK_LOBBY_MS, alarm
-from hotcold_protocol.rules.decide import Sit
+from hotcold_protocol.rules.clock import DAY_MS, GHOST_HURRY_MS, alarm, quick_lobby_ms
+from hotcold_protocol.rules.decide import Sit, StopWaiting
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, RoundEnded, Tally
@@ -25,10 +25,18 @@ def test_a_quick_match_is_a_series_that_begins_when_both_are_there():
     assert game.state.settings.rounds == 3
 
 
+def test_the_first_of_a_pair_stops_waiting_only_while_the_match_has_not_begun():
+    alone, paired = Table(openings.quick("pair", None)), Table(openings.quick("pair", None))
+    for game, player in ((alone, "ana"), (paired, "ana"), (paired, "bo")):
+        game.send(player, Sit())
+    assert types(alone.send("ana", StopWaiting())) == ["player_left", "match_ended"]
+    assert paired.send("ana", StopWaiting()) == []
+
+
 def test_a_quick_match_does_not_wait_for_somebody_who_has_gone():
     game = Table(openings.quick("pair", None))
     game.send("ana", Sit())
-    assert game.wait(QUICK_LOBBY_MS)[0].reason == "abandoned"
+    assert game.wait(quick_lobby_ms(game.state))[0].reason == "abandoned"
     with pytest.raises(Refusal, match="over"):
         game.send("bo", Sit())
 

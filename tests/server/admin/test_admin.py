@@ -190,3 +190,17 @@ async def test_a_node_that_still_holds_a_forgotten_name_does_not_store_it_again(
     await zelda.guess(await zelda.create(), 37)
     await rig.node.projector.caught_up()
     assert (await zelda.do("get_stats"))["profile"]["name"] == "Zelda"
+
+
+async def test_a_dash_is_a_pipe_and_no_file(rig, other, tmp_path):
+    def run(store, *words, **options):
+        command = [HOTCOLD, "admin", *words, *store]
+        return subprocess.run(command, capture_output=True, check=True, cwd=empty, **options)
+
+    (empty := tmp_path / "empty").mkdir()
+    dumped = run(["--redis", rig.place.redis], "dump", "-")
+    assert b"Dumped 30 matches" in dumped.stderr
+    assert run(["--redis", rig.place.redis], "dump", "/dev/stdout").stdout == dumped.stdout
+    run(["--data-dir", other.place.data_dir], "import", "-", input=dumped.stdout)
+    assert await stored(other) == await stored(rig)
+    assert list(empty.iterdir()) == []

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from hotcold_protocol.rules import codes
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_server.live import opening
@@ -149,3 +151,15 @@ async def test_a_ghost_link_leads_neither_to_the_secret_nor_to_its_source(rig):
     assert [result["guesses"] for result in ended["results"]] == [1, 2]
     profile = (await bob.do("get_stats"))["profile"]
     assert (profile["history"][0]["kind"], profile["bests"]) == ("ghost_race", [])
+
+
+@pytest.mark.parametrize("skew_ms", [2_100, -2_100, 45_000])
+async def test_quick_match_pairs_across_nodes_whose_clocks_differ(redis_rig, skew_ms):
+    rig = redis_rig
+    skewed = await rig.start(clock=lambda: rig.clock() + skew_ms)
+    for nodes in [(rig.node, skewed), (skewed, rig.node), (rig.node, rig.node)]:
+        first, second = [await rig.player(node=node) for node in nodes]
+        asked = await first.send("quick")
+        await eventually(lambda: waiting(rig))
+        assert (await second.do("quick"))["match"] == (await first.wait_for(re=asked))["match"]
+    assert len(await rig.node.log.codes()) == 3

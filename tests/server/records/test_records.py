@@ -3,10 +3,13 @@ import random
 import pytest
 
 from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.counting import counted_rounds
 from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.rules.state import Player
+from hotcold_protocol.terminal.reports import leaderboard_text
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.reports import Rating
 from hotcold_server.records.entries import GENERATIONS
 from hotcold_server.records.projector import Projector, count
 from hotcold_server.records.queries import Records
@@ -61,7 +64,7 @@ async def test_order_and_repetition_change_nothing(log, records):
     await count_games(log, *random.Random(2).sample(games * 2, 50), generation=1)
     await log.shards.ask(keys.RECORDS, ("HSET", GENERATIONS, "live", 1))
     assert await all_records(records) == in_order
-    assert in_order[0].matches == sum("ana" in game.state.seats for game in games)
+    assert in_order[0].matches == sum(bool(counted_rounds(game.state, "ana")) for game in games) > 5
 
 
 async def test_steady_skill_outranks_one_lucky_guess(log, records):
@@ -111,12 +114,84 @@ async def test_a_match_counts_once_wherever_its_node_died(log, records):
     assert await log.due("outbox", 2**50) == []
 
 
-async def test_a_round_that_was_stopped_counts_against_its_host_alone(log, records):
-    game = table("ana", "bob", rounds=5)
+async def test_only_rounds_played_alone_are_ranked(log, records):
+    await count_games(log, played(1, {"ana": [5] * 5, "bob": [1] * 5}), played(2, {"ana": [4] * 5}))
+    assert await leaders(records) == [(1, "Ana", 6.0, 5)]
+    assert (await records.profile("bob", None)).bests[0].found == 5
+
+
+async def test_a_second_tab_that_hosts_cannot_stop_bad_rounds_from_counting(log, records):
+    game = table("tab", "ana", seat=False, rounds=5)
     for round in range(1, 6):
-        game.send("ana", c.EndRound(game.code, round))
+        game.guess("ana", 1)
+        game.send("tab", c.EndRound(game.code, round))
     await count_games(log, game)
     assert await leaders(records) == [(1, "Ana", 11.5, 5)]
+
+
+async def test_a_match_of_the_first_revision_counts_as_it_always_did(log, records):
+    race = played(1, {"ana": [5] * 5, "bob": [1] * 5}, revision=1)
+    stopped = table("cat", "dan", rounds=5, revision=1)
+    for round in range(1, 6):
+        stopped.send("cat", c.EndRound(stopped.code, round))
+    await count_games(log, race, stopped, played(2, {"bob": [0]}, revision=1))
+    assert await leaders(records) == [
+        (1, "Bob", 60 / 11, 6),
+        (2, "Ana", 6.5, 5),
+        (3, "Cat", 11.5, 5),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("guesses", "shown"), [([3, 3, 3, 3, 4, 4], "5.45"), ([5] * 6 + [4] * 5, "5.63")]
+)
+async def test_a_rating_is_rounded_once_and_a_half_goes_up(log, records, guesses, shown):
+    await count_games(log, played(1, {"ana": guesses}))
+    board = await records.leaderboard("classic", "all", False)
+    assert board.leaders[0].rating == (sum(guesses) + 40) / (len(guesses) + 5)
+    assert f" {shown} " in leaderboard_text(board)
+
+
+async def test_a_player_below_the_leaders_or_not_yet_listed_has_a_rating_too(log, records):
+    ahead = [played(number, {f"p{number}": [2] * 5}) for number in range(22)]
+    level = [played(30, {"ana": [3, 3, 3, 3, 4, 4]}), played(31, {"cat": [4, 4, 3, 3, 3, 3]})]
+    await count_games(log, *ahead, *level, played(32, {"bob": [1, 1]}))
+    board = await records.leaderboard("classic", "today", False, "ana")
+    assert "ana" not in [row.player for row in board.leaders]
+    assert board.own == Rating("classic", 60 / 11, 6, ranked=24, rank=23)
+    assert "You: place 23 of 24, rating 5.45 over 6 rounds" in leaderboard_text(board)
+    assert (await records.profile("cat", None)).ratings == (board.own,)
+    assert (await records.profile("bob", None)).ratings == (Rating("classic", 6, 2, 24, None, 3),)
+    assert (await records.leaderboard("hilo", "all", False, "ana")).own is None
+
+
+@pytest.mark.parametrize("mode", ["classic", "reverse"])
+@pytest.mark.parametrize("ending", ["walks away", "leaves", "resigns", "runs out of time"])
+async def test_a_solo_game_with_no_counted_guess_counts_for_nothing(log, records, mode, ending):
+    await count_games(log, played(-9, {"ana": [2] * 5}))
+    before = await all_records(records)
+    game = table(mode=mode, round_seconds=60 * (ending == "runs out of time"))
+    assert game.refusal("ana", c.Guess, 1, 500)
+    if ending == "leaves":
+        game.do("ana", c.Leave)
+    if ending == "resigns":
+        game.do("ana", c.Resign, 1)
+    game.wait(DAY_MS)
+    await count_games(log, game)
+    assert await all_records(records) == before
+
+
+async def test_a_forgotten_game_is_a_loss_as_of_its_last_guess(log, records):
+    forgotten = table(rounds=3)
+    forgotten.guess("ana", 37)
+    forgotten.now += 90_000
+    forgotten.guess("ana", 50)
+    forgotten.wait(DAY_MS)
+    between, after = played(1, {"ana": [1]}), played(2, {"ana": [1, 1, 1]})
+    await count_games(log, between, after, forgotten)
+    (bests,) = (await records.profile("ana", None)).bests
+    assert (bests.rounds, bests.streak, bests.best_streak) == (6, 3, 3)
+    assert await leaders(records, "today") == [(1, "Ana", 60 / 11, 6)]
 
 
 async def test_a_name_that_a_host_gave_stays_in_that_match(log, records):

@@ -2,13 +2,19 @@
 
 import asyncio
 
+import pytest
+
+from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.commands import Create
 from hotcold_server.store import keys
 from hotcold_server.store import log as log_module
 from hotcold_server.store.feed import Feed
+from hotcold_server.store.listings import newest_listings
 from hotcold_server.store.log import Append, Damaged, head_of, indexes
 from hotcold_server.tasks import Tasks
-from tests.support.games import CODE, table
+from tests.support.games import CODE, START, Table, person, table
 from tests.support.nodes import eventually, store_game
 
 TAG, STREAM = keys.partition(CODE), keys.stream(CODE)
@@ -75,13 +81,13 @@ async def test_the_indexes_follow_a_match_from_live_to_ended(log):
     game = table(public=True)
     opened = list(game.events)
     await append(log, [], opened, index=indexes(CODE, game.state, 500))
-    assert [listing.match for listing in await log.listings()] == [CODE]
+    assert [listing.match for listing in await newest_listings(log.shards, 9)] == [CODE]
     assert (await log.due("deadlines", 499), await log.due("deadlines", 500)) == ([], [CODE])
 
     game.guess("ana", 37)
     ending = indexes(CODE, game.state, None, just_ended=True)
     await append(log, opened, game.events[len(opened) :], index=ending)
-    assert (await log.listings(), await log.due("deadlines", 2**50)) == ([], [])
+    assert (await newest_listings(log.shards, 9), await log.due("deadlines", 2**50)) == ([], [])
     assert await log.due("outbox", game.now) == [CODE]
 
 
@@ -137,3 +143,28 @@ async def test_a_follower_hears_the_appends_of_others_and_not_its_own(log):
     await eventually(lambda: follower.heard)
     assert follower.heard == [[head_of(events[2]).encode(), encode(events[3]), encode(events[4])]]
     await tasks.stop()
+
+
+async def store_lobbies(log, count):
+    """Public lobbies, each a millisecond newer than the last. Gives their codes, newest first."""
+    opening = openings.created(person("ana"), "token", Create(seats=2, public=True), "key")
+    games = [Table(opening, code=match_code("", at), now=START + at) for at in range(count)]
+    for game in games:
+        await store_game(log, game)
+    return [game.code for game in reversed(games)]
+
+
+@pytest.mark.parametrize("most", [1, 7, 60, 200])
+async def test_the_newest_public_matches_are_listed(log, most):
+    codes = await store_lobbies(log, 80)
+    assert [listing.match for listing in await newest_listings(log.shards, most)] == codes[:most]
+
+
+async def test_listings_that_were_stored_without_their_order_are_listed_too(log):
+    codes = await store_lobbies(log, 20)
+    for code in codes:
+        await log.shards.ask(TAG, ("DEL", keys.index(keys.partition(code), "newest")))
+    await log.shards.ask(
+        TAG, ("ZADD", keys.index(keys.partition(codes[-1]), "newest"), 2**50, "A", 1, "B")
+    )
+    assert [listing.match for listing in await newest_listings(log.shards, 5)] == codes[:5]

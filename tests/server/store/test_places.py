@@ -1,7 +1,6 @@
 """Where the log lives, through the real program."""
 
 import os
-import subprocess
 from pathlib import Path
 
 import psutil
@@ -9,21 +8,13 @@ import pytest
 
 from hotcold_protocol.client import connect
 from tests.support.processes import (
-    HOTCOLD,
     RedisProcess,
     ServerProcess,
     free_port,
     require,
+    serve_fails,
     wait_for,
 )
-
-
-def serve_fails(*flags, status=1, **env):
-    command = [HOTCOLD, "serve", "--port", "0", *map(str, flags)]
-    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **env})
-    assert done.returncode == status
-    assert status == 2 or len(done.stderr.splitlines()) == 1, done.stderr
-    return done.stderr
 
 
 def redis_of(node):
@@ -101,3 +92,39 @@ def test_what_cannot_start_fails_in_one_line_without_the_password(server):
     assert "not a Redis URL" in serve_fails("--redis", "localhost")
     assert "in use" in serve_fails("--memory", "--port", server.rpartition(":")[2])
     assert "only one of" in serve_fails("--memory", status=2, HOTCOLD_REDIS="redis://127.0.0.1")
+
+
+def script(folder, name, body):
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+    (folder / name).chmod(0o755)
+    return str(folder)
+
+
+@pytest.fixture
+def too_old(tmp_path):
+    return script(tmp_path / "old", "redis-server", "echo 'Redis server v=6.0.16 bits=64'")
+
+
+@pytest.mark.parametrize("name", ["redis-server", "valkey-server"])
+def test_a_redis_that_is_too_old_gives_way_to_one_that_will_do(tmp_path, too_old, name):
+    newer = script(tmp_path / "new", name, f'exec {require("redis-server", "valkey-server")} "$@"')
+    with ServerProcess(tmp_path, env={**os.environ, "PATH": f"{too_old}:{newer}"}) as node:
+        assert f"kept in {os.environ['XDG_DATA_HOME']}" in node.output.read_text()
+
+
+def test_with_only_a_redis_that_is_too_old_it_plays_in_memory_and_says_why(tmp_path, too_old):
+    with ServerProcess(tmp_path, env={**os.environ, "PATH": too_old}) as node:
+        said = node.output.read_text()
+    assert "will not be kept" in said and "6.0.16, too old" in said and "7 or later" in said
+
+
+@pytest.mark.parametrize("variable", ["LANG", "LC_ALL", "LC_COLLATE"])
+def test_a_locale_that_is_not_installed_does_not_reach_redis(tmp_path, variable):
+    real = require("redis-server", "valkey-server")
+    # What Redis does from 7.2 on, whichever one is installed here.
+    picky = f'[ "${{LC_ALL:-${{LC_COLLATE:-$LANG}}}}" = xx_XX.UTF-8 ] && exit 1\nexec {real} "$@"'
+    env = {name: value for name, value in os.environ.items() if not name.startswith("LC_")}
+    env |= {"PATH": script(tmp_path / "bin", "redis-server", picky), variable: "xx_XX.UTF-8"}
+    with ServerProcess(tmp_path, env=env) as node:
+        assert f"kept in {os.environ['XDG_DATA_HOME']}" in node.output.read_text()

@@ -2,13 +2,14 @@ import { MODES } from "../match/modes.js";
 import { number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
+import { standing } from "../parts/rating.js";
 import { choices, table, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 
 /** @returns {View} */
 export function open() {
-  const query = { mode: "classic", period: "all", bots: "false" };
+  const query = { mode: "classic", period: "all", bots: "false", player: me() };
   /** @returns {{ value?: Leaderboard, problem?: string }} */
   const ask = () => awaited(getJson(`api/leaderboard?${new URLSearchParams(query)}`));
   let board = ask();
@@ -23,8 +24,13 @@ export function open() {
   const modes = Object.entries(MODES).filter(([mode]) => mode !== "reverse");
   return {
     title: "Leaderboard · hotcold",
-    draw: () =>
-      h(
+    draw: () => {
+      // Who you are comes over the socket, which may open after this screen.
+      if (query.player !== me()) {
+        query.player = me();
+        board = ask();
+      }
+      return h(
         "div.narrow.stack",
         h("h1", "Leaderboard"),
         filter("Mode", "mode", Object.fromEntries(modes.map(([mode, { name }]) => [mode, name]))),
@@ -34,7 +40,8 @@ export function open() {
           filter("Who", "bots", { false: "People", true: "Bots" }),
         ),
         whenHere(board, leaders),
-      ),
+      );
+    },
   };
 }
 
@@ -53,6 +60,7 @@ function leaders(board) {
     rows.length > 0
       ? table("Lower is better", ["Player", "Rating", "Rounds"], rows)
       : h("p", "Nobody is on this board yet."),
+    board.own && h("p", h("b", "You: "), standing(board.own)),
     h("p.note", board.method),
   ];
 }

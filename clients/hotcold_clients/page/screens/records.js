@@ -1,9 +1,11 @@
 // A player's bests and history: your own at `#records`, another's at `#records=PLAYER`.
 
+import { MODES } from "../match/modes.js";
 import { boardName, counted, guesses, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { histogram } from "../parts/charts.js";
+import { standing } from "../parts/rating.js";
 import { button, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited, notify, redraw } from "../ui/frame.js";
@@ -54,6 +56,9 @@ export function open(params) {
           ]),
           profile.matches === 0 &&
             h("p", "No finished match yet. ", h("a", { href: "./" }, "Play one.")),
+          profile.ratings?.map((own) =>
+            h("p", h("b", `${MODES[own.mode].name} leaderboard: `), standing(own)),
+          ),
           profile.bests.map(bestsCard),
           profile.history.length > 0 && [
             h("h2", "History"),

@@ -25,16 +25,26 @@ local function missed(append)
   return { "behind", entries }
 end
 
+-- Removals wait for the end of the script: see "Removing from a key" in scripts.py.
+local removals = {}
+
+local function remove_later(command, key, code)
+  removals[key] = removals[key] or { command, key }
+  table.insert(removals[key], code)
+end
+
 local function keep_indexes(index)
   if index.wake then
     redis.call("ZADD", index.deadlines, index.wake, index.code)
   else
-    redis.call("ZREM", index.deadlines, index.code)
+    remove_later("ZREM", index.deadlines, index.code)
   end
   if index.listing then
     redis.call("HSET", index.live, index.code, index.listing)
+    redis.call("ZADD", index.newest, index.created_at, index.code)
   else
-    redis.call("HDEL", index.live, index.code)
+    remove_later("HDEL", index.live, index.code)
+    remove_later("ZREM", index.newest, index.code)
   end
   if index.ended_at then
     redis.call("ZADD", index.outbox, index.ended_at, index.code)
@@ -80,5 +90,8 @@ for number, append in ipairs(appends) do
   local last = first + 2 * append.count - 1
   results[number] = carry_out(append, first, last)
   first = last + 1
+end
+for _, removal in pairs(removals) do
+  redis.call(unpack(removal))
 end
 return results

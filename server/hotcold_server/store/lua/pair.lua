@@ -16,37 +16,48 @@ local function pair(player, pairing)
   redis.call("ZADD", paired_at, seeking.now, player)
 end
 
-local long_ago = seeking.now - seeking.pairing_ms
-for _, player in ipairs(redis.call("ZRANGEBYSCORE", paired_at, "-inf", long_ago, "LIMIT", "0", "8")) do
-  redis.call("HDEL", pairings, player)
-  redis.call("ZREM", paired_at, player)
-end
+-- Gives the player's pairing, and whether an earlier one of theirs is to be dropped.
+local function seek()
+  local waiter = redis.call("GET", waiting)
+  local current = redis.call("HGET", pairings, seeking.player)
+  local since = tonumber(redis.call("ZSCORE", paired_at, seeking.player) or "0")
 
-local waiter = redis.call("GET", waiting)
-local current = redis.call("HGET", pairings, seeking.player)
-
-if seeking.stop then
-  if waiter == seeking.player then
-    redis.call("DEL", waiting)
+  if seeking.stop then
+    if waiter == seeking.player then
+      redis.call("DEL", waiting)
+    end
+    return false, false
   end
-  return false
-end
-if current and current ~= seeking.spent then
-  return current
+  if current and current ~= seeking.spent and since > seeking.now - seeking.pairing_ms then
+    return current, false
+  end
+
+  local rival = waiter ~= seeking.player and waiter
+  if not rival and not seeking.with_bot then
+    redis.call("SET", waiting, seeking.player, "PX", seeking.lease_ms)
+    return false, true
+  end
+
+  -- A person who is waiting is better than the bot that was asked for.
+  local pairing = rival and seeking.ticket or seeking.ticket .. ":" .. seeking.with_bot
+  pair(seeking.player, pairing)
+  if rival then
+    pair(rival, pairing)
+  end
+  redis.call("DEL", waiting)
+  return pairing, false
 end
 
-local rival = waiter ~= seeking.player and waiter
-if not rival and not seeking.with_bot then
-  redis.call("SET", waiting, seeking.player, "PX", seeking.lease_ms)
-  redis.call("HDEL", pairings, seeking.player)
-  return false
-end
+local pairing, drop_own = seek()
 
--- A person who is waiting is better than the bot that was asked for.
-local pairing = rival and seeking.ticket or seeking.ticket .. ":" .. seeking.with_bot
-pair(seeking.player, pairing)
-if rival then
-  pair(rival, pairing)
+-- Removed last and at once: see "Removing from a key" in scripts.py.
+local long_ago = seeking.now - seeking.pairing_ms
+local old = redis.call("ZRANGEBYSCORE", paired_at, "-inf", long_ago, "LIMIT", "0", "8")
+if drop_own then
+  old[#old + 1] = seeking.player
 end
-redis.call("DEL", waiting)
+if #old > 0 then
+  redis.call("HDEL", pairings, unpack(old))
+  redis.call("ZREM", paired_at, unpack(old))
+end
 return pairing

@@ -23,28 +23,39 @@ if naming.claim > (claim or "") then
   end
 end
 
+-- `runs` has for each loss the number of wins before the next loss. "!" is the start of time.
 local function count_streaks(bests)
-  -- `runs` has for each loss the number of wins before the next loss. "!" is the start of time.
-  local function recount(loss)
+  local rounds = {}
+  for key, stamps in pairs({ [bests.wins] = bests.won, [bests.losses] = bests.lost }) do
+    for _, stamp in ipairs(stamps) do
+      redis.call("ZADD", key, "0", stamp)
+      rounds[#rounds + 1] = stamp
+    end
+  end
+
+  -- Other matches' rounds may lie between these, so each one's own run is counted again.
+  local changed = {}
+  for _, stamp in ipairs(rounds) do
+    local before = redis.call("ZREVRANGEBYLEX", bests.losses, "(" .. stamp, "-", "LIMIT", "0", "1")
+    changed[before[1] or "!"] = true
+  end
+  for _, stamp in ipairs(bests.lost) do
+    changed[stamp] = true
+  end
+
+  local empty = {}
+  for loss in pairs(changed) do
     local following = redis.call("ZRANGEBYLEX", bests.losses, "(" .. loss, "+", "LIMIT", "0", "1")[1]
     local wins = redis.call("ZLEXCOUNT", bests.wins, "(" .. loss, following and "(" .. following or "+")
     if wins > 0 then
       redis.call("ZADD", bests.runs, wins, loss)
     else
-      redis.call("ZREM", bests.runs, loss)
+      empty[#empty + 1] = loss
     end
   end
-
-  local before = redis.call("ZREVRANGEBYLEX", bests.losses, "(" .. entry.stamp, "-", "LIMIT", "0", "1")
-  for _, round in ipairs(bests.won) do
-    redis.call("ZADD", bests.wins, "0", round)
-  end
-  for _, round in ipairs(bests.lost) do
-    redis.call("ZADD", bests.losses, "0", round)
-  end
-  recount(before[1] or "!")
-  for _, round in ipairs(bests.lost) do
-    recount(round)
+  -- Removed last and at once: see "Removing from a key" in scripts.py.
+  if #empty > 0 then
+    redis.call("ZREM", bests.runs, unpack(empty))
   end
 end
 
@@ -63,8 +74,8 @@ end
 if entry.ranked then
   local ranked = entry.ranked
   for _, board in ipairs(ranked.boards) do
-    local rounds = redis.call("HINCRBY", board.sums, entry.player .. ":rounds", ranked.rounds)
-    local cost = redis.call("HINCRBY", board.sums, entry.player .. ":cost", ranked.cost)
+    local rounds = redis.call("HINCRBY", board.sums, entry.player .. ":rounds", board.rounds)
+    local cost = redis.call("HINCRBY", board.sums, entry.player .. ":cost", board.cost)
     if rounds >= ranked.least_rounds then
       local rating = (cost + ranked.prior_cost) / (rounds + ranked.least_rounds)
       redis.call("ZADD", board.ranks, rating, entry.player)

@@ -10,7 +10,12 @@ local top = redis.call("XREVRANGE", stream, "+", "-", "COUNT", "1")[1]
 if not top or top[1] ~= head then
   return 0
 end
-redis.call("DEL", stream)
+if not (redis.acl_check_cmd("XSETID", stream, "0-0") and redis.acl_check_cmd("XADD", stream, "*", "e", "")) then
+  return redis.error_reply("NOPERM erasing a name needs the commands XTRIM, XSETID and XADD")
+end
+-- Emptied, not deleted: see "Removing from a key" in scripts.py.
+redis.call("XTRIM", stream, "MAXLEN", "0")
+redis.call("XSETID", stream, "0-0")
 for place = 2, #ARGV, 2 do
   redis.call("XADD", stream, ARGV[place], "e", ARGV[place + 1])
 end
