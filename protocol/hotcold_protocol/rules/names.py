@@ -1,9 +1,10 @@
 """Players' names: made up, or typed and made harmless."""
 
 import re
-import unicodedata
+from functools import lru_cache
 
 from hotcold_protocol.rules.codes import digest
+from hotcold_protocol.rules.letters import legible, look
 from hotcold_protocol.wire.replies import Refusal
 
 LONGEST_NAME = 24
@@ -12,6 +13,9 @@ FORGOTTEN = "Forgotten player"
 # Controls, and the marks that turn the direction of the text after them. Joiners stay: emoji and
 # several scripts need them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
+
+# What a client writes after a name.
+_MARK = re.compile(r"( \((you|bot|ghost)\))+$")
 
 _TRAITS = """Amber Bold Brave Breezy Bright Calm Cheery Clever Cosy Curious Daring Dizzy Eager Fancy
 Frosty Gentle Glowing Golden Happy Honest Jolly Keen Kind Lively Lucky Merry Mighty Misty Nimble
@@ -35,10 +39,29 @@ def harmless(text: str) -> str:
 
 def read_name(typed: str | None, player: str) -> str:
     """The name to store: a made-up one if nothing would show. Too long a name is refused."""
-    name = unicodedata.normalize("NFC", harmless(typed or ""))
+    name = legible(harmless(typed or ""))
     if len(name) > LONGEST_NAME:
         raise Refusal(
             "bad_message", f"A name has at most {LONGEST_NAME} characters; that has {len(name)}."
         )
-    shows = any(unicodedata.category(letter) not in ("Cf", "Zs") for letter in name)
-    return name if shows else made_up_name(player)
+    return name or made_up_name(player)
+
+
+def shown_name(stored: str, player: str) -> str:
+    """A name as it would be stored today. An older log, or a file, may hold anything."""
+    return legible(harmless(stored))[:LONGEST_NAME].rstrip() or made_up_name(player)
+
+
+@lru_cache(maxsize=16)
+def told_apart(players: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """For each (id, name), a name to show: numbered if it looks like an earlier one."""
+    labels, taken = {}, set()
+    for player, stored in players:
+        label = name = shown_name(stored, player)
+        number = 1
+        while (seen := _MARK.sub("", look(label))) in taken:
+            number += 1
+            label = f"{name} ({number})"
+        taken.add(seen)
+        labels[player] = label
+    return labels

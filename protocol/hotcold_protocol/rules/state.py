@@ -5,11 +5,12 @@ state that was decided on but not accepted by the log is simply dropped, with no
 The same types hold a filtered log, where what the viewer was not sent is None.
 """
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.names import made_up_name, told_apart
 from hotcold_protocol.wire.events import (
     Clue,
     ComputerGuessed,
@@ -135,10 +136,12 @@ class Match(Struct, frozen=True, gc=False):
         chosen = player in self.seats and self.names_self(player)
         return self.seats[player].name if chosen else made_up_name(player)
 
+    def labels(self) -> Mapping[str, str]:
+        """Each seat's name, numbered if an earlier seat's looks the same."""
+        return told_apart(tuple((seat.id, seat.name) for seat in self.seats.values()))
+
     def label(self, player: str) -> str:
-        """A player's name, numbered if an earlier seat has the same one."""
+        """What to call anybody, with a seat or without."""
         if player not in self.seats:
             return "The host" if player in (self.host, self.created.host) else "A player"
-        name = self.seats[player].name
-        place = [seat.id for seat in self.seats.values() if seat.name == name].index(player)
-        return f"{name} ({place + 1})" if place else name
+        return self.labels()[player]

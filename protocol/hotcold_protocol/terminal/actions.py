@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from hotcold_protocol.analysis.share import share_text
 from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.hosting import PATIENCE_MS, waits_for_host
+from hotcold_protocol.rules.letters import look
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, reports, story, words
@@ -43,13 +44,16 @@ def _folded(text: str) -> str:
 def find_player(state: Match, text: str) -> tuple[str, str]:
     """The player whose name or seat number begins the text, and the rest of the text."""
     known = {str(number): player for number, player in enumerate(state.seats, start=1)}
+    known |= {f"#{number}": player for number, player in known.items()}
     names = {words.name(state, seat.id): seat.id for seat in state.present}
+    # A name with a letter from another alphabet is found by typing what it looks like.
+    looks = {look(name): id for name, id in names.items()}
     alike = [_folded(name) for name in names]
     known |= {_folded(name): id for name, id in names.items() if alike.count(_folded(name)) == 1}
     parts = text.split()
     for length in range(len(parts), 0, -1):
         start = " ".join(parts[:length])
-        if player := names.get(start) or known.get(_folded(start)):
+        if player := names.get(start) or known.get(_folded(start)) or looks.get(look(start)):
             return player, " ".join(parts[length:])
     raise ValueError("Give a player's whole name, or their number in the list of /players.")
 

@@ -2,7 +2,7 @@
 
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.names import harmless, told_apart
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
@@ -78,7 +78,8 @@ def tally(state: Match, earlier: Match | None = None) -> str | None:
         player: before.get(player, 0) + (player in latest) for player in (*state.seats, *before)
     }
     leaders = sorted(wins, key=lambda player: -wins[player])[:_MOST_NAMED]
-    names = {p: name(state if p in state.seats else earlier or state, p) for p in leaders}
+    absent = [(p, name(earlier or state, p)) for p in leaders if p not in state.seats]
+    names = told_apart((*((seat.id, seat.name) for seat in state.seats.values()), *absent))
     return "Matches won: " + " · ".join(f"{names[p]} {wins[p]}" for p in leaders)
 
 

@@ -2,7 +2,6 @@
 
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.clues import BEYOND, bands
-from hotcold_protocol.rules.names import LONGEST_NAME, harmless
 from hotcold_protocol.rules.ranges import count
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.events import Clue
@@ -23,8 +22,8 @@ _MOST_RANGES = 4
 
 
 def name(state: Match, player: str) -> str:
-    """Made harmless here too, since a file or another server may hold anything."""
-    return harmless(state.label(player))[: LONGEST_NAME + len(" (100)")]
+    """Safe to print, and unlike any other in the match."""
+    return state.label(player)
 
 
 def mark(state: Match, player: str, me: str | None) -> str:

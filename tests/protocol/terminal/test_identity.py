@@ -63,3 +63,7 @@ def test_a_file_that_cannot_be_used_is_named_and_kept(tmp_path, content, says):
     with pytest.raises(OSError, match=f"{saved(tmp_path).name} is .*{says}"):
         load_token(HERE, None)
     assert saved(tmp_path).read_bytes() == content
+
+
+def test_a_name_with_an_invisible_character_keeps_its_own_identity():
+    assert load_token(HERE, "Ana\u200b") != load_token(HERE, "Ana")

@@ -6,14 +6,17 @@ from typing import get_args
 import pytest
 
 from hotcold_protocol.analysis.verify import verify
+from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.state import Player
+from hotcold_protocol.terminal import outcomes
 from hotcold_protocol.terminal.actions import find_player
 from hotcold_protocol.terminal.screen import stage
 from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import Mode
-from tests.support.games import table
+from tests.support.games import Table, table
 
 WIDTH, HEIGHT = 76, 18
 """The body's share of 80×24."""
@@ -130,3 +133,28 @@ def test_a_dozen_bots_and_huge_numbers_are_cut_nowhere_that_matters():
 def test_names_that_differ_by_their_number_keep_it():
     game = table("ana", *(f"a pupil of the class {number}" for number in range(12)))
     assert len(set(re.findall(r"│ A Pupil.*…(\d+)", picture(game, "ana")))) == 12
+
+
+def test_names_that_are_the_same_once_cut_end_in_their_seat_numbers():
+    game = table("ana", *(f"alexandria the great {letter}" for letter in "bcdefghijklm"), seats=14)
+    in_the_lobby = picture(game, "ana")
+    game.send("ana", c.Start(game.code))
+    in_the_round = picture(game, "ana")
+    game.send("ana", c.EndRound(game.code, 1))
+    for shown in (in_the_lobby, in_the_round, picture(game, "ana")):
+        assert set(re.findall(r"Alex[\w ]*…#(\d+)", shown)) == set(map(str, range(2, 14)))
+    assert find_player(game.state, "#3") == ("alexandria the great c", "")
+
+
+def test_a_twin_from_another_alphabet_is_found_by_typing_what_shows():
+    game = table("ana", Player("twin", "\u0410na"))
+    assert "\u0410na (2)" in picture(game, "ana")
+    assert find_player(game.state, "Ana (2)") == ("twin", "")
+
+
+def test_a_winner_who_has_not_taken_the_rematch_is_told_from_a_namesake_who_has():
+    game = table("ana", Player("twin", "Ana"), format="sprint")
+    game.guess("ana", 37)
+    rematch = Table(openings.rematch(game.state, "twin"))
+    rematch.join(Player("twin", "Ana"))
+    assert outcomes.tally(rematch.state, game.state) == "Matches won: Ana (2) 1 · Ana 0"

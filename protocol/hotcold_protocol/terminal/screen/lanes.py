@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from hotcold_protocol.analysis.wording import counted
+from hotcold_protocol.rules.letters import look
 from hotcold_protocol.rules.state import Hunt, Round
 from hotcold_protocol.terminal import words
 from hotcold_protocol.terminal.screen import gauges
@@ -18,6 +20,7 @@ from hotcold_protocol.terminal.screen.lines import (
     width_of,
 )
 from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.wire.vocabulary import BotLevel
 
 _NARROWEST_LANE = 30
 _NARROWEST_CELL = 16
@@ -28,14 +31,31 @@ _NUMBERED = re.compile(r"(?<= )\(?\d{1,3}\)?$")
 
 def label(scene: Scene, player: str, width: int) -> Line:
     """A name, which gives way before the mark of a bot does. What tells it from its like stays
-    longest: a bot's animal outlasts its level, and a number at the end outlasts the rest."""
-    mark, name = words.mark(scene.state, player, scene.me), words.name(scene.state, player)
+    longest: a bot's animal outlasts its level, and a number at the end outlasts the rest. If
+    what is left could be another player's name too, it ends in the seat's number."""
+    state = scene.state
+    mark, name = words.mark(state, player, scene.me), words.name(state, player)
     room, style = width - len(mark), "strong" if player == scene.me else ""
-    if width_of(text(name)) > room and (seat := scene.state.seats.get(player)) and seat.level:
-        name = name.removeprefix(f"{seat.level.title()} ")
-    number = found[0] if (found := _NUMBERED.search(name)) and len(found[0]) < room else ""
-    start = clip(text(name.removesuffix(number), style), room - len(number))
-    return start + text(number, style) + text(mark, "faint")
+    if width_of(text(name)) <= room or player not in state.seats:
+        return clip(text(name, style), room) + text(mark, "faint")
+    parts = {
+        other: _parts(whole, state.seats[other].level) for other, whole in state.labels().items()
+    }
+    stem, number = parts.pop(player)
+    ((_, start),) = clip(text(stem), room - len(number))
+    seen = look(start.removesuffix("…"))
+    if any(its == number and look(other).startswith(seen) for other, its in parts.values()):
+        number = f"#{list(state.seats).index(player) + 1}"
+        ((_, start),) = clip(text(f"{stem} "), room - len(number))
+    return text(start + number, style) + text(mark, "faint")
+
+
+@lru_cache(maxsize=256)
+def _parts(name: str, level: BotLevel | None) -> tuple[str, str]:
+    """A name without a bot's level, split before the number at its end."""
+    name = name.removeprefix(f"{level.title()} ") if level else name
+    number = found[0] if (found := _NUMBERED.search(name)) else ""
+    return name.removesuffix(number), number
 
 
 def name_width(scene: Scene, most: int) -> int:
