@@ -12,6 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from hotcold_protocol.client.address import socket_url
+from hotcold_protocol.client.network import is_this_machine
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent
@@ -114,6 +115,7 @@ class Connection:
     async def _greet(self) -> ClientConnection:
         socket = await connect(
             socket_url(self.server),
+            proxy=None if is_this_machine(self.server) else True,
             compression=None,
             open_timeout=_ANSWER_SECONDS,
             ping_interval=_ANSWER_SECONDS,

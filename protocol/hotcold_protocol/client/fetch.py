@@ -3,12 +3,13 @@
 import asyncio
 from http.client import HTTPException
 from urllib.error import HTTPError
-from urllib.request import urlopen
+from urllib.request import ProxyHandler, build_opener
 
 import msgspec
 
 from hotcold_protocol.client.address import read_server
 from hotcold_protocol.client.connection import Disconnected
+from hotcold_protocol.client.network import is_this_machine
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.replies import Refusal
 
@@ -42,8 +43,9 @@ async def fetch(server: str, path: str) -> bytes:
 
 
 def _get(url: str) -> tuple[int, bytes]:
+    opener = build_opener(ProxyHandler({} if is_this_machine(url) else None))
     try:
-        response = urlopen(url, timeout=_ANSWER_SECONDS)
+        response = opener.open(url, timeout=_ANSWER_SECONDS)
     except HTTPError as error:
         response = error
     with response:
