@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.websocket import WebSocket
 from hotcold_protocol.client.address import socket_url
+from hotcold_protocol.client.network import cause
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent
@@ -37,8 +38,8 @@ class Line:
         """Connects and says hello. Gives the player's id."""
         try:
             await asyncio.wait_for(self.socket.open(socket_url(server)), self._meter.patience)
-        except OSError as error:
-            reason = error.strerror or str(error) or "it did not answer in time"
+        except (OSError, ValueError) as error:
+            reason = cause(error)
             raise Unanswered(f"Cannot reach a hotcold server at {server}: {reason}.") from None
         welcome = await self.request(Hello(name="Load", bot=True))
         if not isinstance(welcome, Welcome):

@@ -12,7 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from hotcold_protocol.client.address import socket_url
-from hotcold_protocol.client.network import is_this_machine
+from hotcold_protocol.client.network import cause, is_this_machine, unreachable
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent
@@ -67,11 +67,9 @@ class Connection:
     async def open(self) -> None:
         try:
             socket = await self._greet()
-        except _BROKEN as error:
-            reason = "nothing answers there" if isinstance(error, OSError) else error
-            raise Disconnected(
-                f"Cannot reach a hotcold server at {self.server}: {reason}."
-            ) from None
+        # A host name that cannot be encoded is a ValueError, and a SOCKS proxy needs a package.
+        except (*_BROKEN, ValueError, ImportError) as error:
+            raise Disconnected(unreachable(self.server, error)) from None
         self._socket = socket
         self._task = asyncio.create_task(self._run(socket))
 
@@ -162,13 +160,15 @@ class Connection:
 
     async def _reconnect(self) -> ClientConnection:
         give_up = time.monotonic() + self._patience
-        attempt = 0
+        attempt, why = 0, ""
         while time.monotonic() < give_up:
             await asyncio.sleep(_backoff(attempt))
-            with suppress(*_BROKEN):
+            try:
                 return await self._greet()
+            except _BROKEN as error:
+                why = f" At the last try, {cause(error)}."
             attempt += 1
-        raise Disconnected(f"Lost the server at {self.server}, and it has not come back.")
+        raise Disconnected(f"Lost the server at {self.server}, and it has not come back.{why}")
 
     async def _read(self, socket: ClientConnection) -> None:
         with suppress(ConnectionClosed):

@@ -9,7 +9,7 @@ import msgspec
 
 from hotcold_protocol.client.address import read_server
 from hotcold_protocol.client.connection import Disconnected
-from hotcold_protocol.client.network import is_this_machine
+from hotcold_protocol.client.network import is_this_machine, unreachable
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.replies import Refusal
 
@@ -28,9 +28,7 @@ async def fetch(server: str, path: str) -> bytes:
     try:
         status, body = await asyncio.to_thread(_get, f"{server}/{path.lstrip('/')}")
     except (OSError, HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", error)
-        reason = "nothing answers there" if isinstance(cause, ConnectionRefusedError) else cause
-        raise Disconnected(f"Cannot reach a hotcold server at {server}: {reason}.") from None
+        raise Disconnected(unreachable(server, error)) from None
     if status == 200:
         return body
     try:

@@ -75,10 +75,10 @@ async def test_no_server_and_a_server_that_stays_away_are_disconnected(rig):
     with pytest.raises(Disconnected, match="Cannot reach"):
         async with connect(f"127.0.0.1:{free_port()}"):
             pass
-    async with connect(rig.url, patience=0.1) as ana:
+    async with connect(rig.url, patience=1) as ana:
         game = await ana.create()
         await rig.node.stop()
-        with pytest.raises(Disconnected, match="has not come back"):
+        with pytest.raises(Disconnected, match=r"has not come back.*nothing answers there"):
             await game.until(lambda state: state.ended)
 
 
