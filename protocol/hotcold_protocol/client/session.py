@@ -9,10 +9,16 @@ from typing import Any
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_target
 from hotcold_protocol.client.connection import Connection, Disconnected
 from hotcold_protocol.client.game import Game
+from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import AnyEvent
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.vocabulary import BotLevel
+
+SUBSCRIPTIONS = 32
+"""How many matches a server lets one socket follow."""
+
+_RELEASED = "This finished match gave up its subscription to a newer one. Watch it to follow it."
 
 
 @asynccontextmanager
@@ -44,6 +50,9 @@ class Client:
         self._connection = Connection(server, hello, patience, self._receive, self._status_changed)
         self._games: dict[str, Game] = {}
         self._chores: set[asyncio.Task[None]] = set()
+        # The codes that subscriptions under way are for. A `create` has none yet.
+        self._entering: list[str | None] = []
+        self._making_room = asyncio.Lock()
 
     @property
     def player(self) -> str:
@@ -69,7 +78,15 @@ class Client:
 
     async def request(self, command: c.Command) -> Ok:
         """Sends any command of the protocol. An error raises `Refusal`."""
-        return await self._connection.request(command)
+        if not isinstance(command, c.Create | c.Join | c.Watch):
+            return await self._connection.request(command)
+        code = None if isinstance(command, c.Create) else read_code(command.match)
+        self._entering.append(code)
+        try:
+            await self._make_room()
+            return await self._connection.request(command)
+        finally:
+            self._entering.remove(code)
 
     async def create(self, **settings: Any) -> Game:
         """Opens a match. The arguments are the fields of the `create` command."""
@@ -115,6 +132,31 @@ class Client:
         game = self._games[ok.match or ""]
         game.invitation = ok.invitation
         return game
+
+    async def _make_room(self) -> None:
+        """Stops following finished matches, as few as will do and the latest last: a rematch
+        may still be offered there."""
+        async with self._making_room:
+            while self._wanted() > SUBSCRIPTIONS and (game := self._longest_finished()):
+                # Its clues cannot be made whole once it is no longer followed.
+                await self._reveal(game)
+                if game.code not in self._entering:
+                    game._failure = Refusal("limit_reached", _RELEASED)
+                    game._notify()
+                    # A match that the server has lost holds no subscription anyway.
+                    with suppress(Refusal):
+                        await self.unwatch(game)
+
+    def _wanted(self) -> int:
+        return len({*self._games, *filter(None, self._entering)}) + self._entering.count(None)
+
+    def _longest_finished(self) -> Game | None:
+        ends = {
+            game: game.state.ended.at
+            for game in self._games.values()
+            if game.state.ended and game.code not in self._entering
+        }
+        return min(ends, key=ends.__getitem__, default=None)
 
     def _receive(self, message: AnyEvent | Reset) -> None:
         game = self._games.get(message.match)

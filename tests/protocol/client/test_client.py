@@ -5,9 +5,11 @@ import pytest
 from websockets.asyncio.server import serve
 
 from hotcold_protocol.client import Disconnected, Refusal, connect
+from hotcold_protocol.client.session import SUBSCRIPTIONS
 from hotcold_protocol.rules.ranges import middle
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import UnknownEvent
+from hotcold_server import limits
 from tests.support.games import CODE, table
 from tests.support.processes import free_port
 
@@ -110,3 +112,51 @@ async def test_the_library_carries_on_past_what_a_newer_server_sends():
         assert (watched.state.seq, watched.state.ended.winners) == (7, ("ana",))
         with pytest.raises(Refusal, match="Not today"):
             await watched.leave()
+
+
+async def finished(client):
+    game = await client.create()
+    await game.guess(37)
+    await game.until(lambda state: state.ended)
+    return game
+
+
+async def test_matches_are_played_and_watched_one_after_another_without_end(rig):
+    assert SUBSCRIPTIONS == limits.SUBSCRIPTIONS
+    async with connect(rig.url) as ana, connect(rig.url) as fan:
+        games = [await finished(ana) for _ in range(SUBSCRIPTIONS + 3)]
+        for game in games:
+            assert (await fan.watch(game.code)).state.ended
+        for way in (ana.daily(), ana.quick("easy"), ana.rematch(games[0])):
+            assert not (await way).state.ended
+        assert [event.seq async for event in games[1]][-1] == games[1].state.ended.seq
+        with pytest.raises(Refusal, match="gave up its subscription"):
+            await games[1].until(lambda state: state.next)
+
+
+async def test_many_matches_opened_at_once_take_the_places_of_finished_ones(rig):
+    async with connect(rig.url) as ana:
+        for _ in range(3):
+            await asyncio.gather(*(finished(ana) for _ in range(SUBSCRIPTIONS)))
+
+
+async def test_the_rematch_of_the_latest_finished_match_is_still_heard(rig):
+    async with connect(rig.url) as ana, connect(rig.url) as bob:
+        race = await ana.create(seats=2, countdown_seconds=0)
+        for _ in range(SUBSCRIPTIONS - 1):
+            await finished(ana)
+        rig.ahead_ms += 1000
+        joined = await bob.join(race.code)
+        await asyncio.gather(halve(race), halve(joined))
+        for _ in range(SUBSCRIPTIONS - 1):
+            await ana.create()
+        rematch = await bob.rematch(joined)
+        assert (await race.until(lambda state: state.next)).next == rematch.code
+
+
+async def test_unfinished_matches_keep_their_subscriptions(rig):
+    async with connect(rig.url) as ana:
+        games = [await ana.create() for _ in range(SUBSCRIPTIONS)]
+        with pytest.raises(Refusal, match="Unwatch one first"):
+            await ana.create()
+        assert (await games[0].guess(37)).status == "found"
