@@ -7,13 +7,13 @@ import shlex
 import shutil
 import signal
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ipaddress import ip_address
 
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
 from hotcold_server.node import Config, Node, running_node
-from hotcold_server.store.places import Place, Store, open_store
+from hotcold_server.store.places import Place, Store, default_folder, open_store
 
 
 async def serve(place: Place, config: Config, replicas: int) -> None:
@@ -36,10 +36,22 @@ async def serve(place: Place, config: Config, replicas: int) -> None:
 
 
 @asynccontextmanager
-async def own_server() -> AsyncIterator[str]:
-    """A quiet node on the default port, with the default store. Gives its URL."""
+async def own_server(warn: Callable[[str], None] | None = None) -> AsyncIterator[str]:
+    """A quiet node on the default port, with the default store. Gives its URL. With `warn`, a
+    data folder that cannot be written is reported to that, and the node plays in memory."""
     log_nothing()
-    async with open_store(Place(), share=True) as store, AsyncExitStack() as stack:
+    async with AsyncExitStack() as stack:
+        try:
+            store = await stack.enter_async_context(open_store(Place(), share=True))
+        except OSError as error:
+            # The file system's errors have a number. The store's own say what to do instead.
+            if warn is None or error.errno is None:
+                raise
+            warn(
+                f"Cannot keep games in {default_folder()}: {error.strerror}. This visit's games "
+                "will not be kept, and any that are already there are out of reach."
+            )
+            store = await stack.enter_async_context(open_store(Place(memory=True)))
         node = await _start(stack, store, Config())
         yield f"http://127.0.0.1:{node.port}"
 

@@ -23,6 +23,10 @@ FORMAT = 1
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
+class NotKept(OSError):
+    """The identity's folder or file is out of reach."""
+
+
 class _Versioned(msgspec.Struct):
     format: int
 
@@ -36,16 +40,20 @@ class _Identity(_Versioned):
 def load_token(server: str, name: str | None) -> str:
     """The token saved for this server and name; a new one the first time.
 
-    Raises OSError, with a sentence, if it can be neither read nor saved.
+    Raises OSError, with a sentence: `NotKept` if it can be neither read nor saved.
     """
     place, name = _place(server), unicodedata.normalize("NFC", harmless(name or ""))
     # A name from the command line may hold bytes that are not text.
     name = name.encode(errors="replace").decode()
     path = user_config_path("hotcold") / "identities" / f"{digest(place, name)[:16]}.json"
-    if not path.exists():
-        _save(path, _Identity(FORMAT, place, name, secrets.token_urlsafe(24)))
     try:
-        text = path.read_text("utf-8-sig")
+        if not path.exists():
+            _save(path, _Identity(FORMAT, place, name, secrets.token_urlsafe(24)))
+        saved = path.read_bytes()
+    except OSError as error:
+        raise NotKept(f"Cannot keep your identity in {path.parent}: {error.strerror}.") from None
+    try:
+        text = saved.decode("utf-8-sig")
         if msgspec.json.decode(text, type=_Versioned).format > FORMAT:
             raise OSError(f"The identity in {path} is from a newer hotcold. Upgrade to use it.")
         return msgspec.json.decode(text, type=_Identity).token
@@ -64,15 +72,12 @@ def _place(server: str) -> str:
 
 
 def _save(path: Path, identity: _Identity) -> None:
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A temporary file is its owner's alone from the start.
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-            draft.write(msgspec.json.format(msgspec.json.encode(identity)) + b"\n")
-            draft.flush()
-            os.fsync(draft.fileno())
-            # Unlike a rename, a link never replaces: of two terminals, the first one's token stays.
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    except OSError as error:
-        raise OSError(f"Cannot save your identity in {path.parent}: {error.strerror}.") from None
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A temporary file is its owner's alone from the start.
+    with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
+        draft.write(msgspec.json.format(msgspec.json.encode(identity)) + b"\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        # Unlike a rename, a link never replaces: of two terminals, the first one's token stays.
+        with suppress(FileExistsError):
+            os.link(draft.name, path)

@@ -8,8 +8,9 @@ from typing import Protocol
 
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.client import Client, Game, Refusal, connect
+from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal.briefing import KINDS
-from hotcold_protocol.terminal.identity import load_token
+from hotcold_protocol.terminal.identity import NotKept, load_token
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.plain import Plain
 from hotcold_protocol.terminal.playback import Playback, recite
@@ -27,6 +28,7 @@ class Interface(Voice, Protocol):
 Entrance = Callable[[Client, Interface], Awaitable[Game | None]]
 
 _LOST = "The server no longer has this match: it may have restarted without keeping games."
+_AS_GUEST = "You play as a new player, whose seat and records end with this visit."
 # A person at the screen can quit when they like, but a script needs an end.
 _PATIENCE_SECONDS = {"screen": 3600, "plain": 60}
 
@@ -48,8 +50,14 @@ async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> Non
         interface = Live()
     else:
         interface = Plain()
-    # A watcher is nobody, so that a host's projector shows no more than any spectator sees.
-    token = None if visit.watching else load_token(server, visit.name)
+    try:
+        # A watcher is nobody, so that a host's projector shows no more than any spectator sees.
+        token = None if visit.watching else load_token(server, visit.name)
+    except NotKept as error:
+        token, warnings = None, (*visit.warnings, f"{error} {_AS_GUEST}")
+        visit = visit._replace(guest=True, warnings=warnings)
+    for warning in visit.warnings:
+        print(f"hotcold: {harmless(warning)}", file=sys.stderr)
     patience = _PATIENCE_SECONDS["screen" if full_screen else "plain"]
     async with connect(server, name=visit.name, token=token, patience=patience) as client:
         game = await entrance(client, interface)
@@ -58,6 +66,9 @@ async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> Non
         if game.state.created.kind == "ghost_offer":
             raise Refusal("not_allowed", KINDS["ghost_offer"])
         sitting = Sitting(client, game, interface, visit)
+        if full_screen and visit.warnings:
+            # The full screen covers what was printed, until the player quits.
+            interface.say("A folder cannot be written, so this visit is not kept.")
         lost = False
         try:
             await interface.run(sitting)

@@ -42,6 +42,10 @@ class Visit(NamedTuple):
     watching: bool = False
     forgetful: bool = False
     """Whether the program's own server has nowhere to keep games."""
+    guest: bool = False
+    """Whether the player's identity could not be saved, so that they cannot come back."""
+    warnings: tuple[str, ...] = ()
+    """The folders that could not be written, and what follows from each."""
 
 
 class Sitting:
@@ -106,7 +110,7 @@ class Sitting:
     @property
     def invitation(self) -> list[str]:
         server, own = self.client.server, self.visit.own_server
-        nameless = not (self.visit.name or self.visit.watching)
+        nameless = not (self.visit.name or self.visit.watching or self.visit.guest)
         return briefing.invitation(self.state, self.game.link, server, own, nameless)
 
     def quit(self) -> None:
@@ -170,21 +174,25 @@ class Sitting:
             self._moving = False
 
     async def get_up(self) -> list[str]:
-        """Leaves a game played alone. Any other keeps its place, and this says how to return."""
+        """Leaves a game played alone, or as a guest whom the others would wait for in vain. Any
+        other keeps its place, and this says how to return."""
         state = self.state
         if not (self.seated or self.hosting):
             return []
         flags = ["--name", self.visit.name] if self.visit.name else []
         link = match_link(self.client.server, state.code)
-        if state.settings.seats == 1 and state.host == self.me and self.seated:
+        alone = state.settings.seats == 1 and state.host == self.me and self.seated
+        if alone or self.visit.guest:
             with suppress(Refusal, Disconnected, TimeoutError):
                 async with asyncio.timeout(_LEAVING_SECONDS):
                     await self.game.leave()
-                    ended = outcomes.last_ended(self.state)
+                    ended = outcomes.last_ended(self.state) if self.state.ended else None
                     secret = f" {outcomes.reveal(ended)}" if ended and not ended.outcome else ""
                     return [f"You left the game.{secret}"]
         if self.visit.forgetful:
             return [_GONE]
+        if self.visit.guest:
+            return ["Your identity was not saved, so you cannot come back to this match."]
         kept = "Your seat is kept." if self.seated else "You are still the host."
         said = _SAVED if self.visit.own_server else ()
         flags += [] if self.seated else ["--no-seat"]

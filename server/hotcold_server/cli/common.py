@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, TypeVar
 
@@ -46,15 +46,18 @@ def run(work: Coroutine[Any, Any, _T]) -> _T:
 
 
 @asynccontextmanager
-async def server_or_own(server: str | None) -> AsyncIterator[tuple[str, bool]]:
+async def server_or_own(
+    server: str | None, warn: Callable[[str], None] | None = None
+) -> AsyncIterator[tuple[str, bool]]:
     """The server's URL, and whether it runs in this process: it does where none was named and
-    nothing listens on the default port. It then keeps games where `hotcold serve` would."""
+    nothing listens on the default port. It then keeps games where `hotcold serve` would.
+    `warn` is that of `own_server`."""
     if server is not None or await _listening():
         yield server or DEFAULT_SERVER, False
         return
     from hotcold_server.launch import own_server
 
-    async with own_server() as url:
+    async with own_server(warn) as url:
         yield url, True
 
 

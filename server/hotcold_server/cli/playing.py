@@ -146,8 +146,10 @@ def play(
         )
 
     async def visit() -> None:
-        async with server_or_own((target and target.server) or server) as (url, own):
-            details = Visit(name, own, skill, forgetful=own and not _keeps_games())
+        unkept: list[str] = []
+        async with server_or_own((target and target.server) or server, unkept.append) as (url, own):
+            forgetful = own and (bool(unkept) or not _keeps_games())
+            details = Visit(name, own, skill, forgetful=forgetful, warnings=tuple(unkept))
             await launch.sit(url, partial(enter, own), details, plain)
 
     _until_interrupted(visit())

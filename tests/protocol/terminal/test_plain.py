@@ -261,7 +261,7 @@ main()"""
     command = [sys.executable, "-c", program, "play", *map(str, flags)]
     done = subprocess.run(command, input=typed, capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return done.stderr + done.stdout
 
 
 def test_with_no_server_it_runs_its_own_and_tells_the_host():
@@ -277,6 +277,37 @@ def test_its_own_server_without_redis_promises_no_seat():
     said = on_its_own_server("--seats", 2, typed="quit\n", env={**os.environ, "PATH": ""})
     assert "the match is gone" in said
     assert "To come back" not in said
+
+
+def unwritable(tmp_path, *kinds):
+    """Folders under a plain file, which not even root can make."""
+    (tmp_path / "file").touch()
+    return {f"XDG_{kind}_HOME": str(tmp_path / "file" / kind) for kind in kinds}
+
+
+@pytest.mark.parametrize("kinds", [["DATA"], ["CONFIG"], ["DATA", "CONFIG"]])
+def test_with_folders_that_cannot_be_written_it_warns_and_plays_and_promises_nothing(
+    tmp_path, kinds
+):
+    require("redis-server")
+    env = {**os.environ, **unwritable(tmp_path, *kinds)}
+    said = on_its_own_server("--seats", 2, *NOW, *HUGE, typed="start\n5\n", env=env)
+    assert "5 is too low" in said
+    assert ("hotcold: Cannot keep your identity in" in said) == ("CONFIG" in kinds)
+    assert ("hotcold: Cannot keep games in" in said) == ("DATA" in kinds)
+    assert ("already there are out of reach" in said) == ("DATA" in kinds)
+    assert "To come back" not in said
+
+
+def test_a_player_who_cannot_come_back_is_not_waited_for(terminal, rival, tmp_path):
+    ben = rival()
+    code = ben.create(seats=2)
+    ana = terminal("play", code, env=unwritable(tmp_path, "CONFIG"))
+    ana.see("this visit is not kept")
+    ana.type(CTRL_C)
+    assert ana.finish() == 0
+    ben.send("watch", match=code)
+    assert "player_left" in [event["type"] for event in ben.events]
 
 
 def test_a_quick_match_on_its_own_server_says_who_can_come():
