@@ -3,6 +3,7 @@
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless, told_apart
+from hotcold_protocol.rules.ranking import standings
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
@@ -35,16 +36,32 @@ def result(row: Result) -> str:
     return "not found" + ("" if row.closest is None else f", closest {row.closest:,}")
 
 
-def own_result(ended: RoundEnded, me: str | None) -> str | None:
+def own_result(state: Match, ended: RoundEnded, me: str | None) -> str | None:
     row = next((row for row in ended.results if row.player == me), None)
     if row is None or ended.outcome:
         return None
     points = "" if row.score is None else f" Score: {row.score}."
     if row.found:
-        place = f" Place {row.rank} of {len(ended.results)}." if ended.results[2:] else ""
+        where = f" in round {ended.round}" if state.settings.rounds > 1 else ""
+        place = f" Place {row.rank} of {len(ended.results)}{where}." if ended.results[2:] else ""
         return f"You found it in {counted(row.guesses, 'guess')}!{points}{place}"
     closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
     return f"Not this time.{closest}{points}"
+
+
+def table(state: Match) -> tuple[Standing, ...]:
+    """The final standings, or those so far."""
+    return state.ended.standings if state.ended else standings(state)
+
+
+def own_standing(state: Match, me: str | None) -> str | None:
+    """The reader's place in a match of several rounds, which is not their place in the last."""
+    rows = table(state)
+    row = next((row for row in rows if row.player == me), None)
+    if row is None or state.settings.rounds == 1 or len(rows) == 1:
+        return None
+    when = "in the match" if state.ended else "so far"
+    return f"Your place {when}: {row.rank} of {len(rows)}."
 
 
 def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str:

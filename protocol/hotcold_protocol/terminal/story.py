@@ -5,7 +5,6 @@ from typing import assert_never
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
-from hotcold_protocol.rules.ranking import standings
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, words
 from hotcold_protocol.terminal.words import name, who
@@ -103,7 +102,7 @@ def _numbers(values: tuple[int | None, ...]) -> str:
 
 
 def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]:
-    own = outcomes.own_result(ended, me)
+    own = outcomes.own_result(state, ended, me)
     lines = list(filter(None, [outcomes.reveal(ended), own]))
     if ended.outcome or (own and len(ended.results) == 1):
         return lines
@@ -121,10 +120,9 @@ def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]
 
 
 def table(state: Match, me: str | None) -> list[str]:
-    rows = state.ended.standings if state.ended else standings(state)
     return [
         f"  {row.rank}. {who(state, row.player, me)}: {outcomes.standing(state, row)}"
-        for row in rows
+        for row in outcomes.table(state)
     ]
 
 
@@ -135,4 +133,5 @@ def _match_ended(ended: e.MatchEnded, state: Match, me: str | None) -> list[str]
     lines = ["Standings:", *table(state, me)] if state.round and not alone else []
     if ended.reason == "abandoned" or not alone:
         lines.append(outcomes.winners(state, ended, me))
-    return list(filter(None, [*lines, outcomes.tally(state)])) or ["The game is over."]
+    own = outcomes.own_standing(state, me) if state.round else None
+    return list(filter(None, [*lines, own, outcomes.tally(state)])) or ["The game is over."]

@@ -9,7 +9,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.terminal import outcomes
+from hotcold_protocol.terminal import outcomes, story
 from hotcold_protocol.terminal.actions import find_player
 from hotcold_protocol.terminal.screen import stage
 from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
@@ -158,3 +158,45 @@ def test_a_winner_who_has_not_taken_the_rematch_is_told_from_a_namesake_who_has(
     rematch = Table(openings.rematch(game.state, "twin"))
     rematch.join(Player("twin", "Ana"))
     assert outcomes.tally(rematch.state, game.state) == "Matches won: Ana (2) 1 · Ana 0"
+
+
+def series(players):
+    """Two rounds of three. The second player is second in them, each later one further back."""
+    game = table(*players, rounds=3, manual_start=True)
+    for _ in range(2):
+        game.do(players[0], c.Start, len(game.state.rounds) + 1)
+        for place, player in enumerate(players):
+            game.guess(player, *range(1, min(place, 2) + 1), 37)
+    return game
+
+
+def won_by_the_runner_up(game, players):
+    game.do(players[0], c.Start, 3)
+    for player in (players[1], players[0], *players[2:]):
+        game.guess(player, 37)
+
+
+def test_the_last_screen_of_a_series_gives_the_place_in_the_match():
+    players = CLASS[:6]
+    game = series(players)
+    assert "Place 2 of 6 in round 2." in picture(game, players[1])
+    assert "Your place so far: 2 of 6." in picture(game, players[1])
+    won_by_the_runner_up(game, players)
+    assert "Your place in the match: 2 of 6." in picture(game, players[1])
+    assert "1 of 6" not in picture(game, players[1])
+    told = story.tell(game.events[-1], None, game.state, players[1])
+    assert "Your place in the match: 2 of 6." in told
+
+
+@pytest.mark.parametrize("size", [2, 4, 6, 9, 10, 11, 16, 30])
+def test_every_standing_shows_without_scrolling(size):
+    def in_view():
+        lines = picture(game, CLASS[1], verify(game.seen_by(None))).splitlines()
+        visible = "\n".join(lines if len(lines) <= HEIGHT else lines[: HEIGHT - 1])
+        block = re.search(r"(?:Standings|Places) *\n((?:.+\n?)+)", visible)[1]
+        return len(re.findall(r"\d+  P", block))
+
+    game = series(CLASS[:size])
+    assert in_view() == size
+    won_by_the_runner_up(game, CLASS[:size])
+    assert in_view() == size

@@ -47,7 +47,8 @@ def _before_the_first_guess(scene: Scene, width: int) -> list[Line]:
     state, settings = scene.state, scene.state.settings
     # With no countdown, this is the only sight of how the last round went.
     if ended := outcomes.last_ended(state):
-        own, fair = outcomes.own_result(ended, scene.me), outcomes.fair_play(ended, scene.check)
+        own = outcomes.own_result(state, ended, scene.me)
+        fair = outcomes.fair_play(ended, scene.check)
         said = [f"Round {ended.round}: {outcomes.reveal(ended)}", own, fair]
         return paragraphs(list(filter(None, said)), width)
     lines = [

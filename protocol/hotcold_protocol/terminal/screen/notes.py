@@ -51,7 +51,8 @@ def farewell(sitting: Sitting) -> list[str]:
     state, ended = sitting.state, outcomes.last_ended(sitting.state)
     lines = [line for kept in sitting.keepsakes.values() for line in kept]
     if state.ended and ended:
-        own = outcomes.own_result(ended, sitting.me)
+        own = outcomes.own_standing(state, sitting.me)
+        own = own or outcomes.own_result(state, ended, sitting.me)
         lines.append(" ".join(filter(None, [own, outcomes.reveal(ended)])))
         if not sitting.visit.forgetful:
             link = match_link(sitting.client.server, state.code)

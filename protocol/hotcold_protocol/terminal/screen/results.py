@@ -1,31 +1,36 @@
 """After a round: the number, who won, everyone's path to it, and the standings."""
 
-from hotcold_protocol.rules.ranking import standings
 from hotcold_protocol.terminal import briefing, outcomes
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.board import steps
-from hotcold_protocol.terminal.screen.lanes import label, name_width
+from hotcold_protocol.terminal.screen.lanes import columns, label, name_width
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, fit, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.wire.events import RoundEnded
 
 _WIDEST = 100
+_NARROWEST_PLACE = 18
 
 
-def results(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
+def results(scene: Scene, ended: RoundEnded, width: int, height: int) -> list[Line]:
     state, width = scene.state, min(width, _WIDEST)
     notes = [outcomes.tally(state, scene.earlier), *scene.records[:1]]
     if state.created.kind in briefing.KINDS:
         notes.append(briefing.KINDS[state.created.kind])
+    top = _spaced(_headline(scene, ended, width), paragraphs(list(filter(None, notes)), width))
     tables = [_round_table(scene, ended, width)]
     if state.settings.rounds > 1 and not ended.outcome:
-        tables.insert(0 if state.ended else 1, _standings(scene, width))
-    blocks = [
-        _headline(scene, ended, width),
-        paragraphs(list(filter(None, notes)), width),
-        *tables,
-        paragraphs(list(scene.records[1:]), width),
-    ]
+        # Where not everything fits, the standings are what shows without scrolling.
+        standings = _standings(scene, width)
+        both_fit = len(_spaced(top, *tables, standings)) <= height
+        tables.insert(1 if both_fit and not state.ended else 0, standings)
+        # The last row says how much more there is.
+        if len(_spaced(top, standings)) > height - 1:
+            tables.insert(0, _places(scene, width, max(height - len(top) - 3, 1)))
+    return _spaced(top, *tables, paragraphs(list(scene.records[1:]), width))
+
+
+def _spaced(*blocks: list[Line]) -> list[Line]:
     return [line for block in blocks if block for line in (BLANK, *block)][1:]
 
 
@@ -36,7 +41,11 @@ def _headline(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
     if ended.outcome == "found" and round and round.answers:
         number = round.answers[-1].value
     room = width - gauges.banner_margin(number)
-    said = [outcomes.own_result(ended, me), outcomes.reveal(ended)]
+    said = [outcomes.own_result(state, ended, me), outcomes.reveal(ended)]
+    if standing := outcomes.own_standing(state, me):
+        # The last screen is about the match. The last round's place is in its table.
+        last_round = f"Round {ended.round}: {outcomes.reveal(ended)}"
+        said = [standing, last_round] if state.ended else [*said, standing]
     if state.settings.seats > 1 or (state.ended and state.ended.reason == "abandoned"):
         said.insert(0, outcomes.winners(state, state.ended or ended, me))
     first, *rest = filter(None, said)
@@ -72,5 +81,16 @@ def _standings(scene: Scene, width: int) -> list[Line]:
         text(f"{row.rank:>2}  ", "faint")
         + fit(label(scene, row.player, names), names + 2)
         + text(outcomes.standing(state, row))
-        for row in (state.ended.standings if state.ended else standings(state))
+        for row in outcomes.table(state)
     ]
+
+
+def _places(scene: Scene, width: int, rows: int) -> list[Line]:
+    """The standings as a place and a name each, in columns, so that a whole class fits."""
+    table = outcomes.table(scene.state)
+    count = max(1, min(-(-len(table) // rows), width // _NARROWEST_PLACE))
+    cell = width // count
+    cells = [
+        text(f"{row.rank:>2}  ", "faint") + label(scene, row.player, cell - 5) for row in table
+    ]
+    return [text("Places", "faint"), *columns(cells, count, cell)]

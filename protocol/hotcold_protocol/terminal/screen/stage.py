@@ -41,7 +41,7 @@ def body(scene: Scene, width: int, height: int) -> list[Line]:
     if round and round.open:
         return _round(scene, round, width, height)
     if ended := outcomes.last_ended(state):
-        return results(scene, ended, width)
+        return results(scene, ended, width, height)
     if state.ended:
         over = briefing.KINDS["ghost_offer"] if state.created.kind == "ghost_offer" else None
         return wrap(over or outcomes.winners(state, state.ended, scene.me), width, "strong")
