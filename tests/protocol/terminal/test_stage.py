@@ -1,6 +1,7 @@
 """What the full screen draws, for games played straight through the rules."""
 
 import re
+from types import SimpleNamespace
 from typing import get_args
 
 import pytest
@@ -13,7 +14,9 @@ from hotcold_protocol.terminal import outcomes, story
 from hotcold_protocol.terminal.actions import find_player
 from hotcold_protocol.terminal.screen import stage
 from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
+from hotcold_protocol.terminal.screen.notes import situation
 from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.terminal.sitting import Sitting, Visit
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import Mode
 from tests.support.games import Table, table
@@ -200,3 +203,28 @@ def test_every_standing_shows_without_scrolling(size):
     assert in_view() == size
     won_by_the_runner_up(game, CLASS[:size])
     assert in_view() == size
+
+
+@pytest.mark.parametrize(
+    ("settings", "back", "waits_for"),
+    [
+        ({"manual_start": True}, ["ana", "ben", "cy"], "the host to start"),
+        ({"seats": 30}, ["ana", "ben", "cy"], "the host to start"),
+        ({}, ["ana", "ben"], "the others to take the rematch"),
+        (
+            {"manual_start": True},
+            ["ben"],
+            "the others to take the rematch, and for the host to start",
+        ),
+    ],
+)
+def test_a_rematch_says_whom_it_waits_for(settings, back, waits_for):
+    last = table("ana", "ben", "cy", format="sprint", **settings)
+    last.do("ana", c.Start)
+    last.guess("ana", 37)
+    game = Table(openings.rematch(last.state, "ben"))
+    for player in back:
+        game.join(player)
+    client = SimpleNamespace(player="ben", online=True, now=lambda: game.now)
+    sitting = Sitting(client, game, None, Visit())
+    assert situation(sitting, Scene(game.state, "ben", game.now)) == f"Waiting for {waits_for}."

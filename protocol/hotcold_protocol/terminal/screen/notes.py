@@ -1,6 +1,8 @@
 """The line that says what the match is waiting for, and the lines left behind on quitting."""
 
 from hotcold_protocol.client.address import match_link
+from hotcold_protocol.rules.seating import why_no_seat
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, words
 from hotcold_protocol.terminal.actions import may_take_over
 from hotcold_protocol.terminal.screen.scene import Scene
@@ -34,8 +36,9 @@ def situation(sitting: Sitting, scene: Scene) -> str:
         return "Press s to start" + (" the next round." if round else " with those who are here.")
     if may_take_over(sitting) and not sitting.game.turn:
         return "Has the host gone? Press t to take over."
-    if round is None and state.created.tally:
-        return "Waiting for the others to take the rematch."
+    if round is None and _others_may_follow(state):
+        start = ", and for the host to start" * state.settings.manual_start
+        return f"Waiting for the others to take the rematch{start}."
     if round is None or not round.open:
         return "Waiting for the host to start." if state.host else ""
     if not sitting.seated or sitting.game.turn:
@@ -44,6 +47,12 @@ def situation(sitting: Sitting, scene: Scene) -> str:
         return "You play from the next round."
     done = "You found it!" if round.hunts[me].status == "found" else "You are out of this round."
     return f"{done} Waiting for the others."
+
+
+def _others_may_follow(state: Match) -> bool:
+    """Whether this is a rematch with a seat for somebody from the last match who has not come."""
+    missing = any(not state.ever_seated(row.player) for row in state.created.tally)
+    return missing and not state.locked and why_no_seat(state) is None
 
 
 def farewell(sitting: Sitting) -> list[str]:
