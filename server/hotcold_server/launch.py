@@ -9,7 +9,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
 from hotcold_server.node import Config, Node, running_node
@@ -26,7 +26,7 @@ async def serve(place: Place, config: Config, replicas: int) -> None:
         node = await _start(stack, store, config)
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(stop.set))
-        print(*_greeting(config.host, node.port, store), sep="\n", flush=True)
+        print(*_greeting(config.host, node.gate.addresses, store), sep="\n", flush=True)
         # What start-up made lives for good, and need not be walked by every collection.
         gc.freeze()
         # A batch keeps thousands of objects alive for a moment, and none of them is in a cycle.
@@ -76,18 +76,32 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
-def _greeting(host: str, port: int, store: Store) -> list[str]:
-    everywhere = host in ("0.0.0.0", "::", "")
-    here = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
-    lines = [f"hotcold is at http://{here}:{port}", f"  Games are kept in {store.description}."]
+def _greeting(host: str, bound: list[tuple[str, int]], store: Store) -> list[str]:
+    """Goes by the sockets that listen: one on :: takes IPv6 alone, and one on 0.0.0.0 IPv4."""
+    listening = [(ip_address(ip), port) for ip, port in bound]
+    everywhere = {ip.version: port for ip, port in listening if ip.is_unspecified}
+    here = _host_and_port(host, bound[0][1])
     if everywhere:
-        lines += [f"  Friends on this network open http://{ip}:{port}" for ip in _own_addresses()]
-    elif host in ("127.0.0.1", "::1", "localhost"):
+        here = f"127.0.0.1:{everywhere[4]}" if 4 in everywhere else f"[::1]:{everywhere[6]}"
+    lines = [f"hotcold is at http://{here}", f"  Games are kept in {store.description}."]
+    if everywhere:
+        lines += [
+            f"  Friends on this network open http://{_host_and_port(str(ip), port)}"
+            for ip in _own_addresses()
+            if (port := everywhere.get(ip.version))
+        ]
+        if 4 not in everywhere:
+            lines.append("  It listens on IPv6 only. For IPv4, start it with --host 0.0.0.0.")
+    elif all(ip.is_loopback for ip, _ in listening):
         lines += [
             "  Only this machine can reach it. For friends on your network, start it with",
             "  `make run HOST=0.0.0.0` or `hotcold serve --host 0.0.0.0` instead.",
         ]
-    return [*lines, f"  In a terminal: {_program()} play --server {here}:{port}"]
+    return [*lines, f"  In a terminal: {_program()} play --server {shlex.quote(here)}"]
+
+
+def _host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def _program() -> str:
@@ -95,9 +109,11 @@ def _program() -> str:
     return "hotcold" if shutil.which("hotcold") else shlex.quote(sys.argv[0])
 
 
-def _own_addresses() -> list[str]:
+def _own_addresses() -> list[IPv4Address | IPv6Address]:
     """This machine's addresses on its networks."""
     import ifaddr
 
     found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    return [ip for ip in found if isinstance(ip, str) and not ip_address(ip).is_loopback]
+    own = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in found]
+    # A link-local IPv6 address works only with the name of the friend's own interface.
+    return [ip for ip in own if not (ip.is_loopback or (ip.version == 6 and ip.is_link_local))]

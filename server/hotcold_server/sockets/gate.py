@@ -39,6 +39,11 @@ class Gate:
         self._server = await self._loop.create_server(lambda: Link(self), host, port, backlog=4096)
         return int(self._server.sockets[0].getsockname()[1])
 
+    @property
+    def addresses(self) -> list[tuple[str, int]]:
+        """The IP address and port of each socket that listens."""
+        return [socket.getsockname()[:2] for socket in self._server.sockets]
+
     def requested(self, link: Link, request: Request) -> None:
         if request.path.partition("?")[0] != "/ws":
             self._tasks.start(self._answer(link, request))
