@@ -30,9 +30,30 @@ _MISREAD = re.compile(
     rf"|{_MONTH}[\s./-]*\d[\d\s,./-]*|\d+[\s./-]*{_MONTH}[\d\s./-]*",
     re.IGNORECASE,
 )
+# The same in German, French, Spanish, Italian, Portuguese and Dutch, which write a decimal comma.
+_MONTH_ABROAD = (
+    "(januari?|jän(ner)?|februari?|märz?|mrz|mai|ju[nl]i|okt(ober)?|dez(ember)?"
+    "|janv(ier)?|févr(ier)?|mars|avr(il)?|juin|juil(let)?|août|(septem|octo|novem|d[éi]cem)bre|déc"
+    "|ene(ro)?|febrero|marzo|abr(il)?|mayo|ju[nl][ih]o|ago(sto)?|octubre|(sept|nov|dic)iembre|dic"
+    "|gen(naio)?|febbraio|aprile|mag(gio)?|giu(gno)?|lug(lio)?|set(tembre)?|ott(obre)?"
+    "|janeiro|fev(ereiro)?|março|maio|(set|nov|dez)embro|out(ubro)?|maart|mrt|mei|augustus)"
+)
+_MISREAD_ABROAD = re.compile(
+    r"[\d\s.,:/%€()+-]+|[\d.,]+e[+-]?\d+"
+    r"|wahr|falsch|vrai|faux|verdadero|verdadeiro|vero|falso|waar|onwaar|#nv"
+    rf"|{_MONTH_ABROAD}[\s./-]*\d[\d\s,./-]*|\d+[\s./-]*{_MONTH_ABROAD}[\d\s./-]*",
+    re.IGNORECASE,
+)
 
 
-def guesses_csv(events: Sequence[AnyEvent]) -> bytes:
+class _DecimalComma(float):
+    """Still a number, so that `csv` leaves it unquoted."""
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace(".", ",")
+
+
+def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
     """A row for each counted guess, in the order of the log. In reverse they are the computer's."""
     state = fold(events)
     who = _who(state)
@@ -57,10 +78,11 @@ def guesses_csv(events: Sequence[AnyEvent]) -> bytes:
             for round in state.rounds
             for clue in _clues(round)
         ),
+        decimal_comma,
     )
 
 
-def rounds_csv(events: Sequence[AnyEvent]) -> bytes:
+def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
     """A row for each player in each finished round, by round and then by rank."""
     state = fold(events)
     settings, who = state.settings, _who(state)
@@ -89,7 +111,7 @@ def rounds_csv(events: Sequence[AnyEvent]) -> bytes:
             )
             for result in ended.results
         ]
-    return _table(ROUND_COLUMNS, rows)
+    return _table(ROUND_COLUMNS, rows, decimal_comma)
 
 
 def _who(state: Match) -> dict[str, tuple[str, str, bool]]:
@@ -121,18 +143,22 @@ def _seconds(round: Round, at: int) -> float:
     return (at - round.starts_at) / 1000
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerow(columns)
+def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]], decimal_comma: bool) -> bytes:
+    # Where the comma is the decimal sign, spreadsheets expect semicolons between cells.
+    text, delimiter = io.StringIO(), ";" if decimal_comma else ","
+    csv.writer(text, delimiter=delimiter).writerow(columns)
     # All text is quoted, because some spreadsheets also split an unquoted cell at a semicolon.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_guarded(cell) for cell in row] for row in rows)
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_guarded(cell, decimal_comma) for cell in row] for row in rows)
     # Without the byte order mark, Excel takes the file for the system's own code page.
     return text.getvalue().encode("utf-8-sig")
 
 
-def _guarded(cell: Cell) -> Cell:
+def _guarded(cell: Cell, decimal_comma: bool) -> Cell:
+    if decimal_comma and isinstance(cell, float):
+        return _DecimalComma(cell)
     if not isinstance(cell, str):
         return cell
     text = harmless(cell)
-    return f"'{text}" if _MISREAD.fullmatch(text) else text
+    misread = _MISREAD.fullmatch(text) or (decimal_comma and _MISREAD_ABROAD.fullmatch(text))
+    return f"'{text}" if misread else text

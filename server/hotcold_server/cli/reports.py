@@ -47,6 +47,9 @@ def export(
         Table | None,
         choice(Table, "CSV with a row per guess (the default), or per player and round."),
     ] = None,
+    decimal_comma: Annotated[
+        bool, typer.Option("--decimal-comma", help="CSV with 7,5 for 7.5, and semicolons.")
+    ] = False,
     server: ServerOption = None,
 ) -> None:
     """Write a match's log, or a table of it, to stdout."""
@@ -55,10 +58,12 @@ def export(
 
     if table and format == "jsonl":
         raise typer.BadParameter("--table picks a CSV table, so it needs --format csv.")
+    if decimal_comma and format == "jsonl":
+        raise typer.BadParameter("--decimal-comma is a kind of CSV, so it needs --format csv.")
     data = run(load_bytes(source, server))
     log = parse_log(source, data)
-    if table or format == "csv":
-        data = (rounds_csv if table == "rounds" else guesses_csv)(log.events)
+    if table or decimal_comma or format == "csv":
+        data = (rounds_csv if table == "rounds" else guesses_csv)(log.events, decimal_comma)
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
     if log.problem:

@@ -22,8 +22,8 @@ async def export(matches: Matches, match: LiveMatch) -> bytes:
     return await _lines(match.events[: state.seq], None, state, matches.clock())
 
 
-async def table(matches: Matches, match: LiveMatch, name: Table) -> bytes:
-    return await matches.workers.run(_table, await export(matches, match), name)
+async def table(matches: Matches, match: LiveMatch, name: Table, decimal_comma: bool) -> bytes:
+    return await matches.workers.run(_table, await export(matches, match), name, decimal_comma)
 
 
 async def review(matches: Matches, match: LiveMatch, number: int, viewer: str | None) -> Review:
@@ -61,8 +61,8 @@ def _review(lines: bytes, number: int) -> Review:
     return review([decode_event(line) for line in lines.splitlines()], number)
 
 
-def _table(lines: bytes, name: Table) -> bytes:
+def _table(lines: bytes, name: Table, decimal_comma: bool) -> bytes:
     from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
 
     write = guesses_csv if name == "guesses" else rounds_csv
-    return write([decode_event(line) for line in lines.splitlines()])
+    return write([decode_event(line) for line in lines.splitlines()], decimal_comma)

@@ -43,6 +43,7 @@ class _Query(msgspec.Struct):
     period: Period = "all"
     bots: bool = False
     player: str | None = None
+    decimal_comma: bool = False
 
 
 def _read_query(text: str) -> _Query:
@@ -136,7 +137,7 @@ class Routes:
                 raise _not_found()
             name: reports.Table = "guesses" if part == "guesses.csv" else "rounds"
             saved = {"Content-Disposition": f'attachment; filename="hotcold-{code}-{part}"'}
-            body = await reports.table(matches, match, name)
+            body = await reports.table(matches, match, name, _read_query(query).decimal_comma)
             return respond(body, "text/csv; charset=utf-8", headers=saved)
         except Refusal as refusal:
             if refusal.code == "no_such_match":

@@ -82,3 +82,18 @@ def test_in_reverse_the_rows_are_the_computer_s_guesses():
         [1, 5, "too_low"],
         [2, 8, "correct"],
     ]
+
+
+@pytest.mark.parametrize("make", [guesses_csv, rounds_csv])
+def test_with_decimal_commas_a_table_holds_the_same(make):
+    for game in (matches.race("classic"), matches.out_of_attempts(), named('A.; 1,5 "B"')):
+        data = make(game.seen_by(None), decimal_comma=True)
+        assert data.startswith(b"\xef\xbb\xbfmatch;round;")
+        assert pd.read_csv(io.BytesIO(data), sep=";", decimal=",").equals(frame(make, game))
+
+
+@pytest.mark.parametrize("name", ["WAHR", "faux", "1,5e3", "5 €", "1. März", "5 mai", "dic 24"])
+def test_with_decimal_commas_what_those_locales_would_misread_stays_text(name):
+    log = named(name).seen_by(None)
+    assert f""";"'{name}";""" in rounds_csv(log, decimal_comma=True).decode()
+    assert f',"{name}",' in rounds_csv(log).decode()

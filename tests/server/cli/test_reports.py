@@ -87,6 +87,19 @@ def test_a_match_is_exported_verified_and_reviewed_by_code_link_or_file(server, 
     assert (row["name"], row["found"]) == ("'=1+1", "True")
 
 
+def test_a_table_with_decimal_commas_is_the_same_by_flag_and_by_route(server):
+    code = play(server, "Ana")
+    link, route = f"{server}/m/{code}", f"/api/matches/{code}/guesses.csv?decimal_comma="
+    written = hotcold("export", link, "--decimal-comma")
+    assert re.search(r";\d+,\d+;", written)
+    assert written.encode() == asyncio.run(fetch(server, f"{route}true"))
+    with pytest.raises(Refusal, match="decimal_comma"):
+        asyncio.run(fetch(server, f"{route}perhaps"))
+    assert "needs --format" in hotcold(
+        "export", link, "--decimal-comma", "--format=jsonl", status=2
+    )
+
+
 def test_an_open_match_verifies_so_far_and_has_no_review(server):
     link = f"{server}/m/{play(server, 'Ana', finish=False)}"
     assert "Round 1 is still open" in hotcold("verify", link)

@@ -83,9 +83,11 @@ function tabs(state, current) {
 
 /** @param {Match} state */
 function downloads({ code }) {
+  // A spreadsheet reads a table by the locale's own decimal sign.
+  const dialect = (1.5).toLocaleString().includes(",") ? "?decimal_comma=true" : "";
   const links = [
-    ["guesses.csv", "guesses.csv", "Guesses (CSV)"],
-    ["rounds.csv", "rounds.csv", "Results (CSV)"],
+    [`guesses.csv${dialect}`, "guesses.csv", "Guesses (CSV)"],
+    [`rounds.csv${dialect}`, "rounds.csv", "Results (CSV)"],
     ["events", "log.jsonl", "Log"],
   ].map(([path, name, text]) =>
     h(
