@@ -52,6 +52,7 @@ interface EventFields {
     host?: string;
     kind?: Kind;
     sealed_until?: number;
+    revision?: number;
     tally?: { player: string; wins: number }[];
   };
   player_joined: { player: string; name: string; bot?: boolean; ghost?: boolean };

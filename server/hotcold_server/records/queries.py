@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.names import shown_name
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import (
     Bests,
@@ -74,10 +75,11 @@ class Records:
         played = [msgspec.json.decode(line, type=Played) for _, line in page]
         streak, best_streak = _daily_streaks(_fields(days), self._clock() // DAY_MS)
         bests = await self._bests(names, player, sorted(board.decode() for board in boards))
+        name = _fields(facts).get("name")
         bot, modes = _fields(facts).get("bot") == "1", dict.fromkeys(one.mode for one in bests)
         return Profile(
             player=player,
-            name=_fields(facts).get("name"),
+            name=None if name is None else shown_name(name, player),
             bot=bot,
             matches=matches,
             bests=bests,
@@ -109,7 +111,9 @@ class Records:
         for place, (player, rating) in enumerate(ratings.items()):
             rank = places.setdefault(rating, place + 1)
             name, rounds = facts[place] or b"", facts[len(ratings) + place] or 0
-            leaders.append(Leader(rank, player, name.decode(), float(rating), int(rounds)))
+            leaders.append(
+                Leader(rank, player, shown_name(name.decode(), player), float(rating), int(rounds))
+            )
         own = await self._ratings(names, asker, [mode], day, bots) if asker else ()
         return Leaderboard(mode, period, bots, METHOD, tuple(leaders), own[0] if own else None)
 

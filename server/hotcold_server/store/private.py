@@ -78,7 +78,7 @@ async def private_redis(program: Program, folder: Path) -> AsyncIterator["Privat
                 note.truncate()
         except OSError as error:
             socket.parent.rmdir()
-            raise OSError(f"Cannot write in {folder}: {error.strerror}.") from None
+            raise OSError(error.errno, error.strerror, str(folder)) from None
         # Redis inherits this second lock, so one that is still shutting down is waited for.
         while not _locked(in_use):
             await asyncio.sleep(0.05)

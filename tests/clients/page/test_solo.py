@@ -156,18 +156,20 @@ async def test_an_open_game_is_given_up_for_a_new_one_only_on_purpose(site):
     assert (await first.until(lambda state: state.ended)).ended.reason == "abandoned"
 
 
-async def test_an_open_game_with_no_guess_in_it_does_not_cost_the_streak_unasked(site):
+async def test_an_open_game_with_no_guess_in_it_costs_nothing(site):
     ana = await site.visit()
     await ana.guess(37)
     await ana.press("Play again")
     await ana.sees("10 attempts left")
     await ana.follow("hotcold: home")
     await ana.sees("unfinished game")
-    await ana.type(37)
-    await ana.follow("Go back to it")
-    await ana.sees("10 attempts left")
     await ana.guess(37)
     await expect(ana.main.locator(".bests dd")).to_have_text(["1,090", "1", "2"])
+
+    await ana.page.goto(f"{ana.page.url.partition('/m/')[0]}/#leaderboard")
+    await ana.sees("You: 6.00 over 2 rounds. Listed after 3 more.")
+    await ana.page.goto(ana.page.url.replace("leaderboard", "records"))
+    await ana.sees("Classic leaderboard: 6.00 over 2 rounds.")
 
 
 async def test_motion_sound_and_the_timer_are_the_players_to_choose(site):

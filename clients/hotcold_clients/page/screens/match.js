@@ -93,6 +93,13 @@ function narrate(state, event) {
   if (event.type === "round_started" && state.settings.seats > 1) sound("start");
 }
 
+/** Whether giving up now is a round not found. One alone with no guess is not, nor is reverse.
+ * @param {Match} state */
+function costsARound({ settings, round, created }) {
+  const untouched = round?.hunts.size === 1 && !round.hunts.get(me())?.clues.length;
+  return settings.mode !== "reverse" && !(untouched && created.revision);
+}
+
 /** Keeps the way back to a seat, and that the daily number is done. @param {Match} state */
 function remember(state) {
   const { code } = state;
@@ -101,8 +108,7 @@ function remember(state) {
     // A lobby's link may be on its way to a friend, and a daily number or a ghost is one try.
     const alone =
       !company && state.round !== undefined && !state.created.kind && !state.settings.late_join;
-    // Even with no guess made, a round that is given up ends a streak. Reverse has none.
-    const unfinished = { code, alone, counts: state.settings.mode !== "reverse" };
+    const unfinished = { code, alone, counts: costsARound(state) };
     if (JSON.stringify(unfinished) !== JSON.stringify(saved.unfinished)) save({ unfinished });
   } else if (saved.unfinished?.code === code) save({ unfinished: undefined });
   const until = state.created.sealed_until ?? 0;
@@ -241,7 +247,8 @@ function footer(game, state) {
   const mine = seated(state, me());
   const group = state.settings.seats > 1;
   const giveUp = async () => {
-    if (await sure("Give up this round?", "It counts as not found.", "Give up")) {
+    const cost = costsARound(state) ? "It counts as not found." : "It does not count against you.";
+    if (await sure("Give up this round?", cost, "Give up")) {
       await game.send("resign", { round: round?.number });
     }
   };
