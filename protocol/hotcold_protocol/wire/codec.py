@@ -1,6 +1,7 @@
 """Messages to JSON and back. Commands are read strictly, and what a server says leniently."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -48,6 +49,15 @@ def command_id(frame: bytes) -> int | None:
     with suppress(ValueError, *UNREADABLE):
         return msgspec.convert(json.loads(frame.decode(errors="replace")), _Envelope).id
     return None
+
+
+def is_from_newer(frame: bytes | str) -> bool:
+    """Whether a message does not decode because it has a type, mode or other word unknown here."""
+    try:
+        _decode_message(frame)
+    except UNREADABLE as error:
+        return re.match(r"Invalid (enum )?value '[a-z][a-z0-9_]*'", str(error)) is not None
+    return False
 
 
 def decode_message(frame: bytes | str) -> AnyEvent | Reply | None:

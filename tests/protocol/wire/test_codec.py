@@ -3,7 +3,13 @@ import json
 import pytest
 
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.codec import command_id, decode_command, decode_message, encode
+from hotcold_protocol.wire.codec import (
+    command_id,
+    decode_command,
+    decode_message,
+    encode,
+    is_from_newer,
+)
 from hotcold_protocol.wire.events import PlayerLeft, UnknownEvent
 from hotcold_protocol.wire.replies import Error, Ok, Refusal, Welcome
 
@@ -66,3 +72,18 @@ def test_a_client_passes_over_what_it_does_not_know():
     assert unknown == UnknownEvent("confetti", "ABC234", 4, 9)
     assert decode_message('{"type":"error","code":"new","message":"Hm."}') == Error("new", "Hm.")
     assert decode_message('{"type":"news"}') is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "newer"),
+    [
+        ('"type":"reaction","emoji":"wave"', True),
+        ('"type":"match_ended","reason":"cancelled","winners":[],"standings":[]', True),
+        ('"type":"match_ended","reason":"completed","winners":[],"standings":[]', False),
+        ('"type":"match_ended"', False),
+        ('"type":"\\u0000junk"', False),
+        ('"type":', False),
+    ],
+)
+def test_a_newer_message_is_told_from_a_broken_one(fields, newer):
+    assert is_from_newer('{"match":"ABC234","seq":2,"at":1,' + fields + "}") is newer
