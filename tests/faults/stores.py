@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import combinations
+from typing import NamedTuple
 
 import redis
 from redis.crc import key_slot
@@ -17,6 +18,7 @@ from tests.support.processes import RedisProcess, wait_for
 PATIENCE = 90
 _SLOTS = 16384
 _NEVER_MS = 600_000
+_SOON_MS = 1000
 _taken = set()
 
 
@@ -118,6 +120,30 @@ class Single:
         pass
 
 
+class _Member(NamedTuple):
+    """A line of CLUSTER NODES: what one Redis believes of another, or of itself."""
+
+    port: int
+    flags: set[str]
+    master: str
+    epoch: int
+    linked: bool
+    slots: tuple[str, ...]
+    half_moved: tuple[str, ...]
+
+
+def _members(server):
+    members = []
+    for line in server.ask("CLUSTER", "NODES").decode().splitlines():
+        _, address, flags, master, _, _, epoch, link, *slots = line.split()
+        port = int(address.partition("@")[0].rpartition(":")[2])
+        owned = tuple(slot for slot in slots if not slot.startswith("["))
+        marks = tuple(slot for slot in slots if slot.startswith("["))
+        flags = set(flags.split(","))
+        members.append(_Member(port, flags, master, int(epoch), link == "connected", owned, marks))
+    return members
+
+
 class Cluster(Single):
     """Three masters with a replica each. It fails over only when a test means it to."""
 
@@ -125,6 +151,7 @@ class Cluster(Single):
 
     def __init__(self, folder):
         self.servers = [Server(folder / f"redis-{number}") for number in range(6)]
+        self._moves_under_way = 0
         for server in self.servers:
             server.bus_port = lasting_port()
             settings = {
@@ -134,6 +161,7 @@ class Cluster(Single):
                 "cluster-announce-port": server.proxy.port,
                 "cluster-announce-bus-port": server.bus_port,
                 "cluster-node-timeout": _NEVER_MS,
+                "cluster-replica-no-failover": "yes",
                 "cluster-replica-validity-factor": 0,
                 "cluster-allow-replica-migration": "no",
                 "repl-diskless-sync-delay": 0,
@@ -160,12 +188,20 @@ class Cluster(Single):
         return replica
 
     def settle(self):
-        wait_for(self._whole, PATIENCE)
+        """Waits until no trace of a fault is left, so that the next one may strike anywhere."""
+        give_up = time.monotonic() + PATIENCE
+        # The verdict is given under the long timeout, where no new suspicion can arise. It takes
+        # two looks, because news can pass from a server not yet asked to one already asked.
+        while flaws := self._flaws() or self._flaws():
+            assert time.monotonic() < give_up, self._report(flaws)
+            with self._short_timeout():
+                while self._flaws() and time.monotonic() < give_up:
+                    time.sleep(0.05)
 
     def hand_over(self, master):
         """A planned failover, which loses nothing."""
         replica = self.replica_of(master)
-        with self._elections():
+        with self._short_timeout():
             # A replica that stood in an election lately lets the request run out.
             for _ in range(10):
                 with suppress(AssertionError, redis.ResponseError):
@@ -179,8 +215,12 @@ class Cluster(Single):
     def replace_by_election(self, master, away):
         """Keeps a master `away` until the cluster has replaced it by itself."""
         replica = self.replica_of(master)
-        with self._elections(), away(master):
-            wait_for(lambda: replica.ask("ROLE")[0] == b"master", PATIENCE)
+        replica.client.config_set("cluster-replica-no-failover", "no")
+        try:
+            with self._short_timeout(), away(master):
+                wait_for(lambda: replica.ask("ROLE")[0] == b"master", PATIENCE)
+        finally:
+            replica.client.config_set("cluster-replica-no-failover", "yes")
         self.settle()
 
     @contextmanager
@@ -190,11 +230,13 @@ class Cluster(Single):
         # With a password that the master does not have, the replica cannot connect again.
         replica.client.config_set("masterauth", "none-such")
         replica.ask("CLIENT", "KILL", "TYPE", "master")
-        yield
-        master.kill()
-        replica.ask("CLUSTER", "FAILOVER", "TAKEOVER")
-        replica.client.config_set("masterauth", "")
-        master.start()
+        try:
+            yield
+        finally:
+            master.kill()
+            replica.ask("CLUSTER", "FAILOVER", "TAKEOVER")
+            replica.client.config_set("masterauth", "")
+            master.start()
         self.settle()
 
     @contextmanager
@@ -211,54 +253,101 @@ class Cluster(Single):
         target.ask("CLUSTER", "SETSLOT", slot, "IMPORTING", source.ask("CLUSTER", "MYID"))
         source.ask("CLUSTER", "SETSLOT", slot, "MIGRATING", target_id)
         migrate(source.ask("CLUSTER", "COUNTKEYSINSLOT", slot) // 2)
-        yield
-        while migrate(100):
-            pass
-        for master in dict.fromkeys([target, source, *self.masters()]):
-            master.ask("CLUSTER", "SETSLOT", slot, "NODE", target_id)
+        self._moves_under_way += 1
+        try:
+            yield
+        finally:
+            self._moves_under_way -= 1
+            while migrate(100):
+                pass
+            for master in dict.fromkeys([target, source, *self.masters()]):
+                master.ask("CLUSTER", "SETSLOT", slot, "NODE", target_id)
         self.settle()
 
     @contextmanager
-    def _elections(self):
+    def _short_timeout(self):
+        """Lets the servers notice who is away, and who is back.
+
+        Redis paces all that by its node timeout. It pings each server after half of it, and a
+        master with slots that was marked as failed stays so for twice the timeout.
+        """
         for server in self.servers:
-            server.client.config_set("cluster-node-timeout", 1000)
-        yield
-        for server in self.servers:
-            server.client.config_set("cluster-node-timeout", _NEVER_MS)
+            server.client.config_set("cluster-node-timeout", _SOON_MS)
+        try:
+            yield
+        finally:
+            for server in self.servers:
+                server.client.config_set("cluster-node-timeout", _NEVER_MS)
 
     def _form(self):
         masters, replicas = self.servers[:3], self.servers[3:]
+        for epoch, server in enumerate(replicas + masters, 1):
+            server.ask("CLUSTER", "SET-CONFIG-EPOCH", epoch)
         for number, master in enumerate(masters):
             first, following = number * _SLOTS // 3, (number + 1) * _SLOTS // 3
             master.ask("CLUSTER", "ADDSLOTSRANGE", first, following - 1)
-            master.ask("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
-        self._gossip()
-        for master, replica in zip(masters, replicas, strict=True):
-            id = master.ask("CLUSTER", "MYID")
-            wait_for(lambda id=id, asked=replica: id in asked.ask("CLUSTER", "NODES"), PATIENCE)
-            replica.ask("CLUSTER", "REPLICATE", id)
-        self.settle()
-
-    def _gossip(self):
-        """Has all of them exchange their news now. By themselves they take many seconds."""
+        # Only here. Between servers that know each other, a MEET breaks the link that they have.
         for one, other in combinations(self.servers, 2):
             one.ask("CLUSTER", "MEET", "127.0.0.1", other.proxy.port, other.bus_port)
-            other.ask("CLUSTER", "MEET", "127.0.0.1", one.proxy.port, one.bus_port)
+        wait_for(lambda: all(map(self._knows_everyone, self.servers)), PATIENCE)
+        for master, replica in zip(masters, replicas, strict=True):
+            replica.ask("CLUSTER", "REPLICATE", master.ask("CLUSTER", "MYID"))
+        self.settle()
 
-    def _whole(self):
-        with suppress(redis.BusyLoadingError):
-            roles = [server.ask("ROLE") for server in self.servers]
-            if (
-                sum(role[0] == b"slave" and role[3] == b"connected" for role in roles) == 3
-                and all(len(role[2]) == 1 for role in roles if role[0] == b"master")
-                and all(b"cluster_state:ok" in s.ask("CLUSTER", "INFO") for s in self.servers)
-                and all(s.ask("CLUSTER", "NODES").count(b"slave") == 3 for s in self.servers)
-                and len({self._map(server) for server in self.servers}) == 1
-            ):
-                return True
-            self._gossip()
-        time.sleep(0.2)
-        return False
+    def _knows_everyone(self, server):
+        return sum("handshake" not in one.flags for one in _members(server)) == len(self.servers)
+
+    def _flaws(self):
+        """What is not whole, in words. Servers go by the port that they announce."""
+        flaws, beliefs = [], set()
+        for server in self.servers:
+            try:
+                members, info = _members(server), server.ask("CLUSTER", "INFO").decode()
+                info = dict(line.split(":", 1) for line in info.split())
+                own = [*self._flaws_in_data(server), *self._flaws_in_view(members, info)]
+            except redis.BusyLoadingError:
+                return [f"{server.proxy.port} is loading its data"]
+            flaws += [f"{server.proxy.port} {flaw}" for flaw in own]
+            layout = frozenset((one.port, one.master, one.epoch, one.slots) for one in members)
+            beliefs.add((info["cluster_current_epoch"], layout))
+        # A takeover and a slot's move each claim the epoch after the last that one server knows.
+        if len(beliefs) > 1:
+            flaws.append("the servers disagree on roles, slots or epochs")
+        return flaws
+
+    @staticmethod
+    def _flaws_in_data(server):
+        role, files = server.ask("ROLE"), server.client.info("persistence")
+        if role[0] == b"master" and len(role[2]) != 1:
+            yield f"is a master with {len(role[2])} replicas"
+        if role[0] == b"slave" and role[3] != b"connected":
+            yield f"is a replica in the state {role[3].decode()}"
+        # After a full sync, a kill before this is done would bring back the data from before it.
+        if files["aof_rewrite_in_progress"] or files["aof_rewrite_scheduled"]:
+            yield "is rewriting its append-only file"
+
+    def _flaws_in_view(self, members, info):
+        if info["cluster_state"] != "ok":
+            yield "says that the cluster is down"
+        epochs = sorted(one.epoch for one in members if "master" in one.flags)
+        if len(epochs) != 3 or len(set(epochs)) != 3:
+            yield f"sees masters of the epochs {epochs}, not three of different ones"
+        for one in members:
+            # The cluster is "ok" with a replica that is still marked as failed. But if that one
+            # takes over, the mark stays for twice the node timeout, and the cluster is down.
+            for flag in one.flags & {"fail", "fail?", "handshake", "noaddr"}:
+                yield f"has {one.port} marked as {flag}"
+            if not one.linked:
+                yield f"has no link to {one.port}"
+            if one.half_moved and not self._moves_under_way:
+                yield f"has slots half moved: {one.half_moved}"
+
+    def _report(self, flaws):
+        lines = [f"The cluster is not whole after {PATIENCE} s:", *flaws]
+        for server in self.servers:
+            lines += ["", f"{server.proxy.port}, which logs to {server.folder / 'redis.log'}:"]
+            lines += [str(server.ask("ROLE")), server.ask("CLUSTER", "NODES").decode().strip()]
+        return "\n".join(lines)
 
     @staticmethod
     def _map(server):
