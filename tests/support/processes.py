@@ -21,7 +21,12 @@ def require(*programs):
     for program in programs:
         if path := shutil.which(program):
             return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+    return cannot_test(f"{programs[0]} is not installed")
+
+
+def cannot_test(reason):
+    """Skips the test, but in CI fails it, so that nothing goes untested there unnoticed."""
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def free_port():
@@ -69,14 +74,14 @@ class _Process:
 class ServerProcess(_Process):
     """`hotcold serve` with these flags. Started again, it takes the same port."""
 
-    def __init__(self, folder, *flags, port=0, env=None):
-        self.flags, self.port, self.env = flags, port, env
+    def __init__(self, folder, *flags, port=0, env=None, program=HOTCOLD):
+        self.flags, self.port, self.env, self.program = flags, port, env, program
         self.output = Path(folder) / f"node-{time.monotonic_ns()}.log"
 
     def start(self):
         with self.output.open("ab") as output:
             before = output.tell()
-            command = [HOTCOLD, "serve", "--port", str(self.port), *map(str, self.flags)]
+            command = [self.program, "serve", "--port", str(self.port), *map(str, self.flags)]
             self.process = subprocess.Popen(command, stdout=output, stderr=output, env=self.env)
 
         def announced():

@@ -42,13 +42,13 @@ class _Program:
 class Terminal(_Program):
     """`hotcold` with these arguments. `screen` is what a terminal would show."""
 
-    def __init__(self, *arguments, env=None, columns=80, rows=24):
+    def __init__(self, *arguments, env=None, columns=80, rows=24, program=HOTCOLD):
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
         self.screen = pyte.Screen(columns, rows)
         self.raw = b""
         self._stream = pyte.ByteStream(self.screen)
         self._child = pexpect.spawn(
-            HOTCOLD,
+            program,
             [str(argument) for argument in arguments],
             env={**inherited, "TERM": "xterm-256color", **(env or {})},
             dimensions=(rows, columns),
@@ -92,11 +92,11 @@ class Terminal(_Program):
 class Piped(_Program):
     """`hotcold` with pipes for its input and output. `text` is all that it has written."""
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments, env=None, program=HOTCOLD):
         self.text = ""
         self._heard = 0
         self.process = subprocess.Popen(
-            [HOTCOLD, *map(str, arguments)],
+            [program, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
