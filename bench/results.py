@@ -13,7 +13,7 @@ import psutil  # type: ignore[import-untyped]
 
 from bench import install
 from bench.rig import Run
-from bench.servers import ON_NODE, redis_program
+from bench.servers import ON_NODE, installed_redis
 
 
 class Result(msgspec.Struct):
@@ -53,13 +53,13 @@ def _setting(run: Run) -> str:
     with suppress(OSError, IndexError):
         about = Path("/proc/cpuinfo").read_text()
         processor = about.split("model name")[1].splitlines()[0].strip("\t: ")
-    redis = subprocess.check_output([redis_program(), "--version"], text=True).split()
+    redis = installed_redis()
     parts = [
         f"{os.cpu_count()} cores of {processor}",
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB",
         platform.system(),
         f"Python {platform.python_version()}",
-        f"{redis[0]} {redis[2].removeprefix('v=')}",
+        f"{Path(redis.path).name.removesuffix('-server').title()} {redis.version}",
     ]
     npm = json.loads((install.PEERS / "package.json").read_text())["dependencies"]
     if run.keys() & ON_NODE:

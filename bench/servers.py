@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -17,6 +16,7 @@ import psutil  # type: ignore[import-untyped]
 
 from bench import install
 from bench.install import PEERS, BenchError
+from hotcold_server.store.programs import ENVIRONMENT, Program, how_to_get_one, redis_program
 
 ROOT = Path(__file__).parent.parent
 HOTCOLD = str(Path(sys.executable).with_name("hotcold"))
@@ -82,10 +82,10 @@ def plain_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("HOTCOLD_")}
 
 
-def redis_program() -> str:
-    if program := shutil.which("redis-server") or shutil.which("valkey-server"):
+def installed_redis() -> Program:
+    if program := redis_program():
         return program
-    raise BenchError("Install redis-server or valkey-server.")
+    raise BenchError(f"The benchmark needs Redis: {how_to_get_one()}.")
 
 
 @contextmanager
@@ -93,11 +93,11 @@ def _redis(fsync: str) -> Iterator[Child]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with TemporaryDirectory(prefix="hotcold-bench-") as folder:
-        command = [redis_program(), "--bind", "127.0.0.1", "--port", str(port), "--dir", folder]
-        command += ["--save", "", "--appendonly", "yes", "--appendfsync", fsync]
+        command = [installed_redis().path, "--bind", "127.0.0.1", "--port", str(port)]
+        command += ["--dir", folder, "--save", "", "--appendonly", "yes", "--appendfsync", fsync]
         # A rewrite of the file would be charged to whichever few seconds it fell in.
         command += ["--auto-aof-rewrite-percentage", "0"]
-        with _child("Redis", command, ready="(Ready to accept)", complaint=_AN_ERROR) as child:
+        with _child("Redis", command, ENVIRONMENT, "(Ready to accept)", _AN_ERROR) as child:
             yield Child(f"redis://127.0.0.1:{port}", child.process)
 
 
