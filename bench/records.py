@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from bench.servers import running
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.codes import match_code, player_id
-from hotcold_protocol.rules.decide import Open, Order, decide
+from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.ranges import middle
 from hotcold_protocol.rules.state import Match, Player
@@ -42,7 +42,7 @@ def played(number: int, now: int) -> list[Step]:
         players[0] = REGULAR
     steps: list[Step] = []
 
-    def send(player: Player, order: Order) -> Match:
+    def send(player: Player, order: MatchCommand) -> Match:
         state = steps[-1][1] if steps else None
         events = decide(state, player, order, now, chance.randrange)
         assert isinstance(events, list)

@@ -7,7 +7,7 @@ from websockets.sync.client import connect
 
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.reference import generate
-from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.rules.names import LONGEST_NAME
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.vocabulary import Settings
@@ -43,7 +43,7 @@ def test_every_setting_is_listed_with_its_default():
     rows = table_headed(PAGE, "Setting")[1:]
     listed = [name for row in rows for name in re.findall(r"`(\w+)`", row[0])]
     assert listed == list(Settings.__struct_fields__)
-    race = msgspec.to_builtins(settle(Create(seats=2))) | {"seats": Create().seats}
+    race = msgspec.to_builtins(resolve_settings(Create(seats=2))) | {"seats": Create().seats}
     for names, default, _ in rows:
         if names not in ("`low`, `high`", "`spectators_see`"):
             assert default.split(";")[0].strip("`") == str(race[names.strip("`")]).lower()

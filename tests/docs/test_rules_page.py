@@ -1,7 +1,7 @@
 """The figures in docs/rules.md are the ones that the rules give."""
 
 from hotcold_protocol.rules.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
-from hotcold_protocol.rules.modes import MODES, attempts, score, settle
+from hotcold_protocol.rules.modes import MODES, attempts, resolve_settings, score
 from hotcold_protocol.wire.commands import Create
 from tests.docs.pages import page, table_headed
 from tests.support.games import table
@@ -36,7 +36,7 @@ def test_the_modes():
 def test_the_challenge():
     (_, *sizes), (_, *limits) = table_headed(PAGE, "Numbers")
     asked = (Create("hilo", high=int(size.replace(",", "")), challenge=True) for size in sizes)
-    assert [str(attempts(settle(create))) for create in asked] == limits
+    assert [str(attempts(resolve_settings(create))) for create in asked] == limits
 
 
 def test_the_temperatures():
@@ -55,6 +55,6 @@ def test_the_temperatures():
 def test_the_scores():
     (_, *guesses), *rows = table_headed(PAGE, "Found on guess")
     for mode, *points in rows:
-        settings = settle(Create(mode.strip("`")))
+        settings = resolve_settings(Create(mode.strip("`")))
         reachable = [int(guess) for guess in guesses if int(guess) <= attempts(settings)]
         assert [str(score(settings, guess)) for guess in reachable] == [*filter(None, points)]

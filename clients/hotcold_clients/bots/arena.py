@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hotcold_clients.bots.strategy import Forfeit, OutOfTime, Strategy, ask
 from hotcold_protocol.client.game import turn_of
-from hotcold_protocol.rules.decide import Open, Order, decide
+from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.modes import MOST_GUESSES, attempts
 from hotcold_protocol.rules.openings import Opening
@@ -60,7 +60,7 @@ def play_alone(strategy: Strategy, settings: Settings, secret: int) -> Outcome:
     return result.guesses if result.found else None
 
 
-def _after(state: Match | None, command: Order) -> Match:
+def _after(state: Match | None, command: MatchCommand) -> Match:
     events = decide(state, _PLAYER, command, 0, random.randrange)
     assert isinstance(events, list), events
     for event in events:

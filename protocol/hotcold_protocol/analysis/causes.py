@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from hotcold_protocol.rules.decide import NOBODY, OfferRematch, Open, Order, Sit
+from hotcold_protocol.rules.decide import NOBODY, MatchCommand, OfferRematch, Open, SeatPlayer
 from hotcold_protocol.rules.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire import events as e
 
-Cause = tuple[Player, Order]
+Cause = tuple[Player, MatchCommand]
 
 
 def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
@@ -44,7 +44,7 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
                 return []
             return [(Player(event.player, ""), c.Guess(code, event.round, event.value))]
         case e.PlayerJoined():
-            return [(_player(event), Sit())]
+            return [(_player(event), SeatPlayer())]
         case e.PlayerLeft() if event.removed:
             return [(host, c.Remove(code, event.player))]
         case e.PlayerLeft():

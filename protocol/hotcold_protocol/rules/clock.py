@@ -20,7 +20,7 @@ def quick_lobby_ms(state: Match) -> int:
     return 2_000 if state.created.revision == 1 else 5 * 60_000
 
 
-def alarm(state: Match) -> int | None:
+def next_deadline(state: Match) -> int | None:
     """When something is next due, other than closing a match that has gone idle."""
     round = state.round
     if state.ended:
@@ -47,7 +47,7 @@ def pass_time(draft: Draft) -> None:
     if draft.now >= state.at + IDLE_MS and not state.ended:
         rounds.end_match(draft, "abandoned")
         return
-    while (due := alarm(state)) is not None and due <= draft.now:
+    while (due := next_deadline(state)) is not None and due <= draft.now:
         round = state.round
         if state.call and due == state.call.until:
             draft.add(HostChanged(*draft.stamp(), state.call.player))

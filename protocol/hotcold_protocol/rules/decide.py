@@ -24,7 +24,7 @@ class Open(Struct, frozen=True):
     opening: Opening
 
 
-class Sit(Struct, frozen=True):
+class SeatPlayer(Struct, frozen=True):
     """Seats a player whom the server itself has placed here, by pairing or by rematch."""
 
 
@@ -42,7 +42,7 @@ class Tick(Struct, frozen=True):
     """Time has passed."""
 
 
-Order = c.Move | c.Join | Open | Sit | StopWaiting | OfferRematch | Tick
+MatchCommand = c.Move | c.Join | Open | SeatPlayer | StopWaiting | OfferRematch | Tick
 """What can be decided: players' commands, and those that only the server gives."""
 
 Decision = list[Event] | Repeat | Refusal
@@ -58,7 +58,9 @@ def no_such_match() -> Refusal:
     return Refusal("no_such_match", "No match has that code. Check it with whoever gave it to you.")
 
 
-def decide(state: Match | None, sender: Player, command: Order, now: int, draw: Draw) -> Decision:
+def decide(
+    state: Match | None, sender: Player, command: MatchCommand, now: int, draw: Draw
+) -> Decision:
     """What the log should gain from this command. `state` is None while the log is empty."""
     if type(command) is Open:
         return _open(state, command, now, draw)
@@ -74,7 +76,7 @@ def decide(state: Match | None, sender: Player, command: Order, now: int, draw: 
     return repeat if repeat and repeat.seq <= state.seq else draft.events
 
 
-def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
+def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | None:
     match command:
         case c.Guess():
             return play.guess(draft, sender.id, command)
@@ -92,7 +94,7 @@ def _carry_out(draft: Draft, sender: Player, command: Order) -> Repeat | None:
             return hosting.remove(draft, sender.id, command)
         case c.Join():
             seating.join(draft, sender, command.invitation)
-        case Sit():
+        case SeatPlayer():
             seating.join(draft, sender, None, vouched=True)
         case StopWaiting():
             return None if draft.state.round else seating.leave(draft, sender.id)

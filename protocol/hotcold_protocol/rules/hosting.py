@@ -43,7 +43,7 @@ def end_round(draft: Draft, player: str, command: c.EndRound) -> Repeat | None:
 def lock(draft: Draft, player: str, command: c.Lock) -> None:
     _require_host(draft.state, player, "lock the room")
     if command.locked != draft.state.locked:
-        seating.require_room(draft.state)
+        seating.check_event_budget(draft.state)
         draft.add(e.RoomLocked(*draft.stamp(), command.locked))
 
 
@@ -73,9 +73,9 @@ def rename(draft: Draft, player: str, command: c.Rename) -> None:
         raise Refusal("not_allowed", "The host chooses your name in this match.")
     if name != seat.name:
         if target == player:
-            seating.require_own_room(state, player)
+            seating.check_player_event_budget(state, player)
         else:
-            seating.require_room(state)
+            seating.check_event_budget(state)
         draft.add(e.PlayerRenamed(*draft.stamp(), target, name, by_host=target != player))
 
 
@@ -114,7 +114,7 @@ def take_over(draft: Draft, player: str) -> None:
     if player == state.host or is_creator:
         _require_unended(state)
         if player != state.host:
-            seating.require_room(state)
+            seating.check_event_budget(state)
         if state.call or player != state.host:
             draft.add(e.HostChanged(*draft.stamp(), player))
         return
@@ -125,7 +125,7 @@ def take_over(draft: Draft, player: str) -> None:
         raise Refusal("not_allowed", "The match is not waiting for its host.")
     if (early := state.waiting_since + PATIENCE_MS - draft.now) > 0:
         raise Refusal("not_allowed", f"Give the host another {early // 1000 + 1} s first.")
-    seating.require_room(state)
+    seating.check_event_budget(state)
     draft.add(e.HostCalled(*draft.stamp(), player, draft.now + PATIENCE_MS))
 
 

@@ -64,7 +64,7 @@ def score(settings: Settings, guesses: int) -> int | None:
     return (attempts_left * 100 + max(0, 100 - 10 * guesses)) * mode.score_percent // 100
 
 
-def settle(asked: Create) -> Settings:
+def resolve_settings(asked: Create) -> Settings:
     """The settings with their defaults filled in, or a `bad_settings` refusal."""
     mode = MODES[asked.mode]
     alone = asked.seats == 1

@@ -9,7 +9,7 @@ from hotcold_protocol.rules import codes
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import digest
 from hotcold_protocol.rules.hosting import server_bot
-from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.commands import Create, OfferGhost
@@ -17,8 +17,8 @@ from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, Tally
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
-QUICK = settle(Create(seats=2, rounds=3, round_seconds=60))
-DAILY = settle(Create(spectators_see="progress"))
+QUICK = resolve_settings(Create(seats=2, rounds=3, round_seconds=60))
+DAILY = resolve_settings(Create(spectators_see="progress"))
 
 
 class Opening(Struct, frozen=True):
@@ -39,7 +39,7 @@ def _origin(*parts: object) -> str:
 
 
 def created(host: Player, token: str, command: Create, key: str) -> Opening:
-    settings, origin = settle(command), _origin("create", token, key)
+    settings, origin = resolve_settings(command), _origin("create", token, key)
     invitation = None
     if settings.invite_only:
         invitation = Invitation(origin, codes.invitation_digest(codes.invitation(token, origin)))
@@ -86,7 +86,7 @@ def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Ope
         if clue.value is not None
     )
     was = source.settings
-    settings = settle(
+    settings = resolve_settings(
         Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0)
     )
     # With the salt in it, trying every source code does not find the one behind this offer.

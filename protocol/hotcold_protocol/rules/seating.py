@@ -55,7 +55,7 @@ def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = F
 def seat(draft: Draft, player: Player) -> None:
     """Adds the player, and starts the match if that was the last seat."""
     settings = draft.state.settings
-    require_own_room(draft.state, player.id)
+    check_player_event_budget(draft.state, player.id)
     own = player.automatic or draft.state.names_self(player.id)
     name = player.name if own else made_up_name(player.id)
     name = draft.state.given_names.get(player.id, name)
@@ -99,8 +99,8 @@ def depart(draft: Draft, player: str, removed: bool) -> None:
     rounds.end_round_if_done(draft)
 
 
-def require_room(state: Match) -> None:
-    """Bounds the events that no round bounds, such as joining and leaving in a loop."""
+def check_event_budget(state: Match) -> None:
+    """Limits changes of seats, names, lock and host, which could otherwise grow a log for ever."""
     if state.room_events >= MOST_ROOM_EVENTS:
         raise Refusal(
             "limit_reached",
@@ -108,9 +108,9 @@ def require_room(state: Match) -> None:
         )
 
 
-def require_own_room(state: Match, player: str) -> None:
-    """Keeps one player from using up, for everyone, what `require_room` allows."""
-    require_room(state)
+def check_player_event_budget(state: Match, player: str) -> None:
+    """Also limits each player, so that one cannot use up the budget of the whole match."""
+    check_event_budget(state)
     if state.own_changes.get(player, 0) >= MOST_OWN_CHANGES:
         raise Refusal(
             "limit_reached",

@@ -113,11 +113,11 @@ def arena(
 
     from hotcold_clients.bots.arena import choose_secrets, compete
     from hotcold_clients.bots.strategy import textbook
-    from hotcold_protocol.rules.modes import settle
+    from hotcold_protocol.rules.modes import resolve_settings
     from hotcold_protocol.wire.commands import Create
 
     try:
-        settings = settle(Create(mode, low, high, challenge, assist))
+        settings = resolve_settings(Create(mode, low, high, challenge, assist))
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
     # Not the sample's own seed: a strategy that guesses at random would draw the secrets again.

@@ -10,7 +10,7 @@ import typer
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
-from hotcold_protocol.rules.modes import MOST_SEATS, settle
+from hotcold_protocol.rules.modes import MOST_SEATS, resolve_settings
 from hotcold_protocol.rules.names import harmless, read_name
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.wire.commands import Create
@@ -70,7 +70,7 @@ def _creation(fields: dict[str, Any], bots: int) -> Create:
         raise typer.BadParameter(f"--bots {bots} needs {needed} seats.")
     if len(command.key or "") > _LONGEST_KEY:
         raise typer.BadParameter(f"--key has at most {_LONGEST_KEY} characters.")
-    settle(command)
+    resolve_settings(command)
     return command
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hotcold_clients.bots.levels import next_guess, think_ms
 from hotcold_protocol.client.game import turn_of
-from hotcold_protocol.rules.clock import alarm, sooner
+from hotcold_protocol.rules.clock import next_deadline, sooner
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Guess, Resign
 from hotcold_protocol.wire.replies import Refusal
@@ -53,7 +53,7 @@ class Alarm:
         if state.seats is not self._seats:
             self._seats = state.seats
             self._bots = [seat for seat in state.seats.values() if seat.level]
-        due = alarm(state)
+        due = next_deadline(state)
         for bot in self._bots:
             due = sooner(due, move_time(state, bot))
         return due

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from hotcold_protocol.rules.clock import IDLE_MS
-from hotcold_protocol.rules.decide import NOBODY, Decision, Order, Tick, decide
+from hotcold_protocol.rules.decide import NOBODY, Decision, MatchCommand, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
@@ -46,7 +46,7 @@ Reply = Callable[[Any, Decision], None]
 """Called with a command and what came of it, once the log has confirmed that."""
 
 
-def _unheeded(command: Order, decision: Decision) -> None:
+def _unheeded(command: MatchCommand, decision: Decision) -> None:
     pass
 
 
@@ -67,24 +67,24 @@ class LiveMatch:
         self._matches = matches
         self._stream = keys.stream(code)
         self._head = ""
-        self._queue: list[tuple[Player, Order, Reply]] = []
+        self._queue: list[tuple[Player, MatchCommand, Reply]] = []
         self._decisions: list[Decision] = []
         self._steps: list[Step] = []
         self._losing_since: float | None = None
         self._rewritten = self._reread = self._reindex = self._damage_logged = False
 
-    def submit(self, sender: Player, command: Order, reply: Reply) -> None:
+    def submit(self, sender: Player, command: MatchCommand, reply: Reply) -> None:
         """Queues a command. Those that gather behind one append go out together in the next."""
         self._queue.append((sender, command, reply))
         if not self.busy:
             self.busy = True
             self._matches.committer.add(self)
 
-    async def ask(self, sender: Player, command: Order) -> Match:
+    async def ask(self, sender: Player, command: MatchCommand) -> Match:
         """Submits a command, and gives the state after it. A refusal is raised."""
         answer: asyncio.Future[Match | Refusal] = asyncio.get_running_loop().create_future()
 
-        def reply(_: Order, decision: Decision) -> None:
+        def reply(_: MatchCommand, decision: Decision) -> None:
             outcome = decision if isinstance(decision, Refusal) else self.state
             assert outcome
             if not answer.done():
@@ -176,7 +176,9 @@ class LiveMatch:
         if self.busy:
             self._matches.committer.add(self)
 
-    def _decide(self, state: Match | None, sender: Player, command: Order, now: int) -> Decision:
+    def _decide(
+        self, state: Match | None, sender: Player, command: MatchCommand, now: int
+    ) -> Decision:
         try:
             return decide(state, sender, command, now, self._matches.draw)
         except Exception:

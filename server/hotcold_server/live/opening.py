@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import match_code
-from hotcold_protocol.rules.decide import CODE_TAKEN, OfferRematch, Open, Sit
+from hotcold_protocol.rules.decide import CODE_TAKEN, OfferRematch, Open, SeatPlayer
 from hotcold_protocol.rules.fairness import draw_secret
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.replies import Refusal
@@ -49,7 +49,7 @@ async def rematch(matches: Matches, asker: Player, last: LiveMatch) -> LiveMatch
     await last.ask(asker, OfferRematch(following.code))
     if asker.id in state.seats:
         try:
-            await following.ask(replace(asker, name=state.own_name(asker.id)), Sit())
+            await following.ask(replace(asker, name=state.own_name(asker.id)), SeatPlayer())
         except Refusal as refusal:
             # One who comes too late for a seat is still told where the others went.
             if refusal.code != "match_full":

@@ -15,7 +15,7 @@ from typing import get_args
 from msgspec import Struct
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.decide import Sit, StopWaiting
+from hotcold_protocol.rules.decide import SeatPlayer, StopWaiting
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
@@ -83,7 +83,7 @@ async def _take_seat(matches: Matches, player: Player, pairing: str) -> Match:
     bot = next((known for known in get_args(BotLevel) if known == level), None)
     match = await open_match(matches, player, openings.quick(ticket, bot))
     try:
-        state = await match.ask(player, Sit())
+        state = await match.ask(player, SeatPlayer())
     except Refusal as refusal:
         if refusal.code != "match_full":
             raise

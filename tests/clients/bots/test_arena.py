@@ -3,11 +3,11 @@ import pytest
 from hotcold_clients.bots import strategy
 from hotcold_clients.bots.arena import MOST_TIMEOUTS, Row, choose_secrets, compete
 from hotcold_clients.bots.strategy import built_in
-from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.wire.commands import Create
 from tests.clients.bots.programs import finished, hotcold
 
-CLASSIC = settle(Create())
+CLASSIC = resolve_settings(Create())
 
 
 def upwards(turn):
@@ -21,13 +21,13 @@ def downwards(turn):
 def test_a_small_range_is_played_whole_and_a_large_one_sampled_by_the_seed():
     secrets = choose_secrets(CLASSIC, 1000, seed=0)
     assert secrets != sorted(secrets) == list(range(1, 101))
-    wide = settle(Create("hilo", -(10**12), 10**12))
+    wide = resolve_settings(Create("hilo", -(10**12), 10**12))
     assert choose_secrets(wide, 5, 1) == choose_secrets(wide, 5, 1) != choose_secrets(wide, 5, 2)
 
 
 def test_wins_ties_and_misses():
     games = []
-    settings = settle(Create("hilo", 1, 5, challenge=True))
+    settings = resolve_settings(Create("hilo", 1, 5, challenge=True))
     rows = compete([upwards, downwards], settings, [1, 2, 3, 4], lambda: games.append(1))
     assert rows == [
         Row(mean=2.5, worst=4, wins=2, ties=1, missed=1, forfeits=0, first_forfeit=None),

@@ -52,14 +52,16 @@ async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     described = await constant(ana, "match/modes.js", "MODES")
     assert list(described) == list(modes.MODES)
     for name, mode in modes.MODES.items():
-        bands = clues.bands(modes.settle(c.Create(name)))
+        bands = clues.bands(modes.resolve_settings(c.Create(name)))
         assert described[name]["bands"] == [band for band, _ in reversed(bands)]
         assert described[name].get("high") == (mode.high if mode.fixed_range else None)
         assert described[name].get("attempts") == mode.attempts
         assert described[name].get("assist", False) == mode.assist
 
     tops = (2, 10, 127, 128, 1000, 2**32 - 1, 2**32, 10**12)
-    challenges = [modes.settle(c.Create("hilo", high=top, challenge=True)) for top in tops]
+    challenges = [
+        modes.resolve_settings(c.Create("hilo", high=top, challenge=True)) for top in tops
+    ]
     limits = await ana.call("match/modes.js", "attempts", *([plain(s)] for s in challenges))
     assert limits == [modes.attempts(settings) for settings in challenges]
 
@@ -69,7 +71,7 @@ async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     for band, percent in clues.RELATIVE_PERCENTS:
         assert helped[band][1] == f"up to {percent}%"
     await ana.press("Help")
-    points = modes.score(modes.settle(c.Create()), 3)
+    points = modes.score(modes.resolve_settings(c.Create()), 3)
     await expect(ana.page.get_by_role("dialog")).to_contain_text(f"800 + 70 = {points}")
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.decide import NOBODY, OfferRematch, Sit
+from hotcold_protocol.rules.decide import NOBODY, OfferRematch, SeatPlayer
 from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
@@ -91,7 +91,7 @@ def rematched():
 def rematch():
     game = Table(openings.rematch(race("casual").state, "bo"), [5])
     for player in ("bo", "ana", "cy"):
-        game.send(player, Sit())
+        game.send(player, SeatPlayer())
     game.guess("ana", 5)
     game.wait(120_000)
     game.wait(120_000)
@@ -100,7 +100,7 @@ def rematch():
 
 def quick():
     game = Table(openings.quick("pair", "steady"))
-    game.send("ana", Sit())
+    game.send("ana", SeatPlayer())
     for _ in range(3):
         game.wait(3000)
         game.guess("ana", 40, 37)
@@ -110,7 +110,7 @@ def quick():
 
 def unpaired():
     game = Table(openings.quick("pair", None))
-    game.send("ana", Sit())
+    game.send("ana", SeatPlayer())
     game.wait(2000)
     return game
 

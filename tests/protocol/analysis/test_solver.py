@@ -9,7 +9,7 @@ from hotcold_protocol.analysis.position import Position
 from hotcold_protocol.analysis.search import Search
 from hotcold_protocol.analysis.solver import Solver, best_guess
 from hotcold_protocol.rules.clues import hint
-from hotcold_protocol.rules.modes import halvings, settle
+from hotcold_protocol.rules.modes import halvings, resolve_settings
 from hotcold_protocol.rules.ranges import holds
 from hotcold_protocol.wire.commands import Create
 from tests.support.games import table
@@ -81,7 +81,7 @@ def test_every_secret_played_through_the_rules(mode, size, total, most):
     needed = Counter(len(hunt.clues) for hunt in hunts)
     assert sum(needed.elements()) == total
     assert max(needed) <= most
-    settings = settle(Create(mode))
+    settings = resolve_settings(Create(mode))
     assert Solver(settings).spread(Position(settings)) == tuple(sorted(needed.items()))
 
 

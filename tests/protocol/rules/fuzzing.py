@@ -5,7 +5,7 @@ from functools import cache
 
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.decide import NOBODY, OfferRematch, Sit, Tick
+from hotcold_protocol.rules.decide import NOBODY, OfferRematch, SeatPlayer, Tick
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import CODE, START, Table, person, table
@@ -111,7 +111,7 @@ def _order(chance, game):
         move = c.Guess(CODE, number, secret if chance.random() < 0.12 else value)
     weighted = [
         (60, player, move),
-        (8 if round else 40, chance.choice(PEOPLE), chance.choice([c.Join(CODE), Sit()])),
+        (8 if round else 40, chance.choice(PEOPLE), chance.choice([c.Join(CODE), SeatPlayer()])),
         (6, host, c.Start(CODE, len(state.rounds) + chance.choice([0, 1, 1]))),
         (5, NOBODY, Tick()),
         (5, chance.choice(PEOPLE), c.TakeOver(CODE)),

@@ -1,13 +1,13 @@
 import pytest
 
-from hotcold_protocol.rules.clock import DAY_MS, alarm
+from hotcold_protocol.rules.clock import DAY_MS, next_deadline
 from hotcold_protocol.wire import commands as c
 from tests.support.games import START, table, types
 
 
 def test_a_countdown_comes_before_every_round():
     game = table("ana", "bo", rounds=2, format="sprint", countdown_seconds=3)
-    assert game.events[-1].starts_at == alarm(game.state) == START + 3000
+    assert game.events[-1].starts_at == next_deadline(game.state) == START + 3000
     assert game.wait(2999) == []
     assert game.refusal("ana", c.Guess, 1, 37) == "round_not_open"
     assert types(game.wait(1)) == ["round_started"]
@@ -16,13 +16,17 @@ def test_a_countdown_comes_before_every_round():
 
 def test_a_guess_at_the_deadline_is_late_even_before_the_timer_fires():
     game = table("ana", "bo", round_seconds=10)
-    assert game.state.round.deadline == alarm(game.state) == START + 10_000
+    assert game.state.round.deadline == next_deadline(game.state) == START + 10_000
     game.now += 9_999
     assert game.guess("ana", 50).guesses == 1
     game.now += 1
     assert game.refusal("bo", c.Guess, 1, 37) == "round_not_open"
     assert types(game.wait(0)) == ["round_ended", "match_ended"]
-    assert (game.state.ended.reason, alarm(game.state), game.wait(1)) == ("completed", None, [])
+    assert (game.state.ended.reason, next_deadline(game.state), game.wait(1)) == (
+        "completed",
+        None,
+        [],
+    )
 
 
 def test_a_guess_after_the_countdown_opens_the_round_if_the_timer_has_not():

@@ -1,7 +1,7 @@
 import pytest
 
 from hotcold_protocol.rules.clues import Hint, hint, relative_bands
-from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table
 
@@ -44,7 +44,7 @@ def test_fixed_temperatures(mode, temperature, nearest, farthest):
 )
 def test_relative_temperatures_reach_up_to_and_including_their_limit(size, limits):
     assert [limit for _, limit in relative_bands(size)][:-1] == limits
-    settings = settle(c.Create(mode="both", high=size))
+    settings = resolve_settings(c.Create(mode="both", high=size))
     names = ["boiling", "hot", "warm", "cool", "cold", "freezing"]
     assert [hint(settings, 1, 1 + far, None).temperature for far in limits] == names[:-1]
     assert [hint(settings, 1, 2 + far, None).temperature for far in limits] == names[1:]

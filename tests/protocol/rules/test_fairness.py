@@ -3,20 +3,20 @@ import secrets
 from hashlib import sha256
 
 from hotcold_protocol.rules.fairness import draw_salt, draw_secret
-from hotcold_protocol.rules.modes import settle
+from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.wire.commands import Create
 from tests.support.games import table
 
 
 def test_each_number_of_the_range_comes_from_exactly_one_draw():
-    settings, asked = settle(Create(mode="hilo", low=-3, high=3)), []
+    settings, asked = resolve_settings(Create(mode="hilo", low=-3, high=3)), []
     draw_secret(settings, lambda below: asked.append(below) or 0)
     drawn = [draw_secret(settings, lambda _, n=n: n) for n in range(asked[0])]
     assert drawn == [-3, -2, -1, 0, 1, 2, 3]
 
 
 def test_both_ends_of_a_range_get_drawn():
-    settings = settle(Create(mode="hilo", high=3))
+    settings = resolve_settings(Create(mode="hilo", high=3))
     assert {draw_secret(settings, secrets.randbelow) for _ in range(300)} == {1, 2, 3}
 
 

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from hotcold_protocol.rules.modes import attempts, settle
+from hotcold_protocol.rules.modes import attempts, resolve_settings
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import table
@@ -20,7 +20,7 @@ from tests.support.games import table
     ],
 )
 def test_the_table_of_modes(mode, high, limit, assist):
-    settings = settle(Create(mode=mode))
+    settings = resolve_settings(Create(mode=mode))
     assert (settings.low, settings.high) == (1, high)
     assert (attempts(settings), settings.assist) == (limit, assist)
 
@@ -29,7 +29,10 @@ def test_the_table_of_modes(mode, high, limit, assist):
 def test_the_challenge_allows_what_halving_needs(mode):
     limits = {10: 4, 100: 7, 127: 7, 128: 8, 1000: 10, 10**4: 14, 10**6: 20, 10**9: 30}
     for size, limit in limits.items():
-        assert attempts(settle(Create(mode=mode, low=-3, high=size - 4, challenge=True))) == limit
+        assert (
+            attempts(resolve_settings(Create(mode=mode, low=-3, high=size - 4, challenge=True)))
+            == limit
+        )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,7 @@ def test_the_table_of_scores(mode, scores):
 
 
 def test_the_defaults_alone():
-    assert msgspec.to_builtins(settle(Create())) == {
+    assert msgspec.to_builtins(resolve_settings(Create())) == {
         "mode": "classic",
         "low": 1,
         "high": 100,
@@ -73,14 +76,14 @@ def test_the_defaults_alone():
 
 
 def test_a_race_has_clocks_and_spectators_see_what_rivals_see():
-    race = settle(Create(seats=2))
+    race = resolve_settings(Create(seats=2))
     assert (race.countdown_seconds, race.round_seconds, race.spectators_see) == (3, 120, "progress")
-    assert settle(Create(seats=2, rivals_see="heat")).spectators_see == "heat"
+    assert resolve_settings(Create(seats=2, rivals_see="heat")).spectators_see == "heat"
 
 
 def test_every_limit_can_be_reached():
     asked = Create("both", -(10**12), 10**12, seats=100, rounds=25, round_seconds=86_400)
-    assert settle(asked).size == 2 * 10**12 + 1
+    assert resolve_settings(asked).size == 2 * 10**12 + 1
 
 
 @pytest.mark.parametrize(
@@ -108,5 +111,5 @@ def test_every_limit_can_be_reached():
 )
 def test_bad_settings_name_their_cause(asked, cause):
     with pytest.raises(Refusal, match=cause) as refused:
-        settle(Create(**asked))
+        resolve_settings(Create(**asked))
     assert refused.value.code == "bad_settings"

@@ -1,8 +1,8 @@
 import pytest
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.clock import DAY_MS, GHOST_HURRY_MS, alarm, quick_lobby_ms
-from hotcold_protocol.rules.decide import Sit, StopWaiting
+from hotcold_protocol.rules.clock import DAY_MS, GHOST_HURRY_MS, next_deadline, quick_lobby_ms
+from hotcold_protocol.rules.decide import SeatPlayer, StopWaiting
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, RoundEnded, Tally
@@ -20,25 +20,25 @@ def refusal(opening, *arguments):
 
 def test_a_quick_match_is_a_series_that_begins_when_both_are_there():
     game = Table(openings.quick("pair", None))
-    game.send("ana", Sit())
-    assert types(game.send("bo", Sit())) == ["player_joined", "round_scheduled"]
+    game.send("ana", SeatPlayer())
+    assert types(game.send("bo", SeatPlayer())) == ["player_joined", "round_scheduled"]
     assert game.state.settings.rounds == 3
 
 
 def test_the_first_of_a_pair_stops_waiting_only_while_the_match_has_not_begun():
     alone, paired = Table(openings.quick("pair", None)), Table(openings.quick("pair", None))
     for game, player in ((alone, "ana"), (paired, "ana"), (paired, "bo")):
-        game.send(player, Sit())
+        game.send(player, SeatPlayer())
     assert types(alone.send("ana", StopWaiting())) == ["player_left", "match_ended"]
     assert paired.send("ana", StopWaiting()) == []
 
 
 def test_a_quick_match_does_not_wait_for_somebody_who_has_gone():
     game = Table(openings.quick("pair", None))
-    game.send("ana", Sit())
+    game.send("ana", SeatPlayer())
     assert game.wait(quick_lobby_ms(game.state))[0].reason == "abandoned"
     with pytest.raises(Refusal, match="over"):
-        game.send("bo", Sit())
+        game.send("bo", SeatPlayer())
 
 
 def won_by(winner, game):
@@ -50,7 +50,7 @@ def won_by(winner, game):
 def again(game, *players):
     following = Table(openings.rematch(game.state, players[0]), code="NEXT22")
     for player in players:
-        following.send(player, Sit())
+        following.send(player, SeatPlayer())
     return following
 
 
@@ -162,7 +162,7 @@ def test_a_ghost_hurries_once_its_rival_is_done_and_gives_up_where_its_player_di
     source.do("ana", c.Resign, 1)
     race, _ = race_against(ghost_of(source))
     race.guess("bo", 37)
-    assert alarm(race.state) == race.now + GHOST_HURRY_MS
+    assert next_deadline(race.state) == race.now + GHOST_HURRY_MS
     race.wait(GHOST_HURRY_MS)
     ending = ["clue", "player_resigned", "round_ended", "match_ended"]
     assert types(race.wait(GHOST_HURRY_MS)) == ending

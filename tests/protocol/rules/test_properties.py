@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules.clock import DAY_MS, alarm
+from hotcold_protocol.rules.clock import DAY_MS, next_deadline
 from hotcold_protocol.rules.clues import hint
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.hosting import PATIENCE_MS
@@ -95,7 +95,7 @@ def test_a_filtered_log_folds_whether_followed_live_or_read_later(games):
 def test_nothing_is_left_overdue_or_waiting_for_nobody(games):
     for game in games:
         for *_, state in game.accepted:
-            assert alarm(state) is None or alarm(state) > state.at
+            assert next_deadline(state) is None or next_deadline(state) > state.at
             assert len(state.present) <= state.settings.seats
             if state.round and state.round.open:
                 assert any(hunt.status == "playing" for hunt in state.round.hunts.values())
