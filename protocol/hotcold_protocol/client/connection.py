@@ -16,7 +16,14 @@ from hotcold_protocol.client.network import cause, is_this_machine, unreachable
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent
-from hotcold_protocol.wire.replies import CLOSE_MEANINGS, Error, Ok, Refusal, Reset, Welcome
+from hotcold_protocol.wire.replies import (
+    CLOSE_MEANINGS,
+    Error,
+    Ok,
+    Reset,
+    Welcome,
+    relayed_refusal,
+)
 
 _FINAL_CLOSES = {code for code, (again, _) in CLOSE_MEANINGS.items() if not again}
 _TRY_AGAIN = {"unavailable", "rate_limited"}
@@ -86,7 +93,7 @@ class Connection:
         attempt = 0
         while isinstance(reply := await self._exchange(command), Error):
             if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
-                raise Refusal(reply.code, reply.message)
+                raise relayed_refusal(reply.code, reply.message)
             await asyncio.sleep(_backoff(attempt))
             attempt += 1
         return reply
@@ -126,7 +133,7 @@ class Connection:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 while not isinstance(reply := decode_message(await socket.recv()), Welcome):
                     if isinstance(reply, Error):
-                        raise Refusal(reply.code, reply.message)
+                        raise relayed_refusal(reply.code, reply.message)
         except BaseException:
             socket.transport.abort()
             raise

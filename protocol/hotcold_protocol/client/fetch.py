@@ -11,7 +11,7 @@ from hotcold_protocol.client.address import read_server
 from hotcold_protocol.client.connection import Disconnected
 from hotcold_protocol.client.network import is_this_machine, unreachable
 from hotcold_protocol.wire.codec import UNREADABLE
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.replies import relayed_refusal
 
 _ANSWER_SECONDS = 30
 
@@ -37,7 +37,7 @@ async def fetch(server: str, path: str) -> bytes:
         raise Disconnected(
             f"Cannot reach a hotcold server at {server}: the answer was HTTP status {status}."
         ) from None
-    raise Refusal(problem.code, problem.message)
+    raise relayed_refusal(problem.code, problem.message)
 
 
 def _get(url: str) -> tuple[int, bytes]:

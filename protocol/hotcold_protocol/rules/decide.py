@@ -1,6 +1,6 @@
 """The decider: a command, the state and the time give events, a repeat or a refusal."""
 
-from typing import assert_never
+from typing import Final, assert_never
 
 from msgspec import Struct
 
@@ -50,7 +50,7 @@ Decision = list[Event] | Repeat | Refusal
 NOBODY = Player("", "")
 """The sender of a command that no player gave."""
 
-CODE_TAKEN = "code_taken"
+CODE_TAKEN: Final = "code_taken"
 """Refuses an `Open` whose code belongs to another match. The server then tries the next code."""
 
 

@@ -12,6 +12,7 @@ from hotcold_protocol.client.address import Target, match_link
 from hotcold_protocol.terminal.briefing import command_line
 from hotcold_protocol.terminal.waiting import first_of
 from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create
+from hotcold_protocol.wire.replies import relayed_refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 BOT_OFFER_SECONDS = 4
@@ -42,7 +43,7 @@ async def join(client: Client, target: Target, seat: bool) -> Game:
             said = [refusal.message, f"To {verb}: {command}"]
             if refusal.code == "match_full" and not offer.state.ended:
                 said.insert(1, _OTHER_NAME)
-            raise Refusal(refusal.code, " ".join(said)) from None
+            raise relayed_refusal(refusal.code, " ".join(said)) from None
     await client.unwatch(offer)
     return await client.race_ghost(target.code)
 

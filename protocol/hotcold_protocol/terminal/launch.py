@@ -74,7 +74,7 @@ async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> Non
             await interface.run(sitting)
         except Refusal as refusal:
             lost = refusal.code == "no_such_match"
-            raise Refusal(refusal.code, _LOST) if lost else refusal from None
+            raise Refusal("no_such_match", _LOST) if lost else refusal from None
         finally:
             if not lost:
                 write(*await sitting.get_up())

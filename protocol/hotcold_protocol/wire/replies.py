@@ -1,7 +1,7 @@
 """What the server says besides events. The docstrings are the protocol reference."""
 
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -53,16 +53,25 @@ ERROR_MEANINGS: dict[ErrorCode, str] = {
 }
 
 
+LocalCode = Literal["code_taken", "not_found"]
+"""Codes that no socket carries: one inside the server, and one of its HTTP routes."""
+
+
 class Refusal(Exception):
     """A command that was not carried out: an error code, and a sentence for a person."""
 
-    def __init__(self, code: ErrorCode | str, message: str) -> None:
+    def __init__(self, code: ErrorCode | LocalCode, message: str) -> None:
         super().__init__(code, message)
-        self.code = code
+        self.code: str = code
         self.message = message
 
     def __str__(self) -> str:
         return self.message
+
+
+def relayed_refusal(code: str, message: str) -> Refusal:
+    """Passes on a code that was given elsewhere. A newer server's may be unknown here."""
+    return Refusal(cast(ErrorCode, code), message)
 
 
 class Close(IntEnum):

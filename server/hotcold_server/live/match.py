@@ -17,7 +17,7 @@ from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, Event
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.replies import Refusal, relayed_refusal
 from hotcold_protocol.wire.reports import Review
 from hotcold_server.live.alarm import Alarm
 from hotcold_server.live.audience import Audience
@@ -93,7 +93,7 @@ class LiveMatch:
         self.submit(sender, command, reply)
         outcome = await answer
         if isinstance(outcome, Refusal):
-            raise Refusal(outcome.code, outcome.message)
+            raise relayed_refusal(outcome.code, outcome.message)
         return outcome
 
     async def current(self, reindex: bool = False) -> Match:
