@@ -81,7 +81,7 @@ def arguments(words: list[str]) -> argparse.Namespace:
     add("--print-only", action="store_true", help="write no results")
     add(
         "--hold",
-        choices=("guess", "spectators", "crowd"),
+        choices=("guess", "steady", "spectators", "crowd"),
         help="keep hotcold at this work until Ctrl-C, printing its pid and cost, for a profiler",
     )
     asked = parser.parse_args(words)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from bench.dialects import DIALECTS, Dialect, Entry
-from bench.servers import Server
+from bench.servers import BUILDS, Server
 from hotcold_clients.load.line import Line
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
@@ -56,7 +56,7 @@ AnyTable = Table | PeerTable
 def tables(
     server: Server, number: int, shape: Shape, pace: Pace, meter: Meter, staggered: bool = True
 ) -> Sequence[AnyTable]:
-    if server.name == "hotcold":
+    if server.name in BUILDS:
         return [Table([server.node.url], shape, pace, meter, n * staggered) for n in range(number)]
     return [PeerTable(server, shape, pace, meter) for _ in range(number)]
 

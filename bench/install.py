@@ -1,4 +1,4 @@
-"""Installs the peers' own dependencies under peers/, when their lists have changed."""
+"""Installs the peers when they are first needed, or when their lists of packages have changed."""
 
 import os
 import shutil
@@ -6,8 +6,11 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 PEERS = Path(__file__).with_name("peers")
+CACHE = Path(__file__).with_name(".cache")
+RELEASED_COMMIT = "1b88c2b"
 _OLDEST_NODE = 22
 
 
@@ -35,6 +38,29 @@ def python_packages() -> Path:
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade"]
     command += ["--target", str(folder), "--requirement", str(wanted)]
     _install(wanted, folder, command, os.environ["PATH"])
+    return folder
+
+
+@cache
+def release() -> Path:
+    """A folder with the released commit's files, from this repository's history."""
+    folder = CACHE / f"release-{RELEASED_COMMIT}"
+    if folder.exists():
+        return folder
+    print(f"Installing the release, {RELEASED_COMMIT}", flush=True)
+    command = ["git", "archive", RELEASED_COMMIT]
+    archive = subprocess.run(command, cwd=CACHE.parent.parent, capture_output=True)
+    if archive.returncode:
+        raise BenchError(
+            f"The peer `release` needs a clone whose history has commit {RELEASED_COMMIT}. "
+            f"git said: {archive.stderr.decode(errors='replace').strip()}"
+        )
+    CACHE.mkdir(exist_ok=True)
+    # Renamed once it is whole, so that an interrupted run leaves no half of a release.
+    with TemporaryDirectory(dir=CACHE) as partial:
+        if subprocess.run(["tar", "-xf", "-"], cwd=partial, input=archive.stdout).returncode:
+            raise BenchError(f"Commit {RELEASED_COMMIT} could not be unpacked in {CACHE}.")
+        Path(partial).rename(folder)
     return folder
 
 

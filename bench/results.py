@@ -62,6 +62,8 @@ def _setting(run: Run) -> str:
         f"{Path(redis.path).name.removesuffix('-server').title()} {redis.version}",
     ]
     npm = json.loads((install.PEERS / "package.json").read_text())["dependencies"]
+    if any(subject.startswith("release") for subject in run):
+        parts.append(f"release {install.RELEASED_COMMIT}")
     if run.keys() & ON_NODE:
         node = subprocess.check_output([install.node(), "--version"], text=True)
         parts.append(f"Node {node[1:].strip()}")

@@ -19,9 +19,10 @@ from bench.install import PEERS, BenchError
 from hotcold_server.store.programs import ENVIRONMENT, Program, how_to_get_one, redis_program
 
 ROOT = Path(__file__).parent.parent
-HOTCOLD = str(Path(sys.executable).with_name("hotcold"))
+BUILDS = ("hotcold", "release")
+"""The servers that are hotcold: today's code, and the released commit."""
 ON_NODE = ("colyseus", "boardgame.io")
-PEER_NAMES = (*ON_NODE, "python-socketio", "websockets")
+PEER_NAMES = ("release", *ON_NODE, "python-socketio", "websockets")
 
 _ADDRESS = r"(http://127\.0\.0\.1:\d+)\s"
 _START_SECONDS = 60
@@ -36,7 +37,11 @@ class Child:
 
     def cpu_seconds(self) -> float:
         """User and system time of all its threads."""
-        return float(sum(self.process.cpu_times()[:2]))
+        if sys.platform != "linux":
+            return float(sum(self.process.cpu_times()[:2]))
+        # psutil counts in ticks of 10 ms, too coarse for a short turn. This is the id that
+        # clock_getcpuclockid(3) gives for the process's own clock, which counts nanoseconds.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
     def mebibytes(self) -> float:
         return float(self.process.memory_info().rss) / 2**20
@@ -54,12 +59,12 @@ def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
     """hotcold or a peer, with a Redis of its own if it uses one."""
     with ExitStack() as stack:
         store = None
-        if name == "hotcold":
-            store = stack.enter_context(_redis(fsync))
-            node = hotcold_node(store)
+        if name in BUILDS:
+            store = stack.enter_context(running_redis(fsync))
+            node = hotcold_node(store, name)
         elif name == "python-socketio":
             path = {"PYTHONPATH": str(install.python_packages())}
-            store = stack.enter_context(_redis(fsync))
+            store = stack.enter_context(running_redis(fsync))
             node = _child(name, [sys.executable, "-m", "bench.peers.socket_io", store.url], path)
         elif name == "websockets":
             node = _child(name, [sys.executable, "-m", "bench.peers.floor"])
@@ -70,11 +75,19 @@ def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
 
 
 @contextmanager
-def hotcold_node(store: Child) -> Iterator[Child]:
-    command = [HOTCOLD, "serve", "--port", "0", "--redis", store.url, "--commands-per-second", "0"]
-    with _child("hotcold", command, complaint=_AN_ERROR) as node:
-        print(f"  hotcold node: pid {node.process.pid}, {node.url}, {store.url}", flush=True)
+def hotcold_node(store: Child, build: str = "hotcold") -> Iterator[Child]:
+    flags = ["--port", "0", "--redis", store.url, "--commands-per-second", "0"]
+    with _child(build, [*program(build), "serve", *flags], complaint=_AN_ERROR) as node:
+        print(f"  {build} node: pid {node.process.pid}, {node.url}, {store.url}", flush=True)
         yield node
+
+
+def program(build: str) -> list[str]:
+    """The command that runs this build's `hotcold`."""
+    if build == "release":
+        # -P keeps the other peers' modules off the release's import path.
+        return [sys.executable, "-P", str(PEERS / "release.py"), str(install.release())]
+    return [str(Path(sys.executable).with_name("hotcold"))]
 
 
 def plain_environment() -> dict[str, str]:
@@ -89,7 +102,7 @@ def installed_redis() -> Program:
 
 
 @contextmanager
-def _redis(fsync: str) -> Iterator[Child]:
+def running_redis(fsync: str = "everysec") -> Iterator[Child]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with TemporaryDirectory(prefix="hotcold-bench-") as folder:

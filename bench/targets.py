@@ -5,9 +5,11 @@ from statistics import median
 from typing import NamedTuple
 
 from bench.results import Results
-from bench.rig import NODE, REDIS, Run
+from bench.rig import NODE, REDIS, Run, row
 
 BOTH = (NODE, REDIS)
+WITHIN_NOISE = 1.1
+"""The most against the release. With 1, the very same code would miss in half of all runs."""
 
 
 class Target(NamedTuple):
@@ -38,6 +40,12 @@ def _peer(work: str, label: str, measures: tuple[str, ...], peer: str, most: flo
     return Target(work, label, measures, "hotcold", peer, most)
 
 
+def _no_worse(work: str, what: str, measures: tuple[str, ...], name: str | None = None) -> Target:
+    """`name` picks a row, in a work that has several for each build."""
+    subject, against = (name, row("release", name)) if name else ("hotcold", "release")
+    return Target(work, f"{what}, against the release", measures, subject, against, WITHIN_NOISE)
+
+
 def _tenfold(what: str, subject: str, against: str = "usual") -> Target:
     return Target("scale", f"Guess, ten times the {what}", BOTH, subject, against, 1.2)
 
@@ -50,7 +58,8 @@ def _borne(what: str, subject: str) -> tuple[Target, Target]:
 
 
 TARGETS = (
-    _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.5),
+    _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.25),
+    _peer("steady", "Guess at 2,000 a second, against Colyseus", (NODE,), "colyseus", 1.6),
     _peer("guess", "Guess, with Redis, against boardgame.io", BOTH, "boardgame.io", 0.6),
     _peer("guess", "Guess, with Redis, against python-socketio", BOTH, "python-socketio", 0.2),
     _peer("spectators", "Delivery, one player, against Colyseus", (NODE,), "colyseus", 0.8),
@@ -64,7 +73,20 @@ TARGETS = (
     _tenfold("stored matches", "10,000 stored matches"),
     *_borne("a reader that never reads", "a reader that never reads"),
     *_borne("10,000 sockets come and go", "10,000 come and go"),
+    Target("startup", "Start with nothing set up", ("ms",), "nothing set up", None, 2000),
     Target("soak", "Memory, 10,000 sockets playing", ("node MiB",), "quarter 4", "quarter 2", 1.05),
+    _no_worse("guess", "Guess", BOTH),
+    _no_worse("steady", "Guess at 2,000 a second", BOTH),
+    _no_worse("spectators", "Delivery, one player", BOTH),
+    _no_worse("crowd", "Delivery, 30 players", BOTH),
+    _no_worse("idle", "Idle socket's memory", ("KiB",)),
+    _no_worse("latency", "p99 across two nodes", ("p99 ms",), "at half of that rate"),
+    _no_worse("bystanders", "p99, a stalled reader", ("p99 ms",), "a reader that never reads"),
+    _no_worse("bystanders", "p99, sockets come and go", ("p99 ms",), "10,000 come and go"),
+    _no_worse("logs", "Cold catch-up", ("ms",), "cold catch-up"),
+    _no_worse("logs", "Verifying a log", ("ms",), "`hotcold verify`"),
+    _no_worse("startup", "Start on a server", ("ms",), "full screen"),
+    _no_worse("startup", "Start with nothing set up", ("ms",), "nothing set up"),
 )
 
 

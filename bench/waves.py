@@ -7,10 +7,11 @@ filling their sockets' buffers.
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from bench.crowd import Spectator, tables
-from bench.rig import Figures, Rig, expect
+from bench.rig import Load, expect
 from bench.servers import Server
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace, Send
@@ -43,9 +44,12 @@ class Stage(Pace):
         return all(one.seq >= player.seq for one in self.spectators if one.match == player.match)
 
 
-async def cost_in_waves(
-    rig: Rig, server: Server, meter: Meter, stages: list[Stage], done: Callable[[], int]
-) -> Figures:
+@asynccontextmanager
+async def in_waves(
+    server: Server, meter: Meter, stages: list[Stage], done: Callable[[], int]
+) -> AsyncIterator[Load]:
+    """Seats the stages' players and spectators."""
+
     async def whole_waves(seconds: float) -> None:
         end = time.perf_counter() + seconds
         while time.perf_counter() < end:
@@ -57,4 +61,4 @@ async def cost_in_waves(
 
     spectators = [spectator for stage in stages for spectator in stage.spectators]
     async with present([stage.table for stage in stages]), present(spectators):
-        return await rig.cost(server, whole_waves, done)
+        yield Load(server, whole_waves, done)

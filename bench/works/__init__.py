@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bench.rig import Rig, Run
-from bench.works import bystanders, guessing, reading, scaling, sockets, watching
+from bench.works import bystanders, guessing, reading, scaling, sockets, starting, watching
 
 
 class Work(NamedTuple):
@@ -15,6 +15,7 @@ class Work(NamedTuple):
 
 WORKS = {
     "guess": Work("CPU per guess", guessing.flat_out),
+    "steady": Work("CPU per guess at 2,000 a second", guessing.steady),
     "spectators": Work("CPU per delivery, one player", partial(watching.fan_out, seats=1)),
     "crowd": Work("CPU per delivery, 30 players at once", partial(watching.fan_out, seats=30)),
     "idle": Work("Memory per idle socket", sockets.idle),
@@ -22,6 +23,6 @@ WORKS = {
     "scale": Work("CPU per guess at ten times the usual", scaling.ten_times),
     "bystanders": Work("A reader that never reads, and sockets that come and go", bystanders.bear),
     "logs": Work("Reading a long log", reading.long_log),
-    "startup": Work("Starting `hotcold play`", reading.start_up),
+    "startup": Work("Starting `hotcold play`", starting.start_up),
     "soak": Work("10,000 sockets in 5,000 live matches", sockets.soak),
 }

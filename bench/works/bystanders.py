@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Sequence
 from urllib.parse import urlsplit
 
 from bench.install import BenchError
-from bench.rig import PATIENCE, Figures, Rig, Run, check, playing, wait
+from bench.rig import PATIENCE, Figures, Rig, Run, check, playing, row, wait
 from bench.servers import Server, running
 from bench.works.guessing import rival_latency
 from hotcold_clients.load.line import Line
@@ -29,7 +29,15 @@ MATCH_SECONDS = 8
 
 
 async def bear(rig: Rig) -> Run:
-    with running("hotcold") as server:
+    return {
+        row(build, phase): figures
+        for build in rig.servers("release")
+        for phase, figures in (await _phases(build)).items()
+    }
+
+
+async def _phases(build: str) -> Run:
+    with running(build) as server:
         meter, pace, urls = Meter(PATIENCE), FixedRate(RATE), [server.node.url]
         duels = [Table(urls, Shape(), pace, meter, number) for number in range(MATCHES)]
         still = Table(urls, Shape(), Pace(), meter)

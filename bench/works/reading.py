@@ -1,19 +1,13 @@
-"""What one person waits for: a long log caught up with or verified, and the game starting."""
+"""What one person waits for: a long log caught up with, or verified."""
 
-import asyncio
-import os
-import pty
-import re
-import select
 import subprocess
-import termios
 import time
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile
 
 from bench.crowd import tables
 from bench.install import BenchError
-from bench.rig import PATIENCE, Figures, Rig, Run, check, expect, playing
-from bench.servers import HOTCOLD, hotcold_node, plain_environment, running
+from bench.rig import PATIENCE, Figures, Rig, Run, check, expect, playing, row
+from bench.servers import hotcold_node, plain_environment, program, running
 from hotcold_clients.load.line import Line
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
@@ -28,30 +22,50 @@ from hotcold_protocol.wire.events import AnyEvent
 LONG_MATCH = Shape(seats=20, high=10**12)
 """25 rounds of about 39 guesses each: some 20,000 events."""
 
-_THE_RANGE = re.compile("1(–| to )100".encode())
-
 
 async def long_log(rig: Rig) -> Run:
-    with running("hotcold") as server:
+    return {
+        row(build, name): figures
+        for build in rig.servers("release")
+        for name, figures in (await _play_and_read(build)).items()
+    }
+
+
+async def _play_and_read(build: str) -> Run:
+    with running(build) as server:
         assert server.redis
         meter, pace = Meter(PATIENCE * 2), Pace()
         [table] = tables(server, 1, LONG_MATCH, pace, meter)
         async with present([table]), playing(meter, pace):
             code = table.match or ""
             await expect(meter, lambda: meter.matches > 0, "the match's end")
-        with hotcold_node(server.redis) as cold:
-            catch_up = await _catch_up(cold.url, code)
+        with hotcold_node(server.redis, build) as cold:
+            caught_up = await catch_up(cold.url, code)
         exported = await fetch(server.node.url, f"/api/matches/{code}/events")
     began = time.perf_counter()
     events = read_log(exported.decode()).events
     verdict = verify(events)
     checking = _speed(len(events), began)
-    if not verdict.ok or len(events) != catch_up["events"]:
+    if not verdict.ok or len(events) != caught_up["events"]:
         raise BenchError(f"The export has {len(events):,} events. {verdict.message}")
-    return {"cold catch-up": catch_up, "verify": checking}
+    run = {"cold catch-up": caught_up, "`hotcold verify`": _verify(build, exported, len(events))}
+    # This process has only today's library, so the release's is timed only through its program.
+    return run | {"verify": checking} if build == "hotcold" else run
 
 
-async def _catch_up(url: str, code: str) -> Figures:
+def _verify(build: str, exported: bytes, events: int) -> Figures:
+    """The whole command, with its start."""
+    with NamedTemporaryFile(prefix="hotcold-bench-", suffix=".jsonl") as file:
+        file.write(exported)
+        file.flush()
+        command, began = [*program(build), "verify", file.name], time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, env=plain_environment())
+        if done.returncode:
+            raise BenchError(f"{build} did not verify its own export: {done.stdout}{done.stderr}")
+        return _speed(events, began)
+
+
+async def catch_up(url: str, code: str) -> Figures:
     """From `watch` to its `ok`, on a node that has never seen the match."""
     meter = Meter(PATIENCE)
     events: list[AnyEvent] = []
@@ -68,37 +82,3 @@ async def _catch_up(url: str, code: str) -> Figures:
 def _speed(events: int, began: float) -> Figures:
     seconds = time.perf_counter() - began
     return {"events": events, "ms": seconds * 1000, "events a second": events / seconds}
-
-
-async def start_up(rig: Rig) -> Run:
-    run: Run = {}
-    with running("hotcold") as server:
-        play = [HOTCOLD, "play", "--server", server.node.url, "--name", "Ada", "--mode", "classic"]
-        for name, command in (("full screen", play), ("plain", [*play, "--plain"])):
-            # The first start may have to compile the modules.
-            await asyncio.to_thread(_time_to_the_range, command)
-            run[name] = {"ms": await asyncio.to_thread(_time_to_the_range, command) * 1000}
-    return run
-
-
-def _time_to_the_range(command: list[str]) -> float:
-    """Seconds from the program's start, in a terminal, until it shows the round's range."""
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (30, 100))
-    with TemporaryDirectory(prefix="hotcold-bench-") as home:
-        folders = {f"XDG_{kind}_HOME": home for kind in ("DATA", "CONFIG", "STATE")}
-        settings = plain_environment() | folders | {"TERM": "xterm-256color"}
-        began, shown = time.perf_counter(), b""
-        with subprocess.Popen(
-            command, stdin=terminal, stdout=terminal, stderr=terminal, env=settings
-        ) as process:
-            try:
-                while not _THE_RANGE.search(shown):
-                    if not select.select([screen], [], [], PATIENCE)[0]:
-                        raise BenchError(f"hotcold play showed no range: {shown[-500:]!r}")
-                    shown += os.read(screen, 65536)
-                return time.perf_counter() - began
-            finally:
-                process.kill()
-                os.close(screen)
-                os.close(terminal)

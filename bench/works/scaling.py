@@ -8,7 +8,7 @@ from statistics import mean
 from bench.crowd import tables
 from bench.rig import PATIENCE, Figures, Rig, Run, Stopwatch, expect, playing, quiet
 from bench.servers import Server, running
-from bench.waves import Stage, cost_in_waves
+from bench.waves import Stage, in_waves
 from bench.works.guessing import MATCHES, cost_of_a_guess
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
@@ -85,4 +85,5 @@ async def _with_viewers(rig: Rig, server: Server, seats: int) -> Figures:
         Stage(server, meter, seats=seats, at_once=1, spectators=VIEWERS - seats)
         for _ in range(VIEWED_MATCHES)
     ]
-    return await cost_in_waves(rig, server, meter, stages, lambda: meter.guesses)
+    async with in_waves(server, meter, stages, lambda: meter.guesses) as load:
+        return await rig.cost(load)

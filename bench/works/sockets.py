@@ -17,7 +17,7 @@ _SAMPLES_A_QUARTER = 30
 async def idle(rig: Rig) -> Run:
     """Spectators of a match in which nobody guesses. The first pay for what is set up once."""
     run: Run = {}
-    for name in rig.servers("colyseus", "websockets"):
+    for name in rig.servers("release", "colyseus", "websockets"):
         with running(name) as server:
             meter = Meter(PATIENCE)
             [table] = tables(server, 1, Shape(), Pace(), meter)
