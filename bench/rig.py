@@ -22,6 +22,8 @@ Run = dict[str, Figures]
 NODE, REDIS, RATE = "node µs", "Redis µs", "a second"
 BETWEEN = "node µs between turns"
 PATIENCE = 30
+LET_GO_SECONDS = 7
+"""By now a node has dropped a match that nobody plays, watches or asks for."""
 _TURN_SECONDS = 0.25
 _SETTLE_SECONDS = 0.01
 _V8_WARM_UP = 25_000
@@ -168,9 +170,9 @@ def check(meter: Meter) -> None:
 async def quiet(server: Server) -> None:
     """Waits for work that an earlier phase left behind, such as the records of its matches."""
     for _ in range(PATIENCE * 4):
-        before = server.node.cpu_seconds()
+        before = server.node.cpu_seconds_with_workers()
         await asyncio.sleep(0.25)
-        if server.node.cpu_seconds() - before < 0.025:
+        if server.node.cpu_seconds_with_workers() - before < 0.025:
             return
     raise BenchError(f"{server.name} stayed busy with nothing to do.")
 

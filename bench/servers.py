@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,6 +42,14 @@ class Child:
         # psutil counts in ticks of 10 ms, too coarse for a short turn. This is the id that
         # clock_getcpuclockid(3) gives for the process's own clock, which counts nanoseconds.
         return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    def cpu_seconds_with_workers(self) -> float:
+        """Also that of the processes that it has started, whether or not they still run."""
+        seconds = self.cpu_seconds() + sum(self.process.cpu_times()[2:4])
+        for worker in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(worker.cpu_times()[:4])
+        return float(seconds)
 
     def mebibytes(self) -> float:
         return float(self.process.memory_info().rss) / 2**20

@@ -57,6 +57,22 @@ def _borne(what: str, subject: str) -> tuple[Target, Target]:
     )
 
 
+def _peak(command: str) -> Target:
+    return Target(
+        "large", f"Memory to {command} three large matches", ("peak MB",), command, None, 400
+    )
+
+
+def _again(report: str) -> Target:
+    label = f"A large match's {report}, second against first"
+    return Target("large", label, ("CPU ms",), f"{report}, second", f"{report}, first", 0.1)
+
+
+def _beside(read: str) -> Target:
+    label = f"Others' p99, {read} of a large match"
+    return Target("large", label, ("p99 ms",), f"beside {read}", None, 50)
+
+
 TARGETS = (
     _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.25),
     _peer("steady", "Guess at 2,000 a second, against Colyseus", (NODE,), "colyseus", 1.6),
@@ -73,6 +89,9 @@ TARGETS = (
     _tenfold("stored matches", "10,000 stored matches"),
     *_borne("a reader that never reads", "a reader that never reads"),
     *_borne("10,000 sockets come and go", "10,000 come and go"),
+    *map(_peak, ("import", "dump", "rebuild")),
+    *map(_again, ("review", "CSV")),
+    *map(_beside, ("an export", "a review", "a CSV", "a watch")),
     Target("startup", "Start with nothing set up", ("ms",), "nothing set up", None, 2000),
     Target("soak", "Memory, 10,000 sockets playing", ("node MiB",), "quarter 4", "quarter 2", 1.05),
     _no_worse("guess", "Guess", BOTH),

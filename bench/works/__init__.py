@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bench.rig import Rig, Run
-from bench.works import bystanders, guessing, reading, scaling, sockets, starting, watching
+from bench.works import bystanders, guessing, large, reading, scaling, sockets, starting, watching
 
 
 class Work(NamedTuple):
@@ -23,6 +23,7 @@ WORKS = {
     "scale": Work("CPU per guess at ten times the usual", scaling.ten_times),
     "bystanders": Work("A reader that never reads, and sockets that come and go", bystanders.bear),
     "logs": Work("Reading a long log", reading.long_log),
+    "large": Work("Three matches of 149,000 events", large.large_matches),
     "startup": Work("Starting `hotcold play`", starting.start_up),
     "soak": Work("10,000 sockets in 5,000 live matches", sockets.soak),
 }

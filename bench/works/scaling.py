@@ -6,7 +6,7 @@ from math import ceil
 from statistics import mean
 
 from bench.crowd import tables
-from bench.rig import PATIENCE, Figures, Rig, Run, Stopwatch, expect, playing, quiet
+from bench.rig import LET_GO_SECONDS, PATIENCE, Figures, Rig, Run, Stopwatch, expect, playing, quiet
 from bench.servers import Server, running
 from bench.waves import Stage, in_waves
 from bench.works.guessing import MATCHES, cost_of_a_guess
@@ -14,7 +14,6 @@ from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
 from hotcold_clients.load.player import Shape
 from hotcold_clients.load.run import present
-from hotcold_server.live.matches import LINGER_SECONDS
 
 STORED = 1000
 VIEWERS, VIEWED_MATCHES = 20, 25
@@ -51,7 +50,7 @@ async def _store(server: Server, matches: int) -> None:
     async with present(solos), playing(meter, pace):
         await expect(meter, lambda: meter.matches >= matches, "matches to store")
     # Until the node has let go of them they are not only stored, and letting go costs too.
-    await asyncio.sleep(LINGER_SECONDS + 1)
+    await asyncio.sleep(LET_GO_SECONDS)
     await quiet(server)
 
 
