@@ -1,14 +1,36 @@
 // The types that the page's JSDoc names. docs/protocol.md says what the wire's fields mean.
 
-type Mode = "casual" | "classic" | "expert" | "hilo" | "warmcold" | "both" | "reverse";
+type Mode = string;
 type Level = "progress" | "heat" | "everything";
 type Direction = "too_low" | "too_high" | "correct";
 type Temperature = "boiling" | "hot" | "warm" | "cool" | "cold" | "freezing";
 type Kind = "quick" | "daily" | "ghost_offer" | "ghost_race";
 type Pairs = [number, number][];
 
-interface Settings {
+interface ModeRules {
+  high: number;
+  attempts?: number;
+  direction?: boolean;
+  temperature?: "fixed" | "relative";
+  trend?: boolean;
+  score_percent?: number;
+  assist?: boolean;
+  counts_out_of_range?: boolean;
+  reverse?: boolean;
+}
+
+interface ModeRow {
+  title: string;
+  about: string;
+  rules: ModeRules;
+}
+
+interface Ruled {
   mode: Mode;
+  mode_rules?: ModeRules;
+}
+
+interface Settings extends Ruled {
   low: number;
   high: number;
   challenge: boolean;

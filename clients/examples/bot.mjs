@@ -4,7 +4,7 @@
 //
 // It needs Node 22, or Node 20 with --experimental-websocket.
 
-/** @typedef {{ low: number, high: number, mode: string }} Settings */
+/** @typedef {{ low: number, high: number, mode: string, mode_rules?: { direction?: true } }} Settings */
 /**
  * @typedef {{ type: "welcome", player: string, token: string }
  *   | { type: "ok", re: number }
@@ -34,12 +34,17 @@ function stop(status, message) {
   process.exit(status);
 }
 
+/** A match from hotcold 0.1 has no `mode_rules`. @param {Settings} settings */
+const givesDirections = ({ mode, mode_rules: rules }) =>
+  rules ? rules.direction : !["warmcold", "reverse"].includes(mode);
+
 /** Plays over one socket. Each new one reads the log from its start, so only the token is kept. */
 function play() {
   const socket = new WebSocket(String(url));
   /** @param {object} command */
   const send = (command) => socket.send(JSON.stringify(command));
   let me = "";
+  /** @type {Settings} */
   let settings = { low: 0, high: 0, mode: "" };
   let seated = false;
   let live = false;
@@ -65,7 +70,7 @@ function play() {
       case "ok":
         // The backlog is over, so `turn` is now the present.
         [live, reconnects] = [true, 0];
-        if (!["warmcold", "reverse"].includes(settings.mode)) return guess();
+        if (givesDirections(settings)) return guess();
         return send({ type: "leave", match });
       case "error":
         // A new socket sends again whatever the log lacks, which is always safe.

@@ -1,7 +1,7 @@
 """The figures in docs/rules.md are the ones that the rules give."""
 
 from hotcold_protocol.rules.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
-from hotcold_protocol.rules.modes import MODES, attempts, resolve_settings, score
+from hotcold_protocol.rules.modes import attempts, resolve_settings, score
 from hotcold_protocol.wire.commands import Create
 from tests.docs.pages import page, table_headed
 from tests.support.games import table
@@ -20,17 +20,6 @@ def test_the_first_game():
         told = clue.direction.replace("_", " "), clue.temperature or "", span(*clue.possible[0])
         assert tuple(shown) == told
     assert f"score {game.results()['ana'].score}." in PAGE
-
-
-def test_the_modes():
-    rows = table_headed(PAGE, "Mode")[1:]
-    assert [row[0].split("`")[1] for row in rows] == list(MODES)
-    for (_, numbers, limit, clues, points), mode in zip(rows[:-1], MODES.values(), strict=False):
-        assert numbers == (span(1, mode.high) if mode.fixed_range else "any")
-        assert limit == str(mode.attempts or "unlimited")
-        assert ("direction" in clues, "trend" in clues) == (mode.direction, mode.trend)
-        assert (mode.temperature in clues) if mode.temperature else "temperature" not in clues
-        assert points == (f"×{mode.score_percent / 100:g}" if mode.score_percent else "none")
 
 
 def test_the_challenge():

@@ -12,7 +12,6 @@ from hotcold_protocol.analysis.costs import halving_choices
 from hotcold_protocol.client.game import Turn
 from hotcold_protocol.rules import clues, ranges
 from hotcold_protocol.rules.codes import digest
-from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.wire.vocabulary import BotLevel, Ranges
 
 THINKING_MS: dict[BotLevel, tuple[int, int]] = {
@@ -67,7 +66,7 @@ def _chance(below: int, *about: object) -> int:
 
 def _candidates(turn: Turn) -> Ranges:
     """What the player is shown as still possible. Where that never narrows, what the clues say."""
-    if MODES[turn.settings.mode].direction:
+    if turn.settings.rules.direction:
         return turn.possible
     numbers, previous = turn.possible, None
     for clue in turn.clues:

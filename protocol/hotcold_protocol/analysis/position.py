@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from hotcold_protocol.rules.clues import Hint, bands, fitting, hint
-from hotcold_protocol.rules.modes import MODES, MOST_GUESSES, attempts
+from hotcold_protocol.rules.modes import MOST_GUESSES, attempts
 from hotcold_protocol.rules.ranges import count
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Ranges, Settings
@@ -41,7 +41,7 @@ class Position:
         self.left -= 1
         self.tried.add(clue.value)
         self._splits = {}
-        if MODES[self.settings.mode].trend:
+        if self.settings.rules.trend:
             self.previous = clue.value
 
     def split(self, value: int) -> dict[Hint, int]:

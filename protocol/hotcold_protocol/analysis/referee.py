@@ -40,8 +40,8 @@ class Referee:
         created = events[0]
         if not isinstance(created, e.MatchCreated):
             raise Objection(1, "a log begins with match_created")
-        if created.version != LOG_VERSION:
-            raise Objection(1, f"its version is not {LOG_VERSION}")
+        if not 1 <= created.version <= LOG_VERSION:
+            raise Objection(1, f"its format is {created.version}: update hotcold to check it")
         if not 1 <= created.revision <= REVISION:
             raise Objection(
                 1, f"its rules are of revision {created.revision}: update hotcold to check it"
@@ -127,7 +127,7 @@ class Referee:
         """Checks the commitment before any clue, so that a changed secret is not blamed on one."""
         ended = self._endings[self._started]
         self._started += 1
-        if self._settings.mode == "reverse":
+        if self._settings.rules.reverse:
             return
         if not re.fullmatch("[0-9a-f]{64}", started.commitment or ""):
             raise Objection(started.seq, "it has no SHA-256 commitment")

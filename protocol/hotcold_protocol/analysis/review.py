@@ -8,7 +8,7 @@ from hotcold_protocol.analysis.solver import BREADTH, Solver
 from hotcold_protocol.analysis.verdicts import judge, ruling
 from hotcold_protocol.rules.clues import hint
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.rules.modes import MODES
+from hotcold_protocol.rules.modes import counts
 from hotcold_protocol.rules.ranges import holds, middle
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.events import AnyEvent, Clue
@@ -95,7 +95,7 @@ def _checked_value(position: Position, secret: int, clue: Clue) -> int:
         raise Refusal(
             "not_ended", f"Event {clue.seq} was saved before its round ended, without its guess."
         )
-    allowed = settings.low <= value <= settings.high or MODES[settings.mode].counts_out_of_range
+    allowed = counts(settings, value)
     playable = allowed and position.left > 0 and position.tried.isdisjoint((value, secret))
     true = told_by(clue) == hint(settings, secret, value, position.previous)
     if not (playable and true and holds(position.numbers, secret)):

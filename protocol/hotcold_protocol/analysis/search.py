@@ -12,7 +12,7 @@ from typing import NamedTuple, get_args
 from hotcold_protocol.analysis.costs import MISS, least_cost
 from hotcold_protocol.analysis.position import Position
 from hotcold_protocol.rules.clues import fit_trend, fitting, hint
-from hotcold_protocol.rules.modes import MODES, MOST_GUESSES
+from hotcold_protocol.rules.modes import MOST_GUESSES
 from hotcold_protocol.wire.reports import Spread
 from hotcold_protocol.wire.vocabulary import Ranges, Settings, Trend
 
@@ -42,7 +42,7 @@ class Search:
     def __init__(self, settings: Settings, steps: int) -> None:
         self.steps = steps
         self._low, self._size = settings.low, settings.size
-        self._trend = MODES[settings.mode].trend
+        self._trend = settings.rules.trend
         self._plans: dict[_Node, _Plan] = {}
         self._floors: dict[tuple[int, int], int] = {}
 

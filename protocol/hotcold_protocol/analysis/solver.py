@@ -14,7 +14,6 @@ from hotcold_protocol.analysis.heuristic import estimate, likely_best, likely_eq
 from hotcold_protocol.analysis.position import Position
 from hotcold_protocol.analysis.search import OutOfSteps, Search
 from hotcold_protocol.rules.clues import bands
-from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.reports import Spread
 from hotcold_protocol.wire.vocabulary import Settings
@@ -45,7 +44,7 @@ class Solver:
 
     def __init__(self, settings: Settings, steps: int = STEPS, breadth: int = BREADTH) -> None:
         self._breadth = breadth
-        self._whole = MODES[settings.mode].direction or settings.size <= WIDEST_WITHOUT_DIRECTION
+        self._whole = settings.rules.direction or settings.size <= WIDEST_WITHOUT_DIRECTION
         self._only_direction = not bands(settings)
         searchable = not self._only_direction and settings.size <= WIDEST_RANGE
         self._search = Search(settings, steps) if searchable else None

@@ -72,13 +72,13 @@ def _complaint(events: Sequence[AnyEvent], objection: Objection) -> str:
 
 def _summary(events: Sequence[AnyEvent], referee: Referee, rounds: int) -> str:
     state = referee.state
-    judged = "guess, result" if state.settings.mode == "reverse" else "commitment, clue, score"
+    judged = "guess, result" if state.settings.rules.reverse else "commitment, clue, score"
     scope = f"{counted(len(events), 'event')} of match {harmless(state.code)[:16]}"
     said = [f"Verified: {scope} follow the rules."]
     if rounds:
         said.append(f"Every {judged} and rank of {counted(rounds, 'finished round')} is right.")
     if state.round and state.round.open:
-        secret = "" if state.settings.mode == "reverse" else ", so its clues cannot be checked yet"
+        secret = "" if state.settings.rules.reverse else ", so its clues cannot be checked yet"
         said.append(f"Round {state.round.number} is still open{secret}.")
     elif rounds < sum(round.ended is not None for round in state.rounds):
         said.append(

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.rules.ranges import within
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings, Temperature, Trend
 
@@ -38,7 +37,7 @@ def relative_bands(size: int) -> Bands:
 
 def bands(settings: Settings) -> Bands:
     """The temperatures of this mode and range; none in a mode without them."""
-    scale = MODES[settings.mode].temperature
+    scale = settings.rules.temperature
     if scale is None:
         return ()
     return FIXED_BANDS if scale == "fixed" else relative_bands(settings.size)
@@ -48,17 +47,19 @@ def hint(settings: Settings, secret: int, value: int, previous: int | None) -> H
     """What guessing `value` tells a player whose last counted guess was `previous`."""
     if value == secret:
         return Hint("correct")
-    mode = MODES[settings.mode]
+    mode = settings.rules
     distance = abs(value - secret)
     direction: Direction | None = None
     temperature: Temperature | None = None
     trend: Trend | None = None
     if mode.direction:
         direction = "too_low" if value < secret else "too_high"
-    for name, limit in bands(settings):
-        if distance <= limit:
-            temperature = name
-            break
+    if scale := mode.temperature:
+        # `bands`, written out, since this runs for every guess.
+        for name, limit in FIXED_BANDS if scale == "fixed" else relative_bands(settings.size):
+            if distance <= limit:
+                temperature = name
+                break
     if mode.trend and previous is not None:
         before = abs(previous - secret)
         trend = "warmer" if distance < before else "colder" if distance > before else "same"

@@ -94,7 +94,7 @@ def add_bot(draft: Draft, player: str, command: c.AddBot) -> None:
     if reason := seating.why_no_seat(state):
         raise Refusal("match_full", reason)
     _require_host(state, player, "add a bot")
-    if state.settings.mode == "reverse":
+    if state.settings.rules.reverse:
         raise Refusal("not_allowed", "Bots guess, and in reverse the player answers.")
     seating.seat(draft, bot)
 

@@ -1,43 +1,19 @@
-"""The modes, as one table, and the settings that follow from a `create`."""
+"""The settings that follow from a `create`, and the attempts and scores that they give."""
 
-from typing import Literal, NamedTuple
+from msgspec import UNSET
 
 from hotcold_protocol.wire.commands import Create
+from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import Mode, Settings
+from hotcold_protocol.wire.vocabulary import Settings
 
 FARTHEST = 10**12
 MOST_SEATS = 100
 MOST_ROUNDS = 25
 MOST_GUESSES = 1000
+MOST_SCORE_PERCENT = 100_000
 LONGEST_COUNTDOWN = 600
 LONGEST_ROUND = 24 * 60 * 60
-
-
-class ModeRules(NamedTuple):
-    high: int = 100
-    attempts: int | None = None
-    direction: bool = True
-    temperature: Literal["fixed", "relative"] | None = None
-    trend: bool = False
-    score_percent: int | None = None
-    assist: bool = False
-    counts_out_of_range: bool = False
-
-    @property
-    def fixed_range(self) -> bool:
-        return self.score_percent is not None
-
-
-MODES: dict[Mode, ModeRules] = {
-    "casual": ModeRules(high=50, attempts=10, temperature="fixed", score_percent=100, assist=True),
-    "classic": ModeRules(attempts=10, temperature="fixed", score_percent=100),
-    "expert": ModeRules(attempts=7, temperature="fixed", score_percent=150),
-    "hilo": ModeRules(counts_out_of_range=True),
-    "warmcold": ModeRules(direction=False, temperature="relative", trend=True),
-    "both": ModeRules(temperature="relative", trend=True),
-    "reverse": ModeRules(),
-}
 
 
 def halvings(size: int) -> int:
@@ -47,26 +23,32 @@ def halvings(size: int) -> int:
 
 def attempts(settings: Settings) -> int | None:
     """Wrong guesses that put a player out; None where only `MOST_GUESSES` does."""
-    return halvings(settings.size) if settings.challenge else MODES[settings.mode].attempts
+    return halvings(settings.size) if settings.challenge else settings.rules.attempts
 
 
 def counts(settings: Settings, value: int) -> bool:
     """Whether this number can be a guess: it is in range, or the mode counts those outside."""
-    return settings.low <= value <= settings.high or MODES[settings.mode].counts_out_of_range
+    return settings.low <= value <= settings.high or settings.rules.counts_out_of_range
 
 
 def score(settings: Settings, guesses: int) -> int | None:
     """Points for finding the number on this guess; None in a mode without scores."""
-    mode = MODES[settings.mode]
+    mode = settings.rules
     if mode.score_percent is None or mode.attempts is None:
         return None
     attempts_left = mode.attempts - (guesses - 1)
     return (attempts_left * 100 + max(0, 100 - 10 * guesses)) * mode.score_percent // 100
 
 
-def resolve_settings(asked: Create) -> Settings:
-    """The settings with their defaults filled in, or a `bad_settings` refusal."""
-    mode = MODES[asked.mode]
+def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Settings:
+    """The settings with their defaults filled in, or a `bad_settings` refusal.
+
+    The mode has its rules of today, unless the match has `inherited` those of an earlier one.
+    """
+    if inherited is None and asked.mode not in MODES:
+        offered = _listed(list(MODES))
+        raise Refusal("bad_settings", f"{asked.mode} is not on offer. The modes are {offered}.")
+    mode = inherited or MODES[asked.mode].rules
     alone = asked.seats == 1
     countdown, clock = (0, 0) if alone else (3, 120)
     settings = Settings(
@@ -87,6 +69,7 @@ def resolve_settings(asked: Create) -> Settings:
         made_up_names=asked.made_up_names,
         late_join=asked.late_join,
         manual_start=asked.manual_start,
+        mode_rules=mode,
     )
     if fault := settings_fault(settings):
         raise Refusal("bad_settings", fault)
@@ -95,7 +78,11 @@ def resolve_settings(asked: Create) -> Settings:
 
 def settings_fault(settings: Settings) -> str | None:
     """Why no match can be played with these settings, if there is a reason."""
-    name, mode = settings.mode, MODES[settings.mode]
+    if settings.mode_rules is UNSET and settings.mode not in FORMAT_1_RULES:
+        return f"The rules of {settings.mode} are left out."
+    name, mode = settings.mode, settings.rules
+    if fault := _rules_fault(mode):
+        return f"The rules of {name} cannot be played: {fault}."
     for field, value, least, most in (
         ("low", settings.low, -FARTHEST, FARTHEST),
         ("high", settings.high, -FARTHEST, FARTHEST),
@@ -107,13 +94,41 @@ def settings_fault(settings: Settings) -> str | None:
         if not least <= value <= most:
             return f"The setting {field} must be from {least:,} to {most:,}, not {value:,}."
     if mode.fixed_range and (settings.low, settings.high) != (1, mode.high):
-        return f"The range of {name} is always 1–{mode.high}; hilo, warmcold and both take any."
+        free = [m for m, row in MODES.items() if not (row.rules.fixed_range or row.rules.reverse)]
+        return f"The range of {name} is always 1–{mode.high:,}; {_listed(free)} take any."
     if settings.low >= settings.high:
         return f"The range needs low ({settings.low:,}) below high ({settings.high:,})."
-    if settings.challenge and (mode.attempts or name == "reverse"):
-        return f"The challenge is for hilo, warmcold and both, not for {name}."
-    if name == "reverse" and settings.seats > 1:
-        return "In reverse the computer guesses one player's number, so seats must be 1."
-    if name == "reverse" and settings.assist:
-        return "In reverse the computer guesses, so there is nothing to assist."
+    if settings.challenge and not mode.takes_challenge:
+        unlimited = [m for m, row in MODES.items() if row.rules.takes_challenge]
+        return f"The challenge is for {_listed(unlimited)}, not for {name}."
+    if mode.reverse and settings.seats > 1:
+        return f"In {name} the computer guesses one player's number, so seats must be 1."
+    if mode.reverse and settings.assist:
+        return f"In {name} the computer guesses, so there is nothing to assist."
     return None
+
+
+def _rules_fault(mode: ModeRules) -> str | None:
+    """A row comes from the table or from a file. The solver and the bots rely on these limits."""
+    if not 2 <= mode.high <= FARTHEST:
+        return f"high must be from 2 to {FARTHEST:,}"
+    if mode.attempts is not None and not 1 <= mode.attempts <= MOST_GUESSES:
+        return f"attempts must be from 1 to {MOST_GUESSES:,}"
+    percent = mode.score_percent
+    if percent is not None and not (mode.attempts and 1 <= percent <= MOST_SCORE_PERCENT):
+        return f"a score needs attempts, and a score_percent from 1 to {MOST_SCORE_PERCENT:,}"
+    if mode.reverse:
+        return (
+            None if mode == ModeRules(high=mode.high, reverse=True) else "reverse takes only high"
+        )
+    if not (mode.direction or mode.temperature):
+        return "a miss must tell a direction or a temperature"
+    if mode.trend and not mode.temperature:
+        return "a trend needs a temperature"
+    if mode.counts_out_of_range and mode.temperature:
+        return "a guess outside the range can count only where there is no temperature"
+    return None
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:]))) or "no modes"

@@ -17,9 +17,6 @@ from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, Tally
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
-QUICK = resolve_settings(Create(seats=2, rounds=3, round_seconds=60))
-DAILY = resolve_settings(Create(spectators_see="progress"))
-
 
 class Opening(Struct, frozen=True):
     """A match to open. The same `hidden.origin` always means the same match."""
@@ -36,6 +33,11 @@ class Opening(Struct, frozen=True):
 
 def _origin(*parts: object) -> str:
     return digest("origin", *parts)[:16]
+
+
+def _inherited(settings: Settings) -> Settings:
+    """An earlier match's settings for a new one, which stores the rules even if that did not."""
+    return replace(settings, mode_rules=settings.rules)
 
 
 def created(host: Player, token: str, command: Create, key: str) -> Opening:
@@ -59,13 +61,21 @@ def invitation_for(state: Match, token: str) -> str | None:
 def quick(pairing: str, bot: BotLevel | None) -> Opening:
     """The pair seat themselves, each from their own socket, which proves that they are there."""
     seats = (server_bot(bot, pairing),) if bot else ()
-    return Opening(QUICK, Hidden(_origin("quick", pairing)), seats, kind="quick")
+    settings = resolve_settings(Create(seats=2, rounds=3, round_seconds=60))
+    return Opening(settings, Hidden(_origin("quick", pairing)), seats, kind="quick")
+
+
+def daily_settings() -> Settings:
+    return resolve_settings(Create(spectators_see="progress"))
 
 
 def daily(player: Player, token: str, day: int, secret: int) -> Opening:
     """`day` counts from 1970. One origin a day is what makes it one try a day."""
+    settings = daily_settings()
+    # The day's number may have been drawn before an upgrade made the range smaller.
+    secret = settings.low + (secret - settings.low) % settings.size
     hidden = Hidden(_origin("daily", token, day), secret)
-    return Opening(DAILY, hidden, (player,), kind="daily", sealed_until=(day + 1) * DAY_MS)
+    return Opening(settings, hidden, (player,), kind="daily", sealed_until=(day + 1) * DAY_MS)
 
 
 def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Opening:
@@ -87,7 +97,8 @@ def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Ope
     )
     was = source.settings
     settings = resolve_settings(
-        Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0)
+        Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0),
+        was.rules,
     )
     # With the salt in it, trying every source code does not find the one behind this offer.
     origin = _origin("ghost", source.code, round.ended.salt, player)
@@ -102,7 +113,8 @@ def ghost_race(offer: Match, player: Player, token: str) -> Opening:
     if offer.created.kind != "ghost_offer" or hidden is None:
         raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
     hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
-    return Opening(offer.settings, hidden, (*offer.seats.values(), player), kind="ghost_race")
+    seats = (*offer.seats.values(), player)
+    return Opening(_inherited(offer.settings), hidden, seats, kind="ghost_race")
 
 
 def rematch(last: Match, asker: str) -> Opening:
@@ -122,7 +134,7 @@ def rematch(last: Match, asker: str) -> Opening:
     named = tuple({**dict.fromkeys(hidden.named), **last.given_names})
     origin = _origin("rematch", hidden.origin)
     return Opening(
-        last.settings,
+        _inherited(last.settings),
         Hidden(origin, invitation=hidden.invitation, barred=barred, named=named),
         seats=tuple(seat for seat in last.present if seat.level),
         host=last.host if last.host and last.host not in last.departures else asker,

@@ -22,7 +22,7 @@ _FINISHED = {
 def guess(draft: Draft, player: str, command: Guess) -> Repeat | None:
     state, value = draft.state, command.value
     settings = state.settings
-    if settings.mode == "reverse":
+    if settings.rules.reverse:
         raise Refusal("bad_message", "In reverse the computer guesses: send an answer instead.")
     round = state.round_numbered(command.round)
     hunt = round.hunts.get(player) if round else None
@@ -72,7 +72,7 @@ def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
 
 def answer(draft: Draft, player: str, command: Answer) -> Repeat | None:
     state = draft.state
-    if state.settings.mode != "reverse":
+    if not state.settings.rules.reverse:
         raise Refusal("bad_message", "Only reverse mode takes answers: send a guess instead.")
     round = state.round_numbered(command.round)
     hunt = round.hunts.get(player) if round else None

@@ -29,7 +29,7 @@ def open_round(draft: Draft, number: int) -> None:
     clock = milliseconds(settings.round_seconds)
     # A daily round must be over by the time that the others' logs give its secret away.
     deadline = draft.now + clock if clock else created.sealed_until
-    if settings.mode == "reverse":
+    if settings.rules.reverse:
         draft.add(e.RoundStarted(*draft.stamp(), number, deadline=deadline))
         ask(draft, number, 1, ((settings.low, settings.high),))
         return

@@ -92,7 +92,7 @@ def revealed_round(state: Match, number: int, viewer: str | None, now: int) -> t
     round = state.round_numbered(number)
     if not 1 <= number <= state.settings.rounds or (state.ended and not (round and round.ended)):
         raise Refusal("round_not_open", f"This match has no round {number}.")
-    if state.settings.mode == "reverse":
+    if state.settings.rules.reverse:
         raise Refusal("not_allowed", "A reverse round has no secret and no player's guesses.")
     if round is None or round.ended is None:
         raise Refusal("not_ended", f"Round {number} has not ended yet.")

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.rules.clues import bands
-from hotcold_protocol.rules.modes import MODES, attempts, halvings, score
+from hotcold_protocol.rules.modes import attempts, halvings, score
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.identity import LOOPBACK
@@ -32,7 +32,7 @@ KINDS: dict[Kind | None, str] = {
 
 def goal(settings: Settings) -> str:
     numbers = f"from {settings.low:,} to {settings.high:,}"
-    if settings.mode == "reverse":
+    if settings.rules.reverse:
         most = counted(halvings(settings.size), "guess")
         return f"Think of a number {numbers}. The computer needs at most {most}."
     limit = attempts(settings)
@@ -74,9 +74,9 @@ def scale(settings: Settings) -> list[str]:
 
 
 def how_to_play(settings: Settings) -> list[str]:
-    if settings.mode == "reverse":
+    if settings.rules.reverse:
         return [goal(settings), "Say whether each of its guesses is too low, too high or correct."]
-    mode = MODES[settings.mode]
+    mode = settings.rules
     tells = {
         "which way to go": mode.direction,
         "how hot you are": mode.temperature,

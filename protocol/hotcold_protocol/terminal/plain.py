@@ -156,7 +156,7 @@ def _cue(sitting: Sitting) -> str:
     if state.call and state.host == sitting.me:
         return "Type takeover to stay the host."
     if sitting.game.turn:
-        reverse = state.settings.mode == "reverse"
+        reverse = state.settings.rules.reverse
         return f"{'Answer too low, too high or correct' if reverse else 'Type a number'}, or help."
     if state.ended or sitting.may_start or (sitting.hosting and not sitting.seated):
         offered = [action.word for action in ACTIONS if action.key and action.offered(sitting)]

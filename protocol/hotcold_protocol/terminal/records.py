@@ -21,7 +21,7 @@ async def records(client: Client, state: Match) -> list[str]:
     """Nothing for a match that leaves the bests as they were."""
     settings, kind = state.settings, state.created.kind
     played = counted_rounds(state, client.player)
-    if settings.mode == "reverse" or kind == "ghost_race" or not played:
+    if settings.rules.reverse or kind == "ghost_race" or not played:
         return []
     profile = await _profile_with(client, state)
     if profile is None:

@@ -163,8 +163,11 @@ class Sitting:
             if self.visit.watching and state.next:
                 following = await self.client.watch(state.next)
             elif self.played_once:
-                rules = ("mode", "low", "high", "challenge", "assist")
-                following = await self.client.create(**{rule: getattr(was, rule) for rule in rules})
+                # A fixed range is the server's to fill in: the mode may have another by now.
+                span = {} if was.rules.fixed_range else {"low": was.low, "high": was.high}
+                following = await self.client.create(
+                    mode=was.mode, challenge=was.challenge, assist=was.assist, **span
+                )
             else:
                 following = await self.client.rematch(game)
             self.game, self.earlier = following, state

@@ -41,7 +41,7 @@ async def carry_out(sitting: Sitting, line: str) -> None:
             await named[0].run(sitting, named[1])
         elif line.lstrip().startswith("/"):
             raise ValueError("There is no such command: ? lists them.")
-        elif sitting.state.settings.mode == "reverse":
+        elif sitting.state.settings.rules.reverse:
             await sitting.game.answer(_read_answer(line))
         else:
             await _guess(sitting, read_number(line))

@@ -1,16 +1,23 @@
 """The game's words, and the settings of a match."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from hotcold_protocol.wire.modes import FORMAT_1_RULES, KNOWN_MODES, ModeRules
 
 PROTOCOL = 1
 LOG_VERSION = 1
 REVISION = 2
 """The revision of the rules under which new matches are played. docs/rules.md lists them."""
 
-Mode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both", "reverse"]
+# A type checker cannot read a Literal that is built from a table. Decoders can.
+if TYPE_CHECKING:
+    Mode = str
+else:
+    Mode = Literal[KNOWN_MODES]
+
 Format = Literal["duel", "sprint"]
 Level = Literal["progress", "heat", "everything"]
 Direction = Literal["too_low", "too_high", "correct"]
@@ -36,7 +43,8 @@ def tag(class_name: str) -> str:
 
 
 class Settings(Struct, frozen=True):
-    """How a match is played, with every default filled in."""
+    """How a match is played, with every default filled in. A match from hotcold 0.1 has no
+    `mode_rules`, and follows the rules that its mode had then."""
 
     mode: Mode
     low: int
@@ -55,6 +63,13 @@ class Settings(Struct, frozen=True):
     made_up_names: bool = False
     late_join: bool = False
     manual_start: bool = False
+    mode_rules: ModeRules | UnsetType = UNSET
+
+    @property
+    def rules(self) -> ModeRules:
+        """The rules of the mode as this match has them, whatever the table of modes says now."""
+        stored = self.mode_rules
+        return FORMAT_1_RULES[self.mode] if stored is UNSET else stored
 
     @property
     def size(self) -> int:

@@ -2,15 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
 from hotcold_protocol.rules.names import LONGEST_NAME, harmless
+from hotcold_protocol.wire.modes import guessing_modes
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel, Settings
-from hotcold_server.cli.choices import choice
+from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import Failure, ServerOption, run
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-GuessingMode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both"]
 LEVELS: tuple[BotLevel, ...] = get_args(BotLevel)
 MOST_GAMES = 100_000
 
@@ -64,7 +64,7 @@ async def _sit_and_play(
     from hotcold_protocol.client import connect
 
     async with connect(server, name=name, bot=True) as client:
-        if (await client.watch(target.code)).state.settings.mode == "reverse":
+        if (await client.watch(target.code)).state.settings.rules.reverse:
             raise Failure("Bots guess, and in reverse the player answers.")
         game = await client.join(target.code, target.invitation)
         _say(f"{harmless(game.state.label(client.player))} has a seat in {game.code}.")
@@ -90,14 +90,14 @@ def arena(
             show_default=False,
         ),
     ],
-    mode: Annotated[GuessingMode, choice(GuessingMode, "The mode to play.")] = "classic",
+    mode: Annotated[str, mode_choice(guessing_modes(), "The mode to play.")] = "classic",
     low: Annotated[int | None, typer.Option(help="The least number. Default: 1.")] = None,
     high: Annotated[int | None, typer.Option(help="The greatest. Default: the mode's.")] = None,
     challenge: Annotated[
         bool, typer.Option("--challenge", help="Allow only the attempts that halving needs.")
     ] = False,
     assist: Annotated[
-        bool | None, typer.Option(help="Narrow turn.possible by every clue. Default: in casual.")
+        bool | None, typer.Option(help="Narrow turn.possible by every clue. Default: by mode.")
     ] = None,
     games: Annotated[
         int,

@@ -14,8 +14,9 @@ from hotcold_protocol.rules.modes import MOST_SEATS, resolve_settings
 from hotcold_protocol.rules.names import harmless, read_name
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.wire.commands import Create
-from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level, Mode
-from hotcold_server.cli.choices import choice
+from hotcold_protocol.wire.modes import MODES, guessing_modes
+from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
+from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import ServerOption, run, server_or_own
 
 app = typer.Typer()
@@ -64,7 +65,7 @@ def _creation(fields: dict[str, Any], bots: int) -> Create:
     if not 0 <= bots <= needed <= MOST_SEATS:
         raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
     command = Create(**{"seats": max(needed, 1), **fields})
-    if bots and command.mode == "reverse":
+    if bots and command.mode not in guessing_modes():
         raise typer.BadParameter("Reverse has no bots: the computer guesses, and you answer.")
     if bots and command.seats < needed:
         raise typer.BadParameter(f"--bots {bots} needs {needed} seats.")
@@ -86,7 +87,7 @@ def play(
     daily: Annotated[bool, _switch("--daily", "Play today's number: one try.")] = False,
     bots: Annotated[int | None, _number("Race this many bots.")] = None,
     level: Annotated[BotLevel | None, choice(BotLevel, "The bots' skill. Default: steady.")] = None,
-    mode: Annotated[Mode | None, choice(Mode, "The game. Default: classic.")] = None,
+    mode: Annotated[str | None, mode_choice(MODES, "The game. Default: classic.")] = None,
     low: Annotated[int | None, _number("The lowest number, where the mode allows.")] = None,
     high: Annotated[int | None, _number("The highest number, where the mode allows.")] = None,
     challenge: Annotated[bool, _switch("--challenge", "Only as many attempts as halving.")] = False,
@@ -128,7 +129,7 @@ def play(
     name = harmless((name or "").encode(errors="replace").decode()) or None
     try:
         read_name(name, "")
-        command = _creation(fields, bots or 0)
+        command = Create() if target or quick or daily else _creation(fields, bots or 0)
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
 

@@ -13,9 +13,10 @@ import typer
 
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.commands import GetStats
+from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
-from hotcold_server.cli.choices import choice
+from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
 
 app = typer.Typer()
@@ -29,10 +30,10 @@ Source = Annotated[
 NameOption = Annotated[
     str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
 ]
-RankedMode = Literal["casual", "classic", "expert", "hilo", "warmcold", "both"]
 FileFormat = Literal["jsonl", "csv"]
 Table = Literal["guesses", "rounds"]
 
+_RANKED_MODES = [mode for mode in KNOWN_MODES if has_leaderboard(mode)]
 _PLAYER_ID = re.compile(f"[0-9a-f]{{20}}|bot-({'|'.join(get_args(BotLevel))})")
 
 
@@ -171,7 +172,7 @@ async def _profile(
 
 @app.command()
 def leaderboard(
-    mode: Annotated[RankedMode, choice(RankedMode, "Each mode has its own.")] = "classic",
+    mode: Annotated[str, mode_choice(_RANKED_MODES, "Each mode has its own.")] = "classic",
     period: Annotated[Period, choice(Period, "Today (UTC) or all time.")] = "all",
     bots: Annotated[bool, typer.Option("--bots", help="List bots instead of people.")] = False,
     server: ServerOption = None,

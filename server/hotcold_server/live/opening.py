@@ -59,7 +59,7 @@ async def rematch(matches: Matches, asker: Player, last: LiveMatch) -> LiveMatch
 
 async def daily(matches: Matches, player: Player, token: str) -> LiveMatch:
     day = matches.clock() // DAY_MS
-    drawn = draw_secret(openings.DAILY, matches.draw)
+    drawn = draw_secret(openings.daily_settings(), matches.draw)
     secret = await daily_secret(matches.log.shards, day, drawn)
     return await open_match(matches, player, openings.daily(player, token, day, secret))
 

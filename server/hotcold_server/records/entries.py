@@ -8,7 +8,6 @@ from msgspec import Struct
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import digest
 from hotcold_protocol.rules.counting import counted_rounds, is_ranked, played_at
-from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.rules.state import Match, Player, Round
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Result, Standing
@@ -181,7 +180,7 @@ def _entry(
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         guesses = result.guesses if result.found else 0
         entry.daily = _Daily(names.of_player(player, "days"), names.of_day(day), day, guesses)
-    elif rounds and created.kind != "ghost_race" and settings.mode != "reverse":
+    elif rounds and created.kind != "ghost_race" and not settings.rules.reverse:
         entry.bests = _bests(state, seat, player, mark, rounds, names)
         entry.ranked = _ranked(state, seat, rounds, names)
     return entry
@@ -209,7 +208,7 @@ def _bests(
 
 def _ranked(state: Match, seat: Player, rounds: _Rounds, names: RecordKeys) -> _Ranked | None:
     settings = state.settings
-    mode = MODES[settings.mode]
+    mode = settings.rules
     standard = (settings.low, settings.high, settings.assist) == (1, mode.high, mode.assist)
     if not standard or settings.format != "duel":
         return None

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.names import shown_name
+from hotcold_protocol.wire.modes import has_leaderboard
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import (
     Bests,
@@ -95,7 +96,7 @@ class Records:
     ) -> Leaderboard:
         if asker:
             _check_id(asker)
-        if mode == "reverse":
+        if not has_leaderboard(mode):
             raise Refusal("bad_message", "Reverse has no leaderboard: the computer does the work.")
         names = await self._names()
         day = self._clock() // DAY_MS if period == "today" else None

@@ -3,7 +3,7 @@ import pytest
 from hotcold_clients.bots.levels import THINKING_MS, next_guess, think_ms
 from hotcold_protocol.analysis.costs import halving_choices, halving_cost
 from hotcold_protocol.client.game import turn_of
-from hotcold_protocol.rules.modes import MODES
+from hotcold_protocol.wire.modes import MODES
 from tests.support.games import table
 
 LEVELS = ["easy", "steady", "perfect"]
@@ -66,7 +66,7 @@ def test_every_level_plays_the_scored_modes_to_an_end(level, mode, assist):
         values, result = play(level, mode=mode, assist=assist, secret=secret)
         assert result.guesses == len(values)
         assert result.found == (values[-1] == secret)
-        assert result.found or (level, len(values)) == ("easy", MODES[mode].attempts)
+        assert result.found or (level, len(values)) == ("easy", MODES[mode].rules.attempts)
 
 
 @pytest.mark.parametrize("level", LEVELS)

@@ -5,12 +5,14 @@ import json
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 from playwright.async_api import expect
 
 from hotcold_protocol.analysis.share import share_text
 from hotcold_protocol.rules import clues, modes, ranking
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from tests.clients.page.site import in_browser
 from tests.support import games
 from tests.support.games import table
@@ -49,14 +51,14 @@ async def test_sha256_is_right_on_both_sides_of_each_block_boundary(site):
 
 async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     ana = await site.visit()
-    described = await constant(ana, "match/modes.js", "MODES")
-    assert list(described) == list(modes.MODES)
-    for name, mode in modes.MODES.items():
-        bands = clues.bands(modes.resolve_settings(c.Create(name)))
-        assert described[name]["bands"] == [band for band, _ in reversed(bands)]
-        assert described[name].get("high") == (mode.high if mode.fixed_range else None)
-        assert described[name].get("attempts") == mode.attempts
-        assert described[name].get("assist", False) == mode.assist
+    every = [modes.resolve_settings(c.Create(name)) for name in MODES]
+    every += [replace(one, mode_rules=msgspec.UNSET) for one in every if one.mode in FORMAT_1_RULES]
+    every += [replace(every[0], mode_rules=ModeRules(high=9, attempts=3, temperature="relative"))]
+    calls = [[plain(settings)] for settings in every]
+    assert await ana.call("match/modes.js", "attempts", *calls) == [*map(modes.attempts, every)]
+    assert await ana.call("match/modes.js", "bandsOf", *calls) == [
+        [band for band, _ in reversed(clues.bands(settings))] for settings in every
+    ]
 
     tops = (2, 10, 127, 128, 1000, 2**32 - 1, 2**32, 10**12)
     challenges = [
@@ -73,6 +75,18 @@ async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     await ana.press("Help")
     points = modes.score(modes.resolve_settings(c.Create()), 3)
     await expect(ana.page.get_by_role("dialog")).to_contain_text(f"800 + 70 = {points}")
+
+
+async def test_a_match_is_shown_by_its_own_rules_not_the_pages_table(site, monkeypatch):
+    rules = ModeRules(high=100, attempts=4, direction=True, score_percent=100)
+    with monkeypatch.context() as earlier:
+        earlier.setitem(MODES, "classic", MODES["classic"]._replace(rules=rules))
+        game = await (await site.client()).create(seats=2, countdown_seconds=0)
+    ana = await site.join(game)
+    await ana.sees("4 attempts left")
+    await ana.guess(50)
+    await ana.sees("3 attempts left")
+    await expect(ana.main.locator("p.heat")).to_have_count(0)
 
 
 def varied_games():

@@ -4,10 +4,10 @@ import random
 from contextlib import suppress
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.clock import DAY_MS, quick_lobby_ms
 from hotcold_protocol.rules.decide import NOBODY, OfferRematch, SeatPlayer
-from hotcold_protocol.rules.modes import MODES
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import CODE, START, Table, person, table
 
@@ -111,7 +111,7 @@ def quick():
 def unpaired():
     game = Table(openings.quick("pair", None))
     game.send("ana", SeatPlayer())
-    game.wait(2000)
+    game.wait(quick_lobby_ms(game.state))
     return game
 
 
@@ -143,7 +143,7 @@ def ghost_race():
 
 
 FINISHED = {
-    **{mode: lambda mode=mode: race(mode) for mode in MODES if mode != "reverse"},
+    **{mode: lambda mode=mode: race(mode) for mode in guessing_modes()},
     "sprint": lambda: race("both", format="sprint", assist=True, countdown_seconds=3),
     "reverse": lambda: reverse("too_low", "too_high", "correct"),
     "reverse with no answer": lambda: reverse("too_high", "too_high", "too_high"),
@@ -162,7 +162,7 @@ def random_match(seed):
     chance = random.Random(seed)
     people = ["ana", "bo", "cy", "di"]
     mode = chance.choice(list(MODES))
-    free = not MODES[mode].fixed_range
+    free = not MODES[mode].rules.fixed_range
     game = table(
         "ana",
         secrets=[chance.randint(1, 6) for _ in range(3)],

@@ -84,7 +84,7 @@ def test_an_event_of_an_unknown_type_keeps_its_place():
         ("match,round\n1,2", "not a hotcold log"),
         (json.dumps(json.loads(LINES[0]), indent=2), "one line of JSON"),
         ("\n".join(LINES[1:]), "event 2 stands in its place"),
-        (TEXT.replace('"high":100', '"high":0'), "always 1–100"),
+        (TEXT.replace('"high":100', '"high":0', 1), "always 1–100"),
         ('{"type":"match_created","seq":1,"version":2,"settings":"other"}', "format 2.*Upgrade"),
     ],
     ids=range(7),

@@ -72,6 +72,13 @@ def test_the_defaults_alone():
         "made_up_names": False,
         "late_join": False,
         "manual_start": False,
+        "mode_rules": {
+            "high": 100,
+            "attempts": 10,
+            "direction": True,
+            "temperature": "fixed",
+            "score_percent": 100,
+        },
     }
 
 

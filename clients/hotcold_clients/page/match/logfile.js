@@ -1,7 +1,8 @@
 // Reads an exported log: JSON Lines, one event a line. A damaged one is read as far as it goes.
 
-import { MODES } from "./modes.js";
+import { rulesOf } from "./modes.js";
 import { evolve, fold } from "./state.js";
+import { WORDS } from "./vocabulary.js";
 
 const LOG_VERSION = 1;
 const MOST_ATTEMPTS = 1000;
@@ -22,13 +23,17 @@ const having = (checks) => (value) =>
   Object.entries(checks).every(([field, check]) => check(value?.[field]));
 
 const ranges = each(having({ 0: whole, 1: whole }));
-const direction = oneOf(["too_low", "too_high", "correct"]);
+const direction = oneOf(WORDS.direction);
+/** @type {Check} */
+const attempts = (count) => whole(count) && count >= 0 && count <= MOST_ATTEMPTS;
 
 /** What the page draws of each event. A server's events have it; a file's may not.
  * @type {Record<string, Record<string, Check>>} */
 const FIELDS = {
   match_created: {
-    settings: having({ mode: oneOf(Object.keys(MODES)), low: whole, high: whole, rounds: whole }),
+    settings: (settings) =>
+      having({ mode: oneOf(WORDS.mode), low: whole, high: whole, rounds: whole })(settings) &&
+      having({ high: whole, attempts: maybe(attempts) })(rulesOf(settings)),
   },
   player_joined: { player: text, name: text },
   player_renamed: { name: text },
@@ -36,12 +41,12 @@ const FIELDS = {
   round_started: { round: whole },
   clue: {
     guesses: whole,
-    status: oneOf(["playing", "found", "out"]),
-    attempts_left: maybe((left) => whole(left) && left >= 0 && left <= MOST_ATTEMPTS),
+    status: oneOf(WORDS.status),
+    attempts_left: maybe(attempts),
     value: maybe(whole),
     direction: maybe(direction),
-    temperature: maybe(oneOf(MODES.both.bands)),
-    trend: maybe(oneOf(["warmer", "colder", "same"])),
+    temperature: maybe(oneOf(WORDS.temperature)),
+    trend: maybe(oneOf(WORDS.trend)),
     possible: maybe(ranges),
   },
   computer_guessed: { value: whole, guesses: whole, possible: ranges },

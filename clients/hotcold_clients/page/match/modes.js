@@ -1,56 +1,23 @@
-// What the page says about a mode before any event has said it. A test holds this to the rules.
+// What follows from a mode. A match carries its own rules; only a game that is still being chosen
+// goes by the table of modes.
 
-/** Coldest first, as a meter fills. @type {Temperature[]} */
-const RELATIVE = ["freezing", "cold", "cool", "warm", "hot", "boiling"];
-const FIXED = RELATIVE.filter((band) => band !== "cool");
+import { FORMAT_1_RULES, MODES, SCALES } from "./vocabulary.js";
 
-/** A mode with a `high` is always played from 1 to that.
- * @type {Record<Mode, { name: string, about: string, bands: Temperature[], high?: number,
- *   attempts?: number, assist?: boolean }>} */
-export const MODES = {
-  casual: {
-    name: "Casual",
-    about: "A small range, with help: the number line shows just what fits your clues.",
-    bands: FIXED,
-    high: 50,
-    attempts: 10,
-    assist: true,
-  },
-  classic: {
-    name: "Classic",
-    about: "Each miss tells you higher or lower, and how hot you are.",
-    bands: FIXED,
-    high: 100,
-    attempts: 10,
-  },
-  expert: {
-    name: "Expert",
-    about: "Fewer attempts, and half as many points again.",
-    bands: FIXED,
-    high: 100,
-    attempts: 7,
-  },
-  hilo: { name: "Hi-Lo", about: "Each miss tells you higher or lower, and no more.", bands: [] },
-  warmcold: {
-    name: "Warm-cold",
-    about: "No directions: only how hot you are, and whether you got warmer.",
-    bands: RELATIVE,
-  },
-  both: {
-    name: "Both",
-    about: "Higher or lower, how hot you are, and whether you got warmer.",
-    bands: RELATIVE,
-  },
-  reverse: {
-    name: "Reverse",
-    about: "You think of a number, and the computer guesses.",
-    bands: [],
-  },
-};
+/** The rules that this match is played under. @param {Ruled} settings */
+export const rulesOf = (settings) => settings.mode_rules ?? FORMAT_1_RULES[settings.mode];
+
+/** A record may name a mode that is no longer on offer, or a newer one. @param {Mode} mode */
+export const modeTitle = (mode) => MODES[mode]?.title ?? mode;
+
+/** The modes on offer whose rules pass a test. @param {(rules: ModeRules) => unknown} test */
+export const modesWhere = (test) => Object.keys(MODES).filter((mode) => test(MODES[mode].rules));
+
+/** The match's temperatures, coldest first. @param {Ruled} settings */
+export const bandsOf = (settings) => SCALES[rulesOf(settings).temperature ?? ""] ?? [];
 
 /** The most guesses that halving this range can need. @param {Board} board */
 export const halvings = ({ low, high }) => (high - low + 1).toString(2).length;
 
-/** @param {Board & { challenge: boolean }} settings */
+/** @param {Board & Ruled & { challenge: boolean }} settings */
 export const attempts = (settings) =>
-  settings.challenge ? halvings(settings) : MODES[settings.mode].attempts;
+  settings.challenge ? halvings(settings) : rulesOf(settings).attempts;

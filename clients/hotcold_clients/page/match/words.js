@@ -1,6 +1,6 @@
 // Events and settings, in words.
 
-import { attempts, MODES } from "./modes.js";
+import { attempts, modeTitle } from "./modes.js";
 import { label } from "./state.js";
 
 /** @param {number} value */
@@ -21,7 +21,7 @@ export const span = (low, high) =>
   low === high ? number(low) : `${number(low)}${low < 0 ? " to " : "–"}${number(high)}`;
 
 /** @param {Board} board */
-export const boardName = ({ mode, low, high }) => `${MODES[mode]?.name ?? mode} ${span(low, high)}`;
+export const boardName = ({ mode, low, high }) => `${modeTitle(mode)} ${span(low, high)}`;
 
 /** As a clock shows it. @param {number} seconds */
 export function minutes(seconds) {

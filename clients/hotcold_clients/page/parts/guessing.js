@@ -1,6 +1,6 @@
 // The box that a number is typed into, and the board around it.
 
-import { MODES } from "../match/modes.js";
+import { bandsOf } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
 import { openRound } from "../match/state.js";
 import * as words from "../match/words.js";
@@ -148,7 +148,7 @@ const DONE = {
 
 /** @param {Settings} settings @param {Clue | undefined} clue */
 function clueCard(settings, clue) {
-  const { bands } = MODES[settings.mode];
+  const bands = bandsOf(settings);
   const { value, direction, temperature, trend } = clue ?? {};
   const told = direction && words.DIRECTIONS[direction];
   const sentence = [told?.words, trend && words.TRENDS[trend]].filter(Boolean).join(" · ");

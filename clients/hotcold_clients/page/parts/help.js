@@ -1,8 +1,9 @@
+import { modesWhere, modeTitle } from "../match/modes.js";
 import { table } from "../ui/controls.js";
 import { dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 
-/** Each band: how far off in the scored modes, and in the modes with any range. */
+/** Each band: how far off on the fixed scale, and on the relative one. */
 export const BANDS = [
   ["boiling", "1–5", "up to 2%"],
   ["hot", "6–12", "up to 5%"],
@@ -14,6 +15,11 @@ export const BANDS = [
 
 export function showHelp() {
   const rows = BANDS.map(([band, ...far]) => [h("span.chip", { "data-heat": band }, band), ...far]);
+  const scales = ["fixed", "relative"].map((scale) =>
+    modesWhere((rules) => rules.temperature === scale)
+      .map(modeTitle)
+      .join(", "),
+  );
   dialog("How to play", [
     h(
       "p",
@@ -26,7 +32,7 @@ export function showHelp() {
       "100 points for each attempt left, and a bonus of 100 less 10 for each guess. Classic in ",
       "three guesses is 800 + 70 = 870. Expert counts one and a half times.",
     ),
-    table("How far off a guess is", ["Heat", "Casual, Classic, Expert", "Warm-cold, Both"], rows),
+    table("How far off a guess is", ["Heat", ...scales], rows),
     h("p.note", "Percentages are of the range. Small ranges keep every band at least one wide."),
     h("h3", "Races"),
     h(

@@ -1,6 +1,7 @@
 // What a host may do, and what the others may do about a host who has gone. The server decides
 // each of them; these only offer what usually makes sense.
 
+import { rulesOf } from "../match/modes.js";
 import { label, openRound, present, seated } from "../match/state.js";
 import { minutes } from "../match/words.js";
 import { changeName, freshKey, me } from "../net/session.js";
@@ -46,7 +47,7 @@ export function botAdder(game, state) {
       "aria-label": `Add a bot: ${level}`,
     }),
   );
-  return state.settings.mode !== "reverse" && h("div.row.bots", h("span", "Add a bot"), buttons);
+  return !rulesOf(state.settings).reverse && h("div.row.bots", h("span", "Add a bot"), buttons);
 }
 
 /** A host who is one of the rivals has no need to end a round that its clock will end.

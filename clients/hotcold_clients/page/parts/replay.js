@@ -1,5 +1,6 @@
 // A log played back: at its own pace, by steps, or with a scrubber.
 
+import { rulesOf } from "../match/modes.js";
 import { evolve, finishedRounds, fold, label, openRound, REMOVED } from "../match/state.js";
 import { eventWords, minutes } from "../match/words.js";
 import { button, choices, primary } from "../ui/controls.js";
@@ -123,7 +124,7 @@ function scene(state) {
   if (open) {
     return [
       settings.rounds > 1 && h("h2", `Round ${open.number} of ${settings.rounds}`),
-      settings.mode === "reverse" ? reverseBoard(settings, open) : lanes(state, open),
+      rulesOf(settings).reverse ? reverseBoard(settings, open) : lanes(state, open),
     ];
   }
   if (last) {

@@ -1,6 +1,6 @@
 // Reverse mode: the computer guesses, and the player answers.
 
-import { halvings } from "../match/modes.js";
+import { halvings, rulesOf } from "../match/modes.js";
 import { openRound, seated } from "../match/state.js";
 import { counted, number, stillPossible } from "../match/words.js";
 import { me } from "../net/session.js";
@@ -22,7 +22,7 @@ function answer(game, direction) {
 export function answerByKey(game, event) {
   const { state } = game;
   const direction = KEYS[event.key];
-  if (!direction || state?.settings.mode !== "reverse") return;
+  if (!direction || !state || !rulesOf(state.settings).reverse) return;
   if (!openRound(state) || !seated(state, me())) return;
   // Enter on a button or a link is that button's or link's.
   if (event.key === "Enter" && document.activeElement?.matches("button, a, summary")) return;

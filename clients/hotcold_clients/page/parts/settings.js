@@ -1,7 +1,8 @@
 // The choice of a game: its mode, range, challenge and assist. The browser remembers it.
 
-import { halvings, MODES } from "../match/modes.js";
+import { halvings, modesWhere } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
+import { MODES } from "../match/vocabulary.js";
 import { counted, span } from "../match/words.js";
 import { Refusal } from "../net/connection.js";
 import { save, saved } from "../net/storage.js";
@@ -19,8 +20,16 @@ import { notify } from "../ui/frame.js";
  * @property {boolean} [assist] left out, the mode decides
  */
 
+const PRESETS = [10, 100, 1000];
+
 /** @type {Choice} */
-const DEFAULT = { mode: "classic", preset: 100, low: "1", high: "500", challenge: false };
+const DEFAULT = {
+  mode: "classic" in MODES ? "classic" : Object.keys(MODES)[0],
+  preset: 100,
+  low: "1",
+  high: "500",
+  challenge: false,
+};
 
 const choice = () => (saved.choice && saved.choice.mode in MODES ? saved.choice : DEFAULT);
 
@@ -30,19 +39,30 @@ function choose(changes) {
   notify("");
 }
 
+/** A mode brings its own assist, and its own range unless the player has picked another.
+ * @param {Mode} mode */
+function chooseMode(mode) {
+  const { rules } = MODES[mode];
+  const { preset } = choice();
+  const picked = preset !== DEFAULT.preset && [...PRESETS, 0].includes(preset);
+  const usual = rules.score_percent ? DEFAULT.preset : rules.high;
+  choose({ mode, assist: undefined, preset: picked ? preset : usual });
+}
+
 /** The choice as settings. `fault` says why a custom range cannot be used, if it cannot.
  * Reverse is for one player, so a `group` gets the default mode in its place. */
 export function chosen({ group = false } = {}) {
   const { mode: wanted, preset, challenge, assist, ...typed } = choice();
-  const mode = group && wanted === "reverse" ? DEFAULT.mode : wanted;
-  const top = MODES[mode].high ?? preset;
+  const mode = group && MODES[wanted].rules.reverse ? DEFAULT.mode : wanted;
+  const { rules } = MODES[mode];
+  const top = rules.score_percent ? rules.high : preset;
   const [low, high] = top ? [1, top] : [readNumber(typed.low), readNumber(typed.high)];
   const readable = typeof low === "number" && typeof high === "number";
   const settings = {
     mode,
     ...(readable && low < high ? { low, high } : { low: 1, high: 100 }),
-    challenge: challenge && takesChallenge(mode),
-    assist: mode !== "reverse" && (assist ?? MODES[mode].assist ?? false),
+    challenge: challenge && takesChallenge(rules),
+    assist: !rules.reverse && (assist ?? rules.assist ?? false),
   };
   if (readable) return { settings, fault: low < high ? "" : "“From” must be below “To”." };
   return { settings, fault: typeof low === "string" ? `From: ${low}` : `To: ${high}` };
@@ -55,38 +75,37 @@ export function settingsToSend({ group = false } = {}) {
   return settings;
 }
 
-/** @param {Mode} mode */
-const takesChallenge = (mode) => !MODES[mode].attempts && mode !== "reverse";
+/** @param {ModeRules} rules */
+const takesChallenge = (rules) => !rules.attempts && !rules.reverse;
 
 export function gameFields({ group = false } = {}) {
   const { settings, fault } = chosen({ group });
   const { mode } = settings;
-  const modes = /** @type {Mode[]} */ (Object.keys(MODES));
+  const { about, rules } = MODES[mode];
+  const tops = [...new Set([...PRESETS, rules.high])].sort((a, b) => a - b);
   /** @type {[number, string][]} */
-  const presets = [10, 100, 1000].map((top) => [top, span(1, top)]);
-  const anyRange = !MODES[mode].high;
+  const presets = tops.map((top) => [top, span(1, top)]);
+  const anyRange = !rules.score_percent;
   const limit = fault ? "Just enough attempts" : `Only ${counted(halvings(settings), "attempt")}`;
   return [
     choices(
       "Mode",
-      modes
-        .filter((other) => !group || other !== "reverse")
-        .map((other) => [other, MODES[other].name]),
+      modesWhere((other) => !group || !other.reverse).map((other) => [other, MODES[other].title]),
       mode,
-      (other) => choose({ mode: other, assist: undefined }),
+      chooseMode,
     ),
-    h("p.note", MODES[mode].about),
+    h("p.note", about),
     anyRange &&
       choices("Range", [...presets, [0, "Custom"]], choice().preset, (preset) =>
         choose({ preset }),
       ),
     anyRange && choice().preset === 0 && h("div.pair", bound("low", "From"), bound("high", "To")),
     fault && h("p.warning", fault),
-    takesChallenge(mode) &&
+    takesChallenge(rules) &&
       toggle("Challenge", `${limit} for this range.`, settings.challenge, (challenge) =>
         choose({ challenge }),
       ),
-    mode !== "reverse" &&
+    !rules.reverse &&
       toggle("Assist", "Show just the numbers that fit every clue.", settings.assist, (assist) =>
         choose({ assist }),
       ),

@@ -1,6 +1,7 @@
 // The first screen. A guess typed here opens its own match, so playing takes no other step.
 
-import { attempts, MODES } from "../match/modes.js";
+import { attempts } from "../match/modes.js";
+import { MODES, SCALES } from "../match/vocabulary.js";
 import { boardName, counted, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { changeName, connection, create } from "../net/session.js";
@@ -42,8 +43,9 @@ export function open() {
 /** @param {GuessBox} box @param {Profile | undefined} profile */
 function solo(box, profile) {
   const { settings, fault } = chosen();
-  const limit = !fault && attempts(settings);
-  const reverse = settings.mode === "reverse";
+  const { title, rules } = MODES[settings.mode];
+  const limit = !fault && attempts({ ...settings, mode_rules: rules });
+  const { reverse } = rules;
   const range = h(
     "span.range",
     fault ? "… to …" : `${number(settings.low)} to ${number(settings.high)}.`,
@@ -55,7 +57,7 @@ function solo(box, profile) {
     h(
       "div.spectrum",
       { "aria-hidden": true },
-      MODES.both.bands.map((heat) => h("i", { "data-heat": heat })),
+      SCALES.relative.map((heat) => h("i", { "data-heat": heat })),
     ),
     reverse ? primary("I have one: start guessing", begin) : box.draw(fault ? undefined : settings),
     saved.unfinished &&
@@ -64,7 +66,7 @@ function solo(box, profile) {
       "details",
       h(
         "summary",
-        h("span", h("b", MODES[settings.mode].name), limit && ` · ${counted(limit, "attempt")}`),
+        h("span", h("b", title), limit && ` · ${counted(limit, "attempt")}`),
         h("span.note", "Change game"),
       ),
       h(

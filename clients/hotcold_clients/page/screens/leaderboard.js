@@ -1,4 +1,4 @@
-import { MODES } from "../match/modes.js";
+import { modesWhere, modeTitle } from "../match/modes.js";
 import { number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
@@ -21,7 +21,7 @@ export function open() {
       board = ask();
     });
 
-  const modes = Object.entries(MODES).filter(([mode]) => mode !== "reverse");
+  const modes = modesWhere((rules) => !rules.reverse);
   return {
     title: "Leaderboard · hotcold",
     draw: () => {
@@ -33,7 +33,7 @@ export function open() {
       return h(
         "div.narrow.stack",
         h("h1", "Leaderboard"),
-        filter("Mode", "mode", Object.fromEntries(modes.map(([mode, { name }]) => [mode, name]))),
+        filter("Mode", "mode", Object.fromEntries(modes.map((mode) => [mode, modeTitle(mode)]))),
         h(
           "div.pair",
           filter("When", "period", { today: "Today", all: "All time" }),

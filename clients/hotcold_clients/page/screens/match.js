@@ -1,5 +1,6 @@
 // A match at its own link: the lobby, the rounds and the end, for a player or a spectator.
 
+import { rulesOf } from "../match/modes.js";
 import { finishedRounds, openRound, present, seated } from "../match/state.js";
 import { boardName, eventWords, settingsWords } from "../match/words.js";
 import { go } from "../net/links.js";
@@ -97,7 +98,7 @@ function narrate(state, event) {
  * @param {Match} state */
 function costsARound({ settings, round, created }) {
   const untouched = round?.hunts.size === 1 && !round.hunts.get(me())?.clues.length;
-  return settings.mode !== "reverse" && !(untouched && created.revision);
+  return !rulesOf(settings).reverse && !(untouched && created.revision);
 }
 
 /** Keeps the way back to a seat, and that the daily number is done. @param {Match} state */
@@ -230,7 +231,7 @@ const briefing = (state) =>
 function playing(game, state, round, board) {
   const { settings } = state;
   const hunt = seated(state, me()) ? round.hunts.get(me()) : undefined;
-  if (settings.mode === "reverse") return reverseBoard(settings, round, hunt && game);
+  if (rulesOf(settings).reverse) return reverseBoard(settings, round, hunt && game);
   if (!hunt) return lanes(state, round);
   const rivals = lanes(state, round, me());
   return h(

@@ -1,6 +1,7 @@
 // To lay over a stream: no background, no controls, and no code or link. Its connection has no
 // identity, so even in a player's own browser it is sent only what a spectator may see.
 
+import { rulesOf } from "../match/modes.js";
 import { finishedRounds, openRound, present } from "../match/state.js";
 import { boardName, counted, number, roundWords, whoWins } from "../match/words.js";
 
@@ -37,7 +38,7 @@ export function open(_, game) {
         ),
         round && !round.started && !ended && countdown(state, round),
         open &&
-          (settings.mode === "reverse"
+          (rulesOf(settings).reverse
             ? h("div.card", reverseBoard(settings, open))
             : lanes(state, open)),
         !open &&

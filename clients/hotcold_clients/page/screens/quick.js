@@ -1,6 +1,6 @@
 // Waiting for a stranger, with a bot on offer if none comes.
 
-import { MODES } from "../match/modes.js";
+import { SCALES } from "../match/vocabulary.js";
 import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { button, primary } from "../ui/controls.js";
@@ -44,7 +44,7 @@ export function open() {
         h(
           "div.spectrum.searching",
           { "aria-hidden": true },
-          MODES.both.bands.map((heat, at) => h("i", { "data-heat": heat, style: { "--at": at } })),
+          SCALES.relative.map((heat, at) => h("i", { "data-heat": heat, style: { "--at": at } })),
         ),
         h("h1", "Looking for a rival"),
         pairing.problem

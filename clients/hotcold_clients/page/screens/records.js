@@ -1,6 +1,6 @@
 // A player's bests and history: your own at `#records`, another's at `#records=PLAYER`.
 
-import { MODES } from "../match/modes.js";
+import { modeTitle } from "../match/modes.js";
 import { boardName, counted, guesses, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
@@ -57,7 +57,7 @@ export function open(params) {
           profile.matches === 0 &&
             h("p", "No finished match yet. ", h("a", { href: "./" }, "Play one.")),
           profile.ratings?.map((own) =>
-            h("p", h("b", `${MODES[own.mode].name} leaderboard: `), standing(own)),
+            h("p", h("b", `${modeTitle(own.mode)} leaderboard: `), standing(own)),
           ),
           profile.bests.map(bestsCard),
           profile.history.length > 0 && [

@@ -153,7 +153,7 @@ class Live:
 
     def _guessing(self) -> bool:
         turn = self._sitting.game.turn
-        return turn is not None and turn.settings.mode != "reverse"
+        return turn is not None and not turn.settings.rules.reverse
 
     def _offered(self) -> list[Action]:
         return [action for action in ACTIONS if action.key and action.offered(self._sitting)]

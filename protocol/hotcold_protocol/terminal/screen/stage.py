@@ -76,7 +76,7 @@ def _room(scene: Scene, width: int) -> list[Line]:
 
 
 def _round(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
-    if scene.state.settings.mode == "reverse":
+    if scene.state.settings.rules.reverse:
         return reverse_board(scene, round, width, height)
     mine = round.hunts.get(scene.me or "")
     if len(round.hunts) == 1:

@@ -1,0 +1,71 @@
+"""Other versions of hotcold: a copy of this one with more modes, and the first release."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import HOTCOLD, require
+
+ROOT = Path(__file__).parents[2]
+PARTS = ("protocol", "clients", "server")
+FIRST_RELEASE = "1b88c2b"
+
+
+class Copy:
+    """A source tree whose packages come before the installed ones."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @property
+    def env(self):
+        return {**os.environ, "PYTHONPATH": os.pathsep.join(str(self.folder / p) for p in PARTS)}
+
+    def edit_modes(self, old, new):
+        table = self.folder / "protocol/hotcold_protocol/wire/modes.py"
+        text = table.read_text("utf-8")
+        assert old in text
+        table.write_text(text.replace(old, new, 1), "utf-8")
+
+    def python(self, *arguments):
+        return self._run([sys.executable, *arguments])
+
+    def hotcold(self, *arguments, input=""):
+        return self._run([HOTCOLD, *arguments], input)
+
+    def _run(self, command, input=""):
+        done = subprocess.run(
+            command, input=input, cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+
+def with_modes(folder, rows):
+    """This hotcold with more rows in its table of modes, added as the manual says."""
+    unwanted = shutil.ignore_patterns("node_modules", "__pycache__", "images")
+    for part in (*PARTS, "docs"):
+        shutil.copytree(ROOT / part, folder / part, ignore=unwanted)
+    copy = Copy(folder)
+    start = "MODES: dict[str, ModeRow] = {\n"
+    copy.edit_modes(start, start + rows)
+    copy.python("-m", "hotcold_protocol.reference", "docs")
+    return copy
+
+
+def first_release(folder):
+    command = [require("git"), "archive", FIRST_RELEASE, *PARTS]
+    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this checkout lacks the history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        for member in filter(tarfile.TarInfo.isfile, files):
+            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / member.name).write_bytes(files.extractfile(member).read())
+    return Copy(folder)
