@@ -4,13 +4,17 @@ from hotcold_protocol.rules import rounds
 from hotcold_protocol.rules.clues import fit_direction, hint, still_possible
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.modes import MOST_GUESSES, counts
+from hotcold_protocol.rules.ranges import at_most, without
 from hotcold_protocol.rules.state import Hunt, Match, Round
 from hotcold_protocol.wire.commands import Answer, Guess, Resign
 from hotcold_protocol.wire.events import Clue, PlayerAnswered, PlayerResigned
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import Status
+from hotcold_protocol.wire.vocabulary import Ranges, Status
 
 MOST_EVENTS = 150_000
+MOST_RANGES = 16
+"""The ranges in a clue's `possible`, from revision 2 on. With assist and no direction, each near
+miss can add one, so that a log would grow with the square of the guesses."""
 
 _FINISHED = {
     "found": "You have already found the number in this round.",
@@ -49,6 +53,9 @@ def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
     if told.direction != "correct":
         attempts_left = None if attempts_left is None else attempts_left - 1
         status = "out" if attempts_left == 0 or guesses == MOST_GUESSES else "playing"
+    possible = still_possible(settings, hunt.possible, value, previous, told)
+    if settings.assist and not told.direction and draft.state.created.revision > 1:
+        possible = _bounded(possible, hunt)
     draft.add(
         Clue(
             *draft.stamp(),
@@ -61,13 +68,20 @@ def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
             told.direction,
             told.temperature,
             told.trend,
-            still_possible(settings, hunt.possible, value, previous, told),
+            possible,
         )
     )
     if status == "found" and settings.format == "sprint":
         rounds.end_round(draft)
     elif status != "playing":
         rounds.end_round_if_done(draft)
+
+
+def _bounded(possible: Ranges, hunt: Hunt) -> Ranges:
+    if len(hunt.possible) == MOST_RANGES:
+        # Its last range may have taken in numbers that were tried. There may be room again now.
+        possible = without(possible, (value for value in hunt.values if value is not None))
+    return at_most(possible, MOST_RANGES)
 
 
 def answer(draft: Draft, player: str, command: Answer) -> Repeat | None:

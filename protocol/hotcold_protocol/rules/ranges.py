@@ -1,5 +1,8 @@
 """Sets of numbers as sorted inclusive ranges, so that 10^12 numbers cost no more than ten."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
 from hotcold_protocol.wire.vocabulary import Ranges
 
 
@@ -20,6 +23,26 @@ def within(ranges: Ranges, least: int, most: int) -> Ranges:
         if high >= least and low <= most:
             kept.append((low if low > least else least, high if high < most else most))
     return tuple(kept)
+
+
+def without(ranges: Ranges, values: Iterable[int]) -> Ranges:
+    """`ranges` with these numbers taken out."""
+    holes, kept = sorted(values), []
+    for low, high in ranges:
+        for hole in holes[bisect_left(holes, low) : bisect_right(holes, high)]:
+            if low < hole:
+                kept.append((low, hole - 1))
+            low = hole + 1
+        if low <= high:
+            kept.append((low, high))
+    return tuple(kept)
+
+
+def at_most(ranges: Ranges, most: int) -> Ranges:
+    """No more than `most` ranges: the last takes in all that follow it, and their gaps."""
+    if len(ranges) <= most:
+        return ranges
+    return (*ranges[: most - 1], (ranges[most - 1][0], ranges[-1][1]))
 
 
 def nth(ranges: Ranges, index: int) -> int:

@@ -165,7 +165,8 @@ class RoundStarted(_Event, frozen=True):
 
 class Clue(_Event, frozen=True):
     """A guess was counted. The fields from `value` on come only where this viewer may see them
-    and the mode has them. `possible` lists inclusive `[low, high]` ranges."""
+    and the mode has them. `possible` lists inclusive `[low, high]` ranges, at most 16 from
+    revision 2 on."""
 
     round: int
     player: str
