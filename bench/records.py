@@ -20,13 +20,14 @@ from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.ranges import middle
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Create, Guess, Join
-from hotcold_server.admin.dump import Importer
-from hotcold_server.admin.rebuild import rebuild
-from hotcold_server.admin.walk import Walk
-from hotcold_server.node import system_clock
+from hotcold_protocol.wire.events import Event
+from hotcold_server.admin.commands import Admin
+from hotcold_server.clock import system_clock
 from hotcold_server.store import keys
-from hotcold_server.store.log import Log, Step
-from hotcold_server.store.places import Place, open_store
+from hotcold_server.store.config import Store, StoreConfig, open_store
+from hotcold_server.store.events import EventStore
+from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.streams import EMPTY, version_after
 
 REQUESTS = 300
 PLAYERS = [Player(player_id(f"token {number}"), f"Player {number}") for number in range(10_000)]
@@ -34,17 +35,17 @@ REGULAR = PLAYERS[0]
 """Plays one match in ten, so that their history grows with the store."""
 
 
-def played(number: int, now: int) -> list[Step]:
+def played(number: int, now: int) -> MatchLog:
     """Match `number`: one round, each player halving the range."""
     chance = random.Random(number)
     players = chance.sample(PLAYERS[1 : 10 + number // 10], 1 + number % 2)
     if number % 10 == 0:
         players[0] = REGULAR
-    steps: list[Step] = []
+    steps: list[tuple[Event, Match]] = []
 
-    def send(player: Player, order: MatchCommand) -> Match:
+    def send(player: Player, command: MatchCommand) -> Match:
         state = steps[-1][1] if steps else None
-        events = decide(state, player, order, now, chance.randrange)
+        events = decide(state, player, command, now, chance.randrange)
         assert isinstance(events, list)
         for event in events:
             steps.append((event, state := evolve(state, event)))
@@ -59,7 +60,8 @@ def played(number: int, now: int) -> list[Step]:
     for player in players:
         while state.round and (hunt := state.round.hunts[player.id]).status == "playing":
             state = send(player, Guess(code, 1, middle(hunt.possible)))
-    return steps
+    events = [event for event, _ in steps]
+    return MatchLog(events, state, version_after(EMPTY, events))
 
 
 def median_ms(urls: Iterator[str]) -> float:
@@ -72,29 +74,29 @@ def median_ms(urls: Iterator[str]) -> float:
     return statistics.median(times) * 1000
 
 
-async def megabytes(log: Log) -> float:
-    info = await log.shards.ask(keys.RECORDS, ("INFO", "memory"))
+async def megabytes(store: Store) -> float:
+    info = await store.shards.ask(keys.RECORDS, ("INFO", "memory"))
     return int(info.split(b"used_memory:")[1].split()[0]) / 1e6
 
 
 async def measure(node: str, redis: str, most: int) -> None:
-    async with open_store(Place(redis=redis)) as store:
+    async with open_store(StoreConfig(redis=redis)) as store:
         store.shards.timeout = 60
-        log, now = Log(store.shards), system_clock()
-        empty, stored = await megabytes(log), 0
+        admin, events, now = Admin(store), EventStore(store.shards), system_clock()
+        empty, stored = await megabytes(store), 0
         print("| Matches | Leaderboard | History page | Replay |\n|---|---|---|---|")
         for size in (1000, most):
-            await Importer(log, now).add(played(n, now - most + n) for n in range(stored, size))
-            stored, codes = size, random.Random(size).sample(await log.codes(), REQUESTS)
+            await admin.importer().add(played(n, now - most + n) for n in range(stored, size))
+            stored, codes = size, random.Random(size).sample(await events.codes(), REQUESTS)
             times = [
                 median_ms(f"{node}/api/leaderboard" for _ in codes),
                 median_ms(f"{node}/api/players/{REGULAR.id}" for _ in codes),
                 median_ms(f"{node}/api/matches/{code}/events" for code in codes),
             ]
             print(f"| {size:,} |", *(f"{ms:.2f} ms |" for ms in times), flush=True)
-        print(f"Bytes a match: {(await megabytes(log) - empty) * 1e6 / most:,.0f}")
+        print(f"Bytes a match: {(await megabytes(store) - empty) * 1e6 / most:,.0f}")
         began = time.perf_counter()
-        counted = await rebuild(store.shards, Walk(log, lambda *_: None), now)
+        counted = await admin.rebuild()
         print(f"Rebuild: {counted / (time.perf_counter() - began):,.0f} matches a second")
 
 

@@ -3,10 +3,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hotcold_server.store.log import Log
-from hotcold_server.store.places import Place, open_store
+from hotcold_server.store.config import StoreConfig, open_store
 from tests.support.nodes import Rig
 from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.stores import StoreParts
 
 settings.register_profile(
     "seeded",
@@ -52,16 +52,17 @@ async def rig():
 @pytest.fixture
 async def redis_rig(redis_server):
     """One node in this process, on a real Redis. `start` adds more."""
-    async with Rig(Place(redis=redis_server.url)) as rig:
+    async with Rig(StoreConfig(redis=redis_server.url)) as rig:
         await rig.start()
         yield rig
 
 
 @pytest.fixture(params=["fakeredis", "redis"])
-async def log(request):
-    """The log on each kind of store."""
+async def store(request):
+    """Each kind of store."""
     real = request.param == "redis"
     url = request.getfixturevalue("redis_server").url if real else None
-    async with open_store(Place(redis=url, memory=not real)) as store:
-        store.shards.timeout = 20
-        yield Log(store.shards)
+    async with open_store(StoreConfig(redis=url, memory=not real)) as opened:
+        opened.shards.timeout = 20
+        yield (parts := StoreParts(opened))
+        await parts.tasks.stop()

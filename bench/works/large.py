@@ -55,7 +55,7 @@ async def large_matches(rig: Rig) -> Run:
             "beside a CSV": partial(_download, second, _CSV),
             "beside a watch": partial(_watch, third),
         }
-        # In this process, reading a whole log would hold up the players and pass for the node's fault.
+        # Read in this process, a log would hold up the players and pass for the node's fault.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as reader:
             reader.submit(_load_this_module).result()
             for name, read in reads.items():

@@ -11,28 +11,29 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
+from hotcold_server.config import Config
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
-from hotcold_server.node import Config, Node, running_node
-from hotcold_server.store.places import Place, Store, default_folder, open_store
+from hotcold_server.node import Node, running_node
+from hotcold_server.store.config import Store, StoreConfig, default_folder, open_store
 
 
-async def serve(place: Place, config: Config, replicas: int) -> None:
+async def serve(store_config: StoreConfig, config: Config, replicas: int) -> None:
     """Runs a node until Ctrl-C or SIGTERM."""
     log_to_stderr()
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_exception_handler(log_loop_error)
     _allow_many_sockets()
-    async with open_store(place, replicas) as store, AsyncExitStack() as stack:
+    async with open_store(store_config, replicas) as store, AsyncExitStack() as stack:
         node = await _start(stack, store, config)
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(stop.set))
-        print(*_greeting(config.host, node.gate.addresses, store), sep="\n", flush=True)
+        print(*_greeting(config.host, node.addresses, store), sep="\n", flush=True)
         # What start-up made lives for good, and need not be walked by every collection.
         gc.freeze()
         # A batch keeps thousands of objects alive for a moment, and none of them is in a cycle.
         gc.set_threshold(20_000, 10, 10)
         await stop.wait()
-        log.info("stopping", sockets=node.matches.metrics.sockets)
+        log.info("stopping", sockets=node.metrics.sockets)
 
 
 @asynccontextmanager
@@ -42,7 +43,7 @@ async def own_server(warn: Callable[[str], None] | None = None) -> AsyncIterator
     log_nothing()
     async with AsyncExitStack() as stack:
         try:
-            store = await stack.enter_async_context(open_store(Place(), share=True))
+            store = await stack.enter_async_context(open_store(StoreConfig(), share=True))
         except OSError as error:
             # The file system's errors have a number. The store's own say what to do instead.
             if warn is None or error.errno is None:
@@ -51,7 +52,7 @@ async def own_server(warn: Callable[[str], None] | None = None) -> AsyncIterator
                 f"Cannot keep games in {default_folder()}: {error.strerror}. This visit's games "
                 "will not be kept, and any that are already there are out of reach."
             )
-            store = await stack.enter_async_context(open_store(Place(memory=True)))
+            store = await stack.enter_async_context(open_store(StoreConfig(memory=True)))
         node = await _start(stack, store, Config())
         yield f"http://127.0.0.1:{node.port}"
 

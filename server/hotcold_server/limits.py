@@ -12,6 +12,8 @@ SUBSCRIPTIONS = 32
 OPEN_MATCHES = 100
 LISTED_MATCHES = 200
 WAITING_JOBS = 128
+REPORT_CACHE_BYTES = 96 * 2**20
+REQUEST_BYTES = 2**16
 
 COMMANDS_IN_FLIGHT = 512
 """Past this a socket is not read until some have been answered."""
@@ -25,16 +27,16 @@ HTTP_UNKNOWN_CODES_PER_SECOND = 50
 class Allowance:
     """A token bucket: `burst` at once, refilled at `rate` a second."""
 
-    __slots__ = ("_at", "_burst", "_left", "_rate")
+    __slots__ = ("_at", "_burst", "_left", "rate")
 
     def __init__(self, rate: float, burst: float) -> None:
-        self._rate = rate
+        self.rate = rate
         self._burst = self._left = burst
         self._at = time.monotonic()
 
     def available(self) -> bool:
         now = time.monotonic()
-        self._left = min(self._burst, self._left + (now - self._at) * self._rate)
+        self._left = min(self._burst, self._left + (now - self._at) * self.rate)
         self._at = now
         return self._left >= 1
 

@@ -1,102 +1,139 @@
-"""A node: its parts put together, started, and stopped without losing an answer."""
+"""A node: its parts put together, started, and stopped without losing an answer.
+
+This is the only file that knows all the parts. Each is handed just what it uses.
+"""
 
 import asyncio
 import secrets
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
-from msgspec import Struct
-
-from hotcold_protocol.client.address import DEFAULT_PORT
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.wire.reports import Profile
+from hotcold_server.clock import Clock, system_clock
+from hotcold_server.config import Config
+from hotcold_server.live.bots import BotDriver
 from hotcold_server.live.deadlines import Deadlines
+from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.matches import Matches
-from hotcold_server.logs import log
-from hotcold_server.records.projector import Projector
-from hotcold_server.records.queries import Records
-from hotcold_server.sockets.gate import Gate
+from hotcold_server.matchmaking.opening import Opener
+from hotcold_server.matchmaking.quick import QuickMatches
+from hotcold_server.metrics import Metrics
+from hotcold_server.projections.pipeline import Projections
+from hotcold_server.projections.records import RecordsProjection
+from hotcold_server.projections.registry import all_projections
+from hotcold_server.reports.cache import Reports
+from hotcold_server.sockets.connections import Connections
+from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.sockets.session import Session
 from hotcold_server.store.checks import ClockCheck
-from hotcold_server.store.log import Log
-from hotcold_server.store.places import Store
+from hotcold_server.store.config import Store
+from hotcold_server.store.events import EventStore
+from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.journal import Journal
+from hotcold_server.store.lobby import Lobby
+from hotcold_server.store.record_queries import RecordQueries
+from hotcold_server.store.records import Records
 from hotcold_server.tasks import Tasks
-from hotcold_server.web.routes import Routes
+from hotcold_server.web.api import record_routes, report_routes
+from hotcold_server.web.app import operator_routes, web_app
+from hotcold_server.web.server import HttpServer
+from hotcold_server.workers import Workers
 
 DRAIN_SECONDS = 3
 
 
-def system_clock() -> int:
-    return time.time_ns() // 1_000_000
-
-
-class Config(Struct, frozen=True):
-    host: str = "127.0.0.1"
-    port: int = DEFAULT_PORT
-    commands_per_second: float = 50
-    max_sockets: int = 16_000
-    allowed_origins: tuple[str, ...] = ()
-    retention_days: int | None = None
-
-
 class Node:
+    addresses: list[tuple[str, int]]
     port: int
 
-    def __init__(self, store: Store, config: Config, clock: Callable[[], int], draw: Draw) -> None:
-        self.config, self._shared = config, store.shared
-        self.tasks = Tasks()
-        self.log = Log(store.shards)
-        self.records = Records(store.shards, clock)
-        self.projector = Projector(self.log, clock, self.tasks)
-        self.matches = Matches(self.log, clock, draw, self.tasks, self.projector.add)
-        self.deadlines = Deadlines(self.matches, store.shared)
-        self.gate = Gate(
-            lambda link: Session(link, self),
-            Routes(self).answer,
-            self.matches.metrics,
-            self.tasks,
-            config.max_sockets,
-            config.allowed_origins,
+    def __init__(self, store: Store, config: Config, clock: Clock, draw: Draw) -> None:
+        self.store, self._config, self._clock = store, config, clock
+        self.tasks, self.metrics = tasks, metrics = Tasks(), Metrics()
+        # Two pools, so that no report ever stands between a bot and its next guess.
+        self._bot_workers, self._report_workers = Workers(), Workers(background=True)
+
+        shards = store.shards
+        self.events = events = EventStore(shards, tasks, metrics.append)
+        self.records = RecordQueries(shards, clock)
+        indexes, lobby = Indexes(shards), Lobby(shards)
+
+        projections = all_projections(Records(shards))
+        self.projections = Projections(projections, events, indexes, Journal(shards), tasks)
+
+        bots, on_ended = BotDriver(self._bot_workers, tasks), self.projections.outbox.add
+        self.matches = matches = Matches(
+            lambda code: LiveMatch(code, events, bots, on_ended, clock, draw, tasks, metrics),
+            clock,
+            metrics,
         )
+        self.deadlines = Deadlines(matches, indexes, clock, tasks, store.shared)
+
+        opener = Opener(matches, lobby, clock, draw)
+        quick = QuickMatches(opener, lobby, clock)
+        reports = Reports(events, self._report_workers, clock, tasks)
+        handlers = Handlers(
+            matches, opener, quick, reports, self._own_profile, self._bot_workers, clock
+        )
+        rate = config.commands_per_second
+        new_session = partial(Session, matches, handlers, rate, clock, tasks, metrics)
+        self.connections = Connections(new_session, config, metrics)
+
+        routes = [
+            *report_routes(reports, matches.exists),
+            *record_routes(self.records, indexes),
+            *operator_routes(events.subscriptions.probe, metrics, tasks),
+        ]
+        self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)
 
     async def start(self) -> None:
-        self.port = await self.gate.listen(self.config.host, self.config.port)
-        self.tasks.every(0.25, self.matches.feed.mend)
-        self.tasks.every(self.deadlines.seconds, self.deadlines.sweep)
-        self.tasks.every(1, self.matches.tidy)
-        self.tasks.every(1, self.gate.inspect)
-        self.tasks.every(5, self.projector.sweep)
-        if self._shared:
-            self.tasks.every(10, ClockCheck(self.log.shards, self.matches.clock).run)
-        if self.config.retention_days:
-            self.tasks.every(60, self.expire)
+        self.addresses = await self.http.listen()
+        self.port = self.addresses[0][1]
+        every = self.tasks.every
+        every(0.25, self.events.subscriptions.ensure_listeners)
+        every(self.deadlines.seconds, self.deadlines.sweep)
+        every(1, self.matches.tidy)
+        every(1, self.connections.count_a_second)
+        every(1, self.http.count_a_second)
+        every(5, lambda: self.projections.outbox.sweep(self._clock()))
+        for runner in self.projections.runners.values():
+            self.tasks.start(runner.run())
+        if self.store.shared:
+            every(10, ClockCheck(self.store.shards, self._clock).run)
+        if self._config.retention_days:
+            every(60, self.expire)
 
     async def expire(self) -> None:
         """Deletes the finished matches that are older than the retention."""
-        ended_by = self.matches.clock() - (self.config.retention_days or 0) * DAY_MS
-        while deleted := await self.log.expire(ended_by):
-            log.info("matches_expired", count=deleted)
+        await self.projections.expire(self._clock() - (self._config.retention_days or 0) * DAY_MS)
 
     async def stop(self) -> None:
         """Finishes the appends under way and answers them, then tells clients to reconnect."""
-        self.gate.stop_reading()
+        self.http.stop_listening()
+        self.connections.stop_reading()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
-                while not self.matches.committer.idle:
+                while not (self.matches.idle and self.http.idle):
                     await asyncio.sleep(0.01)
-                await self.projector.caught_up()
-        await self.gate.close()
+                await self.projections.caught_up(RecordsProjection.name)
+        await self.connections.close()
+        self.http.close()
         self.matches.close()
         await self.tasks.stop()
+        self._bot_workers.close()
+        self._report_workers.close()
+
+    async def _own_profile(self, player: str, before: str | None) -> Profile:
+        """A player who has just finished a match finds it in their records."""
+        await self.projections.caught_up(RecordsProjection.name)
+        return await self.records.profile(player, before, own=True)
 
 
 @asynccontextmanager
 async def running_node(
-    store: Store,
-    config: Config,
-    clock: Callable[[], int] = system_clock,
-    draw: Draw = secrets.randbelow,
+    store: Store, config: Config, clock: Clock = system_clock, draw: Draw = secrets.randbelow
 ) -> AsyncIterator[Node]:
     node = Node(store, config, clock, draw)
     await node.start()

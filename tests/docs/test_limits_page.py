@@ -2,7 +2,7 @@ import re
 
 from hotcold_protocol.rules import modes, names, play, seating
 from hotcold_server import limits
-from hotcold_server.node import Config
+from hotcold_server.config import Config
 from tests.docs.pages import page, table_headed
 
 

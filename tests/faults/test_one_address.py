@@ -1,7 +1,7 @@
 """A failover behind one address, as a managed Redis does it. The old master stays up."""
 
 from hotcold_server.store import keys
-from hotcold_server.store.places import Place
+from hotcold_server.store.config import StoreConfig
 from tests.faults.proxy import Proxy
 from tests.support.nodes import Rig, eventually
 from tests.support.processes import RedisProcess, wait_for
@@ -12,7 +12,7 @@ async def test_every_node_listens_at_the_new_master(redis_server, tmp_path):
     old.client.config_set("repl-diskless-sync-delay", 0)
     with RedisProcess(tmp_path / "new", "--replicaof", "127.0.0.1", old.port) as new:
         wait_for(lambda: old.client.info("replication").get("slave0", {}).get("state") == "online")
-        async with Rig(Place(redis=f"redis://127.0.0.1:{address.port}")) as rig:
+        async with Rig(StoreConfig(redis=f"redis://127.0.0.1:{address.port}")) as rig:
             ana, watcher = [await rig.player(node=await rig.start()) for _ in range(2)]
             code = await ana.create()
             await watcher.do("watch", match=code)

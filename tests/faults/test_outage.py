@@ -6,7 +6,8 @@ import pytest
 
 from hotcold_protocol.client.session import connect
 from hotcold_protocol.wire.commands import Ping
-from hotcold_server.live import matches, opening
+from hotcold_server.live import matches
+from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.store import keys
 from tests.faults.measures import answers, commands_for
 from tests.faults.players import bot_at
@@ -53,7 +54,7 @@ async def test_a_node_that_appends_but_hears_no_events_is_not_healthy(store, tmp
 
 
 async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monkeypatch):
-    admit = opening._admit
+    admit = Opener._admit
 
     async def admit_after_so_long_that_idle_matches_were_dropped(held, *arguments):
         with monkeypatch.context() as later:
@@ -61,10 +62,10 @@ async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monk
             await held.tidy()
         await admit(held, *arguments)
 
-    monkeypatch.setattr(opening, "_admit", admit_after_so_long_that_idle_matches_were_dropped)
+    monkeypatch.setattr(Opener, "_admit", admit_after_so_long_that_idle_matches_were_dropped)
     async with Rig() as rig:
         await rig.start()
         host, guest = await rig.player(), await rig.player()
         code = await host.create(seats=3)
         await guest.do("join", match=code)
-        assert len(rig.node.matches.held[code].audience) == 2
+        assert len(rig.node.matches.held[code].subscribers) == 2

@@ -1,5 +1,6 @@
 """While a slot moves, work is done whole, or refused with nothing changed."""
 
+import asyncio
 from contextlib import contextmanager
 from itertools import count
 
@@ -10,18 +11,18 @@ from hotcold_protocol.rules.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.forget import forget
 from hotcold_server.admin.walk import Walk
-from hotcold_server.records import projector
-from hotcold_server.records.projector import count_finished
-from hotcold_server.records.queries import Records
+from hotcold_server.live.listings import index_entry
 from hotcold_server.store import keys, scan
-from hotcold_server.store.log import Append, Log, head_of, indexes
-from hotcold_server.store.places import Place, open_store
+from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.store.indexes import IndexEntry
+from hotcold_server.store.record_queries import RecordQueries
+from hotcold_server.store.streams import EMPTY, Stream, version_after
 from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.stores import Cluster, side_by_side
 from tests.support.games import START
-from tests.support.nodes import store_game
 from tests.support.processes import wait_for
 from tests.support.seasons import all_records, played
+from tests.support.stores import StoreParts
 
 pytestmark = pytest.mark.timeout(300)
 
@@ -33,18 +34,17 @@ STORED = [*IN_THE_SLOT, *(game for game in GAMES[:9] if game not in IN_THE_SLOT)
 
 
 @pytest.fixture
-async def log(cluster):
-    async with open_store(Place(redis=cluster.url)) as store:
-        store.shards.timeout = store.shards.move_seconds = 20
-        yield Log(store.shards)
+async def store(cluster):
+    async with open_store(StoreConfig(redis=cluster.url)) as opened:
+        opened.shards.timeout = opened.shards.move_seconds = 20
+        yield StoreParts(opened)
 
 
 @pytest.fixture
-async def stocked(cluster, log):
+async def stocked(cluster, store):
     assert len(IN_THE_SLOT) > 1
-    for game in STORED:
-        await store_game(log, game)
-    await count_finished(log, [game.state for game in STORED], [game.code for game in STORED])
+    await store.add(*STORED)
+    await store.project()
     return cluster
 
 
@@ -114,9 +114,9 @@ STAGES = ["migrating", "half moved", "just moved"]
 @pytest.mark.parametrize("tag", [TAG, keys.RECORDS])
 @pytest.mark.parametrize("stage", STAGES)
 async def test_each_command_is_whole_or_refused_with_nothing_changed(
-    stocked, log, stage, tag, tmp_path
+    stocked, store, stage, tag, tmp_path
 ):
-    cluster, records = stocked, Records(log.shards, lambda: START)
+    cluster, records = stocked, RecordQueries(store.shards, lambda: START)
     logs, answers = cluster.streams(), await all_records(records)
     last_good, more = tmp_path / "last good", tmp_path / "more"
     last_good.write_text("the last good dump")
@@ -149,20 +149,22 @@ async def test_each_command_is_whole_or_refused_with_nothing_changed(
         assert (await records.profile("ana", None)).name == FORGOTTEN
 
 
-async def test_a_name_is_erased_whole_in_a_slot_that_began_to_move_after_the_search(stocked, log):
+async def test_a_name_is_erased_whole_in_a_slot_that_began_to_move_after_the_search(stocked, store):
     class Late(Walk):
-        async def batches(self, codes):
+        async def logs(self, codes):
             with slot_at("migrating", stocked):
-                async for batch in super().batches(codes):
-                    yield batch
+                async for each in super().logs(codes):
+                    yield each
 
     lengths = {code: len(events) for code, events in stocked.streams().items()}
-    assert await forget(log, Late(log, lambda *_: None), "ana", START) == len(STORED)
+    assert await forget(
+        store.events, store.records, Late(store.events, lambda *_: None), "ana", START
+    ) == len(STORED)
     assert {code: len(events) for code, events in stocked.streams().items()} == lengths
     assert b"Ana" not in b"".join(map(b"".join, stocked.streams().values()))
 
 
-async def test_a_slot_that_moves_between_two_masters_searches_is_found(stocked, log, monkeypatch):
+async def test_a_slot_that_moves_between_two_masters_searches_is_found(stocked, store, monkeypatch):
     search, searched, moves = scan._scan, [], count()
 
     async def search_while_the_slot_runs_ahead(shards, address, pattern):
@@ -176,16 +178,15 @@ async def test_a_slot_that_moves_between_two_masters_searches_is_found(stocked, 
         return await search(shards, address, pattern)
 
     monkeypatch.setattr(scan, "_scan", search_while_the_slot_runs_ahead)
-    assert await log.codes() == sorted(game.code for game in STORED)
+    assert await store.events.codes() == sorted(game.code for game in STORED)
     assert len(searched) > 3
 
 
 @pytest.mark.parametrize("stage", ["half moved", "just moved"])
 async def test_a_match_on_a_master_that_had_no_slots_is_not_left_out(tmp_path, stage):
     with Pair(tmp_path) as pair:
-        async with open_store(Place(redis=pair.url)) as store:
-            for game in STORED:
-                await store_game(Log(store.shards), game)
+        async with open_store(StoreConfig(redis=pair.url)) as store:
+            await StoreParts(store).add(*STORED)
         logs = pair.streams()
         with slot_at(stage, pair):
             done = admin(pair, "dump", "-")
@@ -193,13 +194,12 @@ async def test_a_match_on_a_master_that_had_no_slots_is_not_left_out(tmp_path, s
 
 
 async def test_appends_that_empty_an_index_and_fill_it_again_are_whole_in_a_moving_slot(
-    cluster, log
+    cluster, store
 ):
     ending, following = IN_THE_SLOT[:2]
     for game in (ending, following):
-        first = game.events[:1]
-        index = indexes(game.code, None, START)
-        await log.append([(TAG, Append(keys.stream(game.code), "", 1, index=index), first)])
+        stream = Stream.of_match(game.code)
+        await store.events.append(stream, EMPTY, game.events[:1], IndexEntry(START))
     # A script runs in a moving slot only if all its keys are still there.
     source = cluster.master_of(TAG)
     source.ask("ZREM", keys.index(TAG, "deadlines"), following.code)
@@ -208,20 +208,21 @@ async def test_appends_that_empty_an_index_and_fill_it_again_are_whole_in_a_movi
         source.ask("ZADD", keys.index(TAG, name), 0, ending.code)
 
     def rest_of(game):
-        index = indexes(game.code, game.state, None, just_ended=True)
-        head, events = head_of(game.events[0]), game.events[1:]
-        return TAG, Append(keys.stream(game.code), head, len(events), index=index), events
+        index = index_entry(game.state, None, just_ended=True)
+        expected = version_after(EMPTY, game.events[:1])
+        return store.events.append(Stream.of_match(game.code), expected, game.events[1:], index)
 
     with slot_at("migrating", cluster):
-        assert await log.append([rest_of(ending), rest_of(following)]) == ["accepted"] * 2
+        results = await asyncio.gather(rest_of(ending), rest_of(following))
+    assert [result.outcome for result in results] == ["accepted"] * 2
     assert sorted(cluster.indexed("outbox")) == sorted([ending.code, following.code])
 
 
-async def test_a_seat_is_counted_whole_while_the_records_slot_is_moving(cluster, log):
+async def test_a_seat_is_counted_whole_while_the_records_slot_is_moving(cluster, store):
     wins, loss = played(5, {"ana": [2] * 5}), played(9, {"ana": [0]})
-    await count_finished(log, [wins.state, loss.state], [])
+    await store.count(wins, loss)
     # An earlier loss takes over the only run of wins: one entry goes, and another comes.
     with slot_at("migrating", cluster, keys.RECORDS):
-        await projector.count(log.shards, [played(1, {"ana": [0]}).state], [0])
-    (bests,) = (await Records(log.shards, lambda: START).profile("ana", None)).bests
+        await store.count(played(1, {"ana": [0]}))
+    (bests,) = (await RecordQueries(store.shards, lambda: START).profile("ana", None)).bests
     assert (bests.rounds, bests.streak, bests.best_streak) == (7, 0, 5)

@@ -19,9 +19,9 @@ from tests.faults.stores import PATIENCE
 
 pytestmark = pytest.mark.timeout(600)
 
-HEAD_CHECK = "if head ~= append.head then"
+HEAD_CHECK = "if version ~= append.expected then"
 # The same lines are how a node reads a log, so they stay for a call that appends nothing.
-ONLY_WHEN_READING = "if append.count == 0 and head ~= append.head then"
+ONLY_WHEN_READING = "if append.count == 0 and version ~= append.expected then"
 
 
 async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):

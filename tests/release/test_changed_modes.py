@@ -19,7 +19,7 @@ from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.records.entries import RecordKeys, entries
+from hotcold_server.projections.records import seat_records
 from tests.release.test_format_1 import lines_of
 from tests.support.games import Table, person, table
 
@@ -73,7 +73,7 @@ def all_that_follows_from(export):
         None if state.settings.rules.reverse else review(log.events, 1),
         guesses_csv(log.events) + rounds_csv(log.events),
         how_to_play(state.settings),
-        list(entries(state, RecordKeys(0))),
+        list(seat_records([state])),
     )
 
 

@@ -16,8 +16,9 @@ from hotcold_protocol.analysis.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.terminal.identity import load_token
 from hotcold_protocol.wire.codec import encode
-from hotcold_server.admin.dump import Importer, read_dump
-from hotcold_server.store.places import Place
+from hotcold_server.admin.commands import Admin
+from hotcold_server.admin.dump import read_dump
+from hotcold_server.store.config import StoreConfig
 from tests.support.nodes import Rig
 from tests.support.processes import HOTCOLD, require
 
@@ -56,16 +57,20 @@ async def opened(request, tmp_path):
     if request.param == "data folder":
         require("redis-server", "valkey-server")
         folder = shutil.copytree(FILES / "games", tmp_path / "games")
-    async with Rig(Place(data_dir=folder, memory=not folder)) as rig:
+    async with Rig(StoreConfig(data_dir=folder, memory=not folder)) as rig:
         rig.ahead_ms = EXPECTED["now"] - rig.clock()
         await rig.start()
         if not folder:
-            await Importer(rig.node.log, rig.clock()).add(read_dump(lines_of("dump.jsonl")))
+            await (
+                Admin(rig.node.store, clock=rig.clock)
+                .importer()
+                .add(read_dump(lines_of("dump.jsonl")))
+            )
         yield rig
 
 
 async def test_a_store_opens_whole_and_its_player_plays_on(opened):
-    logs = await opened.node.log.read(await opened.node.log.codes())
+    logs = await opened.store.read_all()
     stored = [json.loads(encode(event)) for steps in logs for event, _ in steps]
     assert holds(stored, [*map(json.loads, lines_of("dump.jsonl")[1:-1])])
     for mode in MODES:

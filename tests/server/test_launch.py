@@ -35,5 +35,5 @@ def test_the_addresses_printed_are_those_served(host, bound, printed, monkeypatc
 
 async def test_any_loopback_address_is_said_to_be_for_this_machine_only(rig):
     node = await rig.start(host="127.1")
-    assert node.gate.addresses == [("127.0.0.1", node.port)]
-    assert "Only this machine" in greeting("127.1", node.gate.addresses)
+    assert node.addresses == [("127.0.0.1", node.port)]
+    assert "Only this machine" in greeting("127.1", node.addresses)

@@ -12,10 +12,12 @@ from itertools import count
 from websockets.asyncio.client import connect
 
 from hotcold_protocol.rules.fairness import SALTS
-from hotcold_server.node import Config, running_node, system_clock
+from hotcold_server.clock import system_clock
+from hotcold_server.config import Config
+from hotcold_server.node import running_node
 from hotcold_server.store import keys
-from hotcold_server.store.log import Append, indexes
-from hotcold_server.store.places import Place, open_store
+from hotcold_server.store.config import StoreConfig, open_store
+from tests.support.stores import StoreParts
 
 
 async def eventually(condition, seconds=30):
@@ -26,14 +28,6 @@ async def eventually(condition, seconds=30):
             if result := await result if asyncio.iscoroutine(result) else result:
                 return result
             await asyncio.sleep(0.01)
-
-
-async def store_game(log, game):
-    """Writes a game that was played through the rules, as a node would have."""
-    state = game.state
-    index = indexes(state.code, state, None if state.ended else state.at, just_ended=True)
-    append = Append(keys.stream(state.code), "", len(game.events), index=index)
-    assert await log.append([(keys.partition(state.code), append, game.events)]) == ["accepted"]
 
 
 class Wire:
@@ -82,8 +76,8 @@ class Wire:
 class Rig:
     """Nodes on one store. The secret is the `secret_index`-th of its range: 37 of 1–100."""
 
-    def __init__(self, place=None):
-        self.place, self.stack = place or Place(memory=True), AsyncExitStack()
+    def __init__(self, store_config=None):
+        self.store_config, self.stack = store_config or StoreConfig(memory=True), AsyncExitStack()
         self.secret_index, self.ahead_ms = 36, 0
         self.nodes = []
 
@@ -98,6 +92,10 @@ class Rig:
         return self.nodes[0]
 
     @property
+    def store(self):
+        return StoreParts(self.node.store)
+
+    @property
     def url(self):
         return f"http://127.0.0.1:{self.node.port}"
 
@@ -108,7 +106,7 @@ class Rig:
         return secrets.randbelow(below) if below == SALTS else self.secret_index % below
 
     async def start(self, clock=None, **config):
-        store = await self.stack.enter_async_context(open_store(self.place))
+        store = await self.stack.enter_async_context(open_store(self.store_config))
         # A busy test machine is no outage.
         store.shards.timeout = 20
         config = Config(**{"port": 0, "commands_per_second": 0, **config})
@@ -154,4 +152,4 @@ class Rig:
 
     async def redis(self, code, *command):
         """Runs a command on the shard of this match."""
-        return await self.node.log.shards.ask(keys.partition(code), command)
+        return await self.store.shards.ask(keys.partition(code), command)

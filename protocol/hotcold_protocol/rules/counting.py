@@ -2,6 +2,16 @@
 
 from hotcold_protocol.rules.state import Match, Round
 
+LEAST_ROUNDS = 5
+PRIOR_GUESSES = 8
+MISS_GUESSES = 15
+METHOD = (
+    f"Average guesses a round, lowest first, from {LEAST_ROUNDS} rounds on. Everyone starts with "
+    f"{LEAST_ROUNDS} rounds of {PRIOR_GUESSES} guesses, so luck fades and skill stays. A round "
+    f"not found counts as {MISS_GUESSES}. Only rounds played alone count, at the mode's own "
+    "range and assist, and no sprint or daily number."
+)
+
 
 def counted_rounds(state: Match, player: str) -> list[Round]:
     """The player's finished rounds. One that they had alone and never touched is not among them."""

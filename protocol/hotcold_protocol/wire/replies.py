@@ -78,6 +78,7 @@ class Close(IntEnum):
     """Why the server closed a socket."""
 
     PROTOCOL_ERROR = 1002
+    NOT_TEXT = 1007
     TOO_BIG = 1009
     SILENT = 1011
     RESTARTING = 1012
@@ -88,9 +89,10 @@ class Close(IntEnum):
 
 CLOSE_MEANINGS: dict[Close, tuple[bool, str]] = {
     Close.PROTOCOL_ERROR: (False, "The bytes were not WebSocket frames."),
+    Close.NOT_TEXT: (False, "A text frame was not UTF-8."),
     Close.TOO_BIG: (False, "A message was over the size limit."),
     Close.SILENT: (True, "Pings went unanswered."),
-    Close.RESTARTING: (True, "The node is stopping."),
+    Close.RESTARTING: (True, "The node is stopping, or is too old for one of your matches."),
     Close.NODE_FULL: (True, "The node has all the sockets that it takes."),
     Close.NO_HELLO: (False, "No `hello` came in time."),
     Close.TOO_SLOW: (True, "You read too slowly. Come back with `after`."),

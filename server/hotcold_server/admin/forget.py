@@ -1,75 +1,47 @@
-"""Erasing a player's name. It is the one change ever made to stored events, and none is judged."""
-
-import asyncio
-import re
-from contextlib import suppress
+"""Erases a player's name. That is the only change ever made to stored events."""
 
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.names import FORGOTTEN
 from hotcold_protocol.wire.events import Event, PlayerJoined, PlayerRenamed
 from hotcold_server.admin.walk import Walk
-from hotcold_server.records.entries import RecordKeys
-from hotcold_server.records.projector import generations
-from hotcold_server.store import keys
-from hotcold_server.store.endpoint import Address
-from hotcold_server.store.log import Log, Step, entries, head_of
-from hotcold_server.store.scripts import Script
-from hotcold_server.store.shards import BROKEN, Shards
-
-_REWRITE = Script("rewrite")
-_REWRITING = rb"aof_rewrite_(in_progress|scheduled):1"
+from hotcold_server.store.events import EventStore
+from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.records import Records
+from hotcold_server.store.streams import Stream
 
 
-async def forget(log: Log, walk: Walk, player: str, now: int) -> int | None:
+async def forget(
+    store: EventStore, records: Records, walk: Walk, player: str, now: int
+) -> int | None:
     """Says in how many matches the name was erased, or None if it was nowhere."""
-    shards, erased = log.shards, 0
-    codes = await log.codes()
+    erased, newer = 0, []
+    codes = await store.codes()
     while codes:
         grown = []
-        async for logs in walk.batches(codes):
-            for steps in logs:
-                events = _without_name(steps, player)
-                if events == [event for event, _ in steps]:
-                    continue
-                code = events[0].match
-                rewrite = _REWRITE([keys.stream(code)], head_of(events[-1]), *entries(events))
-                if await shards.ask(keys.partition(code), rewrite):
+        async for raw, match in walk.logs(codes):
+            if match is None:
+                newer += [raw.code] * any(player.encode() in event for event in raw.payloads)
+            elif (events := _without_name(match, player)) != match.events:
+                if await store.rewrite(Stream.of_match(raw.code), raw.version, events):
                     erased += 1
                 else:
-                    grown.append(code)
+                    grown.append(raw.code)
         codes = grown
-    in_records = False
-    for generation in await generations(shards):
-        profile = RecordKeys(generation).of_player(player)
-        name = await shards.ask(keys.RECORDS, ("HGET", profile, "name"))
-        in_records |= name not in (None, FORGOTTEN.encode())
-        if erased or in_records:
-            erase = ("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
-            await shards.ask(keys.RECORDS, erase)
-    if not (erased or in_records):
-        return None
-    for address in shards.addresses:
-        await _rewrite_files(shards, address)
-    return erased
+    found = erased or await records.has_name(player)
+    if found:
+        await records.erase_name(player, now)
+        await store.purge_files()
+    if newer:
+        raise OSError(
+            f"The name is still in {', '.join(newer)}, which only a newer hotcold can read. "
+            "Run this again with that one."
+        )
+    return erased if found else None
 
 
-async def _rewrite_files(shards: Shards, address: Address) -> None:
-    """A shard's append-only files have the old events until they are rewritten."""
-
-    async def finished() -> None:
-        while re.search(_REWRITING, await shards.ask_server(address, "INFO", "persistence")):
-            await asyncio.sleep(0.05)
-
-    # A managed Redis may decline. A rewrite that is under way began with the name in it.
-    with suppress(*BROKEN):
-        await finished()
-        await shards.ask_server(address, "BGREWRITEAOF")
-        await finished()
-
-
-def _without_name(steps: list[Step], player: str) -> list[Event]:
-    state = steps[-1][1]
+def _without_name(match: MatchLog, player: str) -> list[Event]:
+    state = match.state
     ghost = state.created.hidden.ghost if state.created.hidden else None
     seats = {player}
     if ghost and ghost.player == player:
@@ -78,5 +50,5 @@ def _without_name(steps: list[Step], player: str) -> list[Event]:
         replace(event, name=FORGOTTEN)
         if isinstance(event, PlayerJoined | PlayerRenamed) and event.player in seats
         else event
-        for event, _ in steps
+        for event in match.events
     ]

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 import typer
 
 from hotcold_server.cli.common import Failure, run
-from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_place
+from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_store
 
 if TYPE_CHECKING:
-    from hotcold_server.admin.walk import Progress, Walk
-    from hotcold_server.store.log import Log
+    from hotcold_server.admin.commands import Admin
+    from hotcold_server.admin.walk import Progress
+    from hotcold_server.store.config import Store
 
 app = typer.Typer(help="Back up, restore and repair a store.", no_args_is_help=True)
 
@@ -30,29 +31,28 @@ def _matches(count: int) -> str:
 
 
 @asynccontextmanager
-async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncIterator["Log"]:
-    """The store's log. Only for a command that adds games may its folder be `new`."""
+async def _opened(redis: str | None, data_dir: Path | None, new: bool) -> AsyncIterator["Store"]:
+    """Only for a command that adds games may the store's folder be `new`."""
     from hotcold_server.logs import log_nothing
-    from hotcold_server.store.log import Log
-    from hotcold_server.store.places import default_folder, open_store
+    from hotcold_server.store.config import default_folder, open_store
+    from hotcold_server.store.errors import Unavailable
     from hotcold_server.store.scan import require_steady
-    from hotcold_server.store.shards import Unavailable
 
     log_nothing()
-    place = chosen_place(redis, data_dir)
+    config = chosen_store(redis, data_dir)
     if not redis:
-        folder = place.data_dir or default_folder()
+        folder = config.data_dir or default_folder()
         if not new and not folder.is_dir():
             raise Failure(f"There are no games in {folder}. Name a store: --data-dir or --redis.")
-        place = place._replace(data_dir=folder)
-    async with open_store(place, share=True, for_node=False) as store:
+        config = config._replace(data_dir=folder)
+    async with open_store(config, share=True, for_node=False) as store:
         for warning in store.warnings if not redis else ():
             print(f"hotcold: {warning}", file=sys.stderr)
         # A slot that starts to move once the work has begun is waited for.
         store.shards.timeout = store.shards.move_seconds = PATIENCE_SECONDS
         try:
             await require_steady(store.shards)
-            yield Log(store.shards)
+            yield store
         except Unavailable as error:
             raise Failure(
                 f"Cannot go on with {store.description}: {error.cause.removesuffix('.')}. "
@@ -71,17 +71,15 @@ def _progress_bar(doing: str) -> Iterator["Progress"]:
 
 
 @asynccontextmanager
-async def _walking(
-    doing: str, redis: str | None, data_dir: Path | None
-) -> AsyncIterator[tuple["Log", "Walk"]]:
-    from hotcold_server.admin.walk import Walk
+async def _walking(doing: str, redis: str | None, data_dir: Path | None) -> AsyncIterator["Admin"]:
+    from hotcold_server.admin.commands import Admin
 
-    async with _opened(redis, data_dir, new=False) as log:
+    async with _opened(redis, data_dir, new=False) as store:
         with _progress_bar(doing) as progress:
-            walk = Walk(log, progress)
-            yield log, walk
-    if walk.damaged:
-        raise Failure(f"All was done but for these damaged matches: {', '.join(walk.damaged)}.")
+            admin = Admin(store, progress)
+            yield admin
+    if damaged := admin.walk.damaged:
+        raise Failure(f"All was done but for these damaged matches: {', '.join(damaged)}.")
 
 
 def _is_stream(file: Path) -> bool:
@@ -123,13 +121,12 @@ def dump(
     data_dir: DataDirOption = None,
 ) -> None:
     """Write every game to a file. It holds open rounds' secrets, so only you may read it."""
-    from hotcold_server.admin.dump import dump
 
     async def work() -> None:
-        async with _walking("Dumping", redis, data_dir) as (_, walk):
+        async with _walking("Dumping", redis, data_dir) as admin:
             streamed = _is_stream(file)
             with _opened_file(file, "wb") if streamed else _replacing(file) as output:
-                written = await dump(walk, output)
+                written = await admin.dump(output)
             where = "stdout" if file == _DASH else file
             print(f"Dumped {_matches(written)} to {where}.", file=sys.stderr if streamed else None)
 
@@ -145,8 +142,9 @@ def import_(
     data_dir: DataDirOption = None,
 ) -> None:
     """Restore a dump's games into a store. Importing twice changes nothing."""
-    from hotcold_server.admin.dump import Importer, read_dump
-    from hotcold_server.node import system_clock
+    from hotcold_server.admin.commands import Admin
+    from hotcold_server.admin.dump import read_dump
+    from hotcold_server.admin.importer import Importer
 
     def lines(progress: "Progress") -> Iterator[str]:
         done, size = 0, 0 if file == _DASH else file.stat().st_size
@@ -161,8 +159,8 @@ def import_(
     async def work(progress: "Progress") -> Importer:
         # The file's first line is checked before a new data folder is made for it.
         logs = read_dump(lines(progress))
-        async with _opened(redis, data_dir, new=True) as log:
-            importer = Importer(log, system_clock())
+        async with _opened(redis, data_dir, new=True) as store:
+            importer = Admin(store).importer()
             try:
                 await importer.add(logs)
             finally:
@@ -182,13 +180,11 @@ def import_(
 @app.command()
 def rebuild(redis: RedisOption = None, data_dir: DataDirOption = None) -> None:
     """Make the records and leaderboards again from the stored games."""
-    from hotcold_server.admin.rebuild import rebuild
-    from hotcold_server.node import system_clock
 
     async def work() -> None:
-        async with _walking("Rebuilding", redis, data_dir) as (log, walk):
+        async with _walking("Rebuilding", redis, data_dir) as admin:
             began = time.monotonic()
-            counted = await rebuild(log.shards, walk, system_clock())
+            counted = await admin.rebuild()
             took = time.monotonic() - began
             print(f"Rebuilt the records from {_matches(counted)} in {took:.1f} s.")
 
@@ -202,12 +198,10 @@ def forget(
     data_dir: DataDirOption = None,
 ) -> None:
     """Erase a player's name from every game and record. The games still verify."""
-    from hotcold_server.admin.forget import forget
-    from hotcold_server.node import system_clock
 
     async def work() -> None:
-        async with _walking("Erasing", redis, data_dir) as (log, walk):
-            erased = await forget(log, walk, player.strip().lower(), system_clock())
+        async with _walking("Erasing", redis, data_dir) as admin:
+            erased = await admin.forget(player.strip().lower())
             if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
             print(f"Erased the name from {_matches(erased)} and from the records.")

@@ -4,21 +4,23 @@ from typing import Annotated
 
 import typer
 
-from hotcold_protocol.client.address import DEFAULT_PORT
 from hotcold_server.cli.common import run
-from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_place
+from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_store
+from hotcold_server.config import Config
 
 app = typer.Typer()
+
+_DEFAULT = Config()
 
 
 @app.command()
 def serve(
     host: Annotated[
         str, typer.Option(envvar="HOTCOLD_HOST", help="0.0.0.0 opens it to your network.")
-    ] = "127.0.0.1",
+    ] = _DEFAULT.host,
     port: Annotated[
         int, typer.Option(envvar="HOTCOLD_PORT", min=0, max=65535, help="0 takes a free one.")
-    ] = DEFAULT_PORT,
+    ] = _DEFAULT.port,
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
     memory: Annotated[
@@ -29,10 +31,10 @@ def serve(
         typer.Option(
             envvar="HOTCOLD_COMMANDS_PER_SECOND", min=0, help="For each socket; 0 turns it off."
         ),
-    ] = 50,
+    ] = _DEFAULT.commands_per_second,
     max_sockets: Annotated[
         int, typer.Option(envvar="HOTCOLD_MAX_SOCKETS", min=1, help="For this node.")
-    ] = 16_000,
+    ] = _DEFAULT.max_sockets,
     allow_origin: Annotated[
         list[str] | None,
         typer.Option(
@@ -60,11 +62,10 @@ def serve(
 ) -> None:
     """Run a node, and print the addresses to open."""
     from hotcold_server import launch
-    from hotcold_server.node import Config
 
-    place = chosen_place(redis, data_dir, memory)
+    store = chosen_store(redis, data_dir, memory)
     if wait_replicas and not redis:
         raise typer.BadParameter("--wait-replicas needs --redis: no other store has replicas.")
     origins = tuple(allow_origin or ())
     config = Config(host, port, commands_per_second, max_sockets, origins, retention_days)
-    run(launch.serve(place, config, wait_replicas))
+    run(launch.serve(store, config, wait_replicas))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from hotcold_server.store.places import Place
+    from hotcold_server.store.config import StoreConfig
 
 RedisOption = Annotated[
     str | None,
@@ -29,9 +29,9 @@ DataDirOption = Annotated[
 ]
 
 
-def chosen_place(redis: str | None, data_dir: Path | None, memory: bool = False) -> "Place":
-    from hotcold_server.store.places import Place
+def chosen_store(redis: str | None, data_dir: Path | None, memory: bool = False) -> "StoreConfig":
+    from hotcold_server.store.config import StoreConfig
 
     if sum(map(bool, (redis, data_dir, memory))) > 1:
         raise typer.BadParameter("give only one of --redis, --data-dir and --memory.")
-    return Place(redis, data_dir and data_dir.expanduser(), memory)
+    return StoreConfig(redis, data_dir and data_dir.expanduser(), memory)

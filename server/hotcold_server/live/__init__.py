@@ -1,1 +1,1 @@
-"""Matches in play on this node. All of it is a cache of the log."""
+"""The streams in play on this node. All of it is a cache of the store."""

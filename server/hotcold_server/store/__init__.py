@@ -1,1 +1,1 @@
-"""Where the log lives: Redis, its keys and its scripts."""
+"""The event store's interface, and Redis behind it. No Redis command is sent from elsewhere."""

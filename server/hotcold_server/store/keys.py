@@ -17,7 +17,7 @@ ALL_STREAMS = "hc:{??}:match:*"
 
 Index = Literal["deadlines", "live", "newest", "outbox", "ended"]
 """What each partition keeps beside its streams: each unfinished match's next time to wake, the
-public ones' listings and their order, the finished ones that the records lack, and all the
+public ones' listings and their order, the finished ones that the journal lacks, and all the
 finished ones."""
 
 
@@ -31,7 +31,7 @@ def key(tag: str, *parts: object) -> str:
 
 
 def stream(code: str) -> str:
-    """A match's log, and also the channel on which its appends are announced."""
+    """A match's log, and also the channel on which its appends are published."""
     return key(partition(code), "match", code)
 
 

@@ -13,7 +13,8 @@ from redis.crc import key_slot
 
 from hotcold_server.store import keys
 from hotcold_server.store.endpoint import Address
-from hotcold_server.store.shards import BROKEN, Shards, Unavailable, as_dict
+from hotcold_server.store.errors import Unavailable
+from hotcold_server.store.shards import BROKEN, Shards, as_dict
 
 PATIENCE_SECONDS = 3
 """How long a slot may take to land. A reshard moves most slots in far less."""

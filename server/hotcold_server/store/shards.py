@@ -18,10 +18,10 @@ from redis import exceptions as errors
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
 
-from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.logs import log
 from hotcold_server.store import keys
 from hotcold_server.store.endpoint import Address, Endpoint
+from hotcold_server.store.errors import Unavailable
 from hotcold_server.store.scripts import SOURCES, RedisCommand, Word
 
 Call = tuple[str, RedisCommand]
@@ -37,15 +37,6 @@ CONNECTIONS_PER_SHARD = 16
 
 BROKEN = (errors.RedisError, OSError, TimeoutError)
 _ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
-
-
-class Unavailable(Refusal):
-    """The store did not answer, so what it did is unknown."""
-
-    def __init__(self, cause: object) -> None:
-        why = "is out of memory" if isinstance(cause, errors.OutOfMemoryError) else "did not answer"
-        super().__init__("unavailable", f"The server's store {why}. Send that again.")
-        self.cause = str(cause) or "no answer in time"
 
 
 def as_dict(flat: list[Any]) -> dict[str, Any]:

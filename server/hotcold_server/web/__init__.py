@@ -1,1 +1,1 @@
-"""The HTTP routes."""
+"""HTTP: Starlette's routes on uvicorn, which hands WebSockets on to `sockets`."""

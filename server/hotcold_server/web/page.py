@@ -1,60 +1,76 @@
-"""The browser page's files, read and compressed once."""
+"""The routes of the browser page: its files, and the links that lead to it."""
 
-import gzip
-from collections.abc import Iterator
-from functools import cached_property
-from hashlib import sha256
-from http import HTTPStatus
+import mimetypes
+import re
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
-from websockets.http11 import Request, Response
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 
-from hotcold_server.web.responses import respond
+from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_server.web.responses import not_found
 
-# Not `mimetypes`: it asks the system, and some systems call JavaScript plain text.
-_TYPES = {
-    "html": "text/html; charset=utf-8",
-    "js": "text/javascript; charset=utf-8",
-    "css": "text/css; charset=utf-8",
-    "svg": "image/svg+xml",
-}
+# Some systems' own tables call JavaScript plain text, and browsers then refuse to run it.
+mimetypes.add_type("text/javascript", ".js")
+
+_ASK_EACH_TIME = {"Cache-Control": "no-cache"}
+"""So that no browser mixes the files of two versions."""
 
 
-class Asset:
-    def __init__(self, body: bytes, content_type: str) -> None:
-        self._body, self._type = body, content_type
-        self._tag = f'W/"{sha256(body).hexdigest()[:16]}"'
-
-    @cached_property
-    def _compressed(self) -> bytes:
-        return gzip.compress(self._body, mtime=0)
-
-    def response(self, request: Request) -> Response:
-        headers = {"Cache-Control": "no-cache", "ETag": self._tag, "Vary": "Accept-Encoding"}
-        body = self._body
-        if "gzip" in ",".join(request.headers.get_all("Accept-Encoding")):
-            body, headers["Content-Encoding"] = self._compressed, "gzip"
-        if self._tag not in request.headers.get_all("If-None-Match"):
-            return respond(body, self._type, headers=headers)
-        response = respond(body, self._type, HTTPStatus.NOT_MODIFIED, headers)
-        response.body = b""
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_ASK_EACH_TIME)
         return response
 
 
-def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Asset]]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _walk(entry, f"{prefix}{entry.name}/")
-        elif content_type := _TYPES.get(entry.name.rpartition(".")[2]):
-            yield prefix + entry.name, Asset(entry.read_bytes(), content_type)
+class _Gzip(GZipMiddleware):
+    """Starlette takes `gzip;q=0`, which refuses gzip, for a wish to have it."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        accepted = Headers(scope=scope).get("Accept-Encoding", "")
+        refused = re.search(r"gzip\s*;\s*[qQ]=0(\.0*)?\s*(,|$)", accepted)
+        await (self.app if refused else super().__call__)(scope, receive, send)
 
 
-def load_page() -> dict[str, Asset]:
-    """Each file by its path. `/m/` stands for every match's link."""
-    folder = files("hotcold_clients").joinpath("page")
-    index = folder.joinpath("index.html").read_bytes()
+def page_routes() -> list[BaseRoute]:
+    """The last of these takes any path of one part, so they go after all other routes."""
+    folder = Path(str(files("hotcold_clients") / "page"))
+    at_root = (folder / "index.html").read_bytes()
     # The base is relative, so the page finds its files under any proxy's sub-path.
-    deeper = index.replace(b'<base href="./"', b'<base href="../"')
-    html = _TYPES["html"]
-    return {"/": Asset(index, html), "/m/": Asset(deeper, html), **dict(_walk(folder, "/static/"))}
+    one_deeper = at_root.replace(b'<base href="./"', b'<base href="../"')
+
+    async def home(_: Request) -> Response:
+        return HTMLResponse(at_root, headers=_ASK_EACH_TIME)
+
+    async def link(_: Request) -> Response:
+        return HTMLResponse(one_deeper, headers=_ASK_EACH_TIME)
+
+    async def link_with_slash(request: Request) -> Response:
+        return RedirectResponse(f"../{_code(request)}", 302)
+
+    async def bare_code(request: Request) -> Response:
+        return RedirectResponse(f"m/{_code(request)}", 302)
+
+    compressed = [Middleware(_Gzip, minimum_size=200)]
+    return [
+        Route("/", home, middleware=compressed),
+        Route("/m/", link, middleware=compressed),
+        Route("/m/{code}", link, middleware=compressed),
+        Route("/m/{code}/", link_with_slash),
+        Mount("/static", _Files(directory=folder, follow_symlink=True), middleware=compressed),
+        Route("/{code}", bare_code),
+    ]
+
+
+def _code(request: Request) -> str:
+    if not is_code(code := read_code(request.path_params["code"])):
+        raise not_found()
+    return code

@@ -13,8 +13,10 @@ from playwright.async_api import expect
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.rules.fairness import SALTS
-from hotcold_server.node import Config, running_node, system_clock
-from hotcold_server.store.places import Place, open_store
+from hotcold_server.clock import system_clock
+from hotcold_server.config import Config
+from hotcold_server.node import running_node
+from hotcold_server.store.config import StoreConfig, open_store
 
 HOST = "hotcold.test"
 PHONE = {"width": 360, "height": 740}
@@ -68,7 +70,7 @@ class Site:
 
     async def start(self, place=None):
         self._node = AsyncExitStack()
-        store = await self._node.enter_async_context(open_store(place or Place(memory=True)))
+        store = await self._node.enter_async_context(open_store(place or StoreConfig(memory=True)))
         config = Config(port=self.port, commands_per_second=0)
         node = running_node(store, config, lambda: system_clock() + self.ahead_ms, self._draw)
         self.port = (await self._node.enter_async_context(node)).port

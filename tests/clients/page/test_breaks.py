@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Lock
 from hotcold_protocol.wire.replies import Error
-from hotcold_server.store.places import Place
+from hotcold_server.store.config import StoreConfig
 from tests.clients.page.relay import Relay
 from tests.clients.page.site import in_browser
 from tests.support.processes import require
@@ -85,18 +85,18 @@ async def test_the_page_follows_a_restart_a_rollback_and_a_match_that_is_gone(si
     require("redis-server", "valkey-server")
     games, backup = tmp_path / "games", tmp_path / "backup"
     await site.stop()
-    await site.start(Place(data_dir=games))
+    await site.start(StoreConfig(data_dir=games))
     ana = await site.visit()
     await ana.guess(50)
     await site.stop()
     shutil.copytree(games, backup)
     await ana.sees("Reconnecting")
     await ana.type(25)
-    await site.start(Place(data_dir=games))
+    await site.start(StoreConfig(data_dir=games))
     await expect(ana.history).to_have_text(["50", "25"])
 
     await site.stop()
-    await site.start(Place(data_dir=backup))
+    await site.start(StoreConfig(data_dir=backup))
     await ana.sees("went back to an earlier point")
     await expect(ana.history).to_have_text(["50"])
     await ana.guess(30)

@@ -20,7 +20,7 @@ async def halve(game):
 
 
 def cut_every_socket(rig):
-    for link in list(rig.node.gate.links):
+    for link in list(rig.node.connections.open):
         link.transport.abort()
 
 

@@ -9,20 +9,20 @@ import pytest
 
 from hotcold_protocol.analysis.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
-from hotcold_server.admin.forget import forget
+from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Walk
-from hotcold_server.records.projector import count_finished
 from hotcold_server.store import keys
-from hotcold_server.store.places import Place
+from hotcold_server.store.config import StoreConfig
 from tests.support.games import START
-from tests.support.nodes import Rig, store_game
+from tests.support.nodes import Rig
 from tests.support.processes import HOTCOLD
 from tests.support.seasons import all_records, played, season
 
 
 async def admin(rig, *words, status=0):
-    place = ["--redis", rig.place.redis] if rig.place.redis else ["--data-dir", rig.place.data_dir]
+    redis, folder, _ = rig.store_config
+    place = ["--redis", redis] if redis else ["--data-dir", folder]
     command = [HOTCOLD, "admin", *map(str, [*words, *place])]
     done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
     assert done.returncode == status, done.stderr
@@ -33,23 +33,21 @@ async def admin(rig, *words, status=0):
 @pytest.fixture
 async def rig(redis_rig):
     redis_rig.ahead_ms = START + 3_600_000 - redis_rig.clock()
-    games = season(30)
-    for game in games:
-        await store_game(redis_rig.node.log, game)
-    await redis_rig.node.projector.sweep()
+    await redis_rig.store.add(*season(30))
+    await redis_rig.store.project()
     return redis_rig
 
 
 @pytest.fixture
 async def other(rig, tmp_path):
-    async with Rig(Place(data_dir=tmp_path / "other")) as other:
+    async with Rig(StoreConfig(data_dir=tmp_path / "other")) as other:
         other.ahead_ms, other.secret_index = rig.ahead_ms, 80
         await other.start()
         yield other
 
 
 async def stored(rig):
-    return await rig.node.log.read(await rig.node.log.codes())
+    return await rig.store.read_all()
 
 
 async def test_a_dump_moves_every_game_and_importing_twice_changes_nothing(rig, other, tmp_path):
@@ -71,7 +69,7 @@ async def test_a_dump_moves_every_game_and_importing_twice_changes_nothing(rig, 
     await (await other.player(token=ana.token)).guess(unfinished, 37)
     bob = await other.player()
     today = (await bob.do("daily"))["match"]
-    assert other.node.matches.held[today].state.round.started.secret == 37
+    assert other.node.matches.held[today].history.state.round.started.secret == 37
 
 
 async def test_a_bad_dump_gives_what_it_can_and_says_where_it_broke(rig, other, tmp_path):
@@ -92,11 +90,11 @@ async def test_a_bad_dump_gives_what_it_can_and_says_where_it_broke(rig, other, 
 
 
 async def test_an_import_never_overwrites_another_game(rig, other, tmp_path):
-    await store_game(other.node.log, clash := played(0, {"eve": [1]}))
+    await other.store.add(clash := played(0, {"eve": [1]}))
     await admin(rig, "dump", tmp_path / "games.jsonl")
     said = await admin(other, "import", tmp_path / "games.jsonl", status=1)
     assert "Imported 29 matches" in said and clash.code in said
-    assert (await other.node.log.read([clash.code]))[0][-1][1] == clash.state
+    assert (await other.store.read(clash.code)).state == clash.state
 
 
 async def test_a_rebuild_gives_the_same_records_from_the_streams_alone(rig, redis_server):
@@ -112,18 +110,18 @@ async def test_a_rebuild_gives_the_same_records_from_the_streams_alone(rig, redi
 
 
 async def test_a_match_that_ends_during_a_rebuild_counts_once(rig):
-    log, late = rig.node.log, played(99, {"eve": [4]})
+    store, late = rig.store, played(99, {"eve": [4]})
 
     class Interrupted(Walk):
-        async def batches(self):
-            codes = await log.codes()
-            await store_game(log, late)
-            await count_finished(log, [late.state], [late.code])
-            async for batch in super().batches(codes):
+        async def logs(self):
+            codes = await store.events.codes()
+            await store.add(late)
+            await store.project()
+            async for log in super().logs(codes):
                 assert (await rig.node.records.profile("ana", None)).matches
-                yield batch
+                yield log
 
-    await rebuild(log.shards, Interrupted(log, lambda *_: None), rig.clock())
+    await rebuild(store.records, Interrupted(store.events, lambda *_: None), rig.clock())
     assert (await rig.node.records.profile("eve", None)).bests[0].spread == ((4, 1),)
 
 
@@ -158,7 +156,7 @@ async def test_a_damaged_match_is_named_and_the_rest_are_dumped(rig, tmp_path):
 
 
 async def test_a_forgotten_name_leaves_the_disk_with_no_node_running(tmp_path):
-    async with Rig(Place(data_dir=tmp_path / "games")) as rig:
+    async with Rig(StoreConfig(data_dir=tmp_path / "games")) as rig:
         await rig.start()
         zelda = await rig.player("Zelda")
         await zelda.guess(await zelda.create(), 37)
@@ -173,8 +171,7 @@ async def test_a_forgotten_name_leaves_the_disk_with_no_node_running(tmp_path):
 
 
 async def test_a_name_that_only_the_records_still_have_is_forgotten_too(rig):
-    while await rig.node.log.expire(rig.clock()):
-        pass
+    await rig.node.projections.expire(rig.clock())
     assert "from 0 matches and from the records" in await admin(rig, "forget", "ana")
     assert (await rig.json("/api/players/ana"))["name"] == "Forgotten player"
 
@@ -183,12 +180,12 @@ async def test_a_node_that_still_holds_a_forgotten_name_does_not_store_it_again(
     zelda = await rig.player("Zelda")
     code = await zelda.create()
     await zelda.do("unwatch", match=code)
-    await forget(rig.node.log, Walk(rig.node.log, lambda *_: None), zelda.id, rig.clock())
+    await Admin(rig.node.store, clock=rig.clock).forget(zelda.id)
     await zelda.guess(code, 37)
     assert (await zelda.do("get_stats"))["profile"]["name"] == "Forgotten player"
     rig.ahead_ms += 5
     await zelda.guess(await zelda.create(), 37)
-    await rig.node.projector.caught_up()
+    await rig.node.projections.caught_up("records", 30)
     assert (await zelda.do("get_stats"))["profile"]["name"] == "Zelda"
 
 
@@ -198,9 +195,9 @@ async def test_a_dash_is_a_pipe_and_no_file(rig, other, tmp_path):
         return subprocess.run(command, capture_output=True, check=True, cwd=empty, **options)
 
     (empty := tmp_path / "empty").mkdir()
-    dumped = run(["--redis", rig.place.redis], "dump", "-")
+    dumped = run(["--redis", rig.store_config.redis], "dump", "-")
     assert b"Dumped 30 matches" in dumped.stderr
-    assert run(["--redis", rig.place.redis], "dump", "/dev/stdout").stdout == dumped.stdout
-    run(["--data-dir", other.place.data_dir], "import", "-", input=dumped.stdout)
+    assert run(["--redis", rig.store_config.redis], "dump", "/dev/stdout").stdout == dumped.stdout
+    run(["--data-dir", other.store_config.data_dir], "import", "-", input=dumped.stdout)
     assert await stored(other) == await stored(rig)
     assert list(empty.iterdir()) == []

@@ -26,8 +26,8 @@ async def test_100_players_guess_at_once_and_each_gets_exactly_one_clue(rig):
         await player.wait_for(seq=202)
         assert [event["seq"] for event in player.events()] == list(range(1, 203))
         assert [clue["player"] for clue in player.events("clue") if "value" in clue] == [player.id]
-    (steps,) = await rig.node.log.read([code])
-    assert [node.matches.held[code].state for node in rig.nodes] == [steps[-1][1]] * 2
+    stored = await rig.store.read(code)
+    assert [node.matches.held[code].history.state for node in rig.nodes] == [stored.state] * 2
 
 
 async def test_ten_grab_the_last_seat_and_one_gets_it(rig):
@@ -80,11 +80,11 @@ async def test_a_spectator_who_takes_a_seat_elsewhere_gets_the_rivals_view(rig):
     assert "value" not in await tab.wait_for(type="clue")
 
 
-async def test_a_node_that_missed_an_announcement_does_not_refuse_a_good_guess(rig, monkeypatch):
+async def test_a_node_that_missed_a_published_append_does_not_refuse_a_good_guess(rig, monkeypatch):
     host, guest = await crowd(rig, 2)
     code = await host.create(seats=3)
     await guest.do("join", match=code)
-    monkeypatch.setattr(rig.nodes[1].matches.held[code], "hear", lambda _: None)
+    monkeypatch.setattr(rig.nodes[1].matches.held[code], "on_published", lambda _: None)
     await host.do("start", match=code)
     await guest.guess(code, 50)
     await host.guess(code, 25)
@@ -123,7 +123,7 @@ async def test_a_rolled_back_log_resets_subscribers_and_those_who_come_back(rig)
     lost = ana.events()[-1]
     kept = await rig.redis(code, "XRANGE", keys.stream(code), "-", lost["seq"] - 1)
     restore = [("XADD", keys.stream(code), id, *fields) for id, fields in kept]
-    await rig.node.log.shards.ask_all(
+    await rig.store.shards.ask_all(
         [(keys.partition(code), one) for one in [("DEL", keys.stream(code)), *restore]]
     )
     rig.ahead_ms += 5

@@ -19,8 +19,7 @@ async def walk_away(rig, player, code):
 
 
 async def last_stored(rig, code):
-    (steps,) = await rig.node.log.read([code])
-    return steps[-1][1]
+    return (await rig.store.read(code)).state
 
 
 async def ended(rig, code):
@@ -107,9 +106,9 @@ async def test_retention_deletes_old_finished_matches_and_keeps_their_records(ri
     rig.ahead_ms += 2 * DAY_MS + 1
     recent = await ana.create()
     await ana.guess(recent, 37)
-    await rig.node.projector.caught_up()
+    await rig.node.projections.caught_up("records", 30)
     await rig.node.expire()
-    assert await rig.node.log.codes() == [recent]
+    assert await rig.store.events.codes() == [recent]
     assert (await ana.do("get_stats"))["profile"]["matches"] == 2
 
 

@@ -5,7 +5,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from hotcold_server.live import matches, opening
+from hotcold_server.live import matches
+from hotcold_server.matchmaking.opening import Opener
 
 GUESS = '{"type":"guess","id":7,"match":"CODE","round":1,"value":%s}'
 
@@ -177,7 +178,7 @@ async def test_a_create_sent_again_subscribes_though_its_match_is_dropped_meanwh
         monkeypatch.setattr(matches, "LINGER_SECONDS", 60)
         assert code not in rig.node.matches.held
 
-    monkeypatch.setattr(opening, "_admit", slow_admission)
+    monkeypatch.setattr(Opener, "_admit", slow_admission)
     await ana.create(key="k")
     await ana.guess(code, 50)
     assert ana.heard[-2]["type"] == "clue"

@@ -11,7 +11,7 @@ from websockets.server import ServerProtocol
 from hotcold_server import limits
 from hotcold_server.live import matches
 from hotcold_server.live.match import LiveMatch
-from hotcold_server.sockets.link import Link
+from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.session import Session
 from hotcold_server.store import keys
 from tests.support.nodes import eventually
@@ -26,7 +26,7 @@ async def close_code(wire):
 
 async def pass_seconds(node, seconds):
     for _ in range(seconds):
-        await node.gate.inspect()
+        await node.connections.count_a_second()
 
 
 async def test_commands_past_the_rate_are_refused_before_they_are_read(rig):
@@ -45,17 +45,16 @@ async def test_a_socket_that_never_says_hello_is_closed(rig):
 async def test_a_player_who_thinks_for_five_minutes_stays_and_a_dead_peer_goes(rig):
     thinker, dead = await rig.player(), await rig.player()
     dead.socket.transport.pause_reading()
-    (link,) = [
-        link
-        for link in rig.node.gate.links
-        if link.transport.get_extra_info("peername") == thinker.socket.local_address
+    (connection,) = [
+        connection
+        for connection in rig.node.connections.open
+        if connection.transport.get_extra_info("peername") == thinker.socket.local_address
     ]
     for _ in range(300 // limits.PING_AFTER_SECONDS):
-        heard = link._heard
         await pass_seconds(rig.node, limits.PING_AFTER_SECONDS)
-        await eventually(lambda heard=heard: link._heard > heard)
+        await eventually(lambda: connection._silent_seconds < limits.PING_AFTER_SECONDS)
     await thinker.do("ping")
-    assert rig.node.matches.metrics.sockets == 1
+    assert rig.node.metrics.sockets == 1
 
 
 async def test_a_full_node_says_to_come_back(rig):
@@ -132,15 +131,15 @@ async def test_a_reader_that_lags_is_closed_and_resumes_with_no_gap(redis_rig, m
     await slow.ask("hello")
     await slow.do("watch", match=code)
     slow.socket.transport.pause_reading()
-    for link in rig.node.gate.links:
-        if link.transport.get_extra_info("peername") == small.getsockname():
-            link.transport.get_extra_info("socket").setsockopt(
+    for connection in rig.node.connections.open:
+        if connection.transport.get_extra_info("peername") == small.getsockname():
+            connection.transport.get_extra_info("socket").setsockopt(
                 socket.SOL_SOCKET, socket.SO_SNDBUF, 2048
             )
 
     for n in range(900):
         await ana.guess(code, -n)
-    assert rig.node.matches.metrics.slow_readers == 1
+    assert rig.node.metrics.slow_readers == 1
     slow.socket.transport.resume_reading()
     assert await close_code(slow) == 4001
 
@@ -177,13 +176,13 @@ async def test_sockets_and_matches_that_come_and_go_leave_nothing_behind(
     def alive(kind):
         return sum(type(one) is kind for one in gc.get_objects())
 
-    kinds = (Link, ServerProtocol, Session, LiveMatch)
+    kinds = (Connection, ServerProtocol, Session, LiveMatch)
     before = [alive(kind) for kind in kinds]
     await asyncio.gather(*map(visit, range(60)))
     monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
-    await eventually(lambda: len(rig.node.gate.links) == len(rig.node.matches.held) == 1)
-    assert len(rig.node.matches.held[code].audience) == 1
-    await rig.node.projector.caught_up()
+    await eventually(lambda: len(rig.node.connections.open) == len(rig.node.matches.held) == 1)
+    assert len(rig.node.matches.held[code].subscribers) == 1
+    await rig.node.projections.caught_up("records", 30)
     assert [kind for kind, was in zip(kinds, before, strict=True) if alive(kind) > was] == []
 
 
@@ -191,9 +190,10 @@ async def test_stopping_answers_what_was_begun_and_says_to_reconnect(redis_rig):
     ana = await redis_rig.player()
     code = await ana.create()
     match = redis_rig.node.matches.held[code]
+    (connection,) = redis_rig.node.connections.open
     await redis_rig.redis(code, "CLIENT", "PAUSE", 300, "WRITE")
     id = await ana.send("guess", match=code, round=1, value=50)
-    await eventually(lambda: match.awaited or len(match.events) == 4)
+    await eventually(lambda: connection._receiver._in_flight or len(match.history.events) == 4)
     await redis_rig.node.stop()
     assert (await ana.wait_for(re=id))["type"] == "ok"
     assert await close_code(ana) == 1012

@@ -10,8 +10,8 @@ from structlog.testing import capture_logs
 
 from hotcold_server.store import shards
 from hotcold_server.store.checks import LEAST_ACL, ClockCheck
+from hotcold_server.store.config import StoreConfig, open_store
 from hotcold_server.store.endpoint import read_url
-from hotcold_server.store.places import Place, open_store
 from tests.docs.pages import page
 from tests.support.nodes import Rig
 from tests.support.processes import (
@@ -26,7 +26,7 @@ from tests.support.processes import (
 
 async def plays_a_race(url):
     """Across two nodes, with the records and the listing. Gives a player's id."""
-    async with Rig(Place(redis=url)) as rig:
+    async with Rig(StoreConfig(redis=url)) as rig:
         nodes = [await rig.start(), await rig.start()]
         ana, bob = [await rig.player(node=node) for node in nodes]
         code = await ana.create(seats=2, public=True)
@@ -127,7 +127,7 @@ def test_an_at_sign_is_allowed_where_it_cannot_end_a_password():
 async def test_a_server_that_says_nothing_is_said_to(monkeypatch):
     monkeypatch.setattr(shards, "TIMEOUT", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        place = Place(redis=f"redis://127.0.0.1:{silent.getsockname()[1]}")
+        place = StoreConfig(redis=f"redis://127.0.0.1:{silent.getsockname()[1]}")
         with pytest.raises(OSError, match="no answer in time"):
             async with open_store(place):
                 pass
@@ -168,7 +168,7 @@ async def test_a_tls_cluster_with_a_certificate_for_its_name_works(tmp_path, ann
 
 async def test_a_node_says_once_that_its_clock_is_off_and_once_that_it_is_back(redis_server):
     rig = Rig()
-    async with open_store(Place(redis=redis_server.url)) as store:
+    async with open_store(StoreConfig(redis=redis_server.url)) as store:
         check = ClockCheck(store.shards, rig.clock)
         with capture_logs() as said:
             for rig.ahead_ms in (0, 0, 60_000, 60_000, 0, 0, 0, -60_000):

@@ -8,11 +8,11 @@ import pytest
 from structlog.testing import capture_logs
 
 from hotcold_server.store import private
-from hotcold_server.store.log import Log
-from hotcold_server.store.places import Place, open_store
-from tests.support.nodes import Rig, eventually, store_game
+from hotcold_server.store.config import StoreConfig, open_store
+from tests.support.nodes import Rig, eventually
 from tests.support.processes import require, serve_fails
 from tests.support.seasons import season
+from tests.support.stores import StoreParts
 
 RELEASED = Path(__file__).parents[2] / "release/format1/games"
 
@@ -26,15 +26,15 @@ def folder(tmp_path):
 @pytest.fixture
 async def files(folder):
     """The append-only files of a folder with twenty games."""
-    async with open_store(Place(data_dir=folder)) as store:
+    async with open_store(StoreConfig(data_dir=folder)) as store:
         for game in season(20):
-            await store_game(Log(store.shards), game)
+            await StoreParts(store).add(game)
     return folder / "appendonlydir"
 
 
 async def opened(folder):
-    async with open_store(Place(data_dir=folder)) as store:
-        return len(await Log(store.shards).codes()), store.warnings
+    async with open_store(StoreConfig(data_dir=folder)) as store:
+        return len(await StoreParts(store).events.codes()), store.warnings
 
 
 def contents(files):
@@ -102,7 +102,7 @@ async def test_what_is_left_opens_on_request_and_with_a_warning(files):
 
 
 async def test_a_full_disk_is_named_once_and_play_goes_on_when_there_is_room(folder, monkeypatch):
-    async with Rig(Place(data_dir=folder)) as rig:
+    async with Rig(StoreConfig(data_dir=folder)) as rig:
         await rig.start()
         ana = await rig.player()
         code = await ana.create()

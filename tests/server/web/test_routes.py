@@ -29,7 +29,7 @@ async def test_head_has_the_length_and_no_body(rig):
     answer = await reader.read()
     writer.close()
     assert (
-        b" 200 " in answer and b"Content-Length: 3\r\n" in answer and answer.endswith(b"\r\n\r\n")
+        b" 200 " in answer and b"content-length: 3\r\n" in answer and answer.endswith(b"\r\n\r\n")
     )
 
 
@@ -100,7 +100,7 @@ async def test_metrics_count_what_happened(rig):
     ("sent", "status"),
     [
         (b"GET /api/daily HTTP/1.1\r\n\r\n", b"200"),
-        (b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", b"400"),
+        (b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", b"405"),
         (b"hello\r\n", b"400"),
     ],
 )

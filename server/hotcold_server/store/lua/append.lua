@@ -1,28 +1,40 @@
--- Appends to each match's stream if its head is the one that the caller decided on, and in the
--- same step announces the events and keeps the partition's indexes.
+-- Appends to each stream if it is at the version that the caller expects, and in the same step
+-- keeps the partition's indexes and publishes the events to other nodes.
 --
--- ARGV[1]  a JSON list of appends, with the fields of `Append` in log.py
--- ARGV[2]  the most entries to give back for one match
--- ARGV[3…] the entries of all the appends, as id, event, id, event…
+-- ARGV[1]  a JSON list of appends, with the fields of `Append` in batches.py
+-- ARGV[2]  the most events to give back for one stream
+-- ARGV[3]  the calling node's id
+-- ARGV[4…] the entries of all the appends, as id, event, id, event…
 --
 -- Gives for each append:
---   1                       the head was as expected, and the entries (if any) are in
---   {"behind", entries}     nothing was written: these entries follow the expected head
---   {"rolled_back"}         nothing was written: the stream does not hold the expected head
---   {"damaged"}             the key is no stream
+--   1                                           it was as expected, and the entries (if any) are in
+--   {"behind", version, reaches_end, event…}    these events follow the expected version
+--   {"rolled_back"}                             the stream does not hold the expected version
+--   {"rewritten"}                               it holds that entry, in another edition
+--   {"damaged"}                                 the key is no stream
 
-local appends, page = cjson.decode(ARGV[1]), ARGV[2]
+local appends, page, node = cjson.decode(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
 
-local function missed(append)
-  if append.head == "" then
-    return { "behind", redis.call("XRANGE", append.stream, "-", "+", "COUNT", page) }
-  end
-  local entries = redis.call("XRANGE", append.stream, append.head, "+", "COUNT", page)
-  if #entries == 0 or entries[1][1] ~= append.head then
+-- An entry is {id, {"e", event}}. Once a name has been erased, "edition" and a number follow.
+local function version_at(entry)
+  local edition = entry[2][4]
+  return edition and entry[1] .. "/" .. edition or entry[1]
+end
+
+local function conflict(append, version)
+  local id = string.match(append.expected, "^[^/]+")
+  local entries = redis.call("XRANGE", append.stream, id or "-", "+", "COUNT", id and page + 1 or page)
+  if id and (#entries == 0 or entries[1][1] ~= id) then
     return { "rolled_back" }
+  elseif id and version_at(entries[1]) ~= append.expected then
+    return { "rewritten" }
   end
-  table.remove(entries, 1)
-  return { "behind", entries }
+  local reached = version_at(entries[#entries])
+  local result = { "behind", reached, reached == version and 1 or 0 }
+  for place = id and 2 or 1, #entries do
+    result[#result + 1] = entries[place][2][2]
+  end
+  return result
 end
 
 -- Removals wait for the end of the script: see "Removing from a key" in scripts.py.
@@ -33,30 +45,33 @@ local function remove_later(command, key, code)
   table.insert(removals[key], code)
 end
 
-local function keep_indexes(index)
-  if index.wake then
-    redis.call("ZADD", index.deadlines, index.wake, index.code)
+-- The keys are those of `index_keys` in indexes.py.
+local function keep_indexes(stream, index)
+  local partition, code = string.match(stream, "^(.-}:)%a+:(.*)")
+  if index.wake_at then
+    redis.call("ZADD", partition .. "deadlines", index.wake_at, code)
   else
-    remove_later("ZREM", index.deadlines, index.code)
+    remove_later("ZREM", partition .. "deadlines", code)
   end
   if index.listing then
-    redis.call("HSET", index.live, index.code, index.listing)
-    redis.call("ZADD", index.newest, index.created_at, index.code)
+    redis.call("HSET", partition .. "live", code, index.listing)
+    redis.call("ZADD", partition .. "newest", index.created_at, code)
   else
-    remove_later("HDEL", index.live, index.code)
-    remove_later("ZREM", index.newest, index.code)
+    remove_later("HDEL", partition .. "live", code)
+    remove_later("ZREM", partition .. "newest", code)
   end
   if index.ended_at then
-    redis.call("ZADD", index.outbox, index.ended_at, index.code)
-    redis.call("ZADD", index.ended, index.ended_at, index.code)
+    redis.call("ZADD", partition .. "outbox", index.ended_at, code)
+    redis.call("ZADD", partition .. "ended", index.ended_at, code)
   end
 end
 
-local function announce(append, first, last)
+local function publish(append, first, last, edition)
   -- The caller has its own events already, so they are published only if somebody else listens.
   local listeners = redis.call("PUBSUB", "SHARDNUMSUB", append.stream)[2]
   if listeners > (append.listening and 1 or 0) then
-    local lines = { append.head }
+    local version = edition and ARGV[last - 1] .. "/" .. edition or ARGV[last - 1]
+    local lines = { append.expected .. " " .. version .. " " .. node }
     for place = first + 1, last, 2 do
       lines[#lines + 1] = ARGV[place]
     end
@@ -69,23 +84,28 @@ local function carry_out(append, first, last)
   if top.err then
     return { "damaged" }
   end
-  local head = top[1] and top[1][1] or ""
-  if head ~= append.head then
-    return missed(append)
+  local version = top[1] and version_at(top[1]) or ""
+  if version ~= append.expected then
+    return conflict(append, version)
   end
+  local edition = top[1] and top[1][2][4]
   for place = first, last, 2 do
-    redis.call("XADD", append.stream, ARGV[place], "e", ARGV[place + 1])
+    if edition then
+      redis.call("XADD", append.stream, ARGV[place], "e", ARGV[place + 1], "edition", edition)
+    else
+      redis.call("XADD", append.stream, ARGV[place], "e", ARGV[place + 1])
+    end
   end
   if append.index then
-    keep_indexes(append.index)
+    keep_indexes(append.stream, append.index)
   end
   if last > first then
-    announce(append, first, last)
+    publish(append, first, last, edition)
   end
   return 1
 end
 
-local results, first = {}, 3
+local results, first = {}, 4
 for number, append in ipairs(appends) do
   local last = first + 2 * append.count - 1
   results[number] = carry_out(append, first, last)

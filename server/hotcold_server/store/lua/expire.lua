@@ -1,4 +1,4 @@
--- Deletes a finished match, unless the records have yet to count it.
+-- Deletes a finished match, unless it has yet to reach the projections.
 
 local stream, outbox, ended = KEYS[1], KEYS[2], KEYS[3]
 local code = ARGV[1]

@@ -4,7 +4,7 @@
 -- KEYS[1]  who is waiting
 -- KEYS[2]  a hash of each player's latest pairing
 -- KEYS[3]  when each of those was made, so that old ones can be dropped
--- ARGV[1]  a JSON object with the fields of `_Seeking` in quick.py
+-- ARGV[1]  a JSON object with the fields of `_Seeking` in lobby.py
 --
 -- Gives the player's pairing, or nothing while they wait.
 

@@ -3,32 +3,36 @@
 -- Every step gives the same result in whatever order matches arrive, which is why a rebuild
 -- equals the records that grew live.
 --
--- ARGV[1]  a JSON object with the fields of `Entry` in entries.py. KEYS lists the keys it names.
+-- ARGV[1]  a JSON object that gives each of KEYS a name
+-- ARGV[2]  a JSON object with the fields of `SeatRecord` in records.py
+-- ARGV[3]  the rounds that put a player on a leaderboard. Each starts with as many…
+-- ARGV[4]  …of this many guesses.
 
-local entry = cjson.decode(ARGV[1])
+local key, seat = cjson.decode(ARGV[1]), cjson.decode(ARGV[2])
+local least_rounds, prior_guesses = tonumber(ARGV[3]), tonumber(ARGV[4])
 
 -- The line in the player's history is also the mark that this seat has been counted.
-if redis.call("ZLEXCOUNT", entry.history, "[" .. entry.stamp, "(" .. entry.stamp .. "~") > 0 then
+if redis.call("ZLEXCOUNT", key.history, "[" .. seat.stamp, "(" .. seat.stamp .. "~") > 0 then
   return 0
 end
-redis.call("ZADD", entry.history, "0", entry.stamp .. " " .. entry.played)
+redis.call("ZADD", key.history, "0", seat.stamp .. " " .. seat.played)
 
-local naming = entry.naming
-local claim, forgotten_at = unpack(redis.call("HMGET", entry.profile, "claim", "forgotten_at"))
+local naming = seat.naming
+local claim, forgotten_at = unpack(redis.call("HMGET", key.profile, "claim", "forgotten_at"))
 if naming.claim > (claim or "") then
-  redis.call("HSET", entry.profile, "claim", naming.claim, "bot", entry.bot)
+  redis.call("HSET", key.profile, "claim", naming.claim, "bot", seat.bot and "1" or "0")
   -- A node may have held this match, with the name in it, while the name was erased.
   if naming.since > tonumber(forgotten_at or "0") then
-    redis.call("HSET", entry.profile, "name", naming.name)
+    redis.call("HSET", key.profile, "name", naming.name)
   end
 end
 
 -- `runs` has for each loss the number of wins before the next loss. "!" is the start of time.
 local function count_streaks(bests)
   local rounds = {}
-  for key, stamps in pairs({ [bests.wins] = bests.won, [bests.losses] = bests.lost }) do
+  for set, stamps in pairs({ [key.wins] = bests.won, [key.losses] = bests.lost }) do
     for _, stamp in ipairs(stamps) do
-      redis.call("ZADD", key, "0", stamp)
+      redis.call("ZADD", set, "0", stamp)
       rounds[#rounds + 1] = stamp
     end
   end
@@ -36,7 +40,7 @@ local function count_streaks(bests)
   -- Other matches' rounds may lie between these, so each one's own run is counted again.
   local changed = {}
   for _, stamp in ipairs(rounds) do
-    local before = redis.call("ZREVRANGEBYLEX", bests.losses, "(" .. stamp, "-", "LIMIT", "0", "1")
+    local before = redis.call("ZREVRANGEBYLEX", key.losses, "(" .. stamp, "-", "LIMIT", "0", "1")
     changed[before[1] or "!"] = true
   end
   for _, stamp in ipairs(bests.lost) do
@@ -45,49 +49,47 @@ local function count_streaks(bests)
 
   local empty = {}
   for loss in pairs(changed) do
-    local following = redis.call("ZRANGEBYLEX", bests.losses, "(" .. loss, "+", "LIMIT", "0", "1")[1]
-    local wins = redis.call("ZLEXCOUNT", bests.wins, "(" .. loss, following and "(" .. following or "+")
+    local following = redis.call("ZRANGEBYLEX", key.losses, "(" .. loss, "+", "LIMIT", "0", "1")[1]
+    local wins = redis.call("ZLEXCOUNT", key.wins, "(" .. loss, following and "(" .. following or "+")
     if wins > 0 then
-      redis.call("ZADD", bests.runs, wins, loss)
+      redis.call("ZADD", key.runs, wins, loss)
     else
       empty[#empty + 1] = loss
     end
   end
   -- Removed last and at once: see "Removing from a key" in scripts.py.
   if #empty > 0 then
-    redis.call("ZREM", bests.runs, unpack(empty))
+    redis.call("ZREM", key.runs, unpack(empty))
   end
 end
 
-if entry.bests then
-  local bests = entry.bests
-  redis.call("SADD", bests.boards, bests.board)
+if seat.bests then
+  local bests = seat.bests
+  redis.call("SADD", key.boards, bests.board)
   for field, amount in pairs(bests.counts) do
-    redis.call("HINCRBY", bests.totals, field, amount)
+    redis.call("HINCRBY", key.totals, field, amount)
   end
-  if bests.score and bests.score > tonumber(redis.call("HGET", bests.totals, "score") or "0") then
-    redis.call("HSET", bests.totals, "score", bests.score)
+  if bests.score and bests.score > tonumber(redis.call("HGET", key.totals, "score") or "0") then
+    redis.call("HSET", key.totals, "score", bests.score)
   end
   count_streaks(bests)
 end
 
-if entry.ranked then
-  local ranked = entry.ranked
-  for _, board in ipairs(ranked.boards) do
-    local rounds = redis.call("HINCRBY", board.sums, entry.player .. ":rounds", board.rounds)
-    local cost = redis.call("HINCRBY", board.sums, entry.player .. ":cost", board.cost)
-    if rounds >= ranked.least_rounds then
-      local rating = (cost + ranked.prior_cost) / (rounds + ranked.least_rounds)
-      redis.call("ZADD", board.ranks, rating, entry.player)
-    end
+for number, board in ipairs(seat.ranked or {}) do
+  local sums, ranks = key["sums" .. number], key["ranks" .. number]
+  local rounds = redis.call("HINCRBY", sums, seat.player .. ":rounds", board.rounds)
+  local cost = redis.call("HINCRBY", sums, seat.player .. ":cost", board.cost)
+  if rounds >= least_rounds then
+    local rating = (cost + least_rounds * prior_guesses) / (rounds + least_rounds)
+    redis.call("ZADD", ranks, rating, seat.player)
   end
 end
 
-if entry.daily then
-  local daily = entry.daily
-  redis.call("HSET", daily.days, daily.day, daily.guesses)
-  if entry.bot == 0 then
-    redis.call("HINCRBY", daily.spread, daily.guesses, "1")
+if seat.daily then
+  local daily = seat.daily
+  redis.call("HSET", key.days, daily.day, daily.guesses)
+  if not seat.bot then
+    redis.call("HINCRBY", key.spread, daily.guesses, "1")
   end
 end
 return 1

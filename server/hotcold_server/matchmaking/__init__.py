@@ -1,0 +1,1 @@
+"""How a match comes to be: created, paired, daily, as a ghost or as a rematch."""

@@ -1,0 +1,80 @@
+"""Opens matches. Each way is safe to ask for twice, and from two nodes at once."""
+
+from itertools import count
+
+from msgspec.structs import replace
+
+from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.rules.decide import CODE_TAKEN, OfferRematch, Open, SeatPlayer
+from hotcold_protocol.rules.fairness import Draw, draw_secret
+from hotcold_protocol.rules.state import Player
+from hotcold_protocol.wire.commands import OfferGhost
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server import limits
+from hotcold_server.clock import Clock
+from hotcold_server.live.match import LiveMatch
+from hotcold_server.live.matches import Matches
+from hotcold_server.store.lobby import Lobby
+
+
+class Opener:
+    def __init__(self, matches: Matches, lobby: Lobby, clock: Clock, draw: Draw) -> None:
+        self._matches, self._lobby, self._clock, self._draw = matches, lobby, clock, draw
+
+    async def open(
+        self, sender: Player, opening: openings.Opening, counted: bool = False
+    ) -> LiveMatch:
+        """The match of this opening, new or found. A `counted` one is among the sender's limited
+        number of unfinished matches."""
+        for attempt in count():
+            code = match_code(opening.hidden.origin, attempt)
+            if counted:
+                await self._admit(sender.id, code)
+            # Got after the wait above, during which an idle match could be dropped.
+            match = self._matches.get(code)
+            try:
+                await match.ask(sender, Open(match.code, opening))
+                break
+            except Refusal as refusal:
+                if refusal.code != CODE_TAKEN:
+                    raise
+        return match
+
+    async def rematch(self, asker: Player, code: str) -> LiveMatch:
+        state = await self._matches.get(code).current()
+        # The next match exists before anyone is pointed to it.
+        following = await self.open(asker, openings.rematch(state, asker.id))
+        await self._matches.get(code).ask(asker, OfferRematch(following.code))
+        if asker.id in state.seats:
+            try:
+                await following.ask(replace(asker, name=state.own_name(asker.id)), SeatPlayer())
+            except Refusal as refusal:
+                # One who comes too late for a seat is still told where the others went.
+                if refusal.code != "match_full":
+                    raise
+        return following
+
+    async def daily(self, player: Player, token: str) -> LiveMatch:
+        day = self._clock() // DAY_MS
+        drawn = draw_secret(openings.daily_settings(), self._draw)
+        secret = await self._lobby.daily_secret(day, drawn)
+        return await self.open(player, openings.daily(player, token, day, secret))
+
+    async def offer_ghost(self, player: Player, command: OfferGhost) -> LiveMatch:
+        source = await self._matches.get(command.match).current()
+        return await self.open(
+            player, openings.ghost_offer(source, player.id, command, self._clock())
+        )
+
+    async def race_ghost(self, player: Player, token: str, code: str) -> LiveMatch:
+        offer = await self._matches.get(code).current()
+        return await self.open(player, openings.ghost_race(offer, player, token), counted=True)
+
+    async def _admit(self, player: str, code: str) -> None:
+        if not await self._lobby.admit(player, code, self._clock(), limits.OPEN_MATCHES):
+            raise Refusal(
+                "limit_reached",
+                f"You have {limits.OPEN_MATCHES} unfinished matches. Finish or leave one first.",
+            )

@@ -1,0 +1,71 @@
+"""From the end of a match to its projections: the outbox, the journal, and a runner for each."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from hotcold_server.logs import log
+from hotcold_server.projections.outbox import FinishedMatches, OutboxRelay
+from hotcold_server.projections.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
+from hotcold_server.store.events import EventStore
+from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.journal import Cursor, Journal
+from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.tasks import Tasks
+
+
+class Projections:
+    def __init__(
+        self,
+        projections: Sequence[Projection],
+        events: EventStore,
+        indexes: Indexes,
+        journal: Journal,
+        tasks: Tasks,
+    ) -> None:
+        self._finished = finished = FinishedMatches(events, indexes)
+        self.runners = {
+            one.name: ProjectionRunner(one, journal, finished.load) for one in projections
+        }
+        self.outbox = OutboxRelay(events, indexes, journal, finished, tasks, self._on_added)
+        self._indexes, self._journal = indexes, journal
+
+    async def caught_up(self, name: str, seconds: float = 0.5) -> None:
+        """Waits a little, until a projection has the matches that this node has ended."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not (self.outbox.idle and self.runners[name].caught_up):
+                    await asyncio.sleep(0.002)
+
+    async def apply_now(self, matches: Sequence[MatchLog]) -> None:
+        """Takes matches from the outbox through every projection, for a program with no runners
+        at work. Where a node has a projection's lease, it waits for that node."""
+        for match in matches:
+            self._finished.remember(match)
+        await self.outbox.relay([(match.state.code, match.version) for match in matches])
+        for runner in self.runners.values():
+            while not runner.caught_up:
+                await runner.advance()
+                await asyncio.sleep(0 if runner.caught_up else LEASED_POLL_SECONDS)
+
+    async def expire(self, ended_by: int) -> None:
+        """Deletes the matches that had ended by then, once every projection has had them."""
+        while codes := await self._indexes.outside_outbox(
+            await self._indexes.due("ended", ended_by)
+        ):
+            end = await self._journal.end()
+            if not await self._all_reach(end):
+                return
+            log.info("matches_expired", count=await self._indexes.delete_matches(codes))
+            await self._journal.trim(min(end, (ended_by, 0)))
+
+    async def _all_reach(self, end: Cursor) -> bool:
+        for _ in range(20):
+            if all([await self._journal.cursor(name) >= end for name in self.runners]):
+                return True
+            await asyncio.sleep(0.1)
+        return False
+
+    def _on_added(self, cursor: Cursor) -> None:
+        for runner in self.runners.values():
+            runner.on_added(cursor)

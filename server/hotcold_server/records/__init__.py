@@ -1,1 +1,0 @@
-"""Records and leaderboards, as projections of finished matches."""

@@ -1,0 +1,100 @@
+"""Serves reports. Each is made once, and kept for as long as its stream shows it to be current."""
+
+import asyncio
+from copy import copy
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_protocol.rules.decide import no_such_match
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server import limits
+from hotcold_server.clock import Clock
+from hotcold_server.reports.making import Export, Report, Wanted, make_report
+from hotcold_server.store.events import EventStore
+from hotcold_server.store.streams import EMPTY, Stream, Version
+from hotcold_server.tasks import Tasks
+from hotcold_server.workers import Workers, too_much_work
+
+
+class _Key(NamedTuple):
+    stream: Stream
+    wanted: Wanted
+    viewer: str | None
+
+
+class _Kept(NamedTuple):
+    report: Report
+    version: Version
+
+    def size(self) -> int:
+        content = self.report.content
+        return 1000 + (len(content) if isinstance(content, bytes) else 0)
+
+
+class Reports:
+    def __init__(self, store: EventStore, workers: Workers, clock: Clock, tasks: Tasks) -> None:
+        self._store, self._workers, self._clock, self._tasks = store, workers, clock, tasks
+        self._kept = LRUCache[_Key, _Kept](limits.REPORT_CACHE_BYTES, _Kept.size)
+        self._making: dict[_Key, asyncio.Task[Report]] = {}
+        # One long log at a time bounds the memory, and leaves a worker free for the short ones.
+        self._long_log = asyncio.Lock()
+
+    async def get(self, typed: str, wanted: Wanted, viewer: str | None = None) -> bytes:
+        """The report as spectators get it. Only one that is sealed from them is made for the
+        `viewer` alone, so a whole class shares one piece of work."""
+        if not is_code(code := read_code(typed)):
+            raise no_such_match()
+        key = _Key(Stream.of_match(code), wanted, None)
+        content = (await self._report(key)).content
+        if viewer and isinstance(content, Refusal) and content.code == "sealed":
+            content = (await self._report(key._replace(viewer=viewer))).content
+        if isinstance(content, Refusal):
+            raise copy(content)
+        return content
+
+    async def _report(self, key: _Key) -> Report:
+        # Work that began before this request may lack an event that the asker has seen. So it is
+        # waited for, and then checked like anything else that is kept.
+        if earlier := self._making.get(key):
+            await asyncio.shield(earlier)
+        if (kept := self._kept.get(key)) and await self._is_current(key.stream, kept):
+            return kept.report
+        if key not in self._making:
+            if len(self._making) >= limits.WAITING_JOBS:
+                raise too_much_work()
+            self._making[key] = self._tasks.start(self._make_and_keep(key))
+        return await asyncio.shield(self._making[key])
+
+    async def _is_current(self, stream: Stream, kept: _Kept) -> bool:
+        if kept.report.good_until and self._clock() >= kept.report.good_until:
+            return False
+        outcome = (await self._store.read(stream, kept.version, most=1)).outcome
+        return outcome == "accepted" or (outcome == "behind" and kept.report.final)
+
+    async def _make_and_keep(self, key: _Key) -> Report:
+        try:
+            kept = await self._make(*key)
+        finally:
+            del self._making[key]
+        if kept.size() <= self._kept.maxsize:
+            self._kept[key] = kept
+        return kept.report
+
+    async def _make(self, stream: Stream, wanted: Wanted, viewer: str | None) -> _Kept:
+        first = await self._store.read(stream, EMPTY)
+        if not first.missed:
+            raise no_such_match()
+        if first.reaches_end:
+            job = (stream.code, [b"\n".join(first.missed)], wanted, viewer, self._clock())
+            # A short export takes less time than sending it to a worker.
+            short = type(wanted) is Export
+            report = make_report(*job) if short else await self._workers.run(make_report, *job)
+            return _Kept(report, first.version)
+        async with self._long_log:
+            pages = []
+            async for page in self._store.pages(stream, first):
+                pages.append(b"\n".join(page.missed))
+            job = (stream.code, pages, wanted, viewer, self._clock())
+            return _Kept(await self._workers.run(make_report, *job), page.version)

@@ -1,0 +1,83 @@
+"""Makes a report from a stored log. Each starts from `view`, like every other way out.
+
+This runs in a worker process, so the analysis is imported only where a report needs it.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, assert_never
+
+from msgspec import Struct
+
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.view import revealed_round, view_log
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.events import Event
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.store.match_logs import fold_stored
+
+
+class Export(Struct, frozen=True):
+    """The log as JSON Lines."""
+
+
+class Table(Struct, frozen=True):
+    name: Literal["guesses", "rounds"]
+    decimal_comma: bool
+
+
+class RoundReview(Struct, frozen=True):
+    round: int
+
+
+Wanted = Export | Table | RoundReview
+
+
+class Report(NamedTuple):
+    content: bytes | Refusal
+    final: bool
+    """Whether later events leave it as it is."""
+    good_until: int | None
+    """When the daily number that it hides is unsealed."""
+
+
+def make_report(
+    code: str, pages: Sequence[bytes], wanted: Wanted, viewer: str | None, now: int
+) -> Report:
+    """Each of the `pages` has stored events, one to a line."""
+    events: list[Event] = []
+    state = None
+    for page in pages:
+        for payload in page.split(b"\n"):
+            event, state = fold_stored(code, state, payload)
+            events.append(event)
+    assert state
+    sealed_until = state.created.sealed_until
+    good_until = sealed_until if sealed_until and sealed_until > now else None
+    try:
+        content = _content(events, state, wanted, viewer, now)
+    except Refusal as refusal:
+        return Report(refusal.with_traceback(None), False, good_until)
+    final = type(wanted) is RoundReview or (type(wanted) is Table and state.ended is not None)
+    return Report(content, final, good_until)
+
+
+def _content(
+    events: list[Event], state: Match, wanted: Wanted, viewer: str | None, now: int
+) -> bytes:
+    match wanted:
+        case Export():
+            return b"".join(encode(event) + b"\n" for event in view_log(events, viewer, state, now))
+        case Table():
+            from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+
+            write = guesses_csv if wanted.name == "guesses" else rounds_csv
+            return write(view_log(events, viewer, state, now), wanted.decimal_comma)
+        case RoundReview():
+            from hotcold_protocol.analysis.review import review
+
+            round, _ = revealed_round(state, wanted.round, viewer, now)
+            assert round.ended
+            seen = view_log(events[: round.ended.seq], viewer, state, now)
+            return encode(review(seen, wanted.round))
+        case _:
+            assert_never(wanted)

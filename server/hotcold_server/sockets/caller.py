@@ -1,0 +1,80 @@
+"""Who is on a socket, and what they are subscribed to and waiting for."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hotcold_protocol.rules.state import Player
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server import limits
+from hotcold_server.live.match import LiveMatch
+from hotcold_server.live.subscribers import Reader, Subscription
+
+MOST_QUICK_WAITS = 4
+
+
+class Caller:
+    __slots__ = ("_gone", "_quick_waits", "_reserved", "player", "reader", "subscriptions", "token")
+
+    def __init__(self, reader: Reader, player: Player, token: str) -> None:
+        self.reader, self.player, self.token = reader, player, token
+        self.subscriptions: dict[str, tuple[LiveMatch, Subscription]] = {}
+        self._reserved: list[str] = []
+        self._quick_waits: list[asyncio.Event] = []
+        self._gone = False
+
+    async def subscribe(
+        self, match: LiveMatch, after: int = 0, after_at: int | None = None
+    ) -> None:
+        """Returns when the backlog has been sent. It replaces an earlier subscription there."""
+        if self._gone:
+            return
+        subscription = Subscription(self.reader, self.player.id)
+        # Added before the old one goes, so that the node stays subscribed to the stream.
+        match.subscribe(subscription, after, after_at)
+        self.unsubscribe(match.code)
+        self.subscriptions[match.code] = match, subscription
+        await match.subscribers.catch_up(subscription)
+
+    def unsubscribe(self, code: str) -> None:
+        if code in self.subscriptions:
+            match, subscription = self.subscriptions.pop(code)
+            match.unsubscribe(subscription)
+
+    @contextmanager
+    def reserving(self, code: str) -> Iterator[None]:
+        """Keeps a place among the subscriptions, so that no seat is taken and then refused one."""
+        if len({*self.subscriptions, *self._reserved, code}) > limits.SUBSCRIPTIONS:
+            raise Refusal(
+                "limit_reached",
+                f"A socket follows at most {limits.SUBSCRIPTIONS} matches. Unwatch one first.",
+            )
+        self._reserved.append(code)
+        try:
+            yield
+        finally:
+            self._reserved.remove(code)
+
+    @contextmanager
+    def waiting_for_a_rival(self) -> Iterator[asyncio.Event]:
+        """Gives an event that is set when the caller stops waiting."""
+        if len(self._quick_waits) >= MOST_QUICK_WAITS:
+            raise Refusal("limit_reached", "This socket is already waiting for a quick match.")
+        cancelled = asyncio.Event()
+        if self._gone:
+            cancelled.set()
+        self._quick_waits.append(cancelled)
+        try:
+            yield cancelled
+        finally:
+            self._quick_waits.remove(cancelled)
+
+    def stop_waiting(self) -> None:
+        for cancelled in self._quick_waits:
+            cancelled.set()
+
+    def end(self) -> None:
+        self._gone = True
+        self.stop_waiting()
+        for code in list(self.subscriptions):
+            self.unsubscribe(code)

@@ -1,0 +1,133 @@
+"""The command handlers. A move needs none: the session puts it straight into its match's queue."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from typing import cast
+
+from msgspec import Raw
+
+from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.replies import Ok, Refusal
+from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_server.clock import Clock
+from hotcold_server.live.match import LiveMatch
+from hotcold_server.live.matches import Matches
+from hotcold_server.matchmaking.opening import Opener
+from hotcold_server.matchmaking.quick import QuickMatches
+from hotcold_server.reports.cache import Reports
+from hotcold_server.reports.making import RoundReview
+from hotcold_server.sockets.caller import Caller
+from hotcold_server.workers import Workers
+
+
+class Handlers:
+    def __init__(
+        self,
+        matches: Matches,
+        opener: Opener,
+        quick: QuickMatches,
+        reports: Reports,
+        own_profile: Callable[[str, str | None], Awaitable[Profile]],
+        workers: Workers,
+        clock: Clock,
+    ) -> None:
+        self._matches, self._opener, self._quick = matches, opener, quick
+        self._reports, self._own_profile = reports, own_profile
+        self._workers, self._clock = workers, clock
+
+    async def handle(self, caller: Caller, command: c.Command) -> Ok:
+        """Carries out a command, or raises a refusal. The session fills in the reply's `re`."""
+        player, token = caller.player, caller.token
+        match command:
+            case c.Create():
+                return await self._create(caller, command)
+            case c.Join():
+                return await self._join(caller, command)
+            case c.Watch():
+                return await self._watch(caller, command)
+            case c.Unwatch():
+                return await self._unwatch(caller, command)
+            case c.Rematch():
+                return Ok(0, (await self._opener.rematch(player, command.match)).code)
+            case c.Quick():
+                with caller.waiting_for_a_rival() as cancelled:
+                    return Ok(0, await self._quick.find(player, command.bot, cancelled))
+            case c.CancelQuick():
+                caller.stop_waiting()
+                return Ok(0)
+            case c.Daily():
+                return Ok(0, (await self._opener.daily(player, token)).code)
+            case c.OfferGhost():
+                return Ok(0, (await self._opener.offer_ghost(player, command)).code)
+            case c.RaceGhost():
+                return Ok(0, (await self._opener.race_ghost(player, token, command.match)).code)
+            case c.GetReview():
+                made = await self._reports.get(command.match, RoundReview(command.round), player.id)
+                # It is JSON already, and goes into the reply as it is.
+                return Ok(0, review=cast(Review, Raw(made)))
+            case c.GetStats():
+                return Ok(0, profile=await self._own_profile(player.id, command.before))
+            case c.GetQr():
+                return Ok(0, qr=await self._workers.run(qr_rows, command.text))
+            case c.Ping():
+                return Ok(0, now=self._clock())
+            case _:
+                raise Refusal("bad_message", "This socket has already said hello.")
+
+    async def _create(self, caller: Caller, command: c.Create) -> Ok:
+        key = secrets.token_hex(16) if command.key is None else command.key
+        opening = openings.created(caller.player, caller.token, command, key)
+        with caller.reserving(match_code(opening.hidden.origin, 0)):
+            match = await self._opener.open(caller.player, opening, counted=True)
+            await caller.subscribe(match)
+        return _subscribed(caller, match)
+
+    async def _join(self, caller: Caller, command: c.Join) -> Ok:
+        match = self._matches.get(command.match)
+        with caller.reserving(match.code):
+            _, earlier = caller.subscriptions.get(match.code, (None, None))
+            if earlier:
+                # The old subscription delivers the events of this socket's earlier commands, and
+                # then stops: the join's own events come with the new one.
+                await match.current()
+                match.subscribers.pause(earlier)
+            try:
+                await match.ask(caller.player, command)
+            except Refusal:
+                if earlier:
+                    await match.subscribers.catch_up(earlier)
+                raise
+            await caller.subscribe(match, command.after, command.after_at)
+        return _subscribed(caller, match)
+
+    async def _watch(self, caller: Caller, command: c.Watch) -> Ok:
+        match = self._matches.get(command.match)
+        with caller.reserving(match.code):
+            await match.current()
+            await caller.subscribe(match, command.after, command.after_at)
+        return _subscribed(caller, match)
+
+    async def _unwatch(self, caller: Caller, command: c.Unwatch) -> Ok:
+        match = self._matches.get(command.match)
+        try:
+            # Waits behind this socket's earlier moves, whose events it is still owed.
+            await match.current()
+        except Refusal:
+            if match.code not in caller.subscriptions:
+                raise
+        caller.unsubscribe(match.code)
+        return Ok(0)
+
+
+def _subscribed(caller: Caller, match: LiveMatch) -> Ok:
+    state = match.history.state
+    invitation = openings.invitation_for(state, caller.token) if state else None
+    return Ok(0, match.code, len(match.history.events), invitation=invitation)
+
+
+def qr_rows(text: str) -> tuple[str, ...]:
+    import segno
+
+    return tuple("".join(map(str, row)) for row in segno.make_qr(text).matrix)

@@ -1,0 +1,104 @@
+"""Opening the store that a command line asks for: a Redis, a data folder, or memory."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_data_path
+from redis.asyncio.connection import UnixDomainSocketConnection
+
+from hotcold_server.store import checks
+from hotcold_server.store.endpoint import Endpoint, read_url
+from hotcold_server.store.errors import Unavailable
+from hotcold_server.store.programs import OLDEST, Program, how_to_get_one, redis_program
+from hotcold_server.store.shards import BROKEN, Shards
+
+
+class StoreConfig(NamedTuple):
+    """What was asked for: at most one of these, and with none the user's data folder."""
+
+    redis: str | None = None
+    data_dir: Path | None = None
+    memory: bool = False
+
+
+class Store(NamedTuple):
+    shards: Shards
+    description: str
+    shared: bool
+    """Whether other nodes may be appending too."""
+    warnings: tuple[str, ...] = ()
+
+
+def default_folder() -> Path:
+    return user_data_path("hotcold", appauthor=False) / "games"
+
+
+@asynccontextmanager
+async def open_store(
+    config: StoreConfig, replicas: int = 0, share: bool = False, for_node: bool = True
+) -> AsyncIterator[Store]:
+    """With `share`, a data folder that another node has is reached through that node's Redis.
+
+    A store that is not `for_node` may be one that can only be read, such as a replica.
+    """
+    async with AsyncExitStack() as stack:
+        store = await _choose(stack, config, replicas, share)
+        stack.push_async_callback(store.shards.close)
+        try:
+            fault = await _open(store.shards, given=bool(config.redis), for_node=for_node)
+        except BROKEN as error:
+            fault = Unavailable(error).cause
+        if fault:
+            raise OSError(f"Cannot use {store.description}: {fault.removesuffix('.')}.")
+        yield store._replace(warnings=await checks.risks(store.shards)) if config.redis else store
+
+
+async def _choose(stack: AsyncExitStack, config: StoreConfig, replicas: int, share: bool) -> Store:
+    if config.redis:
+        endpoint = read_url(config.redis)
+        return Store(Shards(endpoint, replicas), f"Redis at {endpoint.description}", shared=True)
+    if config.memory:
+        return Store(_in_memory(), "memory, until this server stops", shared=False)
+    folder = config.data_dir or default_folder()
+    if program := redis_program():
+        return await _in_folder(stack, program, folder, share)
+    install = how_to_get_one()
+    if config.data_dir or any(folder.glob("appendonlydir/*")):
+        raise OSError(f"To open the games in {folder}, {install}; or play on with --memory.")
+    warning = f"Games will not be kept. To keep them, {install}."
+    return Store(_in_memory(), "memory", shared=False, warnings=(warning,))
+
+
+async def _open(shards: Shards, given: bool, for_node: bool) -> str | None:
+    """Connects. Of a Redis that the user has `given`, says why it will not do, if it will not."""
+    facts = await shards.open()
+    if not given:
+        return None
+    version = facts["version"].decode()
+    if facts["mode"] == b"sentinel":
+        return "it is a Sentinel. Give an address that always leads to the master"
+    if int(version.partition(".")[0]) < OLDEST:
+        return f"hotcold needs Redis or Valkey {OLDEST} or later, and this is {version}"
+    return await checks.why_unfit(shards) if for_node else None
+
+
+async def _in_folder(stack: AsyncExitStack, program: Program, folder: Path, share: bool) -> Store:
+    from hotcold_server.store.private import FolderInUse, private_redis
+
+    try:
+        redis = await stack.enter_async_context(private_redis(program, folder))
+        socket, shared, warnings = str(redis.socket), False, redis.warnings
+    except FolderInUse as in_use:
+        if not share:
+            raise
+        socket, shared, warnings = in_use.socket, True, ()
+    shards = Shards(Endpoint(UnixDomainSocketConnection, path=socket))
+    return Store(shards, str(folder), shared, warnings)
+
+
+def _in_memory() -> Shards:
+    from fakeredis import FakeAsyncRedisConnection, FakeServer
+
+    return Shards(Endpoint(FakeAsyncRedisConnection, server=FakeServer()))

@@ -1,0 +1,34 @@
+"""The three ways in which the store fails a command."""
+
+from redis.exceptions import OutOfMemoryError
+
+from hotcold_protocol.wire.replies import Refusal
+
+
+class Unavailable(Refusal):
+    """The store did not answer, so what it did is unknown."""
+
+    def __init__(self, cause: object) -> None:
+        why = "is out of memory" if isinstance(cause, OutOfMemoryError) else "did not answer"
+        super().__init__("unavailable", f"The server's store {why}. Send that again.")
+        self.error = cause
+        self.cause = str(cause) or "no answer in time"
+
+    def __copy__(self) -> "Unavailable":
+        return Unavailable(self.error)
+
+
+class Damaged(Refusal):
+    """A stream holds something that no hotcold writes."""
+
+    @classmethod
+    def of(cls, code: str, why: str) -> "Damaged":
+        return cls("damaged", f"The stored log of match {code} cannot be read: {why}.")
+
+
+class Newer(Refusal):
+    """A stream holds something that only a newer hotcold knows. It is left to such a node."""
+
+    @classmethod
+    def of(cls, code: str) -> "Newer":
+        return cls("unavailable", f"Match {code} needs a newer server than this one.")

@@ -1,0 +1,56 @@
+"""How a stream is named, and how far it has got."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from hotcold_protocol.wire.codec import encode
+from hotcold_server.store import keys
+from hotcold_server.store.scripts import Word
+
+Version = str
+"""A stream's last entry, as `<seq>-<at>`, and `/<edition>` once a name has been erased from it.
+
+With the time in it, a stream that was rolled back and has grown again has another version.
+"""
+
+EMPTY: Version = ""
+UNKNOWN: Version = "0-1"
+"""No stream has this version, so whoever expects it is told to read from the start."""
+
+
+class StoredEvent(Protocol):
+    @property
+    def seq(self) -> int: ...
+    @property
+    def at(self) -> int: ...
+
+
+class Stream(NamedTuple):
+    code: str
+    key: str
+    partition: str
+
+    @classmethod
+    def of_match(cls, code: str) -> "Stream":
+        return cls(code, keys.stream(code), keys.partition(code))
+
+
+def entries(events: Sequence[StoredEvent]) -> list[Word]:
+    """Events as the scripts take them: id, JSON, id, JSON…"""
+    words: list[Word] = []
+    for event in events:
+        words += (f"{event.seq}-{event.at}", encode(event))
+    return words
+
+
+def version_after(version: Version, events: Sequence[StoredEvent]) -> Version:
+    if not events:
+        return version
+    _, slash, edition = version.partition("/")
+    return f"{events[-1].seq}-{events[-1].at}{slash}{edition}"
+
+
+def includes(events: Sequence[StoredEvent], version: Version) -> bool:
+    """Whether a log from its start has the event at which this version was reached."""
+    seq, _, at = version.partition("/")[0].partition("-")
+    return seq.isdigit() and 0 < int(seq) <= len(events) and str(events[int(seq) - 1].at) == at

@@ -1,0 +1,56 @@
+"""The web application: the routes that it is given, and those that operators use."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.metrics import Metrics
+from hotcold_server.store.errors import Unavailable
+from hotcold_server.tasks import Tasks
+from hotcold_server.web.page import page_routes
+from hotcold_server.web.responses import json, on_error, uncached
+
+
+def web_app(routes: Sequence[BaseRoute]) -> Starlette:
+    app = Starlette(
+        routes=[*routes, Route("/ws", _not_an_upgrade), *page_routes()],
+        exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception), on_error),
+    )
+    # Starlette's redirects are absolute, and would lead out of a proxy's sub-path.
+    app.router.redirect_slashes = False
+    return app
+
+
+def operator_routes(
+    probe: Callable[[], Coroutine[Any, Any, None]], metrics: Metrics, tasks: Tasks
+) -> list[BaseRoute]:
+    probing: asyncio.Task[None] | None = None
+
+    async def health(_: Request) -> Response:
+        """Healthy means that a write to every shard went in just now, and was published."""
+        nonlocal probing
+        if probing is None or probing.done():
+            probing = tasks.start(probe())
+        try:
+            await asyncio.shield(probing)
+        except Unavailable:
+            raise Refusal("unavailable", "This node cannot append, or hears no events.") from None
+        return uncached(b"ok\n", "text/plain")
+
+    async def exposition(_: Request) -> Response:
+        return uncached(metrics.text(), "text/plain; version=0.0.4")
+
+    return [Route("/healthz", health), Route("/metrics", exposition)]
+
+
+async def _not_an_upgrade(_: Request) -> Response:
+    refusal = {"code": "bad_message", "message": "This address takes a WebSocket."}
+    return json(refusal, HTTPStatus.UPGRADE_REQUIRED, {"Upgrade": "websocket"})
