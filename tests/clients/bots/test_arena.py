@@ -2,7 +2,7 @@ import pytest
 
 from hotcold_clients.bots import strategy
 from hotcold_clients.bots.arena import MOST_TIMEOUTS, Row, choose_secrets, compete
-from hotcold_clients.bots.strategy import built_in
+from hotcold_clients.bots.strategy import textbook
 from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.wire.commands import Create
 from tests.clients.bots.programs import finished, hotcold
@@ -40,7 +40,7 @@ def test_forfeits_count_and_cost_only_their_own_game():
     def quitter(turn):
         return 50 if not turn.clues else 1 // 0
 
-    forfeiting, steady = compete([quitter, built_in("steady")], CLASSIC, [25, 50, 75])
+    forfeiting, steady = compete([quitter, textbook("steady")], CLASSIC, [25, 50, 75])
     assert (forfeiting.forfeits, forfeiting.worst, forfeiting.mean) == (2, 11, 23 / 3)
     assert forfeiting.first_forfeit.startswith("on secret 25 it raised ZeroDivisionError")
     assert (forfeiting.wins, steady.wins, steady.ties) == (0, 2, 1)

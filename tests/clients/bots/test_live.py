@@ -1,4 +1,5 @@
 import asyncio
+import re
 import signal
 
 import pytest
@@ -8,6 +9,7 @@ from hotcold_clients.bots.live import play_live
 from hotcold_clients.bots.strategy import built_in
 from hotcold_protocol.client import connect
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.events import Clue
 from tests.clients.bots.programs import finished, hotcold
 
 
@@ -22,7 +24,10 @@ async def test_a_bot_joins_by_an_invitation_link_and_plays_every_round(host):
     status, out, errors = await finished(await hotcold("bot", game.link, "--fast"))
     state = await game.until(lambda state: state.ended)
     assert (status, errors) == (0, "")
-    assert out.startswith(f"Steady bot has a seat in {game.code}.\nRound 1: 50 is ")
+    assert out.startswith(f"Steady bot has a seat in {game.code}.\n")
+    await game.reveal()
+    guesses = [(str(clue.round), str(clue.value)) for clue in game.events if isinstance(clue, Clue)]
+    assert re.findall(r"Round (\d): (\d+) is ", out) == guesses
     assert out.endswith("is correct\nMatch completed: place 1 of 1, 2 of 2 found.\n")
     assert [(seat.bot, seat.level) for seat in state.present] == [(True, None)]
 

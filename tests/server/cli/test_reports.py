@@ -203,6 +203,6 @@ async def test_fetch_tells_a_refusal_from_something_that_is_no_hotcold(server):
         writer.close()
 
     async with await asyncio.start_server(answer, "127.0.0.1", 0) as proxy:
-        for cause in ("HTTP status 502", "IncompleteRead"):
+        for cause in ("HTTP status 502", "not a whole HTTP response"):
             with pytest.raises(Disconnected, match=cause):
                 await fetch(f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}", "/api/daily")
