@@ -11,7 +11,7 @@ from hotcold_protocol.wire.commands import Resign
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import BotLevel
 
-_GOODBYE_SECONDS = 2
+_LEAVE_SECONDS = 2
 
 
 async def play_live(
@@ -33,13 +33,13 @@ async def play_live(
             try:
                 clue = await game.guess(ask(strategy, turn), turn.round)
                 assert clue
-                say(f"Round {turn.round}: {_told(clue)}")
+                say(f"Round {turn.round}: {_clue_text(clue)}")
             except Forfeit as forfeit:
                 forfeits += 1
                 say(f"Round {turn.round} is forfeited: the strategy {forfeit}.")
                 await _resign(client, game, turn)
             except Refusal as refusal:
-                await _catch_up(game, turn, refusal)
+                await _await_cause(game, turn, refusal)
     finally:
         await _leave_if_unfinished(client, game)
     return forfeits
@@ -62,12 +62,12 @@ async def _resign(client: Client, game: Game, turn: Turn) -> None:
     try:
         await client.request(Resign(game.code, turn.round))
     except Refusal as refusal:
-        await _catch_up(game, turn, refusal)
+        await _await_cause(game, turn, refusal)
     else:
         await game.until(lambda _: game.turn != turn)
 
 
-async def _catch_up(game: Game, turn: Turn, refusal: Refusal) -> None:
+async def _await_cause(game: Game, turn: Turn, refusal: Refusal) -> None:
     """A move can be refused for an event that is still on its way. Waits for that event."""
     if refusal.code not in ("round_not_open", "not_a_player"):
         raise refusal
@@ -78,10 +78,10 @@ async def _leave_if_unfinished(client: Client, game: Game) -> None:
     """Nobody will come back to this seat, so the others must not wait for it."""
     if game.state.seated(client.player) and not game.state.ended:
         with suppress(TimeoutError, Refusal, Disconnected):
-            await asyncio.wait_for(game.leave(), _GOODBYE_SECONDS)
+            await asyncio.wait_for(game.leave(), _LEAVE_SECONDS)
 
 
-def _told(clue: Clue) -> str:
+def _clue_text(clue: Clue) -> str:
     words = (
         word.replace("_", " ") for word in (clue.direction, clue.temperature, clue.trend) if word
     )

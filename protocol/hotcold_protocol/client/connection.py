@@ -1,4 +1,4 @@
-"""One socket that outlives its breaks: it reconnects, and sends again what had no reply."""
+"""A socket that reconnects when it breaks, and sends again each command that had no reply."""
 
 import asyncio
 import random
@@ -13,13 +13,15 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.client.network import cause, is_this_machine, unreachable
+from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
-from hotcold_protocol.wire.events import AnyEvent
+from hotcold_protocol.wire.events import AnyEvent, UnknownEvent
 from hotcold_protocol.wire.replies import (
     CLOSE_MEANINGS,
     Error,
     Ok,
+    Refusal,
     Reset,
     Welcome,
     relayed_refusal,
@@ -29,6 +31,8 @@ _FINAL_CLOSES = {code for code, (again, _) in CLOSE_MEANINGS.items() if not agai
 _TRY_AGAIN = {"unavailable", "rate_limited"}
 _BROKEN = (OSError, TimeoutError, WebSocketException)
 _ANSWER_SECONDS = 5
+# The review of a full room's longest round is the largest reply, at about 14 MB.
+_LARGEST_MESSAGE = 2**26
 
 
 class Disconnected(ConnectionError):
@@ -41,7 +45,8 @@ def _backoff(attempt: int) -> float:
 
 
 class Connection:
-    """Commands in and replies out. Events, and changes of `online`, go to the callbacks."""
+    """Commands in and replies out. Events go to `on_message`, the code of a match with an event
+    that cannot be read to `on_unreadable`, and changes of `online` to `on_status`."""
 
     welcome: Welcome
 
@@ -51,6 +56,7 @@ class Connection:
         hello: Hello,
         patience: float,
         on_message: Callable[[AnyEvent | Reset], None],
+        on_unreadable: Callable[[str, Refusal], None],
         on_status: Callable[[], None],
     ) -> None:
         self.server = server
@@ -58,6 +64,7 @@ class Connection:
         self._hello = hello
         self._patience = patience
         self._on_message = on_message
+        self._on_unreadable = on_unreadable
         self._on_status = on_status
         self._socket: ClientConnection | None = None
         self._ids = count(1)
@@ -73,7 +80,7 @@ class Connection:
 
     async def open(self) -> None:
         try:
-            socket = await self._greet()
+            socket = await self._connect()
         # A host name that cannot be encoded is a ValueError, and a SOCKS proxy needs a package.
         except (*_BROKEN, ValueError, ImportError) as error:
             raise Disconnected(unreachable(self.server, error)) from None
@@ -112,12 +119,12 @@ class Connection:
             del self._unanswered[id]
 
     async def _send(self, frame: bytes) -> None:
-        # What a broken socket drops is still unanswered, and goes out on the next one.
+        # A frame that a broken socket drops stays in `_unanswered`, and is sent on reconnecting.
         with suppress(ConnectionClosed):
             if self._socket:
                 await self._socket.send(frame, text=True)
 
-    async def _greet(self) -> ClientConnection:
+    async def _connect(self) -> ClientConnection:
         socket = await connect(
             socket_url(self.server),
             proxy=None if is_this_machine(self.server) else True,
@@ -126,7 +133,7 @@ class Connection:
             ping_interval=_ANSWER_SECONDS,
             ping_timeout=_ANSWER_SECONDS,
             close_timeout=1,
-            max_size=2**24,
+            max_size=_LARGEST_MESSAGE,
         )
         try:
             await socket.send(encode(self._hello), text=True)
@@ -171,7 +178,7 @@ class Connection:
         while time.monotonic() < give_up:
             await asyncio.sleep(_backoff(attempt))
             try:
-                return await self._greet()
+                return await self._connect()
             except _BROKEN as error:
                 why = f" At the last try, {cause(error)}."
             attempt += 1
@@ -180,10 +187,23 @@ class Connection:
     async def _read(self, socket: ClientConnection) -> None:
         with suppress(ConnectionClosed):
             while True:
-                message = decode_message(await socket.recv(decode=False))
-                if isinstance(message, Ok | Error):
-                    waiting = self._unanswered.get(message.re or 0)
-                    if waiting and not waiting[1].done():
-                        waiting[1].set_result(message)
-                elif message is not None and not isinstance(message, Welcome):
-                    self._on_message(message)
+                self._dispatch(await socket.recv(decode=False))
+
+    def _dispatch(self, frame: bytes) -> None:
+        match message := decode_message(frame):
+            case Ok() | Error():
+                self._answer(message.re, message)
+            case None:
+                refusal = refusal_for(frame)
+                self._answer(request_id(frame), Error(refusal.code, refusal.message))
+            case UnknownEvent() if message.type in KNOWN_EVENTS:
+                self._on_unreadable(message.match, refusal_for(frame))
+            case Welcome():
+                pass
+            case _:
+                self._on_message(message)
+
+    def _answer(self, id: int | None, reply: Ok | Error) -> None:
+        waiting = self._unanswered.get(id or 0)
+        if waiting and not waiting[1].done():
+            waiting[1].set_result(reply)

@@ -2,6 +2,7 @@
 
 import asyncio
 from http.client import HTTPException
+from typing import TypeVar
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -10,15 +11,28 @@ import msgspec
 from hotcold_protocol.client.address import read_server
 from hotcold_protocol.client.connection import Disconnected
 from hotcold_protocol.client.network import is_this_machine, unreachable
+from hotcold_protocol.client.unreadable import UPDATE
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.replies import relayed_refusal
 
 _ANSWER_SECONDS = 30
+_Report = TypeVar("_Report")
 
 
 class _Problem(msgspec.Struct):
     code: str
     message: str
+
+
+async def fetch_report(server: str, path: str, kind: type[_Report]) -> _Report:
+    """The JSON at `path`, as one of the types in `wire.reports`."""
+    body = await fetch(server, path)
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except UNREADABLE as error:
+        if str(error).startswith("Invalid enum value"):
+            raise relayed_refusal("outdated", UPDATE) from None
+        raise Disconnected(f"{server} did not answer as a hotcold server does: {error}.") from None
 
 
 async def fetch(server: str, path: str) -> bytes:

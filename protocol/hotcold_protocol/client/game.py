@@ -11,7 +11,7 @@ from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.state import Hunt, Match
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded
-from hotcold_protocol.wire.replies import Refusal, Reset
+from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings
 
 
@@ -34,10 +34,11 @@ def turn_of(state: Match, player: str) -> Turn | None:
     return Turn(state.settings, round.number, hunt.clues, hunt.possible, hunt.attempts_left)
 
 
-def _reveals(again: AnyEvent, known: AnyEvent) -> bool:
+def _is_fuller(again: AnyEvent, known: AnyEvent) -> bool:
     """Whether an event that comes again may replace the one that is known.
 
-    Only these two are ever sent in part. A commitment, above all, stays as it first came.
+    Only a clue and a round's end are ever sent with fields hidden. No other event may change,
+    or a server could swap a commitment after the fact.
     """
     return isinstance(again, Clue | RoundEnded) and type(again) is type(known) and again != known
 
@@ -56,6 +57,7 @@ class Game:
         self._log: list[AnyEvent] = self.events
         self._resets = 0
         self._failure: Exception | None = None
+        self._unreadable: Refusal | None = None
         self._change = asyncio.Event()
         self._turn_round: int | None = None
 
@@ -81,7 +83,7 @@ class Game:
 
     async def changed(self) -> None:
         """Waits for the next event, or for the connection to break or come back."""
-        if failure := self._failure or self._connection.failure:
+        if failure := self._unreadable or self._failure or self._connection.failure:
             raise failure
         await self._change.wait()
 
@@ -93,15 +95,15 @@ class Game:
 
     async def __aiter__(self) -> AsyncIterator[AnyEvent]:
         """Each event from the first to `match_ended`; from the first again after a rollback."""
-        told, resets = 0, self._resets
+        given, resets = 0, self._resets
         while True:
             if resets != self._resets:
-                told, resets = 0, self._resets
-            if told == len(self.events):
+                given, resets = 0, self._resets
+            if given == len(self.events):
                 await self.changed()
                 continue
-            event = self.events[told]
-            told += 1
+            event = self.events[given]
+            given += 1
             yield event
             if isinstance(event, MatchEnded):
                 return
@@ -127,7 +129,7 @@ class Game:
         """
         number = round or self._turn_round or self._round_number()
         try:
-            await self._connection.request(c.Guess(self.code, number, value))
+            await self._request(c.Guess(self.code, number, value))
         except Refusal as refusal:
             if refusal.code == "round_not_open" and number == self._turn_round:
                 return None
@@ -139,33 +141,41 @@ class Game:
                 return clue
             await self._subscribe(len(self.events))
             if not ((hunt := self._hunt(number)) and hunt.clue_for(value)):
-                await self._connection.request(c.Guess(self.code, number, value))
+                await self._request(c.Guess(self.code, number, value))
 
     async def answer(self, direction: Direction) -> None:
         """In reverse mode, says how the computer's last guess compares with your number."""
         round = self.state.round
         value = round.questions[-1].value if round and round.questions else 0
-        await self._connection.request(c.Answer(self.code, self._round_number(), value, direction))
+        await self._request(c.Answer(self.code, self._round_number(), value, direction))
 
     async def start(self) -> None:
         """As the host, starts the match, or the next round where each is started by hand."""
         round = self.state.round
         number = self._round_number() + bool(round and round.ended)
-        await self._connection.request(c.Start(self.code, number))
+        await self._request(c.Start(self.code, number))
 
     async def resign(self) -> None:
-        await self._connection.request(c.Resign(self.code, self._round_number()))
+        await self._request(c.Resign(self.code, self._round_number()))
 
     async def leave(self) -> None:
-        await self._connection.request(c.Leave(self.code))
+        await self._request(c.Leave(self.code))
 
     async def reveal(self) -> None:
-        """Reads again, whole, the clues of finished rounds that arrived in part."""
+        """Fetches the clues of finished rounds again, with the fields that were hidden."""
         for round in self.state.rounds:
             unsealed = round.ended and round.ended.secret is not None
             if unsealed and any(None in hunt.values for hunt in round.hunts.values()):
                 await self._subscribe(round.first_seq)
                 return
+
+    async def _request(self, command: c.Command) -> Ok:
+        """Sends a command for this match. It fails if an event that it caused cannot be read."""
+        if not self._unreadable:
+            ok = await self._connection.request(command)
+        if self._unreadable:
+            raise self._unreadable
+        return ok
 
     def _round_number(self) -> int:
         return self.state.round.number if self.state.round else 1
@@ -176,10 +186,10 @@ class Game:
 
     async def _subscribe(self, after: int) -> None:
         after_at = self.events[after - 1].at if after else None
-        await self._connection.request(c.Watch(self.code, after, after_at))
+        await self._request(c.Watch(self.code, after, after_at))
 
     def _receive(self, message: AnyEvent | Reset) -> bool:
-        """Takes in what the server sent, and says whether it ended a round."""
+        """Adds an event to the log, and says whether it is a new `round_ended`."""
         if isinstance(message, Reset):
             # The old log stands until the first event of the new one, so there is always a state.
             self._log = []
@@ -191,7 +201,7 @@ class Game:
             self._log, known = self._log[: message.seq - 1], message.seq - 1
         if message.seq > known:
             self._log.append(message)
-        elif _reveals(message, self._log[message.seq - 1]):
+        elif _is_fuller(message, self._log[message.seq - 1]):
             self._log[message.seq - 1], self._state = message, None
         if self._log is not self.events:
             self.events, self._state = self._log, None

@@ -1,4 +1,4 @@
-"""What the socket and the HTTP routes share on the way to a server."""
+"""Proxies and connection errors, for both the socket and the HTTP routes."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""A player's connection to a server, and the ways into a match."""
+"""A player's connection to a server, and the commands that give a `Game`."""
 
 import asyncio
 import secrets
@@ -47,12 +47,14 @@ class Client:
 
     def __init__(self, server: str, hello: c.Hello, patience: float) -> None:
         self.server = server
-        self._connection = Connection(server, hello, patience, self._receive, self._status_changed)
+        self._connection = Connection(
+            server, hello, patience, self._receive, self._unreadable, self._status_changed
+        )
         self._games: dict[str, Game] = {}
-        self._chores: set[asyncio.Task[None]] = set()
-        # The codes that subscriptions under way are for. A `create` has none yet.
-        self._entering: list[str | None] = []
-        self._making_room = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        # The code of each subscription that has no reply yet. A `create` has none yet.
+        self._subscribing: list[str | None] = []
+        self._freeing = asyncio.Lock()
 
     @property
     def player(self) -> str:
@@ -81,25 +83,27 @@ class Client:
         if not isinstance(command, c.Create | c.Join | c.Watch):
             return await self._connection.request(command)
         code = None if isinstance(command, c.Create) else read_code(command.match)
-        self._entering.append(code)
+        self._subscribing.append(code)
         try:
-            await self._make_room()
+            await self._free_subscriptions()
             return await self._connection.request(command)
         finally:
-            self._entering.remove(code)
+            self._subscribing.remove(code)
 
     async def create(self, **settings: Any) -> Game:
         """Opens a match. The arguments are the fields of the `create` command."""
-        return await self._enter(c.Create(**{"key": secrets.token_hex(8), **settings}))
+        return await self._subscribe(c.Create(**{"key": secrets.token_hex(8), **settings}))
 
     async def join(self, match: str, invitation: str | None = None) -> Game:
         """Takes a seat in the match with this code or link, or returns to yours."""
         target = read_target(match)
-        return await self._enter(c.Join(target.code, invitation=invitation or target.invitation))
+        return await self._subscribe(
+            c.Join(target.code, invitation=invitation or target.invitation)
+        )
 
     async def watch(self, match: str) -> Game:
         """Follows the match with this code or link, without a seat."""
-        return await self._enter(c.Watch(read_target(match).code))
+        return await self._subscribe(c.Watch(read_target(match).code))
 
     async def unwatch(self, game: Game) -> None:
         """Stops following a match. A seat stays."""
@@ -127,34 +131,39 @@ class Client:
     async def _follow(self, command: c.Command) -> Game:
         return await self.watch((await self.request(command)).match or "")
 
-    async def _enter(self, command: c.Create | c.Join | c.Watch) -> Game:
+    async def _subscribe(self, command: c.Create | c.Join | c.Watch) -> Game:
         ok = await self.request(command)
         game = self._games[ok.match or ""]
+        if game._unreadable:
+            await self.unwatch(game)
+            raise game._unreadable
         game.invitation = ok.invitation
         return game
 
-    async def _make_room(self) -> None:
-        """Stops following finished matches, as few as will do and the latest last: a rematch
-        may still be offered there."""
-        async with self._making_room:
-            while self._wanted() > SUBSCRIPTIONS and (game := self._longest_finished()):
-                # Its clues cannot be made whole once it is no longer followed.
+    async def _free_subscriptions(self) -> None:
+        """Unwatches finished matches until the new subscriptions fit. The oldest go first, since
+        a rematch may still be offered in a recent one."""
+        async with self._freeing:
+            while self._subscriptions_needed() > SUBSCRIPTIONS and (
+                game := self._longest_finished()
+            ):
+                # Fetch its hidden clues now: that needs the subscription.
                 await self._reveal(game)
-                if game.code not in self._entering:
+                if game.code not in self._subscribing:
                     game._failure = Refusal("limit_reached", _RELEASED)
                     game._notify()
                     # A match that the server has lost holds no subscription anyway.
                     with suppress(Refusal):
                         await self.unwatch(game)
 
-    def _wanted(self) -> int:
-        return len({*self._games, *filter(None, self._entering)}) + self._entering.count(None)
+    def _subscriptions_needed(self) -> int:
+        return len({*self._games, *filter(None, self._subscribing)}) + self._subscribing.count(None)
 
     def _longest_finished(self) -> Game | None:
         ends = {
             game: game.state.ended.at
             for game in self._games.values()
-            if game.state.ended and game.code not in self._entering
+            if game.events and game.state.ended and game.code not in self._subscribing
         }
         return min(ends, key=ends.__getitem__, default=None)
 
@@ -165,16 +174,26 @@ class Client:
             if isinstance(message, Reset) or message.seq != 1:
                 return
             game = self._games[message.match] = Game(self._connection, message.match)
+        if game._unreadable:
+            return
         if isinstance(message, Reset):
-            self._chore(self._resume(game, after=0))
+            self._in_background(self._resume(game, after=0))
         if game._receive(message):
-            self._chore(self._reveal(game))
+            self._in_background(self._reveal(game))
+
+    def _unreadable(self, code: str, refusal: Refusal) -> None:
+        """Ends a game at the event before one that cannot be read, which may be its first."""
+        if code not in self._games and not self._subscribing:
+            return
+        game = self._games.setdefault(code, Game(self._connection, code))
+        game._unreadable = game._unreadable or refusal
+        game._notify()
 
     def _status_changed(self) -> None:
         for game in self._games.values():
             game._notify()
-            if self.online:
-                self._chore(self._resume(game, len(game.events)))
+            if self.online and not game._unreadable:
+                self._in_background(self._resume(game, len(game.events)))
 
     async def _resume(self, game: Game, after: int) -> None:
         """Subscribes again, which is also how a match that a rollback took away is noticed."""
@@ -188,22 +207,22 @@ class Client:
             await self._reveal(game)
 
     async def _reveal(self, game: Game) -> None:
-        # Only a nicety, and the next round's end tries again.
+        # A failure does no harm: the next round's end tries again.
         with suppress(Refusal):
             if self._games.get(game.code) is game:
                 await game.reveal()
 
-    def _chore(self, work: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chore_done)
+        self._tasks.add(task)
+        task.add_done_callback(self._task_done)
 
-    def _chore_done(self, task: asyncio.Task[None]) -> None:
-        self._chores.discard(task)
+    def _task_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
         with suppress(Disconnected, asyncio.CancelledError):
             task.result()
 
     async def _close(self) -> None:
-        for task in self._chores:
+        for task in self._tasks:
             task.cancel()
         await self._connection.close()

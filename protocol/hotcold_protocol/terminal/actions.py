@@ -13,9 +13,9 @@ from hotcold_protocol.rules.hosting import PATIENCE_MS, waits_for_host
 from hotcold_protocol.rules.letters import look
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import briefing, outcomes, reports, story, words
+from hotcold_protocol.terminal import briefing, outcomes, reports, transcript, words
 from hotcold_protocol.terminal.numbers import read_number
-from hotcold_protocol.terminal.sitting import Sitting
+from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.reports import Review
 from hotcold_protocol.wire.vocabulary import BotLevel
@@ -24,13 +24,13 @@ _REPORT_WIDTH = 76
 
 
 class Action(NamedTuple):
-    """`offered` says when to suggest it. Whether it is allowed is the server's to say."""
+    """A command. `offered` says when to suggest it; the server decides whether it is allowed."""
 
     usage: str
     key: str
     summary: str
-    offered: Callable[[Sitting], object]
-    run: Callable[[Sitting, str], Awaitable[object]]
+    offered: Callable[[PlaySession], object]
+    run: Callable[[PlaySession, str], Awaitable[object]]
 
     @property
     def word(self) -> str:
@@ -58,98 +58,100 @@ def find_player(state: Match, text: str) -> tuple[str, str]:
     raise ValueError("Give a player's whole name, or their number in the list of /players.")
 
 
-def _round(sitting: Sitting, text: str) -> int:
+def _round(session: PlaySession, text: str) -> int:
     """The round that was named, or else the last finished one."""
-    ended = outcomes.last_ended(sitting.state)
+    ended = outcomes.last_ended(session.state)
     return read_number(text) if text else ended.round if ended else 1
 
 
-async def _bot(sitting: Sitting, text: str) -> None:
+async def _bot(session: PlaySession, text: str) -> None:
     levels: dict[str, BotLevel] = {level: level for level in get_args(BotLevel)}
-    level = levels.get(text.lower() or sitting.visit.bot_level)
+    level = levels.get(text.lower() or session.options.bot_level)
     if level is None:
         raise ValueError(f"The bots' levels are {words.listed(list(levels))}.")
-    await sitting.client.request(c.AddBot(sitting.game.code, level, secrets.token_hex(8)))
+    await session.client.request(c.AddBot(session.game.code, level, secrets.token_hex(8)))
 
 
-async def _remove(sitting: Sitting, text: str) -> None:
-    player, rest = find_player(sitting.state, text)
+async def _remove(session: PlaySession, text: str) -> None:
+    player, rest = find_player(session.state, text)
     if rest:
         raise ValueError("Name one player to remove, and nothing more.")
-    await sitting.client.request(c.Remove(sitting.game.code, player))
+    await session.client.request(c.Remove(session.game.code, player))
 
 
-async def _rename(sitting: Sitting, text: str) -> None:
-    player, name = find_player(sitting.state, text)
-    await _name(sitting, name, player)
+async def _rename(session: PlaySession, text: str) -> None:
+    player, name = find_player(session.state, text)
+    await _name(session, name, player)
 
 
-async def _name(sitting: Sitting, name: str, player: str | None = None) -> None:
+async def _name(session: PlaySession, name: str, player: str | None = None) -> None:
     if not name:
         raise ValueError("Give the new name too.")
-    await sitting.client.request(c.Rename(sitting.game.code, name, player))
+    await session.client.request(c.Rename(session.game.code, name, player))
 
 
-async def _end(sitting: Sitting, _: str) -> None:
-    await sitting.client.request(c.EndRound(sitting.game.code, len(sitting.state.rounds)))
+async def _end(session: PlaySession, _: str) -> None:
+    await session.client.request(c.EndRound(session.game.code, len(session.state.rounds)))
 
 
-async def _leave(sitting: Sitting, _: str) -> None:
-    await sitting.game.leave()
-    sitting.quit()
+async def _leave(session: PlaySession, _: str) -> None:
+    await session.game.leave()
+    session.quit()
 
 
-async def _quit(sitting: Sitting, _: str) -> None:
-    sitting.quit()
+async def _quit(session: PlaySession, _: str) -> None:
+    session.quit()
 
 
-async def _players(sitting: Sitting, _: str) -> None:
-    state = sitting.state
+async def _players(session: PlaySession, _: str) -> None:
+    state = session.state
     lines = [
-        f"  {number}. {words.who(state, player, sitting.me)}"
+        f"  {number}. {words.who(state, player, session.me)}"
         for number, player in enumerate(state.seats, start=1)
         if state.seated(player)
     ]
-    sitting.voice.show("Players", lines)
+    session.output.show("Players", lines)
 
 
-async def _standings(sitting: Sitting, _: str) -> None:
-    sitting.voice.show("Standings", story.table(sitting.state, sitting.me))
+async def _standings(session: PlaySession, _: str) -> None:
+    session.output.show("Standings", transcript.table(session.state, session.me))
 
 
-async def _invite(sitting: Sitting, _: str) -> None:
-    sitting.voice.show("Invite", sitting.invitation)
+async def _invite(session: PlaySession, _: str) -> None:
+    session.output.show("Invite", session.invitation)
 
 
-async def _reviewed(sitting: Sitting, text: str) -> Review:
-    ok = await sitting.client.request(c.GetReview(sitting.game.code, _round(sitting, text)))
+async def _reviewed(session: PlaySession, text: str) -> Review:
+    ok = await session.client.request(c.GetReview(session.game.code, _round(session, text)))
     if ok.review is None:
         raise ValueError("This server has no review of that round.")
     return ok.review
 
 
-async def _review(sitting: Sitting, text: str) -> None:
-    review = await _reviewed(sitting, text)
-    mine_first = sorted(review.players, key=lambda row: row.player != sitting.me)
+async def _review(session: PlaySession, text: str) -> None:
+    review = await _reviewed(session, text)
+    mine_first = sorted(review.players, key=lambda row: row.player != session.me)
     shown = reports.review_text(replace(review, players=tuple(mine_first)), _REPORT_WIDTH)
-    sitting.voice.show("Review", shown.splitlines())
+    session.output.show("Review", shown.splitlines())
 
 
-async def _histogram(sitting: Sitting, text: str) -> None:
-    sitting.voice.show("Histogram", reports.class_text(await _reviewed(sitting, text)).splitlines())
+async def _histogram(session: PlaySession, text: str) -> None:
+    session.output.show(
+        "Histogram", reports.class_text(await _reviewed(session, text)).splitlines()
+    )
 
 
-async def _share(sitting: Sitting, _: str) -> None:
-    if not _played(sitting):
+async def _share(session: PlaySession, _: str) -> None:
+    if not _played(session):
         raise ValueError("There is a result to share once you have finished a round.")
-    lines = share_text(sitting.state, sitting.me).splitlines()
-    sitting.keepsakes["share"] = lines
-    sitting.voice.show("Your result, without spoilers", lines)
+    lines = share_text(session.state, session.me).splitlines()
+    session.exit_text["share"] = lines
+    session.output.show("Your result, without spoilers", lines)
 
 
-async def _ghost(sitting: Sitting, text: str) -> None:
-    client = sitting.client
-    ok = await client.request(c.OfferGhost(sitting.game.code, _round(sitting, text)))
+async def _ghost(session: PlaySession, text: str) -> None:
+    client = session.client
+    ok = await client.request(c.OfferGhost(session.game.code, _round(session, text)))
     link = match_link(client.server, ok.match or "")
     lines = [
         "A friend races this round's ghost, for the same number, by typing this:",
@@ -157,62 +159,63 @@ async def _ghost(sitting: Sitting, text: str) -> None:
         "or by opening this in a browser:",
         f"  {link}",
     ]
-    sitting.keepsakes["ghost"] = lines
+    session.exit_text["ghost"] = lines
     after = [
         "The link gives nothing away.",
-        *briefing.reach(client.server, sitting.visit.own_server),
+        *briefing.loopback_warning(client.server, session.options.own_server),
     ]
-    sitting.voice.show("Race this game", lines + after)
+    session.output.show("Race this game", lines + after)
 
 
-async def _help(sitting: Sitting, _: str) -> None:
-    lines = [*briefing.how_to_play(sitting.state.settings), ""]
+async def _help(session: PlaySession, _: str) -> None:
+    lines = [*briefing.how_to_play(session.state.settings), ""]
     lines.append("Type a command and press Enter. Between turns, its key alone does it.")
-    for action in (*PLAYING, *(HOSTING if sitting.state.host == sitting.me else ())):
+    for action in (*PLAYING, *(HOSTING if session.state.host == session.me else ())):
         lines.append(f"  {action.key:1}  /{action.usage:<20}{action.summary}")
-    sitting.voice.show("How to play", lines)
+    session.output.show("How to play", lines)
 
 
-def _send(command: Callable[[str], c.Command]) -> Callable[[Sitting, str], Awaitable[object]]:
-    return lambda sitting, _: sitting.client.request(command(sitting.game.code))
+def _send(command: Callable[[str], c.Command]) -> Callable[[PlaySession, str], Awaitable[object]]:
+    return lambda session, _: session.client.request(command(session.game.code))
 
 
-def _always(_: Sitting) -> bool:
+def _always(_: PlaySession) -> bool:
     return True
 
 
-def _revealed(sitting: Sitting) -> bool:
-    ended = outcomes.last_ended(sitting.state)
+def _revealed(session: PlaySession) -> bool:
+    ended = outcomes.last_ended(session.state)
     return ended is not None and ended.secret is not None
 
 
-def _played(sitting: Sitting) -> bool:
-    finished = (round for round in sitting.state.rounds if round.ended)
-    return _revealed(sitting) and any(sitting.me in round.hunts for round in finished)
+def _played(session: PlaySession) -> bool:
+    finished = (round for round in session.state.rounds if round.ended)
+    return _revealed(session) and any(session.me in round.hunts for round in finished)
 
 
-def _may_go_on(sitting: Sitting) -> bool:
-    state = sitting.state
-    return state.ended is not None and (state.seated(sitting.me) or state.host == sitting.me)
+def _may_play_again(session: PlaySession) -> bool:
+    state = session.state
+    return state.ended is not None and (state.seated(session.me) or state.host == session.me)
 
 
-def may_take_over(sitting: Sitting) -> bool:
-    state = sitting.state
-    if state.host == sitting.me:
+def may_take_over(session: PlaySession) -> bool:
+    state = session.state
+    if state.host == session.me:
         return state.call is not None
-    if state.created.host == sitting.me and sitting.me not in state.departures:
+    if state.created.host == session.me and session.me not in state.departures:
         return not state.ended
-    kept_waiting = sitting.client.now() >= state.waiting_since + PATIENCE_MS
-    return sitting.seated and waits_for_host(state) and kept_waiting and state.call is None
+    kept_waiting = session.client.now() >= state.waiting_since + PATIENCE_MS
+    return session.seated and waits_for_host(state) and kept_waiting and state.call is None
 
 
-def _seat_free(sitting: Sitting) -> bool:
-    return sitting.hosting and why_no_seat(sitting.state) is None
+def _seat_free(session: PlaySession) -> bool:
+    return session.hosting and why_no_seat(session.state) is None
 
 
 # fmt: off
 PLAYING = (
-    Action("again", "r", "Play again, or take the rematch", _may_go_on, lambda s, _: s.move_on()),
+    Action("again", "r", "Play again, or take the rematch", _may_play_again,
+           lambda s, _: s.play_again()),
     Action("review [ROUND]", "v", "Judge each guess of a finished round", _revealed, _review),
     Action("share", "c", "Your result to copy, without spoilers", _played, _share),
     Action("ghost [ROUND]", "g", "A link for a friend to race this game",

@@ -39,7 +39,7 @@ def goal(settings: Settings) -> str:
     return f"Find the number {numbers}" + (f" in {counted(limit, 'attempt')}." if limit else ".")
 
 
-def terms(state: Match) -> list[str]:
+def settings_lines(state: Match) -> list[str]:
     """The settings, a sentence or two to a line."""
     settings = state.settings
     lines = [f"{settings.mode.title()}. {goal(settings)}"]
@@ -108,7 +108,7 @@ def command_line(verb: str, link: str, *flags: str) -> str:
     return shlex.join(["hotcold", verb, harmless(target), *flags])
 
 
-def reach(server: str, own_server: bool) -> list[str]:
+def loopback_warning(server: str, own_server: bool) -> list[str]:
     """Why a link may not work for a friend, and what to do about it."""
     if urlsplit(server).hostname not in LOOPBACK:
         return []
@@ -125,7 +125,8 @@ def reach(server: str, own_server: bool) -> list[str]:
 
 
 def invitation(state: Match, link: str, server: str, own_server: bool, nameless: bool) -> list[str]:
-    """`nameless` is whether the reader plays without a --name, as the friend's line does too."""
+    """How a friend joins. If the reader is `nameless` (plays without --name), the same command in
+    a second terminal of theirs would be the same player, so a note says so."""
     if state.settings.invite_only and "#" not in link:
         watch = command_line("watch", link)
         return ["Only the host's invitation gives a seat. Anyone can watch:", f"  {watch}"]
@@ -136,5 +137,5 @@ def invitation(state: Match, link: str, server: str, own_server: bool, nameless:
         *["(in a terminal of yours with --name NAME added, or they play as you)"] * same_player,
         "or opens this in a browser:",
         f"  {harmless(link)}",
-        *reach(server, own_server),
+        *loopback_warning(server, own_server),
     ]

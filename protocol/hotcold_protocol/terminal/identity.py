@@ -42,13 +42,13 @@ def load_token(server: str, name: str | None) -> str:
 
     Raises OSError, with a sentence: `NotKept` if it can be neither read nor saved.
     """
-    place, name = _place(server), unicodedata.normalize("NFC", harmless(name or ""))
+    server, name = _canonical_server(server), unicodedata.normalize("NFC", harmless(name or ""))
     # A name from the command line may hold bytes that are not text.
     name = name.encode(errors="replace").decode()
-    path = user_config_path("hotcold") / "identities" / f"{digest(place, name)[:16]}.json"
+    path = user_config_path("hotcold") / "identities" / f"{digest(server, name)[:16]}.json"
     try:
         if not path.exists():
-            _save(path, _Identity(FORMAT, place, name, secrets.token_urlsafe(24)))
+            _save(path, _Identity(FORMAT, server, name, secrets.token_urlsafe(24)))
         saved = path.read_bytes()
     except OSError as error:
         raise NotKept(f"Cannot keep your identity in {path.parent}: {error.strerror}.") from None
@@ -63,7 +63,7 @@ def load_token(server: str, name: str | None) -> str:
         ) from None
 
 
-def _place(server: str) -> str:
+def _canonical_server(server: str) -> str:
     """One spelling for each server. The scheme counts: an https token is never sent in clear."""
     parts = urlsplit(read_server(server))
     host = "localhost" if parts.hostname in LOOPBACK else parts.hostname or ""
@@ -73,7 +73,7 @@ def _place(server: str) -> str:
 
 def _save(path: Path, identity: _Identity) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # A temporary file is its owner's alone from the start.
+    # A temporary file is created with mode 0600, so the token is never readable by others.
     with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
         draft.write(msgspec.json.format(msgspec.json.encode(identity)) + b"\n")
         draft.flush()

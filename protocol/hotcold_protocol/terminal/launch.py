@@ -13,23 +13,23 @@ from hotcold_protocol.terminal.briefing import KINDS
 from hotcold_protocol.terminal.identity import NotKept, load_token
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.plain import Plain
-from hotcold_protocol.terminal.playback import Playback, recite
-from hotcold_protocol.terminal.sitting import Sitting, Visit, Voice
+from hotcold_protocol.terminal.playback import Playback, print_playback
+from hotcold_protocol.terminal.session import Output, PlayOptions, PlaySession
 from hotcold_protocol.wire.events import AnyEvent
 
 
-class Interface(Voice, Protocol):
+class Interface(Output, Protocol):
     async def wants_bot(self, notes: list[str]) -> bool:
         """Fills the wait for a stranger, until the player asks for a bot or gives up."""
 
-    async def run(self, sitting: Sitting) -> None: ...
+    async def run(self, session: PlaySession) -> None: ...
 
 
-Entrance = Callable[[Client, Interface], Awaitable[Game | None]]
+OpenGame = Callable[[Client, Interface], Awaitable[Game | None]]
 
 _LOST = "The server no longer has this match: it may have restarted without keeping games."
-_AS_GUEST = "You play as a new player, whose seat and records end with this visit."
-# A person at the screen can quit when they like, but a script needs an end.
+_AS_GUEST = "You play as a new player, whose seat and records end when you quit."
+# How long to wait for a lost server. A person can quit at any time, but a script must end.
 _PATIENCE_SECONDS = {"screen": 3600, "plain": 60}
 
 
@@ -40,44 +40,45 @@ def _full_screen(plain: bool) -> bool:
     return at_terminal and not plain and os.environ.get("TERM") != "dumb"
 
 
-async def sit(server: str, entrance: Entrance, visit: Visit, plain: bool) -> None:
+async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bool) -> None:
     """Enters a match, and stays for it and its rematches until the player quits."""
     interface: Interface
     if full_screen := _full_screen(plain):
         # Imported here, so that a plain game starts without prompt_toolkit.
-        from hotcold_protocol.terminal.screen.live import Live
+        from hotcold_protocol.terminal.screen.live import FullScreen
 
-        interface = Live()
+        interface = FullScreen()
     else:
         interface = Plain()
     try:
-        # A watcher is nobody, so that a host's projector shows no more than any spectator sees.
-        token = None if visit.watching else load_token(server, visit.name)
+        # `watch` connects without the saved identity. With it, a host's projector would show
+        # every guess.
+        token = None if options.watching else load_token(server, options.name)
     except NotKept as error:
-        token, warnings = None, (*visit.warnings, f"{error} {_AS_GUEST}")
-        visit = visit._replace(guest=True, warnings=warnings)
-    for warning in visit.warnings:
+        token, warnings = None, (*options.warnings, f"{error} {_AS_GUEST}")
+        options = options._replace(guest=True, warnings=warnings)
+    for warning in options.warnings:
         print(f"hotcold: {harmless(warning)}", file=sys.stderr)
     patience = _PATIENCE_SECONDS["screen" if full_screen else "plain"]
-    async with connect(server, name=visit.name, token=token, patience=patience) as client:
-        game = await entrance(client, interface)
+    async with connect(server, name=options.name, token=token, patience=patience) as client:
+        game = await open_game(client, interface)
         if game is None:
             return
         if game.state.created.kind == "ghost_offer":
             raise Refusal("not_allowed", KINDS["ghost_offer"])
-        sitting = Sitting(client, game, interface, visit)
-        if full_screen and visit.warnings:
+        session = PlaySession(client, game, interface, options)
+        if full_screen and options.warnings:
             # The full screen covers what was printed, until the player quits.
-            interface.say("A folder cannot be written, so this visit is not kept.")
+            interface.say("A folder cannot be written, so this game is not saved.")
         lost = False
         try:
-            await interface.run(sitting)
+            await interface.run(session)
         except Refusal as refusal:
             lost = refusal.code == "no_such_match"
             raise Refusal("no_such_match", _LOST) if lost else refusal from None
         finally:
             if not lost:
-                write(*await sitting.get_up())
+                write(*await session.close())
 
 
 async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:
@@ -88,5 +89,5 @@ async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verif
 
         await Replay(playback, speed).run()
     else:
-        await recite(playback, speed)
+        await print_playback(playback, speed)
     return playback.check

@@ -100,14 +100,14 @@ def tally(state: Match, earlier: Match | None = None) -> str | None:
     return "Matches won: " + " · ".join(f"{names[p]} {wins[p]}" for p in leaders)
 
 
-def doubt(check: Verification) -> str | None:
+def failed_check(check: Verification) -> str | None:
     return None if check.ok else f"Fair play could NOT be confirmed. {harmless(check.message)}"
 
 
 def fair_play(ended: RoundEnded, check: Verification | None) -> str | None:
-    """What the check of the log says of this round; nothing until it has covered the round."""
+    """The verdict of `verify` on this round; None until `verify` has seen the round."""
     if check is None:
         return None
     if not check.ok:
-        return doubt(check)
+        return failed_check(check)
     return VERIFIED if ended.secret is not None and check.rounds >= ended.round else None

@@ -8,16 +8,16 @@ from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import story
+from hotcold_protocol.terminal import transcript
 from hotcold_protocol.terminal.actions import ACTIONS
-from hotcold_protocol.terminal.entrances import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import Lines, write
-from hotcold_protocol.terminal.sitting import Sitting
-from hotcold_protocol.terminal.typed import carry_out, read_action
+from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.terminal.typed import read_action, run_line
 from hotcold_protocol.terminal.waiting import first_of
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded
 
-# The commands that do not apply now only because their moment has not come.
+# Commands that a pipe may send too early. Each is held until it applies.
 _PLAYERS_TIMED = ("resign", "again", "review", "share", "ghost", "histogram")
 _HOSTS_TIMED = ("start", "end")
 _SLOW_SECONDS = 5
@@ -27,10 +27,10 @@ class Plain:
     def __init__(self) -> None:
         self._lines = Lines()
         self._log: list[AnyEvent] = []
-        self._told = 0
+        self._printed = 0
         self._state: Match | None = None
         self._invited = ""
-        self._cue = ""
+        self._input_hint = ""
 
     def say(self, sentence: str) -> None:
         write(sentence)
@@ -50,89 +50,96 @@ class Plain:
                     self._lines.drop()
                     return word.startswith("b")
                 if not self._lines.typed:
-                    # The line is for the match, so it waits for the pairing to cancel this.
+                    # A piped line is meant for the match. Leave it until a pairing cancels this.
                     await asyncio.Event().wait()
                 self._lines.drop()
                 write("Type bot to race a bot, or quit.")
             return False
 
-    async def run(self, sitting: Sitting) -> None:
-        await first_of(sitting.follow(), self._converse(sitting))
+    async def run(self, session: PlaySession) -> None:
+        await first_of(session.follow(), self._read_and_print(session))
 
-    async def _converse(self, sitting: Sitting) -> None:
+    async def _read_and_print(self, session: PlaySession) -> None:
         while True:
-            sitting.stirred.clear()
-            await self._catch_up(sitting)
-            if sitting.over or (sitting.visit.watching and sitting.state.ended):
+            session.changed.clear()
+            await self._print_new_events(session)
+            if session.over or (session.options.watching and session.state.ended):
                 return
-            if sitting.visit.watching:
-                await sitting.stirred.wait()
+            if session.options.watching:
+                await session.changed.wait()
                 continue
-            self._prompt(sitting)
-            line = await first_of(self._lines.peek(), _stirring(sitting))
-            if line == "" or sitting.stirred.is_set():
+            self._prompt(session)
+            line = await first_of(self._lines.peek(), _next_change(session))
+            if line == "" or session.changed.is_set():
                 continue
-            if self._must_wait(sitting, line):
-                await sitting.stirred.wait()
-            elif line is None or self._left_over(sitting, line):
+            if self._must_wait(session, line):
+                await session.changed.wait()
+            elif line is None or self._left_over(session, line):
                 return
             else:
                 self._lines.drop()
                 with _saying_after(_SLOW_SECONDS, "No answer from the server yet. Still trying…"):
-                    await carry_out(sitting, line)
+                    await run_line(session, line)
 
-    async def _catch_up(self, sitting: Sitting) -> None:
-        """Tells what has not been told: everything, in a new match or after a rollback."""
+    async def _print_new_events(self, session: PlaySession) -> None:
+        """Prints the events not yet printed. A new match or a rollback starts from the first."""
         while True:
-            if self._log is not sitting.game.events:
-                self._log, self._told, self._state, self._cue = sitting.game.events, 0, None, ""
-            if self._told >= len(self._log):
+            if self._log is not session.game.events:
+                self._log, self._printed, self._state, self._input_hint = (
+                    session.game.events,
+                    0,
+                    None,
+                    "",
+                )
+            if self._printed >= len(self._log):
                 return
-            event, before = self._log[self._told], self._state
-            self._told += 1
+            event, before = self._log[self._printed], self._state
+            self._printed += 1
             if isinstance(event, RoundEnded):
-                await sitting.verify()
-                # Clues that were told in part are whole now.
-                self._state = fold(self._log[: self._told])
+                await session.verify()
+                # `verify` fetched the clues that were hidden, so fold them again.
+                self._state = fold(self._log[: self._printed])
             else:
                 self._state = evolve(before, event)
-            me, check = sitting.me, sitting.check
-            write(*story.tell_all(event, before, self._state, sitting.state, me, check))
+            me, check = session.me, session.check
+            write(
+                *transcript.describe_in_full(event, before, self._state, session.state, me, check)
+            )
             if isinstance(event, MatchEnded):
-                await sitting.count_records()
-                write(*sitting.records)
+                await session.count_records()
+                write(*session.records)
 
-    def _prompt(self, sitting: Sitting) -> None:
-        state = sitting.state
-        if self._invited != state.code and sitting.hosting and why_no_seat(state) is None:
+    def _prompt(self, session: PlaySession) -> None:
+        state = session.state
+        if self._invited != state.code and session.hosting and why_no_seat(state) is None:
             self._invited = state.code
-            write(*sitting.invitation)
-        if (cue := _cue(sitting)) != self._cue:
-            self._cue = cue
-            write(*filter(None, [cue]))
+            write(*session.invitation)
+        if (hint := _input_hint(session)) != self._input_hint:
+            self._input_hint = hint
+            write(*filter(None, [hint]))
 
-    def _must_wait(self, sitting: Sitting, line: str | None) -> bool:
-        """Whether a line came ahead of its time, as the lines of a pipe do."""
-        state = sitting.state
-        named = read_action(sitting, line) if line else None
+    def _must_wait(self, session: PlaySession, line: str | None) -> bool:
+        """Whether to hold a line until it applies, as with a guess piped in before its round."""
+        state = session.state
+        named = read_action(session, line) if line else None
         if self._lines.typed:
-            return line is not None and named is None and sitting.counting_down
+            return line is not None and named is None and session.counting_down
         if named:
-            timed = _PLAYERS_TIMED + _HOSTS_TIMED * sitting.hosting
-            if named[0].word not in timed or named[0].offered(sitting):
+            timed = _PLAYERS_TIMED + _HOSTS_TIMED * session.hosting
+            if named[0].word not in timed or named[0].offered(session):
                 return False
-        elif line and not sitting.seated:
+        elif line and not session.seated:
             return False
-        # Nothing would end a wait for a round that only this player can start.
-        stuck = sitting.may_start and state.settings.manual_start
-        if state.ended or sitting.game.turn or stuck or not (sitting.seated or sitting.hosting):
+        # Holding a line for a round that only this player can start would block for ever.
+        stuck = session.may_start and state.settings.manual_start
+        if state.ended or session.game.turn or stuck or not (session.seated or session.hosting):
             return False
         return line is not None or state.round is None or not state.round.open
 
-    def _left_over(self, sitting: Sitting, line: str) -> bool:
+    def _left_over(self, session: PlaySession, line: str) -> bool:
         """Whether a pipe has more guesses than the match had use for."""
-        done = not (sitting.seated or sitting.hosting)
-        guess = line.strip() and read_action(sitting, line) is None
+        done = not (session.seated or session.hosting)
+        guess = line.strip() and read_action(session, line) is None
         return bool(done and guess and not self._lines.typed)
 
 
@@ -145,25 +152,25 @@ def _saying_after(seconds: float, sentence: str) -> Iterator[None]:
         timer.cancel()
 
 
-async def _stirring(sitting: Sitting) -> str:
-    await sitting.stirred.wait()
+async def _next_change(session: PlaySession) -> str:
+    await session.changed.wait()
     return ""
 
 
-def _cue(sitting: Sitting) -> str:
+def _input_hint(session: PlaySession) -> str:
     """What to type now."""
-    state = sitting.state
-    if state.call and state.host == sitting.me:
+    state = session.state
+    if state.call and state.host == session.me:
         return "Type takeover to stay the host."
-    if sitting.game.turn:
+    if session.game.turn:
         reverse = state.settings.rules.reverse
         return f"{'Answer too low, too high or correct' if reverse else 'Type a number'}, or help."
-    if state.ended or sitting.may_start or (sitting.hosting and not sitting.seated):
-        offered = [action.word for action in ACTIONS if action.key and action.offered(sitting)]
-        ordinary = sitting.played_once and "again" in offered
+    if state.ended or session.may_start or (session.hosting and not session.seated):
+        offered = [action.word for action in ACTIONS if action.key and action.offered(session)]
+        ordinary = session.played_once and "again" in offered
         after = " This number is played only once, so again starts an ordinary game." * ordinary
         return f"You can type: {', '.join(offered)}.{after}"
-    if sitting.counting_down or not sitting.seated:
+    if session.counting_down or not session.seated:
         return ""
     if state.round and state.round.open:
         return "Waiting for the round to end."

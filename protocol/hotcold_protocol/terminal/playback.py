@@ -1,4 +1,4 @@
-"""A place in a log that can move both ways, and the pace at which it plays."""
+"""A position in a log that can move both ways, and the pace at which it plays."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import story
+from hotcold_protocol.terminal import transcript
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.wire.events import AnyEvent
 
 LONGEST_PAUSE_MS = 3_000
-"""Nobody wants to sit through a lobby's ten minutes again."""
+"""Longer gaps between events, such as a wait in the lobby, are cut to this."""
 
-_STRIDE = 256
+_EVENTS_PER_SNAPSHOT = 256
 
 
 class Playback:
@@ -24,7 +24,7 @@ class Playback:
         self.before: Match | None = None
         self.state = evolve(None, events[0])
         # Every state of a long match would not fit in memory, so a step back starts from these.
-        self._milestones: list[tuple[Match | None, Match]] = [(None, self.state)]
+        self._snapshots: list[tuple[Match | None, Match]] = [(None, self.state)]
 
     @property
     def finished(self) -> bool:
@@ -41,21 +41,21 @@ class Playback:
     def seek(self, position: int) -> None:
         position = max(0, min(position, len(self.events) - 1))
         if position < self.position:
-            self.position = position - position % _STRIDE
-            self.before, self.state = self._milestones[position // _STRIDE]
+            self.position = position - position % _EVENTS_PER_SNAPSHOT
+            self.before, self.state = self._snapshots[position // _EVENTS_PER_SNAPSHOT]
         while self.position < position:
             self.position += 1
             self.before, self.state = self.state, evolve(self.state, self.events[self.position])
-            if self.position == len(self._milestones) * _STRIDE:
-                self._milestones.append((self.before, self.state))
+            if self.position == len(self._snapshots) * _EVENTS_PER_SNAPSHOT:
+                self._snapshots.append((self.before, self.state))
 
 
-async def recite(playback: Playback, speed: float) -> None:
+async def print_playback(playback: Playback, speed: float) -> None:
     """Plays a log back as lines; at speed 0, without a pause."""
     events, last = playback.events, fold(playback.events)
     while True:
         event, before, state = events[playback.position], playback.before, playback.state
-        write(*story.tell_all(event, before, state, last, None, playback.check))
+        write(*transcript.describe_in_full(event, before, state, last, None, playback.check))
         if playback.finished:
             break
         if speed:

@@ -2,11 +2,9 @@
 
 import asyncio
 
-import msgspec
-
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Client
-from hotcold_protocol.client.fetch import fetch
+from hotcold_protocol.client.fetch import fetch_report
 from hotcold_protocol.rules.counting import counted_rounds
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.reports import daily_text
@@ -18,7 +16,7 @@ _COUNTING_MS = 3_000
 
 
 async def records(client: Client, state: Match) -> list[str]:
-    """Nothing for a match that leaves the bests as they were."""
+    """The lines to show after a match; none if it does not count for the records."""
     settings, kind = state.settings, state.created.kind
     played = counted_rounds(state, client.player)
     if settings.rules.reverse or kind == "ghost_race" or not played:
@@ -27,7 +25,7 @@ async def records(client: Client, state: Match) -> list[str]:
     if profile is None:
         return ["This game is not in your records yet: see hotcold stats later."]
     if kind == "daily":
-        report = msgspec.json.decode(await fetch(client.server, "/api/daily"), type=DailyReport)
+        report = await fetch_report(client.server, "/api/daily", DailyReport)
         streak = f"{counted(profile.daily_streak, 'day')} (best {profile.best_daily_streak})"
         return [f"Daily streak: {streak}", *daily_text(report).splitlines()]
     for bests in profile.bests:
@@ -40,7 +38,7 @@ async def records(client: Client, state: Match) -> list[str]:
 
 
 async def _profile_with(client: Client, state: Match) -> Profile | None:
-    """Records are counted a moment after the end, and an earlier streak would be a wrong one."""
+    """The profile, once it includes this match. The server counts a match just after its end."""
     ended_at = state.ended.at if state.ended else state.at
     while profile := (await client.request(GetStats())).profile:
         further_back = profile.more and profile.history and profile.history[-1].at >= ended_at

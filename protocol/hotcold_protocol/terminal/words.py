@@ -82,7 +82,7 @@ def verdict(clue: Clue) -> str:
     return f"{clue.value:,} is {DIRECTIONS[clue.direction]}{_ADVICE.get(clue.direction, '')}"
 
 
-def told(settings: Settings, clue: Clue) -> str:
+def clue_text(settings: Settings, clue: Clue) -> str:
     """A whole clue, as sentences."""
     if clue.status == "found":
         return f"{verdict(clue)}!"

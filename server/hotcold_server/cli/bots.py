@@ -54,10 +54,10 @@ def bot(
     plays = _from_file(strategy) if strategy else built_in(level)
     name = name or (strategy.stem[:LONGEST_NAME] if strategy else f"{level.title()} bot")
     address = target.server or server or DEFAULT_SERVER
-    run(_sit_and_play(address, target, name, plays, None if fast else level))
+    run(_join_and_play(address, target, name, plays, None if fast else level))
 
 
-async def _sit_and_play(
+async def _join_and_play(
     server: str, target: Target, name: str, strategy: "Strategy", pace: BotLevel | None
 ) -> None:
     from hotcold_clients.bots.live import play_live

@@ -1,10 +1,14 @@
 """Gets the log that a command was pointed at, by a match's code, its link or a file."""
 
+import re
 from pathlib import Path
 
 from hotcold_protocol.analysis.logfile import Log, read_log
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_target
 from hotcold_protocol.client.fetch import fetch
+from hotcold_protocol.client.unreadable import KNOWN_EVENTS
+from hotcold_protocol.wire.codec import decode_message, is_from_newer
+from hotcold_protocol.wire.events import UnknownEvent
 from hotcold_server.cli.common import Failure, server_or_own
 
 LARGEST_FILE = 128 * 2**20
@@ -39,8 +43,19 @@ async def load_bytes(source: str, server: str | None) -> bytes:
 
 
 def parse_log(source: str, data: bytes) -> Log:
+    # A file can be cut off in the middle of a character, and is still read up to there.
+    text = data.decode("utf-8-sig", errors="replace")
     try:
-        # A file can be cut off in the middle of a character, and is still read up to there.
-        return read_log(data.decode("utf-8-sig", errors="replace"))
+        log = read_log(text)
     except ValueError as error:
-        raise Failure(f"{source}: {error}") from None
+        raise Failure(f"{source}: {error}{_advice(text, 0)}") from None
+    return Log(log.events, log.problem and log.problem + _advice(text, len(log.events)))
+
+
+def _advice(text: str, index: int) -> str:
+    """What to add to an error, if the event at this index names a word that is unknown here."""
+    lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip()]
+    line = lines[index] if index < len(lines) else ""
+    event = decode_message(line)
+    newer = isinstance(event, UnknownEvent) and event.type in KNOWN_EVENTS and is_from_newer(line)
+    return " If a newer hotcold wrote it, update your client." * newer

@@ -60,7 +60,7 @@ def _until_interrupted(work: Coroutine[Any, Any, None]) -> None:
 
 
 def _creation(fields: dict[str, Any], bots: int) -> Create:
-    """The command for a new match. What the server would refuse is wrong usage, said at once."""
+    """The command for a new match. Settings that the server would refuse fail here."""
     needed = bots + fields.get("seat", True)
     if not 0 <= bots <= needed <= MOST_SEATS:
         raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
@@ -133,27 +133,27 @@ def play(
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
 
-    from hotcold_protocol.terminal import briefing, entrances, launch
-    from hotcold_protocol.terminal.sitting import Visit
+    from hotcold_protocol.terminal import briefing, joining, launch
+    from hotcold_protocol.terminal.session import PlayOptions
 
     async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
         if target:
-            return await entrances.join(client, target, seat)
+            return await joining.join(client, target, seat)
         if quick:
-            notes = briefing.reach(client.server, own) if own else []
-            return await entrances.quick(client, skill, partial(interface.wants_bot, notes))
+            notes = briefing.loopback_warning(client.server, own) if own else []
+            return await joining.quick(client, skill, partial(interface.wants_bot, notes))
         return await (
-            client.daily() if daily else entrances.create(client, command, bots or 0, skill)
+            client.daily() if daily else joining.create(client, command, bots or 0, skill)
         )
 
-    async def visit() -> None:
+    async def session() -> None:
         unkept: list[str] = []
         async with server_or_own((target and target.server) or server, unkept.append) as (url, own):
-            forgetful = own and (bool(unkept) or not _keeps_games())
-            details = Visit(name, own, skill, forgetful=forgetful, warnings=tuple(unkept))
-            await launch.sit(url, partial(enter, own), details, plain)
+            in_memory = own and (bool(unkept) or not _keeps_games())
+            options = PlayOptions(name, own, skill, in_memory=in_memory, warnings=tuple(unkept))
+            await launch.play(url, partial(enter, own), options, plain)
 
-    _until_interrupted(visit())
+    _until_interrupted(session())
 
 
 def _keeps_games() -> bool:
@@ -170,12 +170,14 @@ def watch(
 ) -> None:
     """Watch a match live."""
     from hotcold_protocol.terminal import launch
-    from hotcold_protocol.terminal.sitting import Visit
+    from hotcold_protocol.terminal.session import PlayOptions
 
     target = _target(match)
     url = target.server or server or DEFAULT_SERVER
     _until_interrupted(
-        launch.sit(url, lambda client, _: client.watch(target.code), Visit(watching=True), plain)
+        launch.play(
+            url, lambda client, _: client.watch(target.code), PlayOptions(watching=True), plain
+        )
     )
 
 
@@ -195,7 +197,7 @@ def replay(
     async def play_back() -> None:
         log = await load_log(source, server)
         check = await launch.replay(log.events, speed, plain)
-        for warning in filter(None, [log.problem, outcomes.doubt(check)]):
+        for warning in filter(None, [log.problem, outcomes.failed_check(check)]):
             print(f"hotcold: {harmless(warning)}", file=sys.stderr)
 
     _until_interrupted(play_back())

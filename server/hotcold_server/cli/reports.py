@@ -5,13 +5,11 @@ import shlex
 import shutil
 import sys
 from contextlib import suppress
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlencode
 
-import msgspec
 import typer
 
-from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.commands import GetStats
 from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
@@ -20,8 +18,6 @@ from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
 
 app = typer.Typer()
-
-_Report = TypeVar("_Report")
 
 Source = Annotated[
     str,
@@ -157,12 +153,13 @@ async def _profile(
     player: str | None, name: str | None, before: str | None, server: str | None
 ) -> tuple[Profile, str]:
     from hotcold_protocol.client import connect
+    from hotcold_protocol.client.fetch import fetch_report
     from hotcold_protocol.terminal.identity import load_token
 
     async with server_or_own(server) as (url, _):
         if player:
             query = f"?{urlencode({'before': before})}" if before else ""
-            return await _report(url, f"/api/players/{player}{query}", Profile), url
+            return await fetch_report(url, f"/api/players/{player}{query}", Profile), url
         async with connect(url, name=name, token=load_token(url, name), patience=5) as client:
             profile = (await client.request(GetStats(before))).profile
     if profile is None:
@@ -179,6 +176,7 @@ def leaderboard(
     name: NameOption = None,
 ) -> None:
     """Show the best players of a mode, and your own place."""
+    from hotcold_protocol.client.fetch import fetch_report
     from hotcold_protocol.rules.codes import player_id
     from hotcold_protocol.terminal.identity import load_token
     from hotcold_protocol.terminal.reports import leaderboard_text
@@ -189,18 +187,9 @@ def leaderboard(
             # The board is worth showing to someone who has no identity to find on it.
             with suppress(OSError):
                 query["player"] = player_id(load_token(url, name))
-            return await _report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
+            return await fetch_report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
 
     _say(leaderboard_text(run(board())))
-
-
-async def _report(server: str, path: str, kind: type[_Report]) -> _Report:
-    from hotcold_protocol.client.fetch import fetch
-
-    try:
-        return msgspec.json.decode(await fetch(server, path), type=kind)
-    except UNREADABLE as error:
-        raise Failure(f"{server} did not answer as a hotcold server does: {error}.") from None
 
 
 def _say(text: str) -> None:

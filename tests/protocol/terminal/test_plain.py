@@ -303,7 +303,7 @@ def test_a_player_who_cannot_come_back_is_not_waited_for(terminal, rival, tmp_pa
     ben = rival()
     code = ben.create(seats=2)
     ana = terminal("play", code, env=unwritable(tmp_path, "CONFIG"))
-    ana.see("this visit is not kept")
+    ana.see("this game is not saved")
     ana.type(CTRL_C)
     assert ana.finish() == 0
     ben.send("watch", match=code)

@@ -45,7 +45,7 @@ def _opening(settings: Settings, width: int) -> list[Line]:
 
 def _before_the_first_guess(scene: Scene, width: int) -> list[Line]:
     state, settings = scene.state, scene.state.settings
-    # With no countdown, this is the only sight of how the last round went.
+    # With no countdown, the results screen never shows, so give the last result here.
     if ended := outcomes.last_ended(state):
         own = outcomes.own_result(state, ended, scene.me)
         fair = outcomes.fair_play(ended, scene.check)
@@ -74,8 +74,8 @@ def _last_clue(settings: Settings, clue: Clue, width: int) -> list[Line]:
 
 
 def _history(settings: Settings, hunt: Hunt, width: int, rows: int) -> list[Line]:
-    """Newest first, so that the oldest are what a short screen loses. A narrow one loses what
-    is said twice: the meter, and then the words beside the arrow."""
+    """The guesses, newest first, so that a short screen cuts the oldest. A narrow screen drops the
+    meter, and then the words beside the arrow, since both repeat another column."""
     shown = hunt.clues[-max(rows, 1) :]
     digits = max(len(f"{clue.value or 0:,}") for clue in shown)
 

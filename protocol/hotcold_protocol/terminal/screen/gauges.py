@@ -86,7 +86,7 @@ def number_line(settings: Settings, possible: Ranges, width: int) -> Line:
 
 
 def trail(hunt: Hunt, width: int) -> Line:
-    """A mark for each guess, as much of it as this viewer was sent. The latest ones win."""
+    """A mark for each guess, with as much as this viewer may see. The oldest are cut to fit."""
     recent = hunt.clues[-max(width, 1) :]
     marks: Line = [
         (heat(clue), "✓" if clue.status == "found" else _BARS[clue.temperature]) for clue in recent

@@ -1,4 +1,4 @@
-"""The field: a lane for each player, in as many columns as the crowd needs."""
+"""A row for each player, in as many columns as the crowd needs."""
 
 import re
 from collections import Counter
@@ -30,9 +30,9 @@ _NUMBERED = re.compile(r"(?<= )\(?\d{1,3}\)?$")
 
 
 def label(scene: Scene, player: str, width: int) -> Line:
-    """A name, which gives way before the mark of a bot does. What tells it from its like stays
-    longest: a bot's animal outlasts its level, and a number at the end outlasts the rest. If
-    what is left could be another player's name too, it ends in the seat's number."""
+    """A player's name and mark, such as "(bot)", cut to this width. The mark is never cut. A bot's
+    level goes first, and a number at the end of the name goes last. If what is left could be
+    another player's name too, the seat's number is added."""
     state = scene.state
     mark, name = words.mark(state, player, scene.me), words.name(state, player)
     room, style = width - len(mark), "strong" if player == scene.me else ""
@@ -95,7 +95,7 @@ def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
         fits = width_of(heading) <= width
         lines = [heading, BLANK] if fits else [text("Rivals:", "faint"), lines[0]]
     if len(hunts) * 3 <= rows + 1:
-        return lines + _roomy(scene, hunts, width)[:-1]
+        return lines + _tall_lanes(scene, hunts, width)[:-1]
     count = -(-len(hunts) // rows) or 1
     if count > max(1, (width + _GAP) // (_NARROWEST_LANE + _GAP)):
         return lines + _crowd(scene, hunts, width)
@@ -124,7 +124,7 @@ def _crowd(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
     return columns(cells, count, cell)
 
 
-def _roomy(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
+def _tall_lanes(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
     lines = []
     names = name_width(scene, width - _STATUS - 1)
     for player, hunt in hunts.items():
@@ -134,7 +134,7 @@ def _roomy(scene: Scene, hunts: dict[str, Hunt], width: int) -> list[Line]:
 
 
 def _attempts(scene: Scene, hunt: Hunt, width: int) -> Line:
-    """Where only a count was sent, it is drawn as on the viewer's own board."""
+    """A rival's guesses. If only their count is known, dots as on the viewer's own board."""
     marks = gauges.trail(hunt, width)
     if hunt.status != "playing" or hunt.attempts_left is None:
         return marks

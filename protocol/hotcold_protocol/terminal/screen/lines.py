@@ -48,7 +48,7 @@ def fit(line: Line, width: int) -> Line:
 
 
 def apart(left: Line, right: Line, width: int) -> Line:
-    """One at each end. The left one gives way."""
+    """One text at each end of a line. The left one is cut if both do not fit."""
     return fit(left, width - width_of(right) - 1) + text(" ") + right
 
 

@@ -11,15 +11,15 @@ from hotcold_protocol.client import Disconnected
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.actions import ACTIONS, Action
-from hotcold_protocol.terminal.entrances import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import write
-from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text, wrap
-from hotcold_protocol.terminal.screen.notes import farewell, situation
+from hotcold_protocol.terminal.screen.notes import exit_lines, situation
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.sitting import Sitting
-from hotcold_protocol.terminal.typed import carry_out
+from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.terminal.typed import run_line
 from hotcold_protocol.terminal.waiting import first_of
 
 _NOTE_SECONDS = 6
@@ -27,18 +27,18 @@ _SLOW_SECONDS = 0.4
 _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
 
 
-class _Moment(NamedTuple):
+class _Phase(NamedTuple):
     match: str
     round: int
     open: bool
 
 
-def _moment(state: Match) -> _Moment:
-    return _Moment(state.code, len(state.rounds), bool(state.round and state.round.open))
+def _phase(state: Match) -> _Phase:
+    return _Phase(state.code, len(state.rounds), bool(state.round and state.round.open))
 
 
-class Live:
-    _sitting: Sitting
+class FullScreen:
+    _session: PlaySession
 
     def __init__(self) -> None:
         self._window = Window(self._frame)
@@ -46,7 +46,7 @@ class Live:
         self._page: tuple[str, list[str]] | None = None
         self._entered: asyncio.Queue[str] = asyncio.Queue()
         self._pending: dict[asyncio.Task[None], float] = {}
-        self._unsettled = asyncio.Event()
+        self._check_due = asyncio.Event()
 
     def say(self, sentence: str) -> None:
         self._note, self._noted_at = sentence, time.monotonic()
@@ -79,19 +79,24 @@ class Live:
         await first_of(window.run(), wanted.wait())
         return wanted.is_set()
 
-    async def run(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+    async def run(self, session: PlaySession) -> None:
+        self._session = session
         self._bind_keys()
-        chores = sitting.follow(), self._keep_up(), self._settle(), self._obey()
-        await first_of(self._window.run(), *chores)
-        write(*farewell(sitting))
+        loops = (
+            session.follow(),
+            self._redraw_on_change(),
+            self._verify_and_count(),
+            self._run_entered_lines(),
+        )
+        await first_of(self._window.run(), *loops)
+        write(*exit_lines(session))
 
-    async def _keep_up(self) -> None:
-        sitting, window = self._sitting, self._window
-        was = _moment(sitting.state)
-        while not sitting.over:
-            sitting.stirred.clear()
-            if was != (now := _moment(sitting.state)):
+    async def _redraw_on_change(self) -> None:
+        session, window = self._session, self._window
+        was = _phase(session.state)
+        while not session.over:
+            session.changed.clear()
+            if was != (now := _phase(session.state)):
                 # Half a number is of no use once its round is over.
                 if was.open and not window.typing.text.startswith("/"):
                     window.typing.reset()
@@ -99,47 +104,48 @@ class Live:
                     self._page = None
                 was, window.scroll = now, 0
             window.redraw()
-            self._unsettled.set()
-            await sitting.stirred.wait()
+            self._check_due.set()
+            await session.changed.wait()
 
-    async def _settle(self) -> None:
-        """Does what is due after a round or a match. It waits on the server, so it runs apart."""
-        sitting = self._sitting
-        while await self._unsettled.wait():
-            self._unsettled.clear()
-            await sitting.verify()
-            await sitting.count_records()
-            if sitting.visit.watching and sitting.state.next:
-                await carry_out(sitting, "/again")
+    async def _verify_and_count(self) -> None:
+        """Verifies a round and fetches the records. Both wait for the server, so they have a
+        task of their own and never hold up a redraw."""
+        session = self._session
+        while await self._check_due.wait():
+            self._check_due.clear()
+            await session.verify()
+            await session.count_records()
+            if session.options.watching and session.state.next:
+                await run_line(session, "/again")
 
-    async def _obey(self) -> None:
+    async def _run_entered_lines(self) -> None:
         """Each line is its own task, so that a guess waiting for the server holds up no key."""
         try:
             while True:
-                task = asyncio.create_task(self._carry_out(await self._entered.get()))
+                task = asyncio.create_task(self._run_line(await self._entered.get()))
                 self._pending[task] = time.monotonic()
                 task.add_done_callback(self._pending.pop)
         finally:
             for task in self._pending:
                 task.cancel()
 
-    async def _carry_out(self, line: str) -> None:
-        # `follow` meets the same lost connection, and reports it.
+    async def _run_line(self, line: str) -> None:
+        # `PlaySession.follow` raises the same error, and that one is reported.
         with suppress(Disconnected):
-            await carry_out(self._sitting, line)
+            await run_line(self._session, line)
 
     def _bind_keys(self) -> None:
-        window, sitting = self._window, self._sitting
+        window, session = self._window, self._session
 
         def commanding() -> bool:
             return window.typing.text.startswith("/")
 
         def by_key() -> bool:
-            return not commanding() and sitting.game.turn is None
+            return not commanding() and session.game.turn is None
 
         def answering() -> bool:
             busy = window.typing.text or self._page or self._guessing()
-            return sitting.game.turn is not None and not busy
+            return session.game.turn is not None and not busy
 
         window.bind("enter c-j", self._submit)
         for letter in ascii_letters:
@@ -152,11 +158,11 @@ class Live:
         window.bind("enter", self._close_page, lambda: self._page and not window.typing.text)
 
     def _guessing(self) -> bool:
-        turn = self._sitting.game.turn
+        turn = self._session.game.turn
         return turn is not None and not turn.settings.rules.reverse
 
     def _offered(self) -> list[Action]:
-        return [action for action in ACTIONS if action.key and action.offered(self._sitting)]
+        return [action for action in ACTIONS if action.key and action.offered(self._session)]
 
     def _press(self, key: str) -> None:
         for action in self._offered():
@@ -165,7 +171,7 @@ class Live:
 
     def _submit(self) -> None:
         line = self._window.typing.text
-        if self._sitting.counting_down and not line.startswith("/"):
+        if self._session.counting_down and not line.startswith("/"):
             return
         self._window.typing.reset()
         if line or self._guessing():
@@ -179,12 +185,12 @@ class Live:
         self._page, self._window.scroll = None, 0
 
     def _frame(self, width: int, height: int) -> Frame:
-        sitting = self._sitting
-        inviting = not sitting.visit.watching and why_no_seat(sitting.state) is None
-        invitation = tuple(sitting.invitation) if inviting else ()
-        now, records = sitting.client.now(), tuple(sitting.records)
+        session = self._session
+        inviting = not session.options.watching and why_no_seat(session.state) is None
+        invitation = tuple(session.invitation) if inviting else ()
+        now, records = session.client.now(), tuple(session.records)
         scene = Scene(
-            sitting.state, sitting.me, now, sitting.check, records, invitation, sitting.earlier
+            session.state, session.me, now, session.check, records, invitation, session.earlier
         )
         note = self._note_lines(scene, width)[: height - 1]
         if self._page:
@@ -192,27 +198,27 @@ class Live:
             body = [text(title, "strong accent"), *paragraphs(lines, width)]
             keys = [("↑↓", "scroll"), ("Esc", "back")]
         else:
-            body, keys = stage.body(scene, width, height + 1 - len(note)), self._keys()
+            body, keys = layout.body(scene, width, height + 1 - len(note)), self._keys()
         online = text("● online", "good")
-        if not sitting.client.online:
+        if not session.client.online:
             online = text("○ reconnecting", "strong boiling")
         prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
-        status = stage.clock(scene) + online
-        return Frame(stage.title(scene), status, body, note, keys, prompt)
+        status = layout.clock(scene) + online
+        return Frame(layout.title(scene), status, body, note, keys, prompt)
 
     def _note_lines(self, scene: Scene, width: int) -> list[Line]:
         if self._note and time.monotonic() < self._noted_at + _NOTE_SECONDS:
             return wrap(self._note, width, "strong warm")
         waited = time.monotonic() - min(self._pending.values(), default=time.monotonic())
-        if waited > _SLOW_SECONDS and self._sitting.client.online:
+        if waited > _SLOW_SECONDS and self._session.client.online:
             return wrap("Waiting for the server…", width, "faint")
-        return wrap(situation(self._sitting, scene), width, "accent")
+        return wrap(situation(self._session, scene), width, "accent")
 
     def _keys(self) -> list[tuple[str, str]]:
         always = [("?", "help"), ("Ctrl-C", "quit")]
         if self._guessing():
             return [("Enter", "guess"), ("/resign", "give up"), *always]
-        if self._sitting.game.turn:
+        if self._session.game.turn:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
-        labels = {"again": "ordinary game"} if self._sitting.played_once else {}
+        labels = {"again": "ordinary game"} if self._session.played_once else {}
         return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from hotcold_protocol.terminal import story
+from hotcold_protocol.terminal import transcript
 from hotcold_protocol.terminal.playback import Playback
-from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.lines import text
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
@@ -74,12 +74,12 @@ class Replay:
         now = state.at + int(min(self._waited_ms, playback.pause_ms))
         scene = Scene(state, None, now, playback.check)
         doing = "end" if playback.finished else "paused" if self._paused else "playing"
-        status = stage.clock(scene) + text(f"{doing} ×{self._speed:g}", "accent")
+        status = layout.clock(scene) + text(f"{doing} ×{self._speed:g}", "accent")
         filled = _BAR * done // total
-        told = story.tell(playback.events[playback.position], playback.before, state, None)
+        told = transcript.describe(playback.events[playback.position], playback.before, state, None)
         note = [("accent", "━" * filled), ("faint", f"{'─' * (_BAR - filled)} {done}/{total}  ")]
         note += text(told[-1 if state.ended else 0] if told else "")
         toggle = "again" if playback.finished else "play" if self._paused else "pause"
         keys = [("Space", toggle), ("← →", "step"), ("+ -", "speed"), ("Home End", "jump")]
-        body = stage.body(scene, width, height)
-        return Frame(stage.title(scene), status, body, [note], [*keys, ("q", "quit")])
+        body = layout.body(scene, width, height)
+        return Frame(layout.title(scene), status, body, [note], [*keys, ("q", "quit")])

@@ -1,4 +1,4 @@
-"""The ways into a match that take more than one command."""
+"""Creating, joining and quick match, each of which takes several commands."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -29,23 +29,24 @@ async def create(client: Client, command: Create, bots: int, level: BotLevel) ->
 
 async def join(client: Client, target: Target, seat: bool) -> Game:
     """Takes a seat, or races the ghost if that is what the code stands for."""
+    # Watch first, so that no seat is taken in a match that this client cannot read.
+    game = await client.watch(target.code)
     if not seat:
-        return await client.watch(target.code)
+        return game
+    if game.state.created.kind == "ghost_offer":
+        await client.unwatch(game)
+        return await client.race_ghost(target.code)
     try:
         return await client.join(target.code, target.invitation)
     except Refusal as refusal:
         if refusal.code not in ("match_full", "not_invited"):
             raise
-        offer = await client.watch(target.code)
-        if offer.state.created.kind != "ghost_offer":
-            verb = "replay" if offer.state.ended else "watch"
-            command = command_line(verb, match_link(client.server, target.code))
-            said = [refusal.message, f"To {verb}: {command}"]
-            if refusal.code == "match_full" and not offer.state.ended:
-                said.insert(1, _OTHER_NAME)
-            raise relayed_refusal(refusal.code, " ".join(said)) from None
-    await client.unwatch(offer)
-    return await client.race_ghost(target.code)
+        verb = "replay" if game.state.ended else "watch"
+        command = command_line(verb, match_link(client.server, target.code))
+        said = [refusal.message, f"To {verb}: {command}"]
+        if refusal.code == "match_full" and not game.state.ended:
+            said.insert(1, _OTHER_NAME)
+        raise relayed_refusal(refusal.code, " ".join(said)) from None
 
 
 async def quick(
@@ -62,7 +63,7 @@ async def quick(
         if bot is False:
             return None
         if bot:
-            # Stopping first means that a stranger who came just now is not left alone.
+            # Cancel first: if a stranger was paired at this moment, that match is played instead.
             await client.request(CancelQuick())
             with suppress(Refusal):
                 return await pairing

@@ -1,4 +1,4 @@
-"""One run of `play` or `watch`: the match in hand, whichever interface shows it."""
+"""One run of `play` or `watch`: the current match, and what both interfaces do with it."""
 
 import asyncio
 from contextlib import suppress
@@ -23,8 +23,8 @@ _SAVED = (
 _GONE = "The server stops with this program. It keeps no games, so the match is gone."
 
 
-class Voice(Protocol):
-    """How an interface tells the player what no event says."""
+class Output(Protocol):
+    """How an interface shows text that comes from no event, such as an error or the help."""
 
     def say(self, sentence: str) -> None: ...
 
@@ -33,14 +33,14 @@ class Voice(Protocol):
     def connection(self, online: bool) -> None: ...
 
 
-class Visit(NamedTuple):
+class PlayOptions(NamedTuple):
     """What the command line said, besides which match to enter."""
 
     name: str | None = None
     own_server: bool = False
     bot_level: BotLevel = "steady"
     watching: bool = False
-    forgetful: bool = False
+    in_memory: bool = False
     """Whether the program's own server has nowhere to keep games."""
     guest: bool = False
     """Whether the player's identity could not be saved, so that they cannot come back."""
@@ -48,18 +48,18 @@ class Visit(NamedTuple):
     """The folders that could not be written, and what follows from each."""
 
 
-class Sitting:
-    def __init__(self, client: Client, game: Game, voice: Voice, visit: Visit) -> None:
-        self.client, self.game, self.voice, self.visit = client, game, voice, visit
+class PlaySession:
+    def __init__(self, client: Client, game: Game, output: Output, options: PlayOptions) -> None:
+        self.client, self.game, self.output, self.options = client, game, output, options
         self.me = client.player
         self.over = False
         self.earlier: Match | None = None
-        self.stirred = asyncio.Event()
-        """Set by every change. The interface clears it before it looks."""
-        self.keepsakes: dict[str, list[str]] = {}
-        """The last result and ghost link, to leave on the terminal when the full screen closes."""
-        self._moved = asyncio.Event()
-        self._moving = False
+        self.changed = asyncio.Event()
+        """Set on each event and change of connection. An interface clears it before drawing."""
+        self.exit_text: dict[str, list[str]] = {}
+        """The last result and ghost link, which are printed after the full screen closes."""
+        self._switched = asyncio.Event()
+        self._switching = False
         self._check: tuple[RoundEnded, Verification] | None = None
         self._records: tuple[MatchEnded, list[str]] | None = None
 
@@ -73,7 +73,7 @@ class Sitting:
 
     @property
     def hosting(self) -> bool:
-        """Whether there is a room to lead: the host of a game alone has none."""
+        """Whether the player hosts a match for others. A solo game has nobody to host."""
         state = self.state
         alone = state.settings.seats == 1 and state.seated(self.me)
         return state.host == self.me and not state.ended and not alone
@@ -109,37 +109,38 @@ class Sitting:
 
     @property
     def invitation(self) -> list[str]:
-        server, own = self.client.server, self.visit.own_server
-        nameless = not (self.visit.name or self.visit.watching or self.visit.guest)
+        server, own = self.client.server, self.options.own_server
+        nameless = not (self.options.name or self.options.watching or self.options.guest)
         return briefing.invitation(self.state, self.game.link, server, own, nameless)
 
     def quit(self) -> None:
         self.over = True
-        self.stirred.set()
+        self.changed.set()
 
     async def follow(self) -> None:
-        """Stirs at each change, from match to match. It ends only by raising."""
+        """Sets `changed` whenever the current match changes. It runs until it is cancelled, or
+        raises because the connection or the match is lost."""
         while True:
-            self._moved.clear()
-            await first_of(self._follow(self.game), self._moved.wait())
+            self._switched.clear()
+            await first_of(self._follow(self.game), self._switched.wait())
 
     async def _follow(self, game: Game) -> None:
         online, log = True, game.events
         while True:
             if online != self.client.online:
                 online = self.client.online
-                self.voice.connection(online)
+                self.output.connection(online)
             if log is not game.events:
                 log = game.events
-                self.voice.say(ROLLED_BACK)
-            self.stirred.set()
+                self.output.say(ROLLED_BACK)
+            self.changed.set()
             await game.changed()
 
     async def verify(self) -> None:
-        """Checks the finished rounds, once their clues are here whole."""
+        """Verifies the finished rounds, after fetching the clues that were hidden during them."""
         game, ended = self.game, outcomes.last_ended(self.state)
         if ended and self.check is None:
-            # Without the whole clues there is no verdict, and the next change tries again.
+            # If the clues cannot be fetched, nothing is verified until the next change.
             with suppress(Refusal):
                 await game.reveal()
                 self._check = ended, verify(game.events)
@@ -153,17 +154,17 @@ class Sitting:
                 lines = [f"Your records are out of reach. {error}"]
             self._records = state.ended, lines
 
-    async def move_on(self) -> None:
-        """Goes to the rematch; after a number that is played only once, to a new game alone."""
-        if self._moving:
+    async def play_again(self) -> None:
+        """Goes to the rematch. A daily number or a ghost race has none, so a solo game follows."""
+        if self._switching:
             return
-        self._moving = True
+        self._switching = True
         game, state, was = self.game, self.state, self.state.settings
         try:
-            if self.visit.watching and state.next:
+            if self.options.watching and state.next:
                 following = await self.client.watch(state.next)
             elif self.played_once:
-                # A fixed range is the server's to fill in: the mode may have another by now.
+                # Let the server fill in a fixed range: the mode's may have changed since.
                 span = {} if was.rules.fixed_range else {"low": was.low, "high": was.high}
                 following = await self.client.create(
                     mode=was.mode, challenge=was.challenge, assist=was.assist, **span
@@ -171,33 +172,33 @@ class Sitting:
             else:
                 following = await self.client.rematch(game)
             self.game, self.earlier = following, state
-            self._moved.set()
+            self._switched.set()
             await self.client.unwatch(game)
         finally:
-            self._moving = False
+            self._switching = False
 
-    async def get_up(self) -> list[str]:
-        """Leaves a game played alone, or as a guest whom the others would wait for in vain. Any
-        other keeps its place, and this says how to return."""
+    async def close(self) -> list[str]:
+        """The lines to print on quitting. A solo player gives up the seat, and so does a guest,
+        who could never return to it. Anyone else keeps it, and is told how to come back."""
         state = self.state
         if not (self.seated or self.hosting):
             return []
-        flags = ["--name", self.visit.name] if self.visit.name else []
+        flags = ["--name", self.options.name] if self.options.name else []
         link = match_link(self.client.server, state.code)
         alone = state.settings.seats == 1 and state.host == self.me and self.seated
-        if alone or self.visit.guest:
+        if alone or self.options.guest:
             with suppress(Refusal, Disconnected, TimeoutError):
                 async with asyncio.timeout(_LEAVING_SECONDS):
                     await self.game.leave()
                     ended = outcomes.last_ended(self.state) if self.state.ended else None
                     secret = f" {outcomes.reveal(ended)}" if ended and not ended.outcome else ""
                     return [f"You left the game.{secret}"]
-        if self.visit.forgetful:
+        if self.options.in_memory:
             return [_GONE]
-        if self.visit.guest:
+        if self.options.guest:
             return ["Your identity was not saved, so you cannot come back to this match."]
         kept = "Your seat is kept." if self.seated else "You are still the host."
-        said = _SAVED if self.visit.own_server else ()
+        said = _SAVED if self.options.own_server else ()
         flags += [] if self.seated else ["--no-seat"]
         command = briefing.command_line("play", link, *flags)
         return [*said, f"{kept} To come back:", f"  {command}"]

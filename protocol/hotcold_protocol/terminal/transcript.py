@@ -1,4 +1,4 @@
-"""A log told line by line, for pipes and screen readers."""
+"""A log as lines of text, for pipes and screen readers."""
 
 from typing import assert_never
 
@@ -13,7 +13,7 @@ from hotcold_protocol.wire import events as e
 _RECENT = 10
 
 
-def tell(event: e.AnyEvent, before: Match | None, state: Match, me: str | None) -> list[str]:
+def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | None) -> list[str]:
     """The lines for one event. `state` is the match after it."""
     match event:
         case e.MatchCreated():
@@ -63,7 +63,7 @@ def tell(event: e.AnyEvent, before: Match | None, state: Match, me: str | None) 
             assert_never(event)
 
 
-def tell_all(
+def describe_in_full(
     event: e.AnyEvent,
     before: Match | None,
     state: Match,
@@ -71,17 +71,17 @@ def tell_all(
     me: str | None,
     check: Verification | None,
 ) -> list[str]:
-    """An event's lines, with what only the `latest` state and the check of the log can add."""
-    lines = tell(event, before, state, me)
+    """An event's lines, with the settings (from the `latest` state) and the verdict of `verify`."""
+    lines = describe(event, before, state, me)
     if isinstance(event, e.MatchCreated):
-        lines += briefing.terms(latest)
+        lines += briefing.settings_lines(latest)
     if isinstance(event, e.RoundEnded) and (fair := outcomes.fair_play(event, check)):
         lines.append(fair)
     return lines
 
 
 def _clue(clue: e.Clue, state: Match, me: str | None) -> list[str]:
-    told = words.told(state.settings, clue)
+    told = words.clue_text(state.settings, clue)
     if clue.status == "out":
         told += " No attempts left."
     elif clue.status == "playing" and clue.attempts_left is not None:

@@ -1,4 +1,4 @@
-"""Which picture a match is in: the lobby, a countdown, the round or its results."""
+"""Lays out the screen for the lobby, a countdown, an open round or its results."""
 
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
@@ -72,7 +72,7 @@ def _room(scene: Scene, width: int) -> list[Line]:
     tally = outcomes.tally(state, scene.earlier)
     head = [taken, *(wrap(tally, width) if tally else [])]
     grid = columns(cells, max(1, width // (names + 6)), names + 6)
-    return [*head, *grid, BLANK, *paragraphs(briefing.terms(state), width, "faint")]
+    return [*head, *grid, BLANK, *paragraphs(briefing.settings_lines(state), width, "faint")]
 
 
 def _round(scene: Scene, round: Round, width: int, height: int) -> list[Line]:

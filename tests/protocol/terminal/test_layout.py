@@ -10,13 +10,13 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.terminal import outcomes, story
+from hotcold_protocol.terminal import outcomes, transcript
 from hotcold_protocol.terminal.actions import find_player
-from hotcold_protocol.terminal.screen import stage
+from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
 from hotcold_protocol.terminal.screen.notes import situation
 from hotcold_protocol.terminal.screen.scene import Scene
-from hotcold_protocol.terminal.sitting import Sitting, Visit
+from hotcold_protocol.terminal.session import PlayOptions, PlaySession
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import Mode
 from tests.support.games import Table, table
@@ -28,7 +28,7 @@ CLASS = [f"pupil {number}" for number in range(30)]
 
 def drawn(game, viewer, check=None):
     scene = Scene(fold(game.seen_by(viewer)), viewer, game.now, check)
-    return stage.body(scene, WIDTH, HEIGHT)
+    return layout.body(scene, WIDTH, HEIGHT)
 
 
 def picture(game, viewer, check=None):
@@ -187,7 +187,7 @@ def test_the_last_screen_of_a_series_gives_the_place_in_the_match():
     won_by_the_runner_up(game, players)
     assert "Your place in the match: 2 of 6." in picture(game, players[1])
     assert "1 of 6" not in picture(game, players[1])
-    told = story.tell(game.events[-1], None, game.state, players[1])
+    told = transcript.describe(game.events[-1], None, game.state, players[1])
     assert "Your place in the match: 2 of 6." in told
 
 
@@ -226,5 +226,5 @@ def test_a_rematch_says_whom_it_waits_for(settings, back, waits_for):
     for player in back:
         game.join(player)
     client = SimpleNamespace(player="ben", online=True, now=lambda: game.now)
-    sitting = Sitting(client, game, None, Visit())
-    assert situation(sitting, Scene(game.state, "ben", game.now)) == f"Waiting for {waits_for}."
+    session = PlaySession(client, game, None, PlayOptions())
+    assert situation(session, Scene(game.state, "ben", game.now)) == f"Waiting for {waits_for}."
