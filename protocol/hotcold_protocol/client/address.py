@@ -2,7 +2,7 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
 from hotcold_protocol.rules.codes import CODE_LENGTH, is_code, read_code
 
@@ -18,6 +18,14 @@ class Target(NamedTuple):
     code: str
     server: str | None = None
     invitation: str | None = None
+
+
+class IdentityLink(NamedTuple):
+    """What makes someone the same player on another device."""
+
+    server: str
+    token: str
+    name: str | None = None
 
 
 def read_server(text: str) -> str:
@@ -58,3 +66,20 @@ def socket_url(server: str) -> str:
 def match_link(server: str, code: str, invitation: str | None = None) -> str:
     """A match's link. The invitation follows a `#`, which browsers send to no server."""
     return f"{server}/m/{code}" + (f"#invite={invitation}" if invitation else "")
+
+
+def identity_link(identity: IdentityLink) -> str:
+    """The token follows a `#`, so a browser that opens the link sends it to no server."""
+    fields = {"identity": identity.token} | ({"name": identity.name} if identity.name else {})
+    return f"{identity.server}/#{urlencode(fields, quote_via=quote)}"
+
+
+def read_identity_link(text: str) -> IdentityLink:
+    """An identity link as it is pasted. No error repeats the token."""
+    server, _, fragment = text.strip().strip("<>\"'").partition("#")
+    fields = {field: values[0] for field, values in parse_qs(fragment).items()}
+    if "identity" not in fields:
+        raise ValueError("That is not an identity link, which looks like SERVER/#identity=…")
+    if not 16 <= len(fields["identity"]) <= 128:
+        raise ValueError("That identity link is cut short or damaged. Copy all of it again.")
+    return IdentityLink(read_server(server), fields["identity"], fields.get("name"))

@@ -10,7 +10,7 @@ from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.client import Client, Game, Refusal, connect
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal.briefing import KINDS
-from hotcold_protocol.terminal.identity import NotKept, load_token
+from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.plain import Plain
 from hotcold_protocol.terminal.playback import Playback, print_playback
@@ -53,14 +53,15 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
     try:
         # `watch` connects without the saved identity. With it, a host's projector would show
         # every guess.
-        token = None if options.watching else load_token(server, options.name)
+        identity = None if options.watching else load_identity(server, options.name)
     except NotKept as error:
-        token, warnings = None, (*options.warnings, f"{error} {_AS_GUEST}")
+        identity, warnings = None, (*options.warnings, f"{error} {_AS_GUEST}")
         options = options._replace(guest=True, warnings=warnings)
     for warning in options.warnings:
         print(f"hotcold: {harmless(warning)}", file=sys.stderr)
     patience = _PATIENCE_SECONDS["screen" if full_screen else "plain"]
-    async with connect(server, name=options.name, token=token, patience=patience) as client:
+    name, token = (identity.chosen_name, identity.token) if identity else (options.name, None)
+    async with connect(server, name=name, token=token, patience=patience) as client:
         game = await open_game(client, interface)
         if game is None:
             return

@@ -36,6 +36,22 @@ ServerOption = Annotated[
 ]
 
 
+NameOption = Annotated[
+    str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
+]
+
+
+def address_option(flag: str, help: str) -> Any:
+    """An option for a server's address that HOTCOLD_SERVER does not fill in."""
+    return typer.Option(flag, metavar="URL", callback=_server, help=help)
+
+
+def say(text: str) -> None:
+    """Prints, even where the output's encoding lacks a letter of somebody's name."""
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, errors="replace").decode(encoding))
+
+
 def run(work: Coroutine[Any, Any, _T]) -> _T:
     """Runs a command's coroutine, on uvloop where there is one."""
     if sys.platform == "win32":

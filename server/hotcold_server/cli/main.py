@@ -8,7 +8,7 @@ import typer
 
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.cli import admin, bots, load, playing, reports, serve
+from hotcold_server.cli import admin, bots, identity, load, playing, reports, serve
 from hotcold_server.cli.common import Failure
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 for commands in (playing, serve, reports, bots, load):
     app.add_typer(commands.app)
+app.add_typer(identity.app, name="identity")
 app.add_typer(admin.app, name="admin")
 
 
@@ -39,6 +40,10 @@ def _options(
 
 
 def main() -> None:
+    # Checked before parsing, since an error about an argument would print the token again.
+    if any("#identity=" in word for word in sys.argv):
+        print(f"hotcold: {identity.NO_ARGUMENT}", file=sys.stderr)
+        sys.exit(2)
     try:
         app(prog_name="hotcold")
     except (Failure, Refusal, OSError) as error:

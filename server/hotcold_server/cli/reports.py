@@ -15,16 +15,13 @@ from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.cli.choices import choice, mode_choice
-from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
+from hotcold_server.cli.common import Failure, NameOption, ServerOption, run, say, server_or_own
 
 app = typer.Typer()
 
 Source = Annotated[
     str,
     typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
-]
-NameOption = Annotated[
-    str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
 ]
 FileFormat = Literal["jsonl", "csv"]
 Table = Literal["guesses", "rounds"]
@@ -80,7 +77,7 @@ def verify(source: Source, server: ServerOption = None) -> None:
         raise Failure(result.message)
     if log.problem:
         raise Failure(log.problem)
-    _say(result.message)
+    say(result.message)
 
 
 @app.command()
@@ -113,7 +110,7 @@ def review(
         parts = [review_text(report, shutil.get_terminal_size().columns)]
         if len(report.players) > 2:
             parts.append(class_text(report))
-        _say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
+        say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
     if log.problem:
         raise Failure(log.problem)
 
@@ -144,9 +141,9 @@ def stats(
             f"For a name that you played under, use --name {typed}"
         )
     profile, url = run(_profile(player_id, name, before, server))
-    _say(profile_text(profile, url))
+    say(profile_text(profile, url))
     if profile.more:
-        _say(f"\nFor older matches, add: --before {harmless(profile.more)}")
+        say(f"\nFor older matches, add: --before {harmless(profile.more)}")
 
 
 async def _profile(
@@ -189,10 +186,4 @@ def leaderboard(
                 query["player"] = player_id(load_token(url, name))
             return await fetch_report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
 
-    _say(leaderboard_text(run(board())))
-
-
-def _say(text: str) -> None:
-    """Prints, even where the output's encoding lacks a letter of somebody's name."""
-    encoding = sys.stdout.encoding
-    print(text.encode(encoding, errors="replace").decode(encoding))
+    say(leaderboard_text(run(board())))
