@@ -5,30 +5,23 @@ import shlex
 import shutil
 import sys
 from contextlib import suppress
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlencode
 
-import msgspec
 import typer
 
-from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.commands import GetStats
 from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.cli.choices import choice, mode_choice
-from hotcold_server.cli.common import Failure, ServerOption, run, server_or_own
+from hotcold_server.cli.common import Failure, NameOption, ServerOption, run, say, server_or_own
 
 app = typer.Typer()
-
-_Report = TypeVar("_Report")
 
 Source = Annotated[
     str,
     typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
-]
-NameOption = Annotated[
-    str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
 ]
 FileFormat = Literal["jsonl", "csv"]
 Table = Literal["guesses", "rounds"]
@@ -84,7 +77,7 @@ def verify(source: Source, server: ServerOption = None) -> None:
         raise Failure(result.message)
     if log.problem:
         raise Failure(log.problem)
-    _say(result.message)
+    say(result.message)
 
 
 @app.command()
@@ -117,7 +110,7 @@ def review(
         parts = [review_text(report, shutil.get_terminal_size().columns)]
         if len(report.players) > 2:
             parts.append(class_text(report))
-        _say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
+        say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
     if log.problem:
         raise Failure(log.problem)
 
@@ -148,21 +141,22 @@ def stats(
             f"For a name that you played under, use --name {typed}"
         )
     profile, url = run(_profile(player_id, name, before, server))
-    _say(profile_text(profile, url))
+    say(profile_text(profile, url))
     if profile.more:
-        _say(f"\nFor older matches, add: --before {harmless(profile.more)}")
+        say(f"\nFor older matches, add: --before {harmless(profile.more)}")
 
 
 async def _profile(
     player: str | None, name: str | None, before: str | None, server: str | None
 ) -> tuple[Profile, str]:
     from hotcold_protocol.client import connect
+    from hotcold_protocol.client.fetch import fetch_report
     from hotcold_protocol.terminal.identity import load_token
 
     async with server_or_own(server) as (url, _):
         if player:
             query = f"?{urlencode({'before': before})}" if before else ""
-            return await _report(url, f"/api/players/{player}{query}", Profile), url
+            return await fetch_report(url, f"/api/players/{player}{query}", Profile), url
         async with connect(url, name=name, token=load_token(url, name), patience=5) as client:
             profile = (await client.request(GetStats(before))).profile
     if profile is None:
@@ -179,6 +173,7 @@ def leaderboard(
     name: NameOption = None,
 ) -> None:
     """Show the best players of a mode, and your own place."""
+    from hotcold_protocol.client.fetch import fetch_report
     from hotcold_protocol.rules.codes import player_id
     from hotcold_protocol.terminal.identity import load_token
     from hotcold_protocol.terminal.reports import leaderboard_text
@@ -189,21 +184,6 @@ def leaderboard(
             # The board is worth showing to someone who has no identity to find on it.
             with suppress(OSError):
                 query["player"] = player_id(load_token(url, name))
-            return await _report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
+            return await fetch_report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
 
-    _say(leaderboard_text(run(board())))
-
-
-async def _report(server: str, path: str, kind: type[_Report]) -> _Report:
-    from hotcold_protocol.client.fetch import fetch
-
-    try:
-        return msgspec.json.decode(await fetch(server, path), type=kind)
-    except UNREADABLE as error:
-        raise Failure(f"{server} did not answer as a hotcold server does: {error}.") from None
-
-
-def _say(text: str) -> None:
-    """Prints, even where the output's encoding lacks a letter of somebody's name."""
-    encoding = sys.stdout.encoding
-    print(text.encode(encoding, errors="replace").decode(encoding))
+    say(leaderboard_text(run(board())))
