@@ -13,7 +13,7 @@ from msgspec import json
 from bench.install import CACHE, BenchError
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.codes import match_code, player_id
-from hotcold_protocol.rules.decide import Open, Order, decide
+from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
@@ -57,7 +57,7 @@ def _played(first: Open) -> Iterator[Event]:
     chance, code = random.Random(first.code), first.code
     state: Match | None = None
 
-    def send(player: Player, order: Order) -> list[Event]:
+    def send(player: Player, order: MatchCommand) -> list[Event]:
         nonlocal state
         now = state.at + _MS_APART if state else _BEGAN_MS
         events = decide(state, player, order, now, chance.randrange)

@@ -71,7 +71,7 @@ async def opened(request, tmp_path):
 
 async def test_a_store_opens_whole_and_its_player_plays_on(opened):
     logs = await opened.store.read_all()
-    stored = [json.loads(encode(event)) for steps in logs for event, _ in steps]
+    stored = [json.loads(encode(event)) for log in logs for event in log.events]
     assert holds(stored, [*map(json.loads, lines_of("dump.jsonl")[1:-1])])
     for mode in MODES:
         exported = [*map(json.loads, lines_of(f"{mode}.jsonl"))]

@@ -20,6 +20,9 @@ from hotcold_server.store.streams import Stream, Version
 from hotcold_server.tasks import Tasks
 
 APPENDS_PER_BATCH = 500
+GATHER_SECONDS = 0.003
+"""On a busy node, the least time from one batch to the next. A round trip costs as much CPU as
+three guesses, so it pays to share it. An append that comes alone never waits."""
 
 _APPEND = Script("append")
 
@@ -93,6 +96,8 @@ class Batches:
             batch.answer(replies)
             if took > self._shards.timeout / 4:
                 _pass_on_failure(replies, waiting)
+            elif len(batch.requests) > 1 and took < GATHER_SECONDS and len(waiting) < 2:
+                await asyncio.sleep(GATHER_SECONDS - took)
         del self._waiting[shard]
 
 

@@ -73,10 +73,11 @@ async def test_a_frame_that_is_no_command_gets_its_cause_and_changes_nothing(rig
     assert (await ana.do("watch", match=code, after=3))["seq"] == 3
 
 
-async def test_text_that_is_not_utf8_is_a_bad_message(rig):
+async def test_text_that_is_not_utf8_closes_the_socket(rig):
     ana = await rig.socket()
     await ana.socket.send(b'{"type":"hello","name":"\xff"}', text=True)
-    assert (await ana.read())["code"] == "bad_message"
+    await ana.socket.wait_closed()
+    assert ana.socket.close_code == 1007
 
 
 async def test_a_message_may_come_in_fragments(rig):

@@ -77,6 +77,8 @@ async def test_a_version_that_the_stream_lacks_is_a_rollback_even_if_it_has_grow
     assert await append(store, first.events[:5], []) == "rolled_back"
 
 
+# Only `admin forget` rewrites, and it cannot reach a store that is in a node's memory.
+@pytest.mark.parametrize("store", ["redis"], indirect=True)
 async def test_whoever_read_a_stream_before_it_was_rewritten_is_told_so(store):
     events = won().events
     await append(store, [], events[:4])
