@@ -14,6 +14,7 @@ present() {
     case $1 in
         redis-server) have redis-server valkey-server ;;
         chromium) have chromium chromium-browser google-chrome ;;
+        firefox) have firefox firefox-esr ;;
         *) have "$1" ;;
     esac
 }
@@ -28,6 +29,13 @@ packages() {
         *:node) echo nodejs ;;
         brew:chromium | brew:systemd-analyze | apk:systemd-analyze) ;;
         *:systemd-analyze) echo systemd ;;
+        brew:firefox | brew:WebKitWebDriver | brew:Xvfb) ;;
+        apt-get:firefox) echo firefox-esr firefox ;;
+        apt-get:WebKitWebDriver) echo webkit2gtk-driver webkitgtk-webdriver ;;
+        *:WebKitWebDriver) ;;
+        dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
+        pacman:Xvfb) echo xorg-server-xvfb ;;
+        *:Xvfb) echo xvfb ;;
         *) echo "$1" ;;
     esac
 }

@@ -177,6 +177,21 @@ def test_redis_is_installed_once_by_the_command_that_was_shown(machine, manager,
     assert (machine.said, machine.calls) == ("", [])
 
 
+@pytest.mark.parametrize(
+    ("program", "package", "installed"),
+    [
+        ("firefox", "firefox-esr", "firefox-esr"),
+        ("WebKitWebDriver", "webkit2gtk-driver", "WebKitWebDriver"),
+        ("Xvfb", "xvfb", "Xvfb"),
+    ],
+)
+def test_make_installs_the_other_browsers_by_debians_names(machine, program, package, installed):
+    machine.manager("apt-get", package, installed)
+    machine.run("make", "programs")
+    assert (machine.bin / installed).exists()
+    assert f"Could not install {program}" not in machine.said
+
+
 @pytest.mark.parametrize("server", ["redis-server", "nginx"])
 def test_a_service_that_debian_starts_is_announced_and_turned_off(machine, server):
     machine.manager("apt-get", server, server)
