@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.decide import NOBODY, Open, Tick, decide
+from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.rules.decide import NOBODY, ComeBack, Open, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.fairness import SALTS
 from hotcold_protocol.rules.state import Player
@@ -79,6 +80,14 @@ class Table:
         except Refusal as refusal:
             return refusal.code
         return None
+
+    def rematch(self, *askers, secrets=(37,)):
+        """The next match of the room, which the first asker opens and each of them comes to."""
+        opening = openings.rematch(self.state, askers[0])
+        following = Table(opening, secrets, match_code(opening.hidden.origin, 0), self.now)
+        for asker in askers:
+            following.send(asker, ComeBack())
+        return following
 
     def results(self, number=1):
         """A finished round's results, by player."""

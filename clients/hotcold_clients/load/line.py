@@ -78,7 +78,7 @@ class Line:
             self._refused(message)
         elif isinstance(message, Reset):
             self._meter.problem("A match's log was rolled back.")
-        elif message is not None:
+        elif isinstance(message, AnyEvent):
             self._on_event(message)
 
     def _refused(self, error: Error) -> None:

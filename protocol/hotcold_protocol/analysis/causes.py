@@ -5,6 +5,7 @@ from typing import assert_never
 
 from hotcold_protocol.rules.decide import NOBODY, MatchCommand, OfferRematch, Open, SeatPlayer
 from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.seating import has_seat
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire import events as e
@@ -29,6 +30,7 @@ def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
             created.sealed_until,
             created.tally,
             created.revision,
+            created.room,
         ),
     )
 
@@ -37,7 +39,7 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
     """The commands, other than time passing, whose first event this could be."""
     code, host = state.code, Player(state.host or "", "")
     # A host without a seat leaves no `player_left` behind: only what follows from it.
-    host_leaves: list[Cause] = [] if state.seated(host.id) else [(host, c.Leave(code))]
+    host_leaves: list[Cause] = [] if has_seat(state, host.id) else [(host, c.Leave(code))]
     match event:
         case e.Clue():
             if event.value is None:
@@ -47,8 +49,19 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
             return [(_player(event), SeatPlayer())]
         case e.PlayerLeft() if event.removed:
             return [(host, c.Remove(code, event.player))]
+        case e.PlayerLeft() if event.stays_host:
+            return [(host, c.FreeSeat(code))]
         case e.PlayerLeft():
+            # A held seat that the host frees gives the same event.
             return [(Player(event.player, ""), c.Leave(code))]
+        case e.PlayerReadmitted():
+            return [(host, c.Readmit(code, event.player))]
+        case e.RoomChanged():
+            return [(host, c.SetRoom(code, event.seats, event.late_join))]
+        case e.HostArrived():
+            return [(host, c.TakeOver(code))]
+        case e.MatchStopped():
+            return [(host, c.EndMatch(code))]
         case e.PlayerRenamed():
             sender = host if event.by_host else Player(event.player, "")
             # Names can be erased, so two in a row may be alike. This one is always a change.
@@ -60,7 +73,8 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.HostChanged():
             return [*host_leaves, (Player(event.host, ""), c.TakeOver(code))]
         case e.RoundScheduled() | e.RoundStarted():
-            return [(host, c.Start(code, event.round))]
+            starters = [host] if state.host else state.present
+            return [(starter, c.Start(code, event.round)) for starter in starters]
         case e.PlayerResigned():
             return [(Player(event.player, ""), c.Resign(code, event.round))]
         case e.PlayerAnswered():

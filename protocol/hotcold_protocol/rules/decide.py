@@ -1,10 +1,10 @@
 """The decider: a command, the state and the time give events, a repeat or a refusal."""
 
-from typing import Final, assert_never
+from typing import Final
 
 from msgspec import Struct
 
-from hotcold_protocol.rules import hosting, play, rounds, seating
+from hotcold_protocol.rules import hosting, play, rounds, seating, succession
 from hotcold_protocol.rules.clock import pass_time
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.evolve import evolve
@@ -25,7 +25,11 @@ class Open(Struct, frozen=True):
 
 
 class SeatPlayer(Struct, frozen=True):
-    """Seats a player whom the server itself has placed here, by pairing or by rematch."""
+    """Seats a player whom the server itself has placed here, by pairing."""
+
+
+class ComeBack(Struct, frozen=True):
+    """Brings somebody who asked for a rematch to it, with a seat if they can have one."""
 
 
 class StopWaiting(Struct, frozen=True):
@@ -42,7 +46,7 @@ class Tick(Struct, frozen=True):
     """Time has passed."""
 
 
-MatchCommand = c.Move | c.Join | Open | SeatPlayer | StopWaiting | OfferRematch | Tick
+MatchCommand = c.Move | c.Join | Open | SeatPlayer | ComeBack | StopWaiting | OfferRematch | Tick
 """What can be decided: players' commands, and those that only the server gives."""
 
 Decision = list[Event] | Repeat | Refusal
@@ -86,26 +90,18 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
             return play.resign(draft, sender.id, command)
         case c.Leave():
             return seating.leave(draft, sender.id)
-        case c.Start():
-            return hosting.start(draft, sender.id, command)
-        case c.EndRound():
-            return hosting.end_round(draft, sender.id, command)
-        case c.Remove():
-            return hosting.remove(draft, sender.id, command)
         case c.Join():
             seating.join(draft, sender, command.invitation)
         case SeatPlayer():
             seating.join(draft, sender, None, vouched=True)
         case StopWaiting():
             return None if draft.state.round else seating.leave(draft, sender.id)
-        case c.AddBot():
-            hosting.add_bot(draft, sender.id, command)
-        case c.Lock():
-            hosting.lock(draft, sender.id, command)
+        case ComeBack():
+            seating.come_back(draft, sender)
         case c.Rename():
             hosting.rename(draft, sender.id, command)
         case c.TakeOver():
-            hosting.take_over(draft, sender.id)
+            succession.take_over(draft, sender.id)
         case OfferRematch():
             if draft.state.ended is None:
                 raise Refusal("not_ended", "This match has not ended yet.")
@@ -114,7 +110,7 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
         case Tick() | Open():
             pass
         case _:
-            assert_never(command)
+            return hosting.act(draft, sender, command)
     return None
 
 
@@ -137,6 +133,7 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         opening.tally,
         opening.hidden,
         opening.revision,
+        opening.room,
     )
     draft = Draft(evolve(None, created), now, draw)
     for player in opening.seats:

@@ -25,21 +25,19 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
     if state is None:
         if not isinstance(event, e.MatchCreated):
             raise ValueError("the log does not begin with match_created")
-        return Match(
-            event.match, event.seq, event.at, event, event.settings, event.host, event.at, {}, {}
-        )
+        return _created(event)
     if isinstance(event, e.Clue):
         return _clue(state, event)
 
     state = replace(state, seq=event.seq, at=event.at)
     match event:
         case e.PlayerJoined():
-            seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
-            departures = _without(state.departures, seat.id)
-            state = _own_change(state, seat.id)
-            return _room(state, seats={**state.seats, seat.id: seat}, departures=departures)
+            return _joined(state, event)
         case e.PlayerLeft():
-            return _left(state, event)
+            return _left(_forfeit(state, event.forfeits), event)
+        case e.PlayerReadmitted():
+            held = state.held | {event.player} if event.held else state.held
+            return _room(state, barred=state.barred - {event.player}, held=held)
         case e.PlayerRenamed():
             if event.player not in state.seats:
                 raise ValueError(f"event {event.seq} renames a player who has no seat")
@@ -47,15 +45,19 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             if event.by_host:
                 state = replace(state, given_names={**state.given_names, seat.id: seat.name})
             else:
-                state = _own_change(state, seat.id)
+                state = replace(_own_change(state, seat.id), renamed=state.renamed | {seat.id})
             return _room(state, seats={**state.seats, seat.id: seat})
         case e.RoomLocked():
             return _room(state, locked=event.locked)
+        case e.RoomChanged():
+            settings = replace(state.settings, seats=event.seats, late_join=event.late_join)
+            return _room(state, settings=settings)
+        case e.HostArrived():
+            return _moved_on(_room(state, host_away=False))
         case e.HostCalled():
             return _room(state, call=event)
         case e.HostChanged():
-            former = {**state.former_hosts, state.host: event.seq} if state.host else {}
-            return _moved_on(_room(state, host=event.host, former_hosts=former))
+            return _host_changed(state, event)
         case e.RoundScheduled():
             return _next_round(state, Round(event.round, event.seq, event.starts_at, {}))
         case e.RoundStarted():
@@ -71,7 +73,10 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             round = _round(state, event)
             return _in_round(state, round, answers=(*round.answers, event))
         case e.RoundStopped():
+            state = _forfeit(state, event.forfeits)
             return _in_round(state, _round(state, event), stopped_seq=event.seq)
+        case e.MatchStopped():
+            return replace(_forfeit(state, event.forfeits), stopped_seq=event.seq)
         case e.RoundEnded():
             return _moved_on(_in_round(state, _round(state, event), ended=event))
         case e.MatchEnded():
@@ -84,6 +89,26 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return state
         case _:
             assert_never(event)
+
+
+def _created(event: e.MatchCreated) -> Match:
+    state = Match(
+        event.match, event.seq, event.at, event, event.settings, event.host, event.at, {}, {}
+    )
+    if event.room is None:
+        # A rematch from hotcold 0.1 has only a tally, and hides who was removed.
+        return replace(state, barred=frozenset(event.hidden.barred)) if event.hidden else state
+    members = event.room.members
+    return replace(
+        state,
+        members={member.player: member for member in members},
+        held=frozenset(member.player for member in members if member.held),
+        barred=frozenset(member.player for member in members if member.removed),
+        renamed=frozenset(member.player for member in members if member.renamed),
+        given_names={member.player: member.name for member in members if member.named},
+        locked=event.room.locked,
+        host_away=event.host is not None,
+    )
 
 
 def _clue(state: Match, clue: e.Clue) -> Match:
@@ -101,17 +126,49 @@ def _clue(state: Match, clue: e.Clue) -> Match:
     return _moved_on(state) if clue.player == state.host and not round.deadline else state
 
 
+def _joined(state: Match, event: e.PlayerJoined) -> Match:
+    seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
+    if seat.id in state.held or seat.id in state.barred:
+        state = replace(state, held=state.held - {seat.id}, barred=state.barred - {seat.id})
+    departures = _without(state.departures, seat.id)
+    state = _own_change(state, seat.id)
+    return _room(state, seats={**state.seats, seat.id: seat}, departures=departures)
+
+
 def _left(state: Match, event: e.PlayerLeft) -> Match:
     call = state.call if state.call and state.call.player != event.player else None
-    state = _room(state, departures={**state.departures, event.player: event}, call=call)
-    round = state.round
+    state = _room(
+        state,
+        departures={**state.departures, event.player: event},
+        call=call,
+        held=state.held - {event.player},
+        barred=state.barred | {event.player} if event.removed else state.barred,
+    )
+    round, seat = state.round, state.seats.get(event.player)
+    if seat is None:
+        return state
     if round is None:
-        return replace(state, seats=_without(state.seats, event.player))
+        unseated = {**state.unseated, seat.id: seat}
+        return replace(state, seats=_without(state.seats, seat.id), unseated=unseated)
     hunt = round.hunts.get(event.player)
     if round.open and hunt and hunt.status == "playing":
         resigned = replace(hunt, status="resigned")
         return _in_round(state, round, hunts={**round.hunts, event.player: resigned})
     return state
+
+
+def _host_changed(state: Match, event: e.HostChanged) -> Match:
+    former, ousted = state.former_hosts, state.ousted - {event.host}
+    if state.host:
+        former = {**former, state.host: event.seq}
+        if state.call and state.call.until <= event.at:
+            ousted |= {state.host}
+    changes = {"host": event.host, "former_hosts": former, "ousted": ousted, "host_away": False}
+    return _moved_on(_room(state, **changes))
+
+
+def _forfeit(state: Match, host: str | None) -> Match:
+    return replace(state, forfeited={**state.forfeited, host: len(state.rounds)}) if host else state
 
 
 def _started(state: Match, event: e.RoundStarted) -> Match:

@@ -1,11 +1,9 @@
 """The ways in which a match comes to be: created, paired, daily, as a ghost or as a rematch."""
 
-from collections import Counter
-
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hotcold_protocol.rules import codes
+from hotcold_protocol.rules import codes, rooms
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import digest
 from hotcold_protocol.rules.hosting import server_bot
@@ -13,7 +11,7 @@ from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.commands import Create, OfferGhost
-from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, Tally
+from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, Tally
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
@@ -29,6 +27,7 @@ class Opening(Struct, frozen=True):
     sealed_until: int | None = None
     tally: tuple[Tally, ...] = ()
     revision: int = REVISION
+    room: RoomRecord | None = None
 
 
 def _origin(*parts: object) -> str:
@@ -117,26 +116,26 @@ def ghost_race(offer: Match, player: Player, token: str) -> Opening:
     return Opening(_inherited(offer.settings), hidden, seats, kind="ghost_race")
 
 
+def next_origin(origin: str) -> str:
+    """The origin of a match's rematch. So a room's later matches are found without a pointer."""
+    return _origin("rematch", origin)
+
+
 def rematch(last: Match, asker: str) -> Opening:
     """The next match, with the server's bots in their seats. People take theirs by asking."""
     hidden = last.created.hidden
     assert hidden
-    removed = tuple(player for player, left in last.departures.items() if left.removed)
-    if asker != last.host and (asker not in last.seats or asker in removed):
-        raise Refusal("not_a_player", "Only the players and the host can ask for a rematch.")
+    if refusal := rooms.rematch_refusal(last, asker, rooms.members(last)):
+        raise refusal
     if last.ended is None:
         raise Refusal("not_ended", "This match has not ended yet.")
-    if last.created.kind not in (None, "quick"):
-        raise Refusal("not_allowed", "This number can be played only once. Start a new match.")
-    wins = Counter({row.player: row.wins for row in last.created.tally})
-    wins.update(last.ended.winners)
-    barred = (*hidden.barred, *removed)
-    named = tuple({**dict.fromkeys(hidden.named), **last.given_names})
-    origin = _origin("rematch", hidden.origin)
+    room, host = rooms.handed_on(last, asker)
+    missed = hidden.missed_by_host + 1 if last.host_away else 0
     return Opening(
         _inherited(last.settings),
-        Hidden(origin, invitation=hidden.invitation, barred=barred, named=named),
+        Hidden(next_origin(hidden.origin), invitation=hidden.invitation, missed_by_host=missed),
         seats=tuple(seat for seat in last.present if seat.level),
-        host=last.host if last.host and last.host not in last.departures else asker,
-        tally=tuple(Tally(player, wins[player]) for player in last.seats),
+        host=host,
+        tally=tuple(Tally(row.player, row.wins) for row in room.members if not row.removed),
+        room=room,
     )

@@ -130,6 +130,11 @@ def require_seat(state: Match, player: str) -> None:
         raise Refusal("not_a_player", "You have no seat in this match.")
 
 
+def require_unended(state: Match) -> None:
+    if state.ended:
+        raise Refusal("round_not_open", "This match is over.")
+
+
 def require_open(number: int, round: Round | None) -> Round:
     if round is None or not round.open:
         when = "is over" if round and round.ended else "has not started"

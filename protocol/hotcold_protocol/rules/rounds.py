@@ -66,7 +66,8 @@ def end_match(draft: Draft, reason: Reason) -> None:
     if draft.state.round and draft.state.round.open:
         _reveal(draft, "unfinished")
     table = ranking.standings(draft.state)
-    winners = tuple(row.player for row in table if row.rank == 1 and row.rounds_found)
+    first = [row for row in table if row.rank == 1 and not row.unranked]
+    winners = tuple(row.player for row in first if row.rounds_found)
     draft.add(e.MatchEnded(*draft.stamp(), reason, winners, table))
 
 
@@ -74,11 +75,12 @@ def _reveal(draft: Draft, outcome: Outcome) -> int:
     round = draft.state.round
     assert round and round.started
     secret, salt = round.started.secret, round.started.salt
+    last = ranking.unranked_in(draft.state, round)
     if secret is None:
         results = ranking.reverse_results(round, outcome)
     else:
-        results = ranking.results(draft.state.settings, round, secret)
-    winners = tuple(result.player for result in results if result.found and result.rank == 1)
+        results = ranking.results(draft.state.settings, round, secret, last)
+    winners = tuple(r.player for r in results if r.found and r.rank == 1 and r.player not in last)
     reverse_outcome = outcome if secret is None else None
     draft.add(
         e.RoundEnded(*draft.stamp(), round.number, winners, results, secret, salt, reverse_outcome)

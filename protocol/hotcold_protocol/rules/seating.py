@@ -1,20 +1,22 @@
 """Who has a seat: joining, leaving, and what follows from each."""
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules import rounds
 from hotcold_protocol.rules.codes import invitation_digest
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.rules.play import require_seat
 from hotcold_protocol.rules.state import Match, Player
-from hotcold_protocol.wire.events import HostChanged, PlayerJoined, PlayerLeft
+from hotcold_protocol.wire.events import HostArrived, HostChanged, PlayerJoined, PlayerLeft
 from hotcold_protocol.wire.replies import Refusal
 
 MOST_ROOM_EVENTS = 2_000
 MOST_OWN_CHANGES = 20
 
 
-def why_no_seat(state: Match) -> str | None:
-    """Why the match has no seat to give, if it has none."""
+def why_no_seat(state: Match, player: str | None = None) -> str | None:
+    """Why the match has no seat to give to this player, or to a newcomer, if it has none."""
     settings, round = state.settings, state.round
     if state.created.kind == "ghost_offer":
         return "This code is a ghost to race, not a match to join."
@@ -24,50 +26,106 @@ def why_no_seat(state: Match) -> str | None:
         return "This match has already started. You can watch it."
     if round and round.started and round.number == settings.rounds:
         return "The last round has already started. You can watch it."
-    if len(state.present) >= settings.seats:
-        return "Every seat in this match is taken. You can watch it."
+    if state.free_seats > 0 or player in state.held:
+        return None
+    if state.held:
+        return "The seats that are left are held for those who played before. You can watch it."
+    return "Every seat in this match is taken. You can watch it."
+
+
+def seat_refusal(
+    state: Match, player: str, invitation: str | None, vouched: bool = False
+) -> Refusal | None:
+    """Why a player who has no seat cannot take one. Members pass the lock, and they and anybody
+    whom the server has `vouched` for need no invitation."""
+    if state.removed(player) and player != state.host and not state.ended:
+        return Refusal("not_invited", "The host has removed you from this match.")
+    if reason := why_no_seat(state, player):
+        return Refusal("match_full", reason)
+    if player in state.seats and not state.departures[player].removed:
+        return Refusal("match_full", "You left this match after it started. You can watch it.")
+    if player in (state.host, state.created.host, state.creator) or player in state.members:
+        return None
+    if state.locked:
+        return Refusal("match_full", "The host has locked this room. You can watch it.")
+    wanted = state.created.hidden.invitation if state.created.hidden and not vouched else None
+    if wanted and invitation_digest(invitation or "") != wanted.digest:
+        why = "That invitation is wrong or incomplete" if invitation else "You have no invitation"
+        return Refusal("not_invited", f"{why}: a seat here needs the host's link. You can watch.")
     return None
 
 
 def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = False) -> None:
-    """Seats a player. One who is `vouched` for by an earlier match needs no invitation."""
-    state, hidden = draft.state, draft.state.created.hidden
+    state = draft.state
     if state.seated(player.id):
         return
-    if reason := why_no_seat(state):
-        raise Refusal("match_full", reason)
-    is_host = player.id in (state.host, state.created.host)
-    if state.locked and not is_host:
-        raise Refusal("match_full", "The host has locked this room. You can watch it.")
-    departure = state.departures.get(player.id)
-    removed = (departure and departure.removed) or (hidden and player.id in hidden.barred)
-    if removed and player.id != state.host:
-        raise Refusal("not_invited", "The host has removed you from this match.")
-    if player.id in state.seats:
-        raise Refusal("match_full", "You left this match after it started. You can watch it.")
-    wanted = hidden.invitation if hidden and not (vouched or is_host) else None
-    if wanted and invitation_digest(invitation or "") != wanted.digest:
-        why = "That invitation is wrong or incomplete" if invitation else "You have no invitation"
-        raise Refusal("not_invited", f"{why}: a seat here needs the host's link. You can watch.")
+    if refusal := seat_refusal(state, player.id, invitation, vouched):
+        raise refusal
+    if player.id == state.host:
+        note_host_present(draft)
     seat(draft, player)
 
 
-def seat(draft: Draft, player: Player) -> None:
-    """Adds the player, and starts the match if that was the last seat."""
-    settings = draft.state.settings
-    check_player_event_budget(draft.state, player.id)
-    own = player.automatic or draft.state.names_self(player.id)
-    name = player.name if own else made_up_name(player.id)
-    name = draft.state.given_names.get(player.id, name)
-    draft.add(PlayerJoined(*draft.stamp(), player.id, name, player.bot, player.level, player.ghost))
+def come_back(draft: Draft, player: Player) -> None:
+    """Brings somebody who belongs to the room to this match, with a seat if they can have one."""
     state = draft.state
+    if state.ended:
+        return
+    if player.id == state.host:
+        note_host_present(draft)
+        if player.id not in state.held:
+            return
+    if not state.seated(player.id) and not seat_refusal(state, player.id, None, vouched=True):
+        seat(draft, player)
+
+
+def note_host_present(draft: Draft) -> None:
+    """Whatever the host does shows that they are there. So it answers a call to take over."""
+    state = draft.state
+    if state.host is None or state.created.revision == 1:
+        return
+    if state.call:
+        draft.add(HostChanged(*draft.stamp(), state.host))
+    elif state.host_away:
+        draft.add(HostArrived(*draft.stamp()))
+
+
+def seat(draft: Draft, player: Player) -> None:
+    """Adds a player, under the name that they have in this room."""
+    state = draft.state
+    check_player_event_budget(state, player.id)
+    name = player.name
+    if (
+        player.id in state.renamed
+        and player.id in state.members
+        and not state.ever_seated(player.id)
+    ):
+        name = state.members[player.id].name
+    if not (player.automatic or state.names_self(player.id)):
+        name = state.given_names.get(player.id) or made_up_name(player.id)
+    add_player(draft, replace(player, name=name))
+
+
+def add_player(draft: Draft, player: Player) -> None:
+    id, name = player.id, player.name
+    draft.add(PlayerJoined(*draft.stamp(), id, name, player.bot, player.level, player.ghost))
+    start_if_full(draft)
+
+
+def start_if_full(draft: Draft) -> None:
+    state, settings = draft.state, draft.state.settings
     if state.round is None and len(state.seats) == settings.seats and not settings.manual_start:
         rounds.begin_round(draft, 1)
 
 
+def has_seat(state: Match, player: str) -> bool:
+    """Whether a seat is this player's, taken or held."""
+    return state.seated(player) or player in state.held
+
+
 def leave(draft: Draft, player: str) -> Repeat | None:
     state = draft.state
-    if not state.seated(player) and (player != state.host or state.ended):
+    if not has_seat(state, player) and (player != state.host or state.ended):
         if player in state.departures:
             return Repeat(state.departures[player].seq)
         # A host without a seat leaves no `player_left`: only a new host, or the match's end.
@@ -77,23 +135,23 @@ def leave(draft: Draft, player: str) -> Repeat | None:
             return Repeat(state.former_hosts[player])
         require_seat(state, player)
     if not state.ended:
-        depart(draft, player, removed=False)
+        if has_seat(state, player):
+            draft.add(PlayerLeft(*draft.stamp(), player))
+        carry_on(draft, host_left=player == state.host)
     return None
 
 
-def depart(draft: Draft, player: str, removed: bool) -> None:
-    """Takes a player or the host out of the match, and keeps it going for the rest."""
-    if draft.state.seated(player):
-        draft.add(PlayerLeft(*draft.stamp(), player, removed))
+def carry_on(draft: Draft, host_left: bool = False) -> None:
+    """After a departure, keeps the match going for the rest, or ends it if there are none."""
     state = draft.state
     people = [seat for seat in state.present if not seat.automatic]
     # A lobby is its host's: it does not close because the first pupil in went out again. Nor
     # does a race of bots that its host is watching.
-    host_waits = state.host not in (None, player) and (state.round is None or bool(state.present))
-    if not people and not host_waits:
+    has_host = state.host is not None and not host_left
+    if not people and not (has_host and (state.round is None or state.present)):
         rounds.end_match(draft, "abandoned")
         return
-    if player == state.host:
+    if host_left:
         heir = min(people, key=lambda seat: seat.bot)
         draft.add(HostChanged(*draft.stamp(), heir.id))
     rounds.end_round_if_done(draft)

@@ -10,13 +10,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.rules.names import made_up_name, told_apart
+from hotcold_protocol.rules.names import made_up_name, shown_name, told_apart
 from hotcold_protocol.wire.events import (
     Clue,
     ComputerGuessed,
     HostCalled,
     MatchCreated,
     MatchEnded,
+    Member,
     PlayerAnswered,
     PlayerLeft,
     RoundEnded,
@@ -102,6 +103,23 @@ class Match(Struct, frozen=True, gc=False):
     next: str | None = None
     former_hosts: dict[str, int] = {}
     """Those who have led the match, each with the `seq` at which another took over."""
+    ousted: frozenset[str] = frozenset()
+    """The former hosts who did not answer a call."""
+    members: dict[str, Member] = {}
+    """The room's members as the match began. `rooms.members` brings them up to date."""
+    held: frozenset[str] = frozenset()
+    """The members for whom a seat is held, and who have not taken it."""
+    barred: frozenset[str] = frozenset()
+    """Those whom the host has removed, from this match or an earlier one."""
+    unseated: dict[str, Player] = {}
+    """Those who lost a seat in the lobby."""
+    renamed: frozenset[str] = frozenset()
+    """Those who have changed their own name in this room."""
+    forfeited: dict[str, int] = {}
+    """Hosts who played and cut a rival short, each with the last round in which they did."""
+    host_away: bool = False
+    """Whether this is a rematch that its host has not come to yet."""
+    stopped_seq: int | None = None
 
     @property
     def rounds(self) -> tuple[Round, ...]:
@@ -111,6 +129,25 @@ class Match(Struct, frozen=True, gc=False):
     def present(self) -> list[Player]:
         """The players who still have their seats."""
         return [seat for seat in self.seats.values() if seat.id not in self.departures]
+
+    @property
+    def free_seats(self) -> int:
+        """The seats that are neither taken nor held."""
+        return self.settings.seats - len(self.present) - len(self.held)
+
+    @property
+    def creator(self) -> str | None:
+        """Who may take the room back from a later host: nobody, once they have left their seat."""
+        creator = self.created.room.creator if self.created.room else self.created.host
+        return None if creator is None or self.walked_out(creator) else creator
+
+    def walked_out(self, player: str) -> bool:
+        """Whether this player left of their own accord, and did not stay on as the host."""
+        left = self.departures.get(player)
+        return left is not None and not (left.removed or left.stays_host)
+
+    def removed(self, player: str) -> bool:
+        return player in self.barred
 
     def seated(self, player: str) -> bool:
         return player in self.seats and player not in self.departures
@@ -142,6 +179,8 @@ class Match(Struct, frozen=True, gc=False):
 
     def label(self, player: str) -> str:
         """What to call anybody, with a seat or without."""
-        if player not in self.seats:
-            return "The host" if player in (self.host, self.created.host) else "A player"
-        return self.labels()[player]
+        if player in self.seats:
+            return self.labels()[player]
+        if player in self.members:
+            return shown_name(self.members[player].name, player)
+        return "The host" if player in (self.host, self.created.host) else "A player"

@@ -25,7 +25,10 @@ def audience(event: e.Event, viewer: str | None, state: Match) -> Audience:
         return "guesser"
     if viewer in state.seats or viewer in state.departures:
         return "rival"
-    return "host" if viewer is not None and viewer == state.created.host else "spectator"
+    if viewer is None or viewer != state.created.host:
+        return "spectator"
+    # A host for whom a seat was held is about to play.
+    return "spectator" if viewer in state.members and state.members[viewer].held else "host"
 
 
 def is_sealed(state: Match, to: Audience, now: int) -> bool:
@@ -40,15 +43,21 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.Clue():
             return _clue(event, to, state, now)
         case e.MatchCreated():
-            return _only(event, "version settings host kind sealed_until tally revision")
+            return _only(event, "version settings host kind sealed_until tally revision room")
         case e.PlayerJoined():
             return _only(event, "player name bot level ghost")
         case e.PlayerLeft():
-            return _only(event, "player removed")
+            return _only(event, "player removed stays_host forfeits")
+        case e.PlayerReadmitted():
+            return _only(event, "player held")
         case e.PlayerRenamed():
             return _only(event, "player name by_host")
         case e.RoomLocked():
             return _only(event, "locked")
+        case e.RoomChanged():
+            return _only(event, "seats late_join")
+        case e.HostArrived():
+            return _only(event, "")
         case e.HostCalled():
             return _only(event, "player until")
         case e.HostChanged():
@@ -64,7 +73,9 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.PlayerAnswered():
             return _only(event, "round value direction")
         case e.RoundStopped():
-            return _only(event, "round")
+            return _only(event, "round forfeits")
+        case e.MatchStopped():
+            return _only(event, "forfeits")
         case e.RoundEnded() if is_sealed(state, to, now):
             results = [
                 e.Result(r.player, r.found, r.guesses, r.rank, r.score) for r in event.results

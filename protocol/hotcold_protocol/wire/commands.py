@@ -123,14 +123,15 @@ class Resign(_Command, frozen=True):
 
 
 class Leave(_Command, frozen=True):
-    """Gives up the seat, for good once the match has started. A host hands the match on."""
+    """Gives up your seat, taken or held, for good once the match has started. A host hands the
+    room on."""
 
     match: Short
 
 
 class Rematch(_Command, frozen=True):
-    """After the end, moves you to the next match with the same settings: `ok {match}`, the same
-    code for all who ask. If you had a seat you get one there. `join` or `watch` subscribes."""
+    """From any ended match of your room, moves you to its open one, which is opened if there is
+    none: `ok {match}`. You get your seat there, unless you host without one. `watch` subscribes."""
 
     match: Short
 
@@ -151,10 +152,33 @@ class Lock(_Command, frozen=True):
 
 
 class Remove(_Command, frozen=True):
-    """The host takes a player's seat away. That player cannot come back."""
+    """The host takes away a player's seat, taken or held, and bars them from the room."""
 
     match: Short
     player: Short
+
+
+class Readmit(_Command, frozen=True):
+    """The host undoes a removal. The player gets their seat back if one is free."""
+
+    match: Short
+    player: Short
+
+
+class FreeSeat(_Command, frozen=True):
+    """The host gives up their own seat and stays host, or stops holding one for an absent
+    `player`, who stays a member."""
+
+    match: Short
+    player: Short | None = None
+
+
+class SetRoom(_Command, frozen=True):
+    """The host changes the number of `seats`, or whether latecomers may sit."""
+
+    match: Short
+    seats: Integer | None = None
+    late_join: bool | None = None
 
 
 class Rename(_Command, frozen=True):
@@ -172,11 +196,29 @@ class EndRound(_Command, frozen=True):
     round: Integer
 
 
-class TakeOver(_Command, frozen=True):
-    """From a player kept waiting: calls the host, and makes you host if no answer comes in a
-    minute. From the host: the answer. From the match's creator: takes the match back."""
+class EndMatch(_Command, frozen=True):
+    """The host ends the match now, with the results so far."""
 
     match: Short
+
+
+class TakeOver(_Command, frozen=True):
+    """From a player kept waiting: calls the host, and makes you host if no answer comes in a
+    minute. From the host: the answer. From the room's creator: takes the room back."""
+
+    match: Short
+
+
+class FollowRoom(_Command, frozen=True):
+    """Adds `room` messages to your subscription: one before the `ok`, and one at each change.
+    With the `invitation`, they say whether it would get you a seat."""
+
+    match: Short
+    invitation: Short | None = None
+
+
+class GetOpen(_Command, frozen=True):
+    """`ok {open}`: the unfinished matches in which you have a seat or are the host."""
 
 
 class Quick(_Command, frozen=True):
@@ -235,9 +277,9 @@ class Ping(_Command, frozen=True):
     """`ok {now}`: the server's time, and proof that the socket is alive."""
 
 
-Move = (
-    Start | Guess | Answer | Resign | Leave | AddBot | Lock | Remove | Rename | EndRound | TakeOver
-)
+HostAct = Start | AddBot | Lock | Remove | Readmit | FreeSeat | SetRoom | EndRound | EndMatch
+
+Move = Guess | Answer | Resign | Leave | Rename | TakeOver | HostAct
 """The commands that are only a decision on one match's log."""
 
 Command = (
@@ -248,6 +290,8 @@ Command = (
     | Unwatch
     | Move
     | Rematch
+    | FollowRoom
+    | GetOpen
     | Quick
     | CancelQuick
     | Daily

@@ -18,6 +18,7 @@ from hotcold_protocol.wire.vocabulary import (
     Status,
     Temperature,
     Trend,
+    Unranked,
     tag,
 )
 
@@ -33,8 +34,9 @@ class Result(Struct, frozen=True, omit_defaults=True):
     closest: int | None = None
 
 
-class Standing(Struct, frozen=True):
-    """One player's match. `guesses` and `time_ms` add up the rounds that they found."""
+class Standing(Struct, frozen=True, omit_defaults=True):
+    """One player's match. `guesses` and `time_ms` add up the rounds that they found. One who is
+    `unranked` is placed last, and cannot win."""
 
     player: str
     rank: int
@@ -42,6 +44,7 @@ class Standing(Struct, frozen=True):
     rounds_won: int
     guesses: int
     time_ms: int
+    unranked: Unranked | None = None
 
 
 class Tally(Struct, frozen=True):
@@ -49,6 +52,30 @@ class Tally(Struct, frozen=True):
 
     player: str
     wins: int
+
+
+class Member(Struct, frozen=True, omit_defaults=True):
+    """Somebody who has played in a room, or was `removed` from it. A seat may be `held` for them.
+    Their name was given by the host if `named`, and changed by themselves if `renamed`."""
+
+    player: str
+    name: str
+    wins: int = 0
+    held: bool = False
+    removed: bool = False
+    named: bool = False
+    renamed: bool = False
+    bot: bool = False
+
+
+class RoomRecord(Struct, frozen=True, omit_defaults=True):
+    """What a rematch inherits from the matches before it. It is the room's `number`-th match. The
+    `creator` can always take the room back."""
+
+    number: int
+    members: tuple[Member, ...]
+    locked: bool = False
+    creator: str | None = None
 
 
 class Ghost(Struct, frozen=True):
@@ -75,9 +102,11 @@ class Hidden(Struct, frozen=True, omit_defaults=True):
     secret: int | None = None
     ghost: Ghost | None = None
     invitation: Invitation | None = None
-    # Who was removed from an earlier match of a run of rematches, and who was given a name.
+    # Who was removed from an earlier match, and who was given a name, in a rematch with no `room`.
     barred: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
+    # How many matches in a row, just before this one, the room's host never came to.
+    missed_by_host: int = 0
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):
@@ -88,8 +117,8 @@ class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 
 class MatchCreated(_Event, frozen=True):
     """The first event. `kind` marks a quick match, a daily number (sealed until `sealed_until`),
-    a ghost on offer or a race against one. A rematch carries the `tally` so far. The match is
-    played and counted under this `revision` of the rules."""
+    a ghost on offer or a race against one. A rematch carries its `room`, and the `tally` of
+    the members' wins. The match is played and counted under this `revision` of the rules."""
 
     version: int
     settings: Settings
@@ -99,6 +128,7 @@ class MatchCreated(_Event, frozen=True):
     tally: tuple[Tally, ...] = ()
     hidden: Hidden | None = None
     revision: int = 1
+    room: RoomRecord | None = None
 
 
 class PlayerJoined(_Event, frozen=True):
@@ -112,10 +142,21 @@ class PlayerJoined(_Event, frozen=True):
 
 
 class PlayerLeft(_Event, frozen=True):
-    """A seat was given up, or the player was `removed` by the host."""
+    """A seat, taken or only held, was given up, or the player was `removed` by the host. A host
+    who plays, and removes a rival in mid-match, `forfeits` the round and the match."""
 
     player: str
     removed: bool = False
+    stays_host: bool = False
+    forfeits: str | None = None
+
+
+class PlayerReadmitted(_Event, frozen=True):
+    """The host undid a removal. A seat is `held` for the player, or `player_joined` follows, or
+    none was free."""
+
+    player: str
+    held: bool = False
 
 
 class PlayerRenamed(_Event, frozen=True):
@@ -130,6 +171,17 @@ class RoomLocked(_Event, frozen=True):
     """The host closed the room to new players, or opened it."""
 
     locked: bool
+
+
+class RoomChanged(_Event, frozen=True):
+    """The host changed these two settings, for this match and its rematches."""
+
+    seats: int
+    late_join: bool
+
+
+class HostArrived(_Event, frozen=True):
+    """The room's host has come to this rematch."""
 
 
 class HostCalled(_Event, frozen=True):
@@ -205,9 +257,11 @@ class PlayerAnswered(_Event, frozen=True):
 
 
 class RoundStopped(_Event, frozen=True):
-    """The host ended the round early. `round_ended` follows."""
+    """The host ended the round early. `round_ended` follows. A host who plays, and cuts a rival
+    short, `forfeits` the round and the match."""
 
     round: int
+    forfeits: str | None = None
 
 
 class RoundEnded(_Event, frozen=True):
@@ -220,6 +274,13 @@ class RoundEnded(_Event, frozen=True):
     secret: int | None = None
     salt: str | None = None
     outcome: Outcome | None = None
+
+
+class MatchStopped(_Event, frozen=True):
+    """The host ended the match early. `match_ended` follows, after `round_ended` if a round was
+    open. A host who plays against anybody `forfeits` the match."""
+
+    forfeits: str | None = None
 
 
 class MatchEnded(_Event, frozen=True):
@@ -240,8 +301,11 @@ Event = (
     MatchCreated
     | PlayerJoined
     | PlayerLeft
+    | PlayerReadmitted
     | PlayerRenamed
     | RoomLocked
+    | RoomChanged
+    | HostArrived
     | HostCalled
     | HostChanged
     | RoundScheduled
@@ -252,6 +316,7 @@ Event = (
     | PlayerAnswered
     | RoundStopped
     | RoundEnded
+    | MatchStopped
     | MatchEnded
     | RematchOffered
 )

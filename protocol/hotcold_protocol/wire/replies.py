@@ -6,6 +6,7 @@ from typing import Literal, cast
 from msgspec import Struct
 
 from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.vocabulary import tag
 
 ErrorCode = Literal[
@@ -130,6 +131,7 @@ class Ok(_Reply, frozen=True):
     qr: tuple[str, ...] | None = None
     review: Review | None = None
     profile: Profile | None = None
+    open: tuple[OpenMatch, ...] | None = None
 
 
 class Error(_Reply, frozen=True):
@@ -146,4 +148,4 @@ class Reset(_Reply, frozen=True):
     match: str
 
 
-Reply = Welcome | Ok | Error | Reset
+Reply = Welcome | Ok | Error | Reset | Room

@@ -28,6 +28,7 @@ Outcome = Literal["found", "no_number_fits", "unfinished"]
 Reason = Literal["completed", "abandoned"]
 Kind = Literal["quick", "daily", "ghost_offer", "ghost_race"]
 BotLevel = Literal["easy", "steady", "perfect"]
+Unranked = Literal["removed", "forfeited"]
 
 # JavaScript holds no larger integer exactly.
 Integer = Annotated[int, Meta(ge=-(2**53), le=2**53)]

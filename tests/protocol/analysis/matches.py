@@ -82,6 +82,18 @@ def classroom():
     return game
 
 
+def cut_short():
+    game = table("ana", "bo", "cy", rounds=3)
+    game.do("ana", c.SetRoom, 5, True)
+    game.guess("bo", 37)
+    game.do("ana", c.Remove, "bo")
+    game.do("ana", c.Readmit, "bo")
+    game.guess("ana", 50, 37)
+    game.do("ana", c.FreeSeat)
+    game.do("ana", c.EndMatch)
+    return game
+
+
 def rematched():
     game = race("classic")
     game.send(NOBODY, OfferRematch("DEF567"))
@@ -151,7 +163,7 @@ FINISHED = {
         play.__name__: play
         for play in (
             out_of_attempts, deadline, abandoned, classroom, rematched, rematch, quick, unpaired,
-            sealed_daily, daily, ghost_offer, ghost_race,
+            sealed_daily, daily, ghost_offer, ghost_race, cut_short,
         )
     },
 }  # fmt: skip
@@ -194,6 +206,10 @@ def random_match(seed):
             (c.AddBot(CODE), 1),
             (c.Remove(CODE, other), 1),
             (c.EndRound(CODE, number), 1),
+            (c.Readmit(CODE, other), 2),
+            (c.SetRoom(CODE, chance.randint(2, 4), chance.random() < 0.5), 1),
+            (c.FreeSeat(CODE), 0.5),
+            (c.EndMatch(CODE), 0.5),
         ]
         [command] = chance.choices(*zip(*weighted, strict=True))
         game.now += chance.choices([0, 700, 61_000, DAY_MS], [150, 120, 20, 1])[0]

@@ -52,7 +52,12 @@ def fuzz(seed):
 
 
 def _opening(chance):
-    kind = chance.choices(["created", "quick", "daily", "ghost"], [17, 1, 1, 1])[0]
+    kind = chance.choices(["created", "quick", "daily", "ghost", "rematch"], [15, 1, 1, 1, 3])[0]
+    if kind == "rematch":
+        last = table("ana", "bo", "cy", seats=4, rounds=2, seat=chance.random() < 0.5)
+        last.do("ana", c.Remove, "cy")
+        last.do("ana", c.EndMatch)
+        return openings.rematch(last.state, "bo")
     if kind == "quick":
         return openings.quick("pair", chance.choice([None, "easy"]))
     if kind == "daily":
@@ -119,7 +124,11 @@ def _order(chance, game):
         (1, chance.choice(PEOPLE), c.Leave(CODE)),
         (1, host, c.AddBot(CODE)),
         (1, host, c.Lock(CODE, chance.random() < 0.5)),
-        (1, host, c.Remove(CODE, player)),
+        (1.5, host, c.Remove(CODE, player)),
+        (3 if state.barred else 0, host, c.Readmit(CODE, min(state.barred, default=player))),
+        (0.5, host, c.FreeSeat(CODE, chance.choice([None, player]))),
+        (1, host, c.SetRoom(CODE, chance.randint(1, 6), chance.random() < 0.5)),
+        (0.3, host, c.EndMatch(CODE)),
         (1, host, c.Rename(CODE, f"Name {chance.randrange(3)}", player)),
         (1, host, c.EndRound(CODE, number)),
         (1, NOBODY, OfferRematch("NEXT22")),

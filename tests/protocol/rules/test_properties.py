@@ -96,7 +96,7 @@ def test_nothing_is_left_overdue_or_waiting_for_nobody(games):
     for game in games:
         for *_, state in game.accepted:
             assert next_deadline(state) is None or next_deadline(state) > state.at
-            assert len(state.present) <= state.settings.seats
+            assert len(state.present) + len(state.held) <= state.settings.seats
             if state.round and state.round.open:
                 assert any(hunt.status == "playing" for hunt in state.round.hunts.values())
 
@@ -149,7 +149,8 @@ def level_for(viewer, clue, state):
         return "own"
     if viewer in state.seats or viewer in state.departures:
         return state.settings.rivals_see
-    if viewer and viewer == state.created.host:
+    to_play = [m.player for m in state.created.room.members if m.held] if state.members else []
+    if viewer and viewer == state.created.host and viewer not in to_play:
         return "everything"
     return state.settings.spectators_see
 

@@ -183,5 +183,5 @@ def test_one_whom_the_host_renamed_does_not_get_their_name_back_in_a_rematch():
     game.do("ana", c.Rename, "Pupil 2", "bo")
     game.guess("ana", 37)
     rematch = Table(openings.rematch(game.state, "bo"))
-    assert rematch.join("bo")[0].name == made_up_name("bo")
+    assert rematch.join("bo")[0].name == "Pupil 2"
     assert rematch.refusal("bo", c.Rename, "Bo") == "not_allowed"

@@ -1,0 +1,75 @@
+"""What a client is told about rooms, outside any log. The docstrings are the protocol reference.
+
+hotcold 0.1 takes any message with `match`, `seq` and `at` for an event, so none has all three.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hotcold_protocol.wire.vocabulary import Kind, Settings, tag
+
+Phase = Literal["lobby", "playing", "over"]
+Seat = Literal["taken", "held", "none", "removed"]
+
+
+class RoomMember(Struct, frozen=True, omit_defaults=True):
+    """A row of a room's roster. `name` is ready to show, and `wins` counts every ended match. Only
+    the host and the members are told who is `online`."""
+
+    player: str
+    name: str
+    seat: Seat
+    wins: int = 0
+    bot: bool = False
+    online: bool | None = None
+
+
+class OwnPlace(Struct, frozen=True, omit_defaults=True):
+    """Where you stand in a room, and which of `join`, `rematch`, `rename` and `take_over` would
+    work. `why_not` says why you cannot sit. With `forfeits`, you host a match that you play in, so
+    `end_round`, `end_match` and `remove` may cost you the win."""
+
+    seat: Seat
+    can_sit: bool = False
+    why_not: str | None = None
+    can_rematch: bool = False
+    can_rename: bool = False
+    can_take_back: bool = False
+    forfeits: bool = False
+
+
+class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
+    """The room of the match `code`, sent after `follow_room`. `current` is its newest match, which
+    the other fields describe. `wall` is the newest, from `code` on, that the host has moved to.
+    `watchers` counts those who follow `current` with no seat."""
+
+    code: str
+    current: str
+    wall: str
+    number: int
+    phase: Phase
+    seats: int
+    members: tuple[RoomMember, ...]
+    you: OwnPlace
+    host: str | None = None
+    host_online: bool | None = None
+    locked: bool = False
+    late_join: bool = False
+    watchers: int = 0
+
+
+class OpenMatch(Struct, frozen=True, omit_defaults=True):
+    """One of your unfinished matches. `at` is the time of its last event, `round` is 0 in the
+    lobby, and `host` says that you lead it."""
+
+    match: str
+    at: int
+    settings: Settings
+    phase: Phase
+    round: int
+    players: int
+    seat: Seat
+    host: bool = False
+    kind: Kind | None = None
+    sealed_until: int | None = None
