@@ -41,8 +41,7 @@ class OwnPlace(Struct, frozen=True, omit_defaults=True):
 
 class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     """The room of the match `code`, sent after `follow_room`. `current` is its newest match, which
-    the other fields describe. `wall` is the newest, from `code` on, that the host has moved to.
-    `watchers` counts those who follow `current` with no seat."""
+    the other fields describe. `wall` is the newest, from `code` on, that the host has moved to."""
 
     code: str
     current: str
@@ -56,7 +55,6 @@ class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     host_online: bool | None = None
     locked: bool = False
     late_join: bool = False
-    watchers: int = 0
 
 
 class OpenMatch(Struct, frozen=True, omit_defaults=True):

@@ -2,12 +2,10 @@
 
 from itertools import count
 
-from msgspec.structs import replace
-
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import match_code
-from hotcold_protocol.rules.decide import CODE_TAKEN, OfferRematch, Open, SeatPlayer
+from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, OfferRematch, Open
 from hotcold_protocol.rules.fairness import Draw, draw_secret
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.commands import OfferGhost
@@ -47,13 +45,7 @@ class Opener:
         # The next match exists before anyone is pointed to it.
         following = await self.open(asker, openings.rematch(state, asker.id))
         await self._matches.get(code).ask(asker, OfferRematch(following.code))
-        if asker.id in state.seats:
-            try:
-                await following.ask(replace(asker, name=state.own_name(asker.id)), SeatPlayer())
-            except Refusal as refusal:
-                # One who comes too late for a seat is still told where the others went.
-                if refusal.code != "match_full":
-                    raise
+        await following.ask(asker, ComeBack())
         return following
 
     async def daily(self, player: Player, token: str) -> LiveMatch:
