@@ -1,0 +1,138 @@
+"""What a client may ask of a tournament. The docstrings are the protocol reference.
+
+Each is safe to send twice: one that has already had its effect is answered `ok` again.
+"""
+
+from msgspec import Struct
+
+from hotcold_protocol.wire.commands import Short, _Command
+from hotcold_protocol.wire.tournaments.vocabulary import System
+from hotcold_protocol.wire.vocabulary import Format, Integer, Level, Mode
+
+
+class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What is played at a tournament's tables: the settings of `create`, with its defaults. A
+    table has two seats, a round clock and no host, so the settings that need a host stay off."""
+
+    mode: Mode = "classic"
+    low: Integer | None = None
+    high: Integer | None = None
+    challenge: bool = False
+    assist: bool | None = None
+    seats: Integer = 2
+    rounds: Integer | None = None
+    format: Format | None = None
+    first_to: Integer | None = None
+    rivals_see: Level = "progress"
+    spectators_see: Level | None = None
+    public: bool = False
+    countdown_seconds: Integer | float | None = None
+    round_seconds: Integer | float | None = None
+    invite_only: bool = False
+    made_up_names: bool = False
+    late_join: bool = False
+    manual_start: bool = False
+
+
+class CreateTournament(_Command, frozen=True):
+    """Opens a tournament with you as its organiser, and not entered: `ok {tournament}`. With no
+    `game`, two bots play a duel and any other pair a Rush. The same `key` from the same player
+    gives the same tournament."""
+
+    system: System
+    entrants: Integer | None = None
+    game: TableGame | None = None
+    wait_seconds: Integer | float = 60
+    key: Short | None = None
+
+
+class Enter(_Command, frozen=True):
+    """Enters a tournament under the name in your `hello`, or returns to it after a withdrawal."""
+
+    tournament: Short
+
+
+class Withdraw(_Command, frozen=True):
+    """Takes you out of a tournament until you `enter` again. A table that you are at is lost."""
+
+    tournament: Short
+
+
+class WatchTournament(_Command, frozen=True):
+    """Subscribes: `tournament_board` and `tournament_place`, then `ok {tournament}`, then each
+    again when it changes. With `board: false`, only your place."""
+
+    tournament: Short
+    board: bool = True
+
+
+class UnwatchTournament(_Command, frozen=True):
+    """Ends that subscription. An entry stays."""
+
+    tournament: Short
+
+
+class Challenge(_Command, frozen=True):
+    """On a ladder, asks to play `player`, or with none whoever is free. To accept a challenge,
+    challenge its maker. It replaces your earlier one, and stands for ten minutes."""
+
+    tournament: Short
+    player: Short | None = None
+
+
+class CancelChallenge(_Command, frozen=True):
+    """Takes back your challenge, or declines the one that `player` has made to you."""
+
+    tournament: Short
+    player: Short | None = None
+
+
+class StartTournament(_Command, frozen=True):
+    """The organiser starts with those who have entered."""
+
+    tournament: Short
+
+
+class RemoveEntrant(_Command, frozen=True):
+    """The organiser takes `player` out for good."""
+
+    tournament: Short
+    player: Short
+
+
+class AwardTable(_Command, frozen=True):
+    """The organiser gives the table whose match has the code `table` to `winner`, or with none
+    makes it a draw. If it is still being played, it is stopped."""
+
+    tournament: Short
+    table: Short
+    winner: Short | None = None
+
+
+class ReplayTable(_Command, frozen=True):
+    """The organiser sets a table aside, and its two players get a new one."""
+
+    tournament: Short
+    table: Short
+
+
+class EndTournament(_Command, frozen=True):
+    """The organiser ends a tournament now, with the standings as they are."""
+
+    tournament: Short
+
+
+TournamentMove = (
+    Enter
+    | Withdraw
+    | Challenge
+    | CancelChallenge
+    | StartTournament
+    | RemoveEntrant
+    | AwardTable
+    | ReplayTable
+    | EndTournament
+)
+"""The commands that are only a decision on one tournament's log."""
+
+TournamentCommand = CreateTournament | WatchTournament | UnwatchTournament | TournamentMove
