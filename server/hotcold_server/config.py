@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from hotcold_protocol.client.address import DEFAULT_PORT
+from hotcold_server.blocked_words import BlockedWords
 
 
 class Config(Struct, frozen=True):
@@ -12,3 +13,5 @@ class Config(Struct, frozen=True):
     max_sockets: int = 16_000
     allowed_origins: tuple[str, ...] = ()
     retention_days: int | None = None
+    archive_after: float = 3600
+    blocked_words: BlockedWords = BlockedWords()

@@ -1,4 +1,4 @@
-"""The three ways in which the store fails a command."""
+"""The ways in which the store fails a command."""
 
 from redis.exceptions import OutOfMemoryError
 
@@ -32,3 +32,11 @@ class Newer(Refusal):
     @classmethod
     def of(cls, code: str) -> "Newer":
         return cls("unavailable", f"Match {code} needs a newer server than this one.")
+
+
+class Deleted(Refusal):
+    """A match's log was deleted, by the retention or an operator. Its code stays taken."""
+
+    @classmethod
+    def of(cls, code: str) -> "Deleted":
+        return cls("no_such_match", f"Match {code} has been deleted from this server.")
