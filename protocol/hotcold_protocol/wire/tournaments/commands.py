@@ -5,7 +5,7 @@ Each is safe to send twice: one that has already had its effect is answered `ok`
 
 from msgspec import Struct
 
-from hotcold_protocol.wire.commands import Short, _Command
+from hotcold_protocol.wire.command_base import BaseCommand, Short
 from hotcold_protocol.wire.tournaments.vocabulary import System
 from hotcold_protocol.wire.vocabulary import Format, Integer, Level, Mode
 
@@ -34,7 +34,7 @@ class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     manual_start: bool = False
 
 
-class CreateTournament(_Command, frozen=True):
+class CreateTournament(BaseCommand, frozen=True):
     """Opens a tournament with you as its organiser, and not entered: `ok {tournament}`. With no
     `game`, two bots play a duel and any other pair a Rush. The same `key` from the same player
     gives the same tournament."""
@@ -46,19 +46,19 @@ class CreateTournament(_Command, frozen=True):
     key: Short | None = None
 
 
-class Enter(_Command, frozen=True):
+class Enter(BaseCommand, frozen=True):
     """Enters a tournament under the name in your `hello`, or returns to it after a withdrawal."""
 
     tournament: Short
 
 
-class Withdraw(_Command, frozen=True):
+class Withdraw(BaseCommand, frozen=True):
     """Takes you out of a tournament until you `enter` again. A table that you are at is lost."""
 
     tournament: Short
 
 
-class WatchTournament(_Command, frozen=True):
+class WatchTournament(BaseCommand, frozen=True):
     """Subscribes: `tournament_board` and `tournament_place`, then `ok {tournament}`, then each
     again when it changes. With `board: false`, only your place."""
 
@@ -66,13 +66,13 @@ class WatchTournament(_Command, frozen=True):
     board: bool = True
 
 
-class UnwatchTournament(_Command, frozen=True):
+class UnwatchTournament(BaseCommand, frozen=True):
     """Ends that subscription. An entry stays."""
 
     tournament: Short
 
 
-class Challenge(_Command, frozen=True):
+class Challenge(BaseCommand, frozen=True):
     """On a ladder, asks to play `player`, or with none whoever is free. To accept a challenge,
     challenge its maker. It replaces your earlier one, and stands for ten minutes."""
 
@@ -80,27 +80,27 @@ class Challenge(_Command, frozen=True):
     player: Short | None = None
 
 
-class CancelChallenge(_Command, frozen=True):
+class CancelChallenge(BaseCommand, frozen=True):
     """Takes back your challenge, or declines the one that `player` has made to you."""
 
     tournament: Short
     player: Short | None = None
 
 
-class StartTournament(_Command, frozen=True):
+class StartTournament(BaseCommand, frozen=True):
     """The organiser starts with those who have entered."""
 
     tournament: Short
 
 
-class RemoveEntrant(_Command, frozen=True):
+class RemoveEntrant(BaseCommand, frozen=True):
     """The organiser takes `player` out for good."""
 
     tournament: Short
     player: Short
 
 
-class AwardTable(_Command, frozen=True):
+class AwardTable(BaseCommand, frozen=True):
     """The organiser gives the table whose match has the code `table` to `winner`, or with none
     makes it a draw. If it is still being played, it is stopped."""
 
@@ -109,14 +109,14 @@ class AwardTable(_Command, frozen=True):
     winner: Short | None = None
 
 
-class ReplayTable(_Command, frozen=True):
+class ReplayTable(BaseCommand, frozen=True):
     """The organiser sets a table aside, and its two players get a new one."""
 
     tournament: Short
     table: Short
 
 
-class EndTournament(_Command, frozen=True):
+class EndTournament(BaseCommand, frozen=True):
     """The organiser ends a tournament now, with the standings as they are."""
 
     tournament: Short
