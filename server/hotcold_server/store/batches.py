@@ -20,7 +20,7 @@ from hotcold_server.store.streams import Stream, Version
 from hotcold_server.tasks import Tasks
 
 APPENDS_PER_BATCH = 500
-GATHER_SECONDS = 0.003
+GATHER_SECONDS = 0.002
 """On a busy node, the least time from one batch to the next. A round trip costs as much CPU as
 three guesses, so it pays to share it. An append that comes alone never waits."""
 
