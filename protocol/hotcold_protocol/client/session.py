@@ -52,7 +52,7 @@ class Client:
         )
         self._games: dict[str, Game] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        # The code of each subscription that has no reply yet. A `create` has none yet.
+        # The code of each match that is being subscribed to; None for one that is being created.
         self._subscribing: list[str | None] = []
         self._freeing = asyncio.Lock()
 

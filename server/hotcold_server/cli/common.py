@@ -1,11 +1,13 @@
 """What the commands share: finding the server, and failing in one line."""
 
 import asyncio
+import json
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, TypeVar
 
+import msgspec
 import typer
 
 from hotcold_protocol.client.address import DEFAULT_PORT, DEFAULT_SERVER, read_server
@@ -40,6 +42,8 @@ NameOption = Annotated[
     str | None, typer.Option("--name", metavar="N", help="The --name that you played under.")
 ]
 
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
 
 def address_option(flag: str, help: str) -> Any:
     """An option for a server's address that HOTCOLD_SERVER does not fill in."""
@@ -50,6 +54,11 @@ def say(text: str) -> None:
     """Prints, even where the output's encoding lacks a letter of somebody's name."""
     encoding = sys.stdout.encoding
     print(text.encode(encoding, errors="replace").decode(encoding))
+
+
+def say_json(report: object) -> None:
+    """Prints a wire type as one line of ASCII, which any terminal and any encoding can carry."""
+    print(json.dumps(msgspec.to_builtins(report), separators=(",", ":")))
 
 
 def run(work: Coroutine[Any, Any, _T]) -> _T:

@@ -15,7 +15,16 @@ from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.cli.choices import choice, mode_choice
-from hotcold_server.cli.common import Failure, NameOption, ServerOption, run, say, server_or_own
+from hotcold_server.cli.common import (
+    Failure,
+    JsonOption,
+    NameOption,
+    ServerOption,
+    run,
+    say,
+    say_json,
+    server_or_own,
+)
 
 app = typer.Typer()
 
@@ -45,11 +54,14 @@ def export(
         bool, typer.Option("--decimal-comma", help="CSV with 7,5 for 7.5, and semicolons.")
     ] = False,
     server: ServerOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Write a match's log, or a table of it, to stdout."""
     from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
     from hotcold_server.cli.logs import load_bytes, parse_log
 
+    if json and (table or decimal_comma or format == "csv"):
+        raise typer.BadParameter("--json gives the log. The tables come as CSV only.")
     if table and format == "jsonl":
         raise typer.BadParameter("--table picks a CSV table, so it needs --format csv.")
     if decimal_comma and format == "jsonl":
@@ -65,19 +77,23 @@ def export(
 
 
 @app.command()
-def verify(source: Source, server: ServerOption = None) -> None:
+def verify(source: Source, server: ServerOption = None, json: JsonOption = False) -> None:
     """Check a match's commitments, clues, scores and ranks."""
+    from hotcold_protocol.analysis.verify import Verification
     from hotcold_protocol.analysis.verify import verify as verify_events
     from hotcold_server.cli.logs import is_file, load_log
 
     log = run(load_log(source, server))
     # A server sends all that there is, but a file may have lost its end.
     result = verify_events(log.events, whole=is_file(source) and not log.problem)
+    if result.ok and log.problem:
+        result = Verification(False, result.rounds, len(log.events) + 1, log.problem)
+    if json:
+        say_json(result)
+    elif result.ok:
+        say(result.message)
     if not result.ok:
         raise Failure(result.message)
-    if log.problem:
-        raise Failure(log.problem)
-    say(result.message)
 
 
 @app.command()
@@ -88,6 +104,7 @@ def review(
         typer.Option(min=1, metavar="N", help="The round to review. Default: each finished one."),
     ] = None,
     server: ServerOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Judge each guess of a match beside the best one."""
     from hotcold_protocol.analysis.review import review as review_round
@@ -107,6 +124,9 @@ def review(
         if log.problem and number not in finished:
             break
         report = review_round(log.events, number)
+        if json:
+            say_json(report)
+            continue
         parts = [review_text(report, shutil.get_terminal_size().columns)]
         if len(report.players) > 2:
             parts.append(class_text(report))
@@ -126,6 +146,7 @@ def stats(
         typer.Option(metavar="PAGE", help="Older matches. Each page ends with the value to give."),
     ] = None,
     server: ServerOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Show your records and past matches, or another player's."""
     from hotcold_protocol.rules.names import harmless
@@ -141,6 +162,9 @@ def stats(
             f"For a name that you played under, use --name {typed}"
         )
     profile, url = run(_profile(player_id, name, before, server))
+    if json:
+        say_json(profile)
+        return
     say(profile_text(profile, url))
     if profile.more:
         say(f"\nFor older matches, add: --before {harmless(profile.more)}")
@@ -171,6 +195,7 @@ def leaderboard(
     bots: Annotated[bool, typer.Option("--bots", help="List bots instead of people.")] = False,
     server: ServerOption = None,
     name: NameOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Show the best players of a mode, and your own place."""
     from hotcold_protocol.client.fetch import fetch_report
@@ -186,4 +211,7 @@ def leaderboard(
                 query["player"] = player_id(load_token(url, name))
             return await fetch_report(url, f"/api/leaderboard?{urlencode(query)}", Leaderboard)
 
-    say(leaderboard_text(run(board())))
+    if json:
+        say_json(run(board()))
+    else:
+        say(leaderboard_text(run(board())))

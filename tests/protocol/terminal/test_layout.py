@@ -182,7 +182,7 @@ def won_by_the_runner_up(game, players):
 def test_the_last_screen_of_a_series_gives_the_place_in_the_match():
     players = CLASS[:6]
     game = series(players)
-    assert "StoreConfig 2 of 6 in round 2." in picture(game, players[1])
+    assert "Place 2 of 6 in round 2." in picture(game, players[1])
     assert "Your place so far: 2 of 6." in picture(game, players[1])
     won_by_the_runner_up(game, players)
     assert "Your place in the match: 2 of 6." in picture(game, players[1])

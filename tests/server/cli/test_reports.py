@@ -100,6 +100,32 @@ def test_a_table_with_decimal_commas_is_the_same_by_flag_and_by_route(server):
     )
 
 
+def test_each_report_as_json_is_what_its_route_gives(server):
+    code = play(server, "Zoë")
+    at, ascii_only = ("--server", server, "--json"), {**os.environ, "PYTHONIOENCODING": "ascii"}
+
+    def route(path):
+        return json.loads(asyncio.run(fetch(server, path)))
+
+    review = json.loads(hotcold("review", code, *at, env=ascii_only))
+    assert review == route(f"/api/matches/{code}/review?round=1")
+    assert review["players"][0]["name"] == "Zoë"
+    player = review["players"][0]["player"]
+    profile = wait_for(lambda: (found := route(f"/api/players/{player}"))["matches"] and found)
+    assert json.loads(hotcold("stats", player, *at)) == profile
+    assert json.loads(hotcold("leaderboard", *at)) == route("/api/leaderboard?mode=classic")
+    assert json.loads(hotcold("export", code, *at).splitlines()[-1])["type"] == "match_ended"
+    assert "CSV only" in hotcold("export", code, *at, "--table", "rounds", status=2)
+
+
+@pytest.mark.parametrize(("cut", "status", "seq"), [(None, 0, None), (-20, 1, 8)])
+def test_verify_as_json_gives_either_verdict_and_the_same_status(saved, cut, status, seq):
+    saved.write_bytes(saved.read_bytes()[:cut])
+    done = subprocess.run([HOTCOLD, "verify", saved, "--json"], capture_output=True)
+    verdict = json.loads(done.stdout)
+    assert (done.returncode, verdict["ok"], verdict["seq"]) == (status, not status, seq)
+
+
 def test_an_open_match_verifies_so_far_and_has_no_review(server):
     link = f"{server}/m/{play(server, 'Ana', finish=False)}"
     assert "Round 1 is still open" in hotcold("verify", link)
