@@ -26,6 +26,7 @@ from hotcold_protocol.wire.replies import (
     Welcome,
     relayed_refusal,
 )
+from hotcold_protocol.wire.rooms import Room
 
 _FINAL_CLOSES = {code for code, (again, _) in CLOSE_MEANINGS.items() if not again}
 _TRY_AGAIN = {"unavailable", "rate_limited"}
@@ -33,6 +34,9 @@ _BROKEN = (OSError, TimeoutError, WebSocketException)
 _ANSWER_SECONDS = 5
 # The review of a full room's longest round is the largest reply, at about 14 MB.
 _LARGEST_MESSAGE = 2**26
+
+Pushed = AnyEvent | Reset | Room
+"""What a server sends about a match without being asked each time."""
 
 
 class Disconnected(ConnectionError):
@@ -45,8 +49,8 @@ def _backoff(attempt: int) -> float:
 
 
 class Connection:
-    """Commands in and replies out. Events go to `on_message`, the code of a match with an event
-    that cannot be read to `on_unreadable`, and changes of `online` to `on_status`."""
+    """Commands in and replies out. `on_message` gets all that is `Pushed`, and `on_status` is
+    called when `online` changes. `on_unreadable` gets a match whose event cannot be read."""
 
     welcome: Welcome
 
@@ -55,7 +59,7 @@ class Connection:
         server: str,
         hello: Hello,
         patience: float,
-        on_message: Callable[[AnyEvent | Reset], None],
+        on_message: Callable[[Pushed], None],
         on_unreadable: Callable[[str, Refusal], None],
         on_status: Callable[[], None],
     ) -> None:

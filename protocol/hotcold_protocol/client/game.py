@@ -12,6 +12,7 @@ from hotcold_protocol.rules.state import Hunt, Match
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
+from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings
 
 
@@ -51,7 +52,11 @@ class Game:
         self.invitation: str | None = None
         self.events: list[AnyEvent] = []
         """The log as this viewer may see it. A finished round's clues are replaced, whole."""
+        self.room: Room | None = None
+        """The room as it is now, once `follow_room` has been called."""
         self._connection = connection
+        # A new subscription starts without these, so each is sent again after it.
+        self._follows: dict[type[c.Command], c.Command] = {}
         self._state: Match | None = None
         self._folded = 0
         self._log: list[AnyEvent] = self.events
@@ -82,7 +87,7 @@ class Game:
         return turn_of(self.state, self._connection.welcome.player)
 
     async def changed(self) -> None:
-        """Waits for the next event, or for the connection to break or come back."""
+        """Waits for the next message about this match, or a change of the connection."""
         if failure := self._unreadable or self._failure or self._connection.failure:
             raise failure
         await self._change.wait()
@@ -161,6 +166,13 @@ class Game:
     async def leave(self) -> None:
         await self._request(c.Leave(self.code))
 
+    async def follow_room(self, invitation: str | None = None) -> Room:
+        """Keeps `room` up to date from now on. It says whether this `invitation` gives a seat."""
+        await self._follow(c.FollowRoom(self.code, invitation))
+        while self.room is None:
+            await self.changed()
+        return self.room
+
     async def reveal(self) -> None:
         """Fetches the clues of finished rounds again, with the fields that were hidden."""
         for round in self.state.rounds:
@@ -187,6 +199,20 @@ class Game:
     async def _subscribe(self, after: int) -> None:
         after_at = self.events[after - 1].at if after else None
         await self._request(c.Watch(self.code, after, after_at))
+        await self._follow_again()
+
+    async def _follow(self, command: c.Command) -> None:
+        await self._request(command)
+        self._follows[type(command)] = command
+
+    async def _follow_again(self) -> None:
+        for command in list(self._follows.values()):
+            await self._request(command)
+
+    def _update(self, message: Room) -> None:
+        """Keeps a message that is no part of the log."""
+        self.room = message
+        self._notify()
 
     def _receive(self, message: AnyEvent | Reset) -> bool:
         """Adds an event to the log, and says whether it is a new `round_ended`."""

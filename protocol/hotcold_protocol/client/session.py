@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_target
-from hotcold_protocol.client.connection import Connection, Disconnected
+from hotcold_protocol.client.connection import Connection, Disconnected, Pushed
 from hotcold_protocol.client.game import Game
 from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import AnyEvent
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
+from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 SUBSCRIPTIONS = 32
@@ -111,7 +111,7 @@ class Client:
         await self.request(c.Unwatch(game.code))
 
     async def rematch(self, game: Game) -> Game:
-        """Moves from an ended match to the next one with the same people."""
+        """Moves from any ended match of a room to its open one, which is opened if need be."""
         following = await self._follow(c.Rematch(game.code))
         await self.unwatch(game)
         return following
@@ -128,6 +128,10 @@ class Client:
         """Races the ghost behind this code or link."""
         return await self._follow(c.RaceGhost(read_target(offer).code))
 
+    async def open_matches(self) -> tuple[OpenMatch, ...]:
+        """The unfinished matches in which you have a seat or are the host, newest first."""
+        return (await self.request(c.GetOpen())).open or ()
+
     async def _follow(self, command: c.Command) -> Game:
         return await self.watch((await self.request(command)).match or "")
 
@@ -138,6 +142,7 @@ class Client:
             await self.unwatch(game)
             raise game._unreadable
         game.invitation = ok.invitation
+        await game._follow_again()
         return game
 
     async def _free_subscriptions(self) -> None:
@@ -167,7 +172,11 @@ class Client:
         }
         return min(ends, key=ends.__getitem__, default=None)
 
-    def _receive(self, message: AnyEvent | Reset) -> None:
+    def _receive(self, message: Pushed) -> None:
+        if isinstance(message, Room):
+            if followed := self._games.get(message.code):
+                followed._update(message)
+            return
         game = self._games.get(message.match)
         if game is None:
             # A backlog comes before the `ok` that names its match.

@@ -22,8 +22,17 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             taken = f" {len(state.present)} of {state.settings.seats} seats are taken."
             return [f"{who(state, event.player, me)} joined.{taken * (state.settings.seats > 2)}"]
         case e.PlayerLeft():
-            how = "was removed by the host" if event.removed else "left"
-            return [f"{who(before or state, event.player, me)} {how}."]
+            return _left(event, before or state, me)
+        case e.PlayerReadmitted():
+            held = ", and a seat is held for them" * event.held
+            return [f"The host let {who(state, event.player, me)} back in{held}."]
+        case e.RoomChanged():
+            late = "may" if event.late_join else "may not"
+            return [f"The room has {event.seats} seats now, and latecomers {late} sit."]
+        case e.HostArrived():
+            return ["The host is here."]
+        case e.MatchStopped():
+            return ["The host ended the match.", *_forfeit(event.forfeits, state, me)]
         case e.PlayerRenamed():
             return [f"{who(before or state, event.player, me)} is now {name(state, event.player)}."]
         case e.RoomLocked():
@@ -50,7 +59,7 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
         case e.PlayerAnswered():
             return [f"{event.value:,} is {words.DIRECTIONS[event.direction]}."]
         case e.RoundStopped():
-            return ["The host ended the round."]
+            return ["The host ended the round.", *_forfeit(event.forfeits, state, me)]
         case e.RoundEnded():
             return _round_ended(event, state, me)
         case e.MatchEnded():
@@ -78,6 +87,21 @@ def describe_in_full(
     if isinstance(event, e.RoundEnded) and (fair := outcomes.fair_play(event, check)):
         lines.append(fair)
     return lines
+
+
+def _left(left: e.PlayerLeft, before: Match, me: str | None) -> list[str]:
+    player = who(before, left.player, me)
+    if left.removed:
+        return [f"{player} was removed by the host.", *_forfeit(left.forfeits, before, me)]
+    if left.stays_host:
+        return [f"{player} gave up their seat, and stays the host."]
+    if left.player in before.held:
+        return [f"No seat is held for {player} any more."]
+    return [f"{player} left."]
+
+
+def _forfeit(host: str | None, state: Match, me: str | None) -> list[str]:
+    return [f"That cut a rival short, so {who(state, host, me)} cannot win."] if host else []
 
 
 def _clue(clue: e.Clue, state: Match, me: str | None) -> list[str]:
