@@ -125,6 +125,17 @@ type MatchEvent = Events[keyof Events];
 type Clue = Events["clue"];
 type Command = { type: string; [field: string]: unknown };
 
+interface Guess {
+  match: string;
+  round: number;
+  value: number;
+}
+
+interface Identity {
+  token: string;
+  name?: string;
+}
+
 interface Welcome {
   type: "welcome";
   player: string;
@@ -316,6 +327,10 @@ interface View {
   draw(): Child;
   /** Fills the window with no header, under this class on the root element. */
   bare?: "projector" | "overlay";
+  /** Whether the screen should stay on. */
+  awake?(): boolean;
+  /** Back returns to it as it was left. */
+  kept?: boolean;
   onkey?(event: KeyboardEvent): void;
   close?(): void;
 }

@@ -3,36 +3,40 @@
 import { Connection, Refusal } from "./net/connection.js";
 import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
+import { resendGuesses } from "./net/outbox.js";
 import { connection } from "./net/session.js";
 import { save } from "./net/storage.js";
 import * as home from "./screens/home.js";
 import * as match from "./screens/match.js";
+import { keepAwake } from "./ui/awake.js";
 import { h, patchKeepingFocus } from "./ui/dom.js";
 import { notify, paintWith, redraw } from "./ui/frame.js";
-import { header, noticeBar, trouble } from "./ui/shell.js";
+import { load } from "./ui/loading.js";
+import { carriesIdentity, header, noticeBar, offerIdentity, trouble } from "./ui/shell.js";
 
 /** @type {Record<string, () => Promise<{ open(params: URLSearchParams): View }>>} */
 const SCREENS = {
   home: async () => home,
-  host: () => import("./screens/host.js"),
-  quick: () => import("./screens/quick.js"),
-  daily: () => import("./screens/daily.js"),
-  records: () => import("./screens/records.js"),
-  leaderboard: () => import("./screens/leaderboard.js"),
-  file: () => import("./screens/file.js"),
+  host: () => load(import("./screens/host.js")),
+  quick: () => load(import("./screens/quick.js"), "reports"),
+  daily: () => load(import("./screens/daily.js"), "reports"),
+  records: () => load(import("./screens/records.js"), "reports"),
+  leaderboard: () => load(import("./screens/leaderboard.js")),
+  file: () => load(import("./screens/file.js"), "reports"),
+  devices: () => load(import("./screens/identity.js")),
 };
 
 /** @type {Record<string, () => Promise<{ open(params: URLSearchParams, game: Game): View }>>} */
 const MATCH_SCREENS = {
   match: async () => match,
-  projector: () => import("./screens/projector.js"),
-  overlay: () => import("./screens/overlay.js"),
+  projector: () => load(import("./screens/projector.js"), "reports", "stage"),
+  overlay: () => load(import("./screens/overlay.js"), "stage"),
 };
 
-/** @type {{ key: string, view: View }} */
+/** @type {{ key: string, view: View, address?: string }} */
 let shown = { key: "", view: { title: "hotcold", draw: () => h("p.note.loading", "Loading…") } };
 /** The screen that takes over once its match has arrived.
- * @type {{ key: string, open(): View } | undefined} */
+ * @type {{ key: string, open(): View, scroll?: number } | undefined} */
 let upcoming;
 /** @type {{ game: Game, via: Connection } | undefined} */
 let followed;
@@ -40,7 +44,17 @@ let followed;
  * @type {Connection | undefined} */
 let anonymous;
 
-async function route() {
+/** The screens that Back returns to as they were left, by address.
+ * @type {Map<string, { open(): View, scroll: number }>} */
+const kept = new Map();
+
+/** @param {Event} [event] the browser's own, after Back or Forward, is the trusted one */
+async function route(event) {
+  const fragment = location.hash.slice(1);
+  if (carriesIdentity(fragment)) {
+    history.replaceState(history.state, "", location.pathname);
+    offerIdentity(fragment);
+  }
   const address = location.href;
   const params = new URLSearchParams(location.hash.slice(1));
   const typed = /^m\/([^/]+)/.exec(location.pathname.slice(ROOT.pathname.length))?.[1];
@@ -61,14 +75,16 @@ async function route() {
   const open = await (game
     ? MATCH_SCREENS[name]().then((screen) => () => screen.open(params, game))
     : SCREENS[name]().then((screen) => () => screen.open(params))
-  ).catch(() => () => trouble("This screen could not be loaded. Reload the page to try again."));
-  if (location.href === address) upcoming = { key: `${name} ${code}`, open };
+  ).catch((error) => () => trouble(error.message, true));
+  const left = event?.isTrusted ? kept.get(address) : undefined;
+  if (location.href === address) upcoming = { key: `${name} ${code}`, open, ...left };
   redraw();
 }
 
 function paint() {
   const before = shown.key;
   const game = followed?.game;
+  let scroll = 0;
   const lost = `problem ${game?.code}`;
   if (game?.problem && shown.key !== lost) {
     const { problem } = game;
@@ -77,6 +93,7 @@ function paint() {
     if (!upcoming) route();
   } else if (upcoming && !game?.problem && (!game || game.state)) {
     const { key, open } = upcoming;
+    scroll = upcoming.scroll ?? 0;
     upcoming = undefined;
     show(key, open);
   }
@@ -90,15 +107,18 @@ function paint() {
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
     view.bare !== "overlay" && noticeBar(),
   ]);
-  if (moved) scrollTo(0, 0);
+  if (moved) scrollTo(0, scroll);
+  keepAwake(view.awake?.() ?? false);
 }
 
 /** @param {string} key @param {() => View} open */
 function show(key, open) {
-  shown.view.close?.();
+  const { view, address } = shown;
+  view.close?.();
+  if (view.kept && address) kept.set(address, { open: () => view, scroll: scrollY });
   // A notice is about the screen on which it came.
-  if (key !== shown.key) notify("");
-  shown = { key, view: open() };
+  if (shown.key && key !== shown.key) notify("");
+  shown = { key, view: open(), address: location.href };
 }
 
 addEventListener("click", (event) => {
@@ -123,4 +143,5 @@ addEventListener("popstate", route);
 // The address is about to change under a relative base.
 document.querySelector("base")?.setAttribute("href", ROOT.href);
 paintWith(paint);
+resendGuesses();
 route();

@@ -12,7 +12,7 @@ class Relay:
     def __init__(self, site):
         self._site, self._writers = site, set()
         self.down = False
-        self.loses_replies = False
+        self.loses_requests = self.loses_replies = False
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
@@ -31,22 +31,20 @@ class Relay:
             writer.transport.abort()
 
     def mend(self):
-        self.down = self.loses_replies = False
+        self.down = self.loses_requests = self.loses_replies = False
 
     async def _serve(self, reader, writer):
         self._writers.add(writer)
         with suppress(OSError, ValueError):
-            method, path, version = (await reader.readline()).split(b" ")
-            if path.startswith(PREFIX) and not self.down:
+            if not self.down:
                 replies, node = await asyncio.open_connection("127.0.0.1", self._site.port)
                 self._writers.add(node)
-                node.write(b" ".join([method, b"/" + path.removeprefix(PREFIX), version]))
                 await asyncio.gather(self._pipe(reader, node), self._pipe(replies, writer, True))
         writer.close()
 
     async def _pipe(self, reader, writer, replies=False):
         with suppress(OSError):
             while data := await reader.read(65536):
-                if not (replies and self.loses_replies):
-                    writer.write(data)
+                if not (self.loses_replies if replies else self.loses_requests):
+                    writer.write(data.replace(b"GET " + PREFIX, b"GET /", 1))
         writer.close()

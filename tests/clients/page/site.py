@@ -6,6 +6,7 @@ its pages threw, broke the Content-Security-Policy or asked another origin for a
 
 import re
 import secrets
+import time
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
@@ -78,6 +79,15 @@ class Site:
 
     async def stop(self):
         await self._node.aclose()
+
+    def now(self):
+        return time.time_ns() // 1_000_000 + self.ahead_ms
+
+    async def put_forward(self, ms, *sleepers):
+        """Moves the server's clock. These visitors' devices wake, and so read it again."""
+        self.ahead_ms += ms
+        for visitor in sleepers:
+            await visitor.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def _draw(self, below):
         return secrets.randbelow(below) if below == SALTS else self.offset % below

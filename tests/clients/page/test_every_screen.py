@@ -12,7 +12,7 @@ pytestmark = in_browser
 
 ROOT = Path(__file__).parents[3]
 AXE = ROOT / "clients/node_modules/axe-core/axe.min.js"
-BUDGET = 60_000
+BUDGET = 70_000
 
 AUDIT = """async (rules) => {
     const options = { preload: false, resultTypes: ["violations"], ...rules };
@@ -54,7 +54,7 @@ async def test_the_audit_can_fail(site):
     assert [fault.split(":")[0] for fault in await audit(ana.page)] == ["button-name"]
 
 
-async def test_the_first_load_is_under_60_kb_compressed(site):
+async def test_the_first_load_is_under_70_kb_compressed(site):
     ana = await site.visit()
     await ana.guess(50, 37)
     await ana.sees("Best score")

@@ -145,7 +145,7 @@ async def test_a_host_answers_a_call_and_is_replaced_after_one_that_goes_unanswe
 
 async def test_settings_past_a_limit_get_the_servers_sentence(site):
     teacher = await open_room(site, Seats=101)
-    await teacher.sees("seats must be from 1 to 100")
+    await teacher.sees("“Seats” must be from 1 to 100")
     await expect(teacher.page.get_by_label("Seats", exact=True)).to_have_value("101")
 
 

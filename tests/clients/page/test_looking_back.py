@@ -91,7 +91,7 @@ async def test_records_lead_to_replays_and_the_leaderboard_keeps_bots_apart(site
     await expect(ana.page.get_by_role("link", name="Replay")).to_have_count(0)
 
 
-async def test_a_long_history_comes_a_page_at_a_time(site):
+async def test_a_long_history_comes_a_page_at_a_time_and_keeps_its_place(site):
     ben = await site.client("Ben")
     for _ in range(25):
         await (await ben.create()).guess(37)
@@ -101,6 +101,17 @@ async def test_a_long_history_comes_a_page_at_a_time(site):
     await fan.press("Show older")
     await expect(fan.main.locator(".history li")).to_have_count(25)
     await expect(fan.button("Show older")).to_have_count(0)
+
+    await fan.page.goto(f"./#identity={ben.token}")
+    async with fan.page.expect_event("load"):
+        await fan.confirm("Use this identity")
+    await fan.follow("Your records")
+    await fan.press("Show older")
+    oldest = fan.main.locator(".history li").nth(24)
+    await oldest.get_by_role("link").click()
+    await fan.sees("Speed")
+    await fan.page.go_back()
+    await expect(oldest).to_be_in_viewport()
 
 
 async def test_a_file_replays_however_it_was_saved_and_says_what_is_wrong_with_it(site):

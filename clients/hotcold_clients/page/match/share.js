@@ -2,7 +2,7 @@
 // or code, so it spoils nothing.
 
 import { attempts } from "./modes.js";
-import { guesses } from "./words.js";
+import { dayOf, guesses } from "./words.js";
 
 const SQUARES = { boiling: "🟥", hot: "🟧", warm: "🟨", cool: "🟩", cold: "🟦", freezing: "🟪" };
 const FOUND = "🎯";
@@ -16,6 +16,7 @@ export function shareText({ settings, created, ended, rounds }, player) {
   const [low, high] = [settings.low, settings.high].map((end) => end.toLocaleString("en-US"));
   const game = `${settings.mode} ${low}${settings.low < 0 ? " to " : "–"}${high}`;
   const kind = (created.kind && KINDS[created.kind]) ?? "";
+  const day = created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
   const table = ended?.standings ?? [];
   const standing = table.find((row) => row.player === player);
   const placed = table.length > 1 && standing?.rounds_found;
@@ -24,7 +25,7 @@ export function shareText({ settings, created, ended, rounds }, player) {
     const hunt = round.hunts.get(player);
     return hunt && (round.ended || hunt.status !== "playing") ? row(settings, round, hunt) : [];
   });
-  return [`hotcold${kind} · ${game}${place}`, ...rows].join("\n");
+  return [`hotcold${kind}${day} · ${game}${place}`, ...rows].join("\n");
 }
 
 /** @param {Settings} settings @param {Round} round @param {Hunt} hunt */

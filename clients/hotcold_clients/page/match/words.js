@@ -1,7 +1,14 @@
 // Events and settings, in words.
 
+import { isolated } from "../ui/dom.js";
 import { attempts, modeTitle } from "./modes.js";
 import { label } from "./state.js";
+
+/** A player's name, to stand in a sentence. @type {typeof label} */
+export const named = (state, player) => isolated(label(state, player));
+
+/** The UTC day of a daily number. @param {number} endsAt */
+export const dayOf = (endsAt) => new Date(endsAt - 1).toISOString().slice(0, 10);
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString("en-US").replace("-", "−");
@@ -64,7 +71,7 @@ export function clueWords({ value, direction, temperature, trend }) {
 export function whoWins(state, winners, viewer) {
   if (winners.length === 0) return "Nobody found it";
   if (winners.length > 3) return `${winners.length} players share first place`;
-  const names = winners.map((player) => (player === viewer ? "You" : label(state, player)));
+  const names = winners.map((player) => (player === viewer ? "You" : named(state, player)));
   if (names.length > 1) return `${names.join(" and ")} share first place`;
   return winners[0] === viewer ? "You win" : `${names[0]} wins`;
 }
@@ -77,7 +84,7 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
   if (outcome === "unfinished") return "The computer did not get there";
   if (outcome) return `The computer found it in ${counted(first?.guesses ?? 0, "try", "tries")}`;
   if (state.settings.seats > 1) return whoWins(state, winners, viewer);
-  const who = first?.player === viewer ? "You" : label(state, first?.player);
+  const who = first?.player === viewer ? "You" : named(state, first?.player);
   return first?.found ? `${who} found it in ${guesses(first.guesses)}` : `${who} did not find it`;
 }
 
@@ -115,7 +122,7 @@ export function settingsWords({ settings, created, seats, departures, locked }) 
  * @param {Match} state @param {MatchEvent} event @param {string} viewer */
 export function eventWords(state, event, viewer) {
   const player = "player" in event ? event.player : undefined;
-  const who = player === viewer ? "You" : label(state, player);
+  const who = player === viewer ? "You" : named(state, player);
   switch (event.type) {
     case "match_created":
       return "The match was created.";
@@ -125,7 +132,7 @@ export function eventWords(state, event, viewer) {
       if (event.removed) return `The host removed ${player === viewer ? "you" : "a player"}.`;
       return `${who} left.`;
     case "player_renamed":
-      return `${player === viewer ? "You are" : "A player is"} now called ${event.name}.`;
+      return `${player === viewer ? "You are" : "A player is"} now called ${isolated(event.name)}.`;
     case "room_locked":
       return `The room is ${event.locked ? "locked" : "open"}.`;
     case "host_called":
@@ -133,7 +140,7 @@ export function eventWords(state, event, viewer) {
     case "host_changed":
       return event.host === viewer
         ? "You are the host."
-        : `${label(state, event.host)} is hosting.`;
+        : `${named(state, event.host)} is hosting.`;
     case "round_scheduled":
       return `Round ${event.round} is about to start.`;
     case "round_started":

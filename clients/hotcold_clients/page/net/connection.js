@@ -7,6 +7,8 @@ const FINAL_CLOSES = new Set([1002, 1009]);
 const TRY_AGAIN = new Set(["unavailable", "rate_limited"]);
 const LARGEST_FRAME = 4096;
 const PING_MS = 10_000;
+const PROBE_AFTER_MS = 300;
+const SLOW_MS = 500;
 const ANSWER_MS = 5_000;
 const OPEN_MS = 10_000;
 
@@ -24,8 +26,9 @@ const backoff = (attempt) => (0.5 + Math.random() / 2) * Math.min(100 * 2 ** att
 
 /** Raises `status` when `status` changes, and `welcome` on each new socket. */
 export class Connection extends EventTarget {
-  /** `waiting` is a socket that is up, to a server that cannot take commands just now.
-   * @type {"connecting" | "online" | "waiting" | "offline" | "closed"} */
+  /** `slow` is a socket that has not answered a ping yet. `waiting` is one that is up, to a server
+   * that cannot take commands just now.
+   * @type {"connecting" | "online" | "slow" | "waiting" | "offline" | "closed"} */
   status = "connecting";
   /** @type {Welcome | undefined} */
   welcome;
@@ -35,7 +38,7 @@ export class Connection extends EventTarget {
   /** @type {WebSocket | undefined} */
   #socket;
   #greeted = false;
-  /** @type {Map<number, { frame: string, answer: (reply: Ok | Refused) => void }>} */
+  /** @type {Map<number, { frame: string, wanted(): boolean, answer(reply: Ok | Refused): void }>} */
   #unanswered = new Map();
   /** @type {{ name: string, answer: (reply: Welcome | Refused) => void } | undefined} */
   #renaming;
@@ -43,6 +46,8 @@ export class Connection extends EventTarget {
   #lastId = 0;
   #failures = 0;
   #timer = 0;
+  /** Set from a ping until the next message. */
+  #slowTimer = 0;
   #askedAt = 0;
   #clockOffset = 0;
 
@@ -67,7 +72,7 @@ export class Connection extends EventTarget {
    * @param {Command} command @param {() => boolean} wanted @returns {Promise<Ok>} */
   async request(command, wanted = () => true) {
     for (let attempt = 0; ; attempt++) {
-      const reply = await this.#exchange(command);
+      const reply = await this.#exchange(command, wanted);
       const again = reply.type === "error" && TRY_AGAIN.has(reply.code);
       if (this.#greeted) this.#become(again ? "waiting" : "online");
       if (reply.type === "ok") return reply;
@@ -95,13 +100,15 @@ export class Connection extends EventTarget {
     throw new Refusal({ code: "bad_message", message: "That is far too long to send." });
   }
 
-  /** @param {Command} command @returns {Promise<Ok | Refused>} */
-  #exchange(command) {
+  /** @param {Command} command @param {() => boolean} wanted @returns {Promise<Ok | Refused>} */
+  #exchange(command, wanted) {
     const id = ++this.#lastId;
     const frame = this.#frame({ ...command, id });
     return new Promise((answer) => {
-      this.#unanswered.set(id, { frame, answer });
+      this.#unanswered.set(id, { frame, wanted, answer });
       if (this.#greeted) this.#socket?.send(frame);
+      // Some answers take long, and only a ping tells that from a stalled network.
+      setTimeout(() => this.#greeted && this.#unanswered.has(id) && this.#probe(), PROBE_AFTER_MS);
     });
   }
 
@@ -125,7 +132,8 @@ export class Connection extends EventTarget {
 
   /** @param {Message} message */
   #receive(message) {
-    clearTimeout(this.#timer);
+    this.#stopTimers();
+    if (this.status === "slow") this.#become("online");
     if (message.type === "welcome") this.#greet(message);
     else if (message.type === "error" && !this.#greeted) this.#helloRefused(message);
     else if (message.type === "ok" && message.re === 0) this.#setClock(message.now);
@@ -137,6 +145,11 @@ export class Connection extends EventTarget {
 
   /** @param {Welcome} welcome */
   #greet(welcome) {
+    for (const [id, { wanted, answer }] of this.#unanswered) {
+      if (wanted()) continue;
+      this.#unanswered.delete(id);
+      answer({ type: "error", code: "cancelled", message: "That was cancelled." });
+    }
     const unanswered = [...this.#unanswered.values()];
     this.welcome = welcome;
     this.#hello = { token: welcome.token, name: welcome.name };
@@ -171,7 +184,9 @@ export class Connection extends EventTarget {
   }
 
   #probe() {
+    if (this.#slowTimer) return;
     if (this.#greeted) {
+      this.#slowTimer = setTimeout(() => this.#become("slow"), SLOW_MS);
       this.#askedAt = Date.now();
       this.#socket?.send('{"type":"ping","id":0}');
       this.#expectAnswer(ANSWER_MS);
@@ -184,6 +199,12 @@ export class Connection extends EventTarget {
     this.#timer = setTimeout(() => this.#drop(), within);
   }
 
+  #stopTimers() {
+    clearTimeout(this.#timer);
+    clearTimeout(this.#slowTimer);
+    this.#slowTimer = 0;
+  }
+
   #drop() {
     this.#abandon();
     this.#become("offline");
@@ -192,7 +213,7 @@ export class Connection extends EventTarget {
 
   /** Closing a dead socket can take minutes, so nothing waits for it. */
   #abandon() {
-    clearTimeout(this.#timer);
+    this.#stopTimers();
     if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
     this.#socket = undefined;
     this.#greeted = false;

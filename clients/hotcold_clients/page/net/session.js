@@ -48,13 +48,33 @@ export async function create(settings, prepare) {
   // A player may have only so many open matches, and nobody else is waiting in this one.
   const old = saved.unfinished?.alone ? saved.unfinished : undefined;
   if (old?.counts && !(await givesUp(old.code))) return;
-  const { match } = await connection.request({ type: "create", key: freshKey(), ...settings });
+  const command = { type: "create", key: freshKey(), ...settings };
+  const { match } = await connection.request(command).catch(inFormWords);
   if (old) {
     connection.request({ type: "leave", match: old.code }).catch(() => {});
     save({ unfinished: undefined });
   }
   prepare?.(match);
   go(`m/${match}`);
+}
+
+/** @type {Record<string, string>} */
+export const FIELD_LABELS = {
+  low: "From",
+  high: "To",
+  seats: "Seats",
+  rounds: "Rounds",
+  round_seconds: "Round seconds",
+  countdown_seconds: "Countdown seconds",
+};
+
+/** The server names a setting as the protocol does, and a form has its own label for it.
+ * @param {Error} refusal @returns {never} */
+function inFormWords(refusal) {
+  refusal.message = refusal.message.replace(/The setting (\w+)/, (words, setting) =>
+    setting in FIELD_LABELS ? `“${FIELD_LABELS[setting]}”` : words,
+  );
+  throw refusal;
 }
 
 /** @param {string} code */

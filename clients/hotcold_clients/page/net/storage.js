@@ -14,6 +14,8 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
  * @property {import("../parts/settings.js").Choice} [choice]
  * @property {{ code: string, alone: boolean, counts: boolean }} [unfinished] the last open match
  * @property {number} [dailyDoneUntil] when the last daily number that was played gives way
+ * @property {Guess[]} [outbox] guesses that have no answer yet
+ * @property {boolean} [offeredKeeping] whether the identity link was shown or declined
  */
 
 /** @returns {Saved | undefined} */
@@ -37,3 +39,9 @@ export function save(changes) {
     history.replaceState(saved, "");
   }
 }
+
+// Another tab has adopted an identity. This one would otherwise write the old one back.
+addEventListener("storage", ({ key, oldValue }) => {
+  const { token } = JSON.parse((key === KEY && oldValue) || "{}");
+  if (token && token !== stored()?.token) location.reload();
+});

@@ -1,10 +1,12 @@
 import { number } from "../match/words.js";
 import { connection } from "../net/session.js";
-import { figures } from "../ui/controls.js";
+import { save, saved } from "../net/storage.js";
+import { figures, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited } from "../ui/frame.js";
+import { awaited, redraw } from "../ui/frame.js";
 
 const LOOKS = 8;
+const MATCHES_WORTH_KEEPING = 3;
 
 /** Your records. They are written just after a match ends, so this can wait to see it in them.
  * @param {string} [including] that match's code */
@@ -33,4 +35,22 @@ export function bests(profile, { mode, low, high }) {
   ];
   if (best.best_score !== undefined) facts.unshift(["Best score", number(best.best_score)]);
   return h("section.bests", { "aria-label": "Your records in this mode" }, figures(facts));
+}
+
+/** Offers the identity link, once there is something to lose. @param {Profile | undefined} profile */
+export function keepingOffer(profile) {
+  if (!profile || saved.offeredKeeping) return undefined;
+  const hosted = profile.history.some((game) => game.hosted);
+  if (profile.matches < MATCHES_WORTH_KEEPING && profile.daily_streak < 2 && !hosted)
+    return undefined;
+  const decline = () => {
+    save({ offeredKeeping: true });
+    redraw();
+  };
+  return h(
+    "div.banner",
+    h("p", "Only this browser knows your records, and it may forget them."),
+    h("a.button", { href: "./#devices" }, "Keep them safe"),
+    quiet("No thanks", decline),
+  );
 }

@@ -1,6 +1,7 @@
 import { number } from "../match/words.js";
 import { h } from "../ui/dom.js";
 
+const MISSED = "Not found";
 const FEWEST_COLUMNS = 5;
 /** Beyond this many columns, neighbouring counts share one. */
 const MOST_COLUMNS = 12;
@@ -32,8 +33,7 @@ export function histogram(caption, main, other) {
       spread.reduce((sum, [count, times]) => sum + (count >= from && count <= to ? times : 0), 0);
     return { label: width > 1 ? `${from}–${to}` : String(from), counts: all.map(within) };
   });
-  if (main.missed)
-    buckets.push({ label: "Not found", counts: all.map(({ missed }) => missed ?? 0) });
+  if (main.missed) buckets.push({ label: MISSED, counts: all.map(({ missed }) => missed ?? 0) });
   const totals = all.map((_, at) => buckets.reduce((sum, { counts }) => sum + counts[at], 0) || 1);
   const tallest = Math.max(
     ...buckets.flatMap(({ counts }) => counts.map((n, at) => n / totals[at])),
@@ -55,6 +55,7 @@ export function histogram(caption, main, other) {
     const words = all.map(({ name }, at) => `${name} ${texts[at]}`).join(", ");
     return h(
       "li",
+      { "data-missed": label === MISSED },
       h("div.bars", { "aria-hidden": true }, bars),
       h("span", label),
       h("span.unseen", `: ${words}`),

@@ -7,6 +7,8 @@ import { quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { keepTicking, redraw } from "../ui/frame.js";
 
+const MIDNIGHT_WARNING_SECONDS = 15 * 60;
+
 /** Whole seconds until then; the page keeps redrawing meanwhile. @param {number} time */
 export function secondsUntil(time) {
   keepTicking();
@@ -40,6 +42,14 @@ export function hideableClock(state, round) {
     quiet(saved.hideTimer ? "Show timer" : "Hide timer", flip),
     !saved.hideTimer && clock(state, round),
   );
+}
+
+/** A daily number closes with its day, so its last minutes are counted down. @param {Match} state */
+export function midnightWarning({ created, ended }) {
+  const seconds = created.sealed_until && !ended ? secondsUntil(created.sealed_until) : undefined;
+  if (seconds === undefined || seconds > MIDNIGHT_WARNING_SECONDS) return undefined;
+  const left = h("b", { role: "timer" }, minutes(seconds));
+  return h("p.warning", "Today’s number closes at midnight UTC, in ", left, ".");
 }
 
 /** @param {Match} state @param {Round} round */

@@ -8,20 +8,24 @@ import { button, primary, whenHere } from "../ui/controls.js";
 import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
-import { bests, myProfile } from "./bests.js";
-import { loopbackWarning } from "./lobby.js";
+import { load } from "../ui/loading.js";
+import { bests, keepingOffer, myProfile } from "./bests.js";
 import { foldedRound, paths, reveal, standingsTable } from "./results.js";
+import { loopbackWarning } from "./sharing.js";
 
 /** Long enough that an Enter meant for a guess does not start the next match. */
 const FOCUS_DELAY_MS = 900;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+const SEALED = "Until midnight UTC, downloads leave out the number and the guesses.";
 
 /** @typedef {{ draw(): Child, close?(): void }} Panel */
 
 /** @type {Record<string, (game: Game) => Promise<Panel>>} */
 const PANELS = {
-  replay: async (game) => (await import("./replay.js")).replay(() => game.events),
-  review: async (game) => (await import("./review.js")).review(game),
-  class: async (game) => (await import("./classwork.js")).classwork(game),
+  replay: async (game) => (await load(import("./replay.js"), "reports")).replay(() => game.events),
+  review: async (game) => (await load(import("./review.js"), "reports")).review(game),
+  class: async (game) => (await load(import("./classwork.js"), "reports")).classwork(game),
 };
 
 /** @param {Game} game @param {URLSearchParams} params */
@@ -82,7 +86,8 @@ function tabs(state, current) {
 }
 
 /** @param {Match} state */
-function downloads({ code }) {
+function downloads(state) {
+  const { code } = state;
   // A spreadsheet reads a table by the locale's own decimal sign.
   const dialect = (1.5).toLocaleString().includes(",") ? "?decimal_comma=true" : "";
   const links = [
@@ -96,7 +101,12 @@ function downloads({ code }) {
       text,
     ),
   );
-  return h("nav.row.footer", { "aria-label": "Downloads" }, links);
+  return h(
+    "nav.row.footer",
+    { "aria-label": "Downloads" },
+    links,
+    sealed(state, connection.now()) && h("p.note", SEALED),
+  );
 }
 
 /** @param {Game} game @returns {Panel} */
@@ -107,7 +117,11 @@ function result(game) {
   const daily =
     played &&
     created.kind === "daily" &&
-    awaited(import("./today.js").then(({ today }) => today(profile)));
+    awaited(
+      load(import("./today.js"), "reports").then(({ today }) =>
+        today(profile, created.sealed_until),
+      ),
+    );
   return {
     draw() {
       const state = /** @type {Match} */ (game.state);
@@ -116,18 +130,29 @@ function result(game) {
       const series = rounds.length > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
       if (!last)
-        return [h("p.banner", "This match closed before anyone played."), next(game, state)];
+        return [
+          h("p.banner", `This match closed before anyone played. ${whyClosed(game)}`),
+          next(game, state),
+        ];
       const top = series ? champion(state) : reveal(state, last, me());
       return [
-        state.ended?.reason === "abandoned" && h("p.banner", "This match was abandoned."),
+        state.ended?.reason === "abandoned" &&
+          h("p.banner", `This match was abandoned. ${whyClosed(game)}`),
         h("div.columns.even", h("div.stack", top, next(game, state)), table),
         daily ? whenHere(daily, (panel) => panel.draw()) : bests(profile.value, settings),
+        keepingOffer(profile.value),
         series
           ? rounds.map((other) => foldedRound(state, other, me(), other === last)).reverse()
           : paths(state, last, me()),
       ];
     },
   };
+}
+
+/** @param {Game} game */
+function whyClosed({ events }) {
+  const idle = events.some(({ at }, index) => index > 0 && at - events[index - 1].at >= DAY_MS);
+  return idle ? "A match closes after 24 hours with no move." : "";
 }
 
 /** @param {Match} state */
@@ -186,7 +211,7 @@ function hasGhost({ ended, hunts }) {
 
 /** @param {Match} state */
 async function share(state) {
-  const { shareText } = await import("../match/share.js");
+  const { shareText } = await load(import("../match/share.js"));
   dialog("Share your result", [
     copyable("Result", shareText(state, me()), "Copy"),
     h("p.note", "It shows how hot you were, and gives no number away."),

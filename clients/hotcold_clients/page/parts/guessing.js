@@ -4,6 +4,7 @@ import { bandsOf } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
 import { openRound } from "../match/state.js";
 import * as words from "../match/words.js";
+import { sendGuess, waitingGuesses } from "../net/outbox.js";
 import { connection, me } from "../net/session.js";
 import { keepFocus, signButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -17,6 +18,7 @@ const input = () => /** @type {HTMLInputElement | null} */ (document.getElementB
 
 export class GuessBox {
   #hint = "";
+  #justSent = false;
   #take;
 
   /** @param {(value: number) => unknown} take gets each number that could be read */
@@ -42,6 +44,9 @@ export class GuessBox {
     const onsubmit = () => {
       const value = readNumber(input()?.value ?? "");
       input()?.focus();
+      // The box is empty because the same press, doubled, has just sent its number.
+      if (this.#justSent && input()?.value === "") return;
+      this.#justSent = typeof value === "number";
       if (typeof value === "string") return this.refuse(value);
       this.#hint = "";
       redraw();
@@ -72,9 +77,6 @@ export class GuessBox {
 
 /** The player's own hunt in an open round. */
 export class Board {
-  /** Guesses on their way. The connection sends each until it has an answer.
-   * @type {Set<{ round: number, value: number }>} */
-  #unanswered = new Set();
   #box = new GuessBox((value) => this.#guess(value));
   #round = 0;
   #game;
@@ -96,18 +98,10 @@ export class Board {
       return this.#box.refuse(`Already tried, so it cost nothing: ${words.clueWords(earlier)}`);
     }
     input()?.form?.reset();
-    const guess = { round: round.number, value };
-    this.#unanswered.add(guess);
-    this.#game
-      .send("guess", guess)
-      .catch((refusal) => {
-        if (!input()) throw refusal;
-        this.#box.refuse(refusal.message, refusal.code === "out_of_range" ? value : undefined);
-      })
-      .finally(() => {
-        this.#unanswered.delete(guess);
-        redraw();
-      });
+    sendGuess({ match: this.#game.code, round: round.number, value }).catch((refusal) => {
+      if (!input() || refusal.code === "too_late") throw refusal;
+      this.#box.refuse(refusal.message, refusal.code === "out_of_range" ? value : undefined);
+    });
   }
 
   /** @param {Settings} settings @param {Round} round @param {Hunt} hunt */
@@ -117,15 +111,18 @@ export class Board {
     }
     this.#round = round.number;
     const left = attemptsLeft(settings, hunt);
-    const waiting = [...this.#unanswered].map(({ value }) => words.number(value)).join(", ");
+    const waiting = waitingGuesses(this.#game.code)
+      .map(({ value }) => words.number(value))
+      .join(", ");
     return h(
       "section.board",
       { key: round.number, "aria-label": "Your board" },
       clueCard(settings, hunt.clues.at(-1)),
       hunt.status === "playing" ? this.#box.draw(settings) : h("p.done", DONE[hunt.status]),
       waiting &&
-        connection.status !== "online" &&
-        h("p.warning", `${waiting} will be sent once the server is back.`),
+        (connection.status === "offline"
+          ? h("p.warning", `${waiting} will be sent once the server is back.`)
+          : h("p.warning.on-its-way", `Sending ${waiting}…`)),
       h(
         "p.attempts",
         dots(settings, hunt),

@@ -13,6 +13,13 @@ export const BANDS = [
   ["freezing", "40 or more", "farther"],
 ];
 
+const WAYS = [
+  ["Reverse", "you think of a number, and answer the computer’s guesses."],
+  ["Challenge", "only as many attempts as halving the range needs."],
+  ["Assist", "the number line reads the heat for you. Such a game is off the leaderboard."],
+  ["Daily number", "one try a day, the same number for everyone, until midnight UTC."],
+];
+
 export function showHelp() {
   const rows = BANDS.map(([band, ...far]) => [h("span.chip", { "data-heat": band }, band), ...far]);
   const scales = ["fixed", "relative"].map((scale) =>
@@ -34,6 +41,11 @@ export function showHelp() {
     ),
     table("How far off a guess is", ["Heat", ...scales], rows),
     h("p.note", "Percentages are of the range. Small ranges keep every band at least one wide."),
+    h("h3", "Other ways to play"),
+    h(
+      "ul.sentences",
+      WAYS.map(([name, about]) => h("li", h("b", name), `: ${about}`)),
+    ),
     h("h3", "Races"),
     h(
       "p",

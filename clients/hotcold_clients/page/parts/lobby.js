@@ -2,12 +2,12 @@
 
 import { present } from "../match/state.js";
 import { counted, settingsWords } from "../match/words.js";
-import { matchLink, onLoopback } from "../net/links.js";
+import { matchLink } from "../net/links.js";
 import { me } from "../net/session.js";
 import { copyable } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { botAdder, roster } from "./hosting.js";
-import { qrCode } from "./qr.js";
+import { loopbackWarning, qrCode } from "./sharing.js";
 
 /** @param {Game} game @param {Match} state */
 export function lobby(game, state) {
@@ -45,19 +45,8 @@ export function invitation(game, state) {
     loopbackWarning(),
     copyable("Link", link, "Copy link"),
     qrCode(link),
-    h("p.code", h("span.unseen", "Match code: "), game.code),
+    h("p.code", h("span.unseen", "Match code: "), h("bdi", game.code)),
     game.invitation &&
       h("p.note", "This link and QR code carry the invitation. The projector view shows neither."),
   );
 }
-
-export const loopbackWarning = () =>
-  onLoopback &&
-  h(
-    "p.warning",
-    "Others cannot open this link: it works only on this computer. Start the server with ",
-    h("code", "hotcold serve --host 0.0.0.0"),
-    " or ",
-    h("code", "make run HOST=0.0.0.0"),
-    ", then open the network address that it prints.",
-  );

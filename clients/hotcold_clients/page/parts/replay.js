@@ -1,8 +1,8 @@
 // A log played back: at its own pace, by steps, or with a scrubber.
 
 import { rulesOf } from "../match/modes.js";
-import { evolve, finishedRounds, fold, label, openRound, REMOVED } from "../match/state.js";
-import { eventWords, minutes } from "../match/words.js";
+import { evolve, finishedRounds, fold, openRound, REMOVED } from "../match/state.js";
+import { eventWords, minutes, named } from "../match/words.js";
 import { button, choices, primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { announce, redraw } from "../ui/frame.js";
@@ -21,13 +21,15 @@ export function replay(log) {
   let state = fold(log().slice(0, 1));
   let speed = 1;
   let timer = 0;
-  const named = lastNames(fold(log()));
+  // The story and its clock start where the guessing does; the lobby is a step back.
+  const start = log().findIndex((event) => event.type === "round_started");
+  const renamed = lastNames(fold(log()));
 
   /** @param {number} count how many events have happened */
   function seek(count) {
     const target = Math.min(Math.max(count, 1), log().length);
-    if (target < shown) state = fold(log().slice(0, target).map(named));
-    else for (const event of log().slice(shown, target)) evolve(state, named(event));
+    if (target < shown) state = fold(log().slice(0, target).map(renamed));
+    else for (const event of log().slice(shown, target)) evolve(state, renamed(event));
     shown = target;
     redraw();
   }
@@ -51,7 +53,7 @@ export function replay(log) {
 
   function caption() {
     const event = log()[shown - 1];
-    if (event.type === "player_renamed") return `${label(state, event.player)} was renamed.`;
+    if (event.type === "player_renamed") return `${named(state, event.player)} was renamed.`;
     return eventWords(state, event, "") ?? "Something newer happened.";
   }
 
@@ -79,15 +81,17 @@ export function replay(log) {
       "aria-valuetext": `Event ${shown} of ${events.length}`,
       oninput: (event) => step(Number(event.currentTarget.value)),
     });
-    const elapsed = minutes((events[shown - 1].at - events[0].at) / 1000);
+    const elapsed = minutes(
+      Math.max(0, events[shown - 1].at - (events[start] ?? events[shown - 1]).at) / 1000,
+    );
     return h(
       "section.card.transport",
       { "aria-label": "Replay controls" },
       h(
         "div.row",
-        button("‹", () => step(shown - 1), { "aria-label": "Step back" }),
+        button("‹", () => step(shown - 1), { "aria-label": "Step back", "data-repeats": true }),
         primary(timer ? "Pause" : "Play", playOrPause),
-        button("›", () => step(shown + 1), { "aria-label": "Step forward" }),
+        button("›", () => step(shown + 1), { "aria-label": "Step forward", "data-repeats": true }),
       ),
       choices(
         "Speed",
@@ -103,8 +107,7 @@ export function replay(log) {
     );
   }
 
-  // The story starts where the guessing does; the lobby is a step back.
-  seek(log().findIndex((event) => event.type === "round_started") + 1);
+  seek(start + 1);
   return { close: pause, draw: () => log().length >= shown && [controls(), scene(state)] };
 }
 

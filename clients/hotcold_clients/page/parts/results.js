@@ -2,7 +2,7 @@
 
 import { keptCommitment } from "../match/fairness.js";
 import { label, standings } from "../match/state.js";
-import { counted, guesses, number, roundWords } from "../match/words.js";
+import { counted, guesses, named, number, roundWords } from "../match/words.js";
 import { figures, table } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { chips, numberLine } from "./clues.js";
@@ -35,9 +35,19 @@ export function reveal(state, round, viewer) {
     facts.length > 0 && figures(facts),
     ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
     !ended.outcome && value === undefined && h("p", "The number is sealed until the day ends."),
+    ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
+      h("p", "The day ended at midnight UTC, and its number closed."),
+    tieNote(state, ended),
     stoppedNote(round),
     fairPlay(round),
   );
+}
+
+/** @param {Match} state @param {Events["round_ended"]} ended */
+function tieNote(state, { results: [first, second] }) {
+  if (!second?.found || first.guesses !== second.guesses) return undefined;
+  const sooner = `${named(state, first.player)} got there sooner`;
+  return h("p", `Level on ${guesses(first.guesses)}: ${sooner}.`);
 }
 
 /** An earlier round, folded away.

@@ -87,6 +87,7 @@ export function gameFields({ group = false } = {}) {
   const presets = tops.map((top) => [top, span(1, top)]);
   const anyRange = !rules.score_percent;
   const limit = fault ? "Just enough attempts" : `Only ${counted(halvings(settings), "attempt")}`;
+  const ranked = `The leaderboard counts only games ${rules.assist ? "with" : "without"} it.`;
   return [
     choices(
       "Mode",
@@ -106,8 +107,11 @@ export function gameFields({ group = false } = {}) {
         choose({ challenge }),
       ),
     !rules.reverse &&
-      toggle("Assist", "Show just the numbers that fit every clue.", settings.assist, (assist) =>
-        choose({ assist }),
+      toggle(
+        "Assist",
+        `Show just the numbers that fit every clue. ${ranked}`,
+        settings.assist,
+        (assist) => choose({ assist }),
       ),
   ];
 }

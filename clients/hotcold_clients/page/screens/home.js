@@ -6,7 +6,7 @@ import { boardName, counted, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { changeName, connection, create } from "../net/session.js";
 import { saved } from "../net/storage.js";
-import { bests, myProfile } from "../parts/bests.js";
+import { bests, keepingOffer, myProfile } from "../parts/bests.js";
 import { firstGuesses, GuessBox } from "../parts/guessing.js";
 import { chosen, gameFields, settingsToSend } from "../parts/settings.js";
 import { primary, quiet } from "../ui/controls.js";
@@ -76,6 +76,7 @@ function solo(box, profile) {
       ),
     ),
     !fault && bests(profile, settings),
+    keepingOffer(profile),
   );
 }
 
@@ -136,6 +137,7 @@ function foot() {
       { "aria-label": "Records" },
       h("a", { href: "./#records" }, "Your records"),
       h("a", { href: "./#leaderboard" }, "Leaderboard"),
+      h("a", { href: "./#devices" }, "Another device"),
       h("a", { href: "./#file" }, "Replay a file"),
     ),
   );

@@ -1,7 +1,7 @@
 // Every setting of a match, for whoever wants more than the first screen offers.
 
 import { capital, LEVELS } from "../match/words.js";
-import { create } from "../net/session.js";
+import { create, FIELD_LABELS } from "../net/session.js";
 import { gameFields, settingsToSend } from "../parts/settings.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -39,8 +39,8 @@ export function open() {
   const initial = { ...room };
 
   /** The server knows the limits, and names the one that is passed.
-   * @param {string} setting @param {string} label @param {"1" | "any"} step */
-  function amount(setting, label, step) {
+   * @param {string} setting @param {"1" | "any"} step */
+  function amount(setting, step) {
     const input = h("input", {
       type: "number",
       inputmode: step === "any" ? "decimal" : "numeric",
@@ -50,7 +50,7 @@ export function open() {
       value: initial[setting],
       oninput: (event) => set(setting)(event.currentTarget.valueAsNumber),
     });
-    return h("label.field", label, input);
+    return h("label.field", FIELD_LABELS[setting], input);
   }
 
   const onsubmit = async () => create({ ...settingsToSend({ group: true }), ...room });
@@ -67,10 +67,10 @@ export function open() {
         gameFields({ group: true }),
         h(
           "div.pair",
-          amount("seats", "Seats", "1"),
-          amount("rounds", "Rounds", "1"),
-          amount("round_seconds", "Round seconds", "any"),
-          amount("countdown_seconds", "Countdown seconds", "any"),
+          amount("seats", "1"),
+          amount("rounds", "1"),
+          amount("round_seconds", "any"),
+          amount("countdown_seconds", "any"),
         ),
         h("p.note", "With 0 round seconds there is no clock."),
         choices(

@@ -24,6 +24,7 @@ export function open() {
   const modes = modesWhere((rules) => !rules.reverse);
   return {
     title: "Leaderboard · hotcold",
+    kept: true,
     draw: () => {
       // Who you are comes over the socket, which may open after this screen.
       if (query.player !== me()) {

@@ -2,11 +2,11 @@
 
 import { rulesOf } from "../match/modes.js";
 import { finishedRounds, openRound, present, seated } from "../match/state.js";
-import { boardName, eventWords, settingsWords } from "../match/words.js";
+import { boardName, dayOf, eventWords, settingsWords } from "../match/words.js";
 import { go } from "../net/links.js";
 import { changeName, connection, enter, me } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
-import { countdown, hideableClock } from "../parts/clock.js";
+import { countdown, hideableClock, midnightWarning } from "../parts/clock.js";
 import { heatOf } from "../parts/clues.js";
 import { ending } from "../parts/ending.js";
 import { Board } from "../parts/guessing.js";
@@ -51,7 +51,7 @@ export function open(params, game) {
     const state = current();
     narrate(state, event);
     remember(state);
-    if (event.type === "round_ended" && event.winners.includes(me())) wonAt = event.seq;
+    if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
     // Somebody who scrolled down a long lobby or result must not miss the board.
     if (event.type.startsWith("round_") && seated(state, me())) scrollTo(0, 0);
     // Spectators follow the players to their rematch, unless they are studying this one.
@@ -61,6 +61,7 @@ export function open(params, game) {
   };
   return {
     title: `${boardName(current().settings)} · hotcold`,
+    awake: () => !current().ended && current().settings.seats > 1,
     onkey: (event) => answerByKey(game, event),
     close() {
       game.onnews = undefined;
@@ -73,6 +74,7 @@ export function open(params, game) {
         "div.stack",
         { "data-width": solo ? "narrow" : "wide" },
         heading(state),
+        midnightWarning(state),
         hostCall(game, state),
         !state.ended && seatOffer(game, state, invite),
         state.ended ? end.draw(state) : underway(game, state, board),
@@ -132,7 +134,10 @@ function heading(state) {
     "div.heading",
     h(
       "div",
-      h("h1", created.kind === "daily" ? "Daily number" : boardName(settings)),
+      h(
+        "h1",
+        created.sealed_until ? `Daily number, ${dayOf(created.sealed_until)}` : boardName(settings),
+      ),
       facts.length > 0 && h("p.note", facts.join(" · ")),
       tally(state),
     ),

@@ -10,9 +10,8 @@ import { clock, countdown } from "../parts/clock.js";
 import { dots } from "../parts/clues.js";
 import { hostButtons, hostCall } from "../parts/hosting.js";
 import { progressWords } from "../parts/lanes.js";
-import { loopbackWarning } from "../parts/lobby.js";
-import { qrCode } from "../parts/qr.js";
 import { fairPlay, stoppedNote, tally } from "../parts/results.js";
+import { loopbackWarning, qrCode } from "../parts/sharing.js";
 import { quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
@@ -36,6 +35,7 @@ export function open(_, game) {
   return {
     title: "Projector · hotcold",
     bare: "projector",
+    awake: () => true,
     close() {
       game.onnews = undefined;
     },
@@ -50,7 +50,7 @@ export function open(_, game) {
         h(
           "div.stage-top",
           h("h1", boardName(settings), series),
-          round && settings.late_join && !state.ended && h("p.code", game.code),
+          round && settings.late_join && !state.ended && h("p.code", { translate: "no" }, game.code),
           open && clock(state, open),
           round && !round.started && !state.ended && countdown(state, round),
         ),
@@ -85,6 +85,7 @@ function gathering(state) {
       h("p", state.settings.invite_only ? "Watch at" : "Join at"),
       h(
         "p.address",
+        { translate: "no" },
         link.replace(/^http:\/\//, "").slice(0, -state.code.length),
         h("b", state.code),
       ),

@@ -33,6 +33,7 @@ export function open() {
 
   return {
     title: "Quick match · hotcold",
+    awake: () => true,
     close() {
       clearTimeout(timer);
       waiting = false;

@@ -40,6 +40,7 @@ export function open(params) {
   const slot = awaited(page());
   return {
     title: "Records · hotcold",
+    kept: true,
     draw: () =>
       h(
         "div.narrow.stack",

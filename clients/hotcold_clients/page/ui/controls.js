@@ -54,7 +54,7 @@ export function signButton(id, label) {
     input.dispatchEvent(new Event("input"));
     input.focus();
   };
-  return button("±", flip, { "aria-label": label, onmousedown: keepFocus });
+  return button("±", flip, { "aria-label": label, "data-repeats": true, onmousedown: keepFocus });
 }
 
 /** Leaves the focus where it is, which keeps a phone's keyboard up. @param {MouseEvent} event */

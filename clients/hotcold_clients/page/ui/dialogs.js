@@ -1,6 +1,7 @@
 import { button } from "./controls.js";
 import { h, patch } from "./dom.js";
 import { announce } from "./frame.js";
+import { keepCoverOnTop } from "./presses.js";
 
 /**
  * Shows a modal dialog. Gives its form if that was submitted, and nothing if it was dismissed.
@@ -10,7 +11,8 @@ import { announce } from "./frame.js";
  */
 export function dialog(title, body, yes, take) {
   const element = document.body.appendChild(document.createElement("dialog"));
-  element.setAttribute("aria-label", title);
+  const id = `dialog-${document.querySelectorAll("dialog").length}`;
+  element.setAttribute("aria-labelledby", id);
   return new Promise((resolve) => {
     const actions = h(
       "div.row.actions",
@@ -30,7 +32,7 @@ export function dialog(title, body, yes, take) {
       element.close();
     };
     // With nothing to answer, reading starts at the top and not at the button below.
-    const heading = h("h2", { tabindex: yes ? undefined : -1 }, title);
+    const heading = h("h2", { id, tabindex: yes ? undefined : -1 }, title);
     const draw = (fault = "") => {
       // An alert, because the page's live region is inert under a modal dialog.
       const warning = fault && h("p.warning", { role: "alert" }, fault);
@@ -39,9 +41,11 @@ export function dialog(title, body, yes, take) {
     draw();
     element.onclose = () => {
       element.remove();
+      keepCoverOnTop();
       resolve(undefined);
     };
     element.showModal();
+    keepCoverOnTop();
     element.querySelector("input")?.select();
   });
 }
@@ -66,7 +70,7 @@ export function copyable(label, text, action) {
     // The clipboard API does not exist over plain HTTP; this does.
     const outcome = document.execCommand("copy") ? "Copied" : "Selected: copy it by hand";
     // On the button, because a notice would lie under an open dialog.
-    /** @type {Text} */ (currentTarget.firstChild).data = outcome;
+    currentTarget.textContent = outcome;
     announce(outcome);
   };
   return h(

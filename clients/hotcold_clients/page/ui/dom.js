@@ -1,14 +1,27 @@
 // Screens describe what should be there, and `patch` changes only what differs. So a rival's move
-// never disturbs focus or a half-typed number. Strings only ever become text nodes.
+// never disturbs focus or a half-typed number. Strings only ever become text, never markup.
+//
+// A browser's translator also edits the page: it swaps text nodes for its own and reorders a
+// sentence's parts. So `patch` compares with what it last drew, never with the DOM. Content that
+// has not changed is left as the translator has it, and content that has is drawn afresh.
 
 const SVG = "http://www.w3.org/2000/svg";
 const PROPERTIES = new Set(["value", "checked", "selected"]);
+const NEVER_TRANSLATED = new Set(["bdi", "code", "pre", "option"]);
+/** A name between the marks that `isolated` puts around it, or a number, range or time. */
+const NAME_OR_NUMBER = /(\u2068.*?\u2069|−?\d(?:[\d,.:–]*\d)?%?)/;
 
-/** @type {{ attributes: Attributes, nodes: Map<string, any> }} */
-const BLANK = { attributes: {}, nodes: new Map() };
+/** @type {{ attributes: Attributes, nodes: Map<string, any>, content: string }} */
+const BLANK = { attributes: {}, nodes: new Map(), content: "" };
 
 /** @type {WeakMap<Element, typeof BLANK>} */
 const drawn = new WeakMap();
+
+/** Marks a name inside a sentence, so that it is drawn as a `bdi`. @param {string} name */
+export const isolated = (name) => `\u2068${name}\u2069`;
+
+/** @param {string} text */
+const unmarked = (text) => text.replace(/[\u2068\u2069]/g, "");
 
 /**
  * An element, as in `h("p.note", { title }, "text")`. The attributes may be left out.
@@ -23,20 +36,50 @@ export function h(name, first, ...rest) {
 
 /** Makes `parent` hold these children. @param {Element} parent @param {Child[]} children */
 export function patch(parent, children) {
-  const { attributes, nodes: before } = drawn.get(parent) ?? BLANK;
-  const wanted = new Map(keyed(children, ""));
-  const nodes = new Map();
-  for (const [key, node] of before) if (!wanted.has(key)) node.remove();
+  const before = drawn.get(parent) ?? BLANK;
+  const translated = /** @type {HTMLElement} */ (parent).translate;
+  const wanted = [...keyed(children, "", translated ? shielded : unmarked)];
+  const content = JSON.stringify(wanted.map(([key, child]) => (isText(child) ? child : key)));
+  const intact = wanted.every(
+    ([key, child]) => isText(child) || parent.contains(before.nodes.get(key) ?? null),
+  );
+  let { nodes } = before;
+  if (content !== before.content || !intact) {
+    nodes = new Map(
+      wanted.map(([key, child]) => [
+        key,
+        isText(child) ? new Text(child) : (before.nodes.get(key) ?? create(child, parent)),
+      ]),
+    );
+    arrange(parent, new Set(nodes.values()));
+  }
+  drawn.set(parent, { attributes: before.attributes, nodes, content });
+  for (const [key, child] of wanted) if (!isText(child)) update(nodes.get(key), child);
+}
+
+/** @param {Tag | string} child */
+const isText = (child) => typeof child === "string";
+
+/** Moves no node that is in its place, since a move takes the focus away.
+ * @param {Element} parent @param {Set<ChildNode>} nodes */
+function arrange(parent, nodes) {
+  for (const node of [...parent.childNodes]) if (!nodes.has(node)) node.remove();
   let place = parent.firstChild;
-  for (const [key, child] of wanted) {
-    const node = before.get(key) ?? create(child, parent);
+  for (const node of nodes) {
     if (node === place) place = node.nextSibling;
     else parent.insertBefore(node, place);
-    if (typeof child !== "string") update(node, child);
-    else if (node.data !== child) node.data = child;
-    nodes.set(key, node);
   }
-  drawn.set(parent, { attributes, nodes });
+}
+
+/** A text with its names and numbers kept from the translator. @param {string} text */
+function shielded(text) {
+  if (!NAME_OR_NUMBER.test(text)) return text;
+  const parts = text.split(NAME_OR_NUMBER).map((part, index) => {
+    if (index % 2 === 0) return unmarked(part);
+    return part[0] === "\u2068" ? h("bdi", part) : h("span", { translate: "no" }, part);
+  });
+  // One element, so that a flex or grid parent does not pull the sentence apart.
+  return h("span", parts);
 }
 
 /** Patches, and if that takes away what had the focus, leaves the focus on what was around it.
@@ -56,13 +99,15 @@ export function patchKeepingFocus(parent, children) {
 
 /**
  * A child that is left out keeps its number, so that its siblings keep their elements.
- * @param {Child[]} children @param {string} path @returns {Generator<[string, Tag | string]>}
+ * @param {Child[]} children @param {string} path @param {(text: string) => Tag | string} write
+ * @returns {Generator<[string, Tag | string]>}
  */
-function* keyed(children, path) {
+function* keyed(children, path, write) {
   for (const [index, child] of children.entries()) {
-    if (Array.isArray(child)) yield* keyed(child, `${path}${index}.`);
+    if (Array.isArray(child)) yield* keyed(child, `${path}${index}.`, write);
     else if (typeof child === "string" || typeof child === "number") {
-      yield [path + index, String(child)];
+      const text = write(String(child));
+      if (text) yield [`${path}${index} ${typeof text}`, text];
     } else if (child && child !== true) {
       const { key } = child.attributes;
       yield [`${path}${key === undefined ? index : `#${key}`} ${child.name}`, child];
@@ -70,14 +115,14 @@ function* keyed(children, path) {
   }
 }
 
-/** @param {Tag | string} child @param {Element} parent */
+/** @param {Tag} child @param {Element} parent */
 function create(child, parent) {
-  if (typeof child === "string") return document.createTextNode(child);
   const [name, ...classes] = child.name.split(".");
   const vector = name === "svg" || parent.namespaceURI === SVG;
   const element = vector ? document.createElementNS(SVG, name) : document.createElement(name);
   if (classes.length) element.classList.add(...classes);
   if (name === "button") element.setAttribute("type", "button");
+  if (NEVER_TRANSLATED.has(name)) element.setAttribute("translate", "no");
   const { focus } = child.attributes;
   if (focus === true) queueMicrotask(() => takeFocus(element));
   else if (focus) setTimeout(takeFocus, focus, element);
@@ -104,9 +149,9 @@ function update(element, { attributes, children }) {
     else if (PROPERTIES.has(name)) Object.assign(element, { [name]: value ?? "" });
     else if (value === undefined || (value === false && !name.startsWith("aria-"))) {
       element.removeAttribute(name);
-    } else element.setAttribute(name, String(value));
+    } else element.setAttribute(name, unmarked(String(value)));
   }
-  drawn.set(element, { attributes, nodes: before.nodes });
+  drawn.set(element, { ...before, attributes });
   patch(element, children);
 }
 

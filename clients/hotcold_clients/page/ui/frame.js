@@ -1,5 +1,7 @@
 // When the page is drawn, and what it says aloud.
 
+import { h, patch } from "./dom.js";
+
 let paint = () => {};
 let requested = false;
 let tick = 0;
@@ -40,22 +42,23 @@ export function announce(sentence) {
   if (unspoken.push(sentence) > 1) return;
   // A last clue and the end of its round arrive together, and should be read together.
   setTimeout(() => {
-    const line = Object.assign(document.createElement("p"), { textContent: unspoken.join(" ") });
-    document.getElementById("voice")?.replaceChildren(line);
+    const voice = /** @type {Element} */ (document.getElementById("voice"));
+    patch(voice, [h("p", { key: performance.now() }, unspoken.join(" "))]);
     unspoken = [];
   }, 60);
 }
 
+/** @type {{ text: string, timer: number, offer?: { label: string, act(): unknown } }} */
 export const notice = { text: "", timer: 0 };
 
-/** Shows and says a passing message; an empty one takes it away. @param {string} text */
-export function notify(text) {
+/** Shows and says a passing message; an empty one takes it away. One that offers an act stays.
+ * @param {string} text @param {typeof notice.offer} [offer] */
+export function notify(text, offer) {
+  if (text && text === notice.text && notice.offer) return;
   clearTimeout(notice.timer);
-  notice.text = text;
-  if (text) {
-    notice.timer = setTimeout(notify, 8000, "");
-    announce(text);
-  }
+  Object.assign(notice, { text, offer });
+  if (text) announce(text);
+  if (text && !offer) notice.timer = setTimeout(notify, 8000, "");
   redraw();
 }
 

@@ -17,11 +17,20 @@ const NOTES = {
 /** @type {AudioContext | undefined} */
 let audio;
 
-/** @param {keyof typeof NOTES} name */
-export function sound(name) {
+/** A browser lets audio start only at a press. */
+export async function wakeAudio() {
   if (!saved.sound) return;
   audio ??= new AudioContext();
-  audio.resume();
+  await audio.resume();
+}
+
+addEventListener("click", wakeAudio);
+addEventListener("keydown", wakeAudio);
+
+/** @param {keyof typeof NOTES} name */
+export function sound(name) {
+  // Notes given to suspended audio would all sound at once, later.
+  if (!saved.sound || audio?.state !== "running") return;
   for (const [index, frequency] of (NOTES[name] ?? NOTES.plain).entries()) {
     const at = audio.currentTime + index * 0.11;
     const note = new OscillatorNode(audio, { type: "triangle", frequency });

@@ -1,3 +1,6 @@
+// What goes with a link that is meant for another device.
+
+import { onLoopback } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
@@ -26,3 +29,14 @@ export function qrCode(text) {
     h("path", { d: runs.join("") }),
   );
 }
+
+export const loopbackWarning = () =>
+  onLoopback &&
+  h(
+    "p.warning",
+    "Others cannot open this link: it works only on this computer. Start the server with ",
+    h("code", "hotcold serve --host 0.0.0.0"),
+    " or ",
+    h("code", "make run HOST=0.0.0.0"),
+    ", then open the network address that it prints.",
+  );
