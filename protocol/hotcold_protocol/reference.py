@@ -70,6 +70,7 @@ def _page_module() -> str:
         "trend": v.Trend,
         "outcome": v.Outcome,
         "reason": v.Reason,
+        "reaction": v.Reaction,
     }
     return "\n".join(
         [
@@ -170,6 +171,7 @@ def _settings() -> str:
             ("`challenge`", f"Only in {unlimited}."),
             ("`seats`", f"1–{modes.MOST_SEATS}"),
             ("`rounds`", f"1–{modes.MOST_ROUNDS}"),
+            ("`first_to`", "From 1 to `rounds`. Only in a `sprint`."),
             ("`countdown_seconds`", f"0–{modes.LONGEST_COUNTDOWN}, fractions too"),
             ("`round_seconds`", f"0–{modes.LONGEST_ROUND:,}, fractions too"),
         ],

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from hotcold_protocol.rules.decide import NOBODY, MatchCommand, OfferRematch, Open, SeatPlayer
+from hotcold_protocol.rules.decide import (
+    NOBODY,
+    GrantView,
+    MatchCommand,
+    OfferRematch,
+    Open,
+    SeatPlayer,
+)
 from hotcold_protocol.rules.openings import Opening
 from hotcold_protocol.rules.seating import has_seat
 from hotcold_protocol.rules.state import Match, Player
@@ -31,6 +38,7 @@ def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
             created.tally,
             created.revision,
             created.room,
+            created.guests,
         ),
     )
 
@@ -46,7 +54,7 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
                 return []
             return [(Player(event.player, ""), c.Guess(code, event.round, event.value))]
         case e.PlayerJoined():
-            return [(_player(event), SeatPlayer())]
+            return [(_player(event), SeatPlayer(event.guest))]
         case e.PlayerLeft() if event.removed:
             return [(host, c.Remove(code, event.player))]
         case e.PlayerLeft() if event.stays_host:
@@ -57,7 +65,11 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.PlayerReadmitted():
             return [(host, c.Readmit(code, event.player))]
         case e.RoomChanged():
-            return [(host, c.SetRoom(code, event.seats, event.late_join))]
+            return [(host, c.SetRoom(code, event.seats, event.late_join, event.reactions))]
+        case e.ViewShared():
+            return [(Player(event.player, ""), GrantView(e.ViewKey(event.player, "", "")))]
+        case e.ViewWithdrawn():
+            return [(Player(event.player, ""), c.WithdrawView(code))]
         case e.HostArrived():
             return [(host, c.TakeOver(code))]
         case e.MatchStopped():

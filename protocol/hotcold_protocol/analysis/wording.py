@@ -1,5 +1,8 @@
 """Small pieces of English that the reports share."""
 
+import re
+from collections.abc import Callable
+
 from hotcold_protocol.wire.vocabulary import Mode
 
 
@@ -12,3 +15,13 @@ def counted(number: int, noun: str) -> str:
 def game_name(mode: Mode, low: int, high: int) -> str:
     """A mode with its range. A dash beside a minus sign would not be read."""
     return f"{mode} {low:,}{' to ' if low < 0 else '–'}{high:,}"
+
+
+def mention(player: str) -> str:
+    """How a sentence that is made for all viewers names a player. Each client puts in the name."""
+    return f"{{{player}}}"
+
+
+def named(sentence: str, name_of: Callable[[str], str]) -> str:
+    """The sentence with a name for each mention."""
+    return re.sub(r"\{([\w-]+)\}", lambda found: name_of(found[1]), sentence)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from hotcold_protocol.rules.ranges import within
+from hotcold_protocol.wire.stage import Band
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings, Temperature, Trend
 
 BEYOND = 2**54
@@ -41,6 +42,16 @@ def bands(settings: Settings) -> Bands:
     if scale is None:
         return ()
     return FIXED_BANDS if scale == "fixed" else relative_bands(settings.size)
+
+
+def reaches(settings: Settings) -> tuple[Band, ...]:
+    """The same, for a player to read: how far away a guess of each temperature is."""
+    scale = bands(settings)
+    nearest = [1, *(limit + 1 for _, limit in scale)]
+    return tuple(
+        Band(name, near, None if far == BEYOND else far)
+        for (name, far), near in zip(scale, nearest, strict=False)
+    )
 
 
 def hint(settings: Settings, secret: int, value: int, previous: int | None) -> Hint:

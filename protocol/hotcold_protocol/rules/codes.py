@@ -43,3 +43,11 @@ def invitation(token: str, salt: str) -> str:
 
 def invitation_digest(text: str) -> str:
     return digest("invited", read_code(text))
+
+
+def view_link(token: str, salt: str) -> str:
+    return _spell(digest("view", token, salt), 16)
+
+
+def view_digest(text: str) -> str:
+    return digest("viewing", read_code(text))

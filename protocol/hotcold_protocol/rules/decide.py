@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from hotcold_protocol.rules import hosting, play, rounds, seating, succession
+from hotcold_protocol.rules import hosting, play, rounds, seating, sharing, succession
 from hotcold_protocol.rules.clock import pass_time
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.evolve import evolve
@@ -12,7 +12,7 @@ from hotcold_protocol.rules.fairness import Draw
 from hotcold_protocol.rules.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered
+from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered, ViewKey
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import LOG_VERSION
 
@@ -25,7 +25,9 @@ class Open(Struct, frozen=True):
 
 
 class SeatPlayer(Struct, frozen=True):
-    """Seats a player whom the server itself has placed here, by pairing."""
+    """Seats a player whom the server itself has placed here, by pairing, or as this `guest`."""
+
+    guest: int | None = None
 
 
 class ComeBack(Struct, frozen=True):
@@ -42,11 +44,19 @@ class OfferRematch(Struct, frozen=True):
     next: str
 
 
+class GrantView(Struct, frozen=True):
+    """Gives the sender a view link with this key, unless they have one."""
+
+    key: ViewKey
+
+
 class Tick(Struct, frozen=True):
     """Time has passed."""
 
 
-MatchCommand = c.Move | c.Join | Open | SeatPlayer | ComeBack | StopWaiting | OfferRematch | Tick
+MatchCommand = (
+    c.Move | c.Join | Open | SeatPlayer | ComeBack | StopWaiting | OfferRematch | GrantView | Tick
+)
 """What can be decided: players' commands, and those that only the server gives."""
 
 Decision = list[Event] | Repeat | Refusal
@@ -93,7 +103,7 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
         case c.Join():
             seating.join(draft, sender, command.invitation)
         case SeatPlayer():
-            seating.join(draft, sender, None, vouched=True)
+            seating.join(draft, sender, None, vouched=True, guest=command.guest)
         case StopWaiting():
             return None if draft.state.round else seating.leave(draft, sender.id)
         case ComeBack():
@@ -102,6 +112,10 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
             hosting.rename(draft, sender.id, command)
         case c.TakeOver():
             succession.take_over(draft, sender.id)
+        case GrantView():
+            sharing.share(draft, sender.id, command.key)
+        case c.WithdrawView():
+            sharing.withdraw(draft, sender.id, command.player or sender.id)
         case OfferRematch():
             if draft.state.ended is None:
                 raise Refusal("not_ended", "This match has not ended yet.")
@@ -134,6 +148,7 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         opening.hidden,
         opening.revision,
         opening.room,
+        opening.guests,
     )
     draft = Draft(evolve(None, created), now, draw)
     for player in opening.seats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, assert_never
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.modes import attempts
@@ -51,7 +52,12 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return _room(state, locked=event.locked)
         case e.RoomChanged():
             settings = replace(state.settings, seats=event.seats, late_join=event.late_join)
-            return _room(state, settings=settings)
+            return _room(state, settings=replace(settings, reactions=event.reactions and UNSET))
+        case e.ViewShared():
+            views = {**state.views, event.player: event.key}
+            return _room(_own_change(state, event.player), views=views)
+        case e.ViewWithdrawn():
+            return _without_view(state, event.player)
         case e.HostArrived():
             return _moved_on(_room(state, host_away=False))
         case e.HostCalled():
@@ -64,7 +70,7 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return _started(state, event)
         case e.PlayerResigned():
             round, hunt = _hunt(state, event)
-            hunt = replace(hunt, status="resigned", resigned_seq=event.seq)
+            hunt = replace(_given_up(hunt, event), resigned_seq=event.seq)
             return _in_round(state, round, hunts={**round.hunts, event.player: hunt})
         case e.ComputerGuessed():
             round = _round(state, event)
@@ -95,10 +101,13 @@ def _created(event: e.MatchCreated) -> Match:
     state = Match(
         event.match, event.seq, event.at, event, event.settings, event.host, event.at, {}, {}
     )
+    if event.guests:
+        state = replace(state, guests=event.guests)
     if event.room is None:
         # A rematch from hotcold 0.1 has only a tally, and hides who was removed.
         return replace(state, barred=frozenset(event.hidden.barred)) if event.hidden else state
     members = event.room.members
+    keys = {key.player: key for key in event.hidden.views} if event.hidden else {}
     return replace(
         state,
         members={member.player: member for member in members},
@@ -108,6 +117,7 @@ def _created(event: e.MatchCreated) -> Match:
         given_names={member.player: member.name for member in members if member.named},
         locked=event.room.locked,
         host_away=event.host is not None,
+        views={maker: keys.get(maker) for maker in event.room.views},
     )
 
 
@@ -128,8 +138,13 @@ def _clue(state: Match, clue: e.Clue) -> Match:
 
 def _joined(state: Match, event: e.PlayerJoined) -> Match:
     seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
+    if seat.id not in state.held:
+        state = _without_view(state, seat.id)
     if seat.id in state.held or seat.id in state.barred:
         state = replace(state, held=state.held - {seat.id}, barred=state.barred - {seat.id})
+    if event.guest is not None:
+        guests = tuple(seat.id if n == event.guest else one for n, one in enumerate(state.guests))
+        state = replace(state, guests=guests, given_names={**state.given_names, seat.id: seat.name})
     departures = _without(state.departures, seat.id)
     state = _own_change(state, seat.id)
     return _room(state, seats={**state.seats, seat.id: seat}, departures=departures)
@@ -138,7 +153,7 @@ def _joined(state: Match, event: e.PlayerJoined) -> Match:
 def _left(state: Match, event: e.PlayerLeft) -> Match:
     call = state.call if state.call and state.call.player != event.player else None
     state = _room(
-        state,
+        _without_view(state, event.player),
         departures={**state.departures, event.player: event},
         call=call,
         held=state.held - {event.player},
@@ -152,12 +167,24 @@ def _left(state: Match, event: e.PlayerLeft) -> Match:
         return replace(state, seats=_without(state.seats, seat.id), unseated=unseated)
     hunt = round.hunts.get(event.player)
     if round.open and hunt and hunt.status == "playing":
-        resigned = replace(hunt, status="resigned")
+        resigned = _given_up(hunt, event)
         return _in_round(state, round, hunts={**round.hunts, event.player: resigned})
     return state
 
 
+def _given_up(hunt: Hunt, event: e.PlayerResigned | e.PlayerLeft) -> Hunt:
+    return replace(hunt, status="resigned", given_up=(event.seq, event.at))
+
+
+def _without_view(state: Match, maker: str | None) -> Match:
+    if maker is None or maker not in state.views:
+        return state
+    return replace(state, views=_without(state.views, maker))
+
+
 def _host_changed(state: Match, event: e.HostChanged) -> Match:
+    if event.host != state.host:
+        state = _without_view(_without_view(state, state.host), event.host)
     former, ousted = state.former_hosts, state.ousted - {event.host}
     if state.host:
         former = {**former, state.host: event.seq}

@@ -5,7 +5,7 @@ A host who plays gains nothing by it: an act that cuts a rival short forfeits th
 
 from typing import assert_never
 
-from hotcold_protocol.rules import rounds, seating, succession
+from hotcold_protocol.rules import guests, rounds, seating, succession
 from hotcold_protocol.rules.codes import digest
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.modes import MOST_SEATS
@@ -134,7 +134,7 @@ def _readmit(draft: Draft, host: str, player: str) -> None:
     seat, free = state.seats.get(player) or state.unseated.get(player), state.free_seats > 0
     draft.add(e.PlayerReadmitted(*draft.stamp(), player, held=free and seat is None))
     if seat and free:
-        seating.add_player(draft, seat)
+        seating.add_player(draft, seat, guests.number_of(state, player))
 
 
 def _free_seat(draft: Draft, host: str, player: str) -> Repeat | None:
@@ -163,18 +163,20 @@ def _set_room(draft: Draft, host: str, command: c.SetRoom) -> None:
     state, settings = draft.state, draft.state.settings
     seats = settings.seats if command.seats is None else command.seats
     late_join = settings.late_join if command.late_join is None else command.late_join
-    if (seats, late_join) == (settings.seats, settings.late_join):
+    reactions = settings.takes_reactions if command.reactions is None else command.reactions
+    same_seating = (seats, late_join) == (settings.seats, settings.late_join)
+    if same_seating and reactions == settings.takes_reactions:
         return
     # Its spectators are shown every clue, and it has no clock.
-    if settings.seats == 1:
+    if settings.seats == 1 and not same_seating:
         raise Refusal("not_allowed", "A match for one cannot take more players. Open a new one.")
     least = max(settings.seats - state.free_seats, 2)
-    if not least <= seats <= MOST_SEATS:
+    if not (same_seating or least <= seats <= MOST_SEATS):
         raise Refusal(
             "bad_settings", f"This room can have from {least} to {MOST_SEATS} seats, not {seats:,}."
         )
     seating.check_event_budget(state)
-    draft.add(e.RoomChanged(*draft.stamp(), seats, late_join))
+    draft.add(e.RoomChanged(*draft.stamp(), seats, late_join, reactions))
     seating.start_if_full(draft)
 
 

@@ -14,6 +14,8 @@ MOST_GUESSES = 1000
 MOST_SCORE_PERCENT = 100_000
 LONGEST_COUNTDOWN = 600
 LONGEST_ROUND = 24 * 60 * 60
+RUSH_COUNTDOWN = 2
+RUSH_ROUND = 30
 
 
 def halvings(size: int) -> int:
@@ -50,7 +52,9 @@ def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Setti
         raise Refusal("bad_settings", f"{asked.mode} is not on offer. The modes are {offered}.")
     mode = inherited or MODES[asked.mode].rules
     alone = asked.seats == 1
-    countdown, clock = (0, 0) if alone else (3, 120)
+    rush = asked.first_to is not None
+    countdown, clock = (0, 0) if alone else (RUSH_COUNTDOWN, RUSH_ROUND) if rush else (3, 120)
+    rounds = MOST_ROUNDS if rush else 1
     settings = Settings(
         mode=asked.mode,
         low=1 if asked.low is None else asked.low,
@@ -58,7 +62,7 @@ def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Setti
         challenge=asked.challenge,
         assist=mode.assist if asked.assist is None else asked.assist,
         seats=asked.seats,
-        rounds=asked.rounds,
+        rounds=rounds if asked.rounds is None else asked.rounds,
         format=asked.format,
         rivals_see=asked.rivals_see,
         spectators_see=asked.spectators_see or ("everything" if alone else asked.rivals_see),
@@ -70,6 +74,8 @@ def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Setti
         late_join=asked.late_join,
         manual_start=asked.manual_start,
         mode_rules=mode,
+        first_to=UNSET if asked.first_to is None else asked.first_to,
+        reactions=asked.reactions and UNSET,
     )
     if fault := settings_fault(settings):
         raise Refusal("bad_settings", fault)
@@ -93,6 +99,11 @@ def settings_fault(settings: Settings) -> str | None:
     ):
         if not least <= value <= most:
             return f"The setting {field} must be from {least:,} to {most:,}, not {value:,}."
+    if (goal := settings.goal) is not None:
+        if settings.format != "sprint":
+            return "The setting first_to needs the format sprint: a duel counts guesses, not wins."
+        if not 1 <= goal <= settings.rounds:
+            return f"The setting first_to must be from 1 to {settings.rounds}, not {goal:,}."
     if mode.fixed_range and (settings.low, settings.high) != (1, mode.high):
         free = [m for m, row in MODES.items() if not (row.rules.fixed_range or row.rules.reverse)]
         return f"The range of {name} is always 1–{mode.high:,}; {_listed(free)} take any."

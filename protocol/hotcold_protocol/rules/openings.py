@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hotcold_protocol.rules import codes, rooms
+from hotcold_protocol.rules import guests as guest_list
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import digest
 from hotcold_protocol.rules.hosting import server_bot
@@ -14,6 +15,10 @@ from hotcold_protocol.wire.commands import Create, OfferGhost
 from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, Tally
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
+
+# Neither can last as long as the ten minutes for which a pairing stands.
+QUICK_DUEL = Create(seats=2, rounds=3, round_seconds=60)
+QUICK_RUSH = Create(seats=2, rounds=15, format="sprint", first_to=5)
 
 
 class Opening(Struct, frozen=True):
@@ -28,6 +33,7 @@ class Opening(Struct, frozen=True):
     tally: tuple[Tally, ...] = ()
     revision: int = REVISION
     room: RoomRecord | None = None
+    guests: tuple[str, ...] = ()
 
 
 def _origin(*parts: object) -> str:
@@ -39,13 +45,27 @@ def _inherited(settings: Settings) -> Settings:
     return replace(settings, mode_rules=settings.rules)
 
 
-def created(host: Player, token: str, command: Create, key: str) -> Opening:
+def created(
+    host: Player, token: str, command: Create, key: str, guests: tuple[str, ...] = ()
+) -> Opening:
+    """A seat is held for each of the `guests`, who are given by name."""
     settings, origin = resolve_settings(command), _origin("create", token, key)
     invitation = None
     if settings.invite_only:
         invitation = Invitation(origin, codes.invitation_digest(codes.invitation(token, origin)))
     seats = (host,) if command.seat else ()
-    return Opening(settings, Hidden(origin, invitation=invitation), seats, host.id)
+    if (needed := len(seats) + len(guests)) > settings.seats:
+        raise Refusal("bad_settings", f"These players need {needed} seats, not {settings.seats}.")
+    hidden = Hidden(origin, invitation=invitation, guests=guest_list.invited(guests, token, origin))
+    return Opening(settings, hidden, seats, host.id, guests=("",) * len(guests))
+
+
+def guest_invitations(state: Match, token: str) -> list[tuple[str, str]]:
+    """Each guest's name and invitation, if this is the token that they were derived from."""
+    derived = [(guest, codes.invitation(token, guest.salt)) for guest in guest_list.listed(state)]
+    return [
+        (one.name, text) for one, text in derived if codes.invitation_digest(text) == one.digest
+    ]
 
 
 def invitation_for(state: Match, token: str) -> str | None:
@@ -57,10 +77,10 @@ def invitation_for(state: Match, token: str) -> str | None:
     return derived if codes.invitation_digest(derived) == wanted.digest else None
 
 
-def quick(pairing: str, bot: BotLevel | None) -> Opening:
+def quick(pairing: str, bot: BotLevel | None, rush: bool = False, listed: bool = False) -> Opening:
     """The pair seat themselves, each from their own socket, which proves that they are there."""
     seats = (server_bot(bot, pairing),) if bot else ()
-    settings = resolve_settings(Create(seats=2, rounds=3, round_seconds=60))
+    settings = resolve_settings(replace(QUICK_RUSH if rush else QUICK_DUEL, public=listed))
     return Opening(settings, Hidden(_origin("quick", pairing)), seats, kind="quick")
 
 
@@ -131,11 +151,19 @@ def rematch(last: Match, asker: str) -> Opening:
         raise Refusal("not_ended", "This match has not ended yet.")
     room, host = rooms.handed_on(last, asker)
     missed = hidden.missed_by_host + 1 if last.host_away else 0
+    keys = tuple(key for maker in room.views if (key := last.views[maker]))
     return Opening(
         _inherited(last.settings),
-        Hidden(next_origin(hidden.origin), invitation=hidden.invitation, missed_by_host=missed),
+        Hidden(
+            next_origin(hidden.origin),
+            invitation=hidden.invitation,
+            missed_by_host=missed,
+            views=keys,
+            guests=hidden.guests,
+        ),
         seats=tuple(seat for seat in last.present if seat.level),
         host=host,
         tally=tuple(Tally(row.player, row.wins) for row in room.members if not row.removed),
         room=room,
+        guests=last.guests,
     )

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.hosting import may_forfeit
 from hotcold_protocol.rules.names import made_up_name, told_apart
 from hotcold_protocol.rules.seating import has_seat, seat_refusal
-from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.sharing import share_refusal
+from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import Member, RoomRecord
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.rooms import OpenMatch, OwnPlace, Phase, RoomMember, Seat
@@ -92,8 +93,12 @@ def handed_on(last: Match, asker: str) -> tuple[RoomRecord, str | None]:
     spare = sorted((row for row in spare if not row.removed), key=lambda row: row.wins)
     for row in spare[: max(len(roster) - MOST_MEMBERS, 0)]:
         del roster[row.player]
-    record = RoomRecord(number(last) + 1, tuple(roster.values()), last.locked, last.creator or host)
-    return record, host
+    # To become the host is a change of role, which ends a view link.
+    views = tuple(
+        maker for maker in last.views if host == last.host or maker not in (host, last.host)
+    )
+    creator = last.creator or host
+    return RoomRecord(number(last) + 1, tuple(roster.values()), last.locked, creator, views), host
 
 
 def phase(state: Match) -> Phase:
@@ -140,6 +145,8 @@ def own_place(
         can_rename=going and seated and (hosting or state.names_self(player)),
         can_take_back=going and player == state.creator and not hosting,
         forfeits=going and hosting and may_forfeit(state) and len(state.seats) > 1,
+        can_share=share_refusal(state, player) is None,
+        sharing=player in state.views,
     )
 
 
@@ -161,4 +168,9 @@ def open_match(state: Match, player: str) -> OpenMatch | None:
         hosting,
         state.created.kind,
         state.created.sealed_until,
+        untouched=state.settings.seats == 1 and not any(map(_has_moves, state.rounds)),
     )
+
+
+def _has_moves(round: Round) -> bool:
+    return bool(round.answers) or any(hunt.clues for hunt in round.hunts.values())

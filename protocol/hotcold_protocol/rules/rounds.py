@@ -6,6 +6,7 @@ from hotcold_protocol.rules import ranking
 from hotcold_protocol.rules.draft import Draft
 from hotcold_protocol.rules.fairness import commitment, draw_salt, draw_secret
 from hotcold_protocol.rules.ranges import middle
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import events as e
 from hotcold_protocol.wire.vocabulary import Outcome, Ranges, Reason
 
@@ -56,10 +57,21 @@ def end_round(draft: Draft, outcome: Outcome = "unfinished") -> None:
     """Reveals the secret, then goes on to the next round or the match's end."""
     number = _reveal(draft, outcome)
     settings = draft.state.settings
-    if number == settings.rounds:
+    if number == settings.rounds or _goal_reached(draft.state):
         end_match(draft, "completed")
     elif not settings.manual_start:
         begin_round(draft, number + 1)
+
+
+def _goal_reached(state: Match) -> bool:
+    """Whether the round that has just ended has given its winner the Rush."""
+    goal = state.settings.goal
+    if goal is None:
+        return False
+    assert state.round and state.round.ended
+    # A host who has forfeited cannot win, and so cannot end the race for the others either.
+    winners = set(state.round.ended.winners) - set(ranking.unranked(state))
+    return any(state.rounds_won(winner) >= goal for winner in winners)
 
 
 def end_match(draft: Draft, reason: Reason) -> None:

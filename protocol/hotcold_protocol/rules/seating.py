@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules import rounds
+from hotcold_protocol.rules import guests, rounds
 from hotcold_protocol.rules.codes import invitation_digest
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.names import made_up_name
@@ -15,7 +15,7 @@ MOST_ROOM_EVENTS = 2_000
 MOST_OWN_CHANGES = 20
 
 
-def why_no_seat(state: Match, player: str | None = None) -> str | None:
+def why_no_seat(state: Match, player: str | None = None, guest: int | None = None) -> str | None:
     """Why the match has no seat to give to this player, or to a newcomer, if it has none."""
     settings, round = state.settings, state.round
     if state.created.kind == "ghost_offer":
@@ -26,25 +26,40 @@ def why_no_seat(state: Match, player: str | None = None) -> str | None:
         return "This match has already started. You can watch it."
     if round and round.started and round.number == settings.rounds:
         return "The last round has already started. You can watch it."
-    if state.free_seats > 0 or player in state.held:
+    if (
+        state.free_seats > 0
+        or player in state.held
+        or (guest is not None and not state.guests[guest])
+    ):
         return None
+    if "" in state.guests:
+        return "The seats that are left are held for those who were invited. You can watch it."
     if state.held:
         return "The seats that are left are held for those who played before. You can watch it."
     return "Every seat in this match is taken. You can watch it."
 
 
 def seat_refusal(
-    state: Match, player: str, invitation: str | None, vouched: bool = False
+    state: Match,
+    player: str,
+    invitation: str | None,
+    vouched: bool = False,
+    guest: int | None = None,
 ) -> Refusal | None:
-    """Why a player who has no seat cannot take one. Members pass the lock, and they and anybody
-    whom the server has `vouched` for need no invitation."""
+    """Why a player who has no seat cannot take one. Members and guests pass the lock, and they and
+    anybody whom the server has `vouched` for need no invitation to the room."""
+    guest = guests.number_for(state, invitation) if guest is None else guest
+    if guest is not None and (refusal := guests.claim_refusal(state, player, guest)):
+        return refusal
     if state.removed(player) and player != state.host and not state.ended:
         return Refusal("not_invited", "The host has removed you from this match.")
-    if reason := why_no_seat(state, player):
+    if reason := why_no_seat(state, player, guest):
         return Refusal("match_full", reason)
     if player in state.seats and not state.departures[player].removed:
         return Refusal("match_full", "You left this match after it started. You can watch it.")
     if player in (state.host, state.created.host, state.creator) or player in state.members:
+        return None
+    if guest is not None or player in state.guests:
         return None
     if state.locked:
         return Refusal("match_full", "The host has locked this room. You can watch it.")
@@ -55,15 +70,25 @@ def seat_refusal(
     return None
 
 
-def join(draft: Draft, player: Player, invitation: str | None, vouched: bool = False) -> None:
+def join(
+    draft: Draft,
+    player: Player,
+    invitation: str | None,
+    vouched: bool = False,
+    guest: int | None = None,
+) -> None:
     state = draft.state
+    guest = guests.number_for(state, invitation) if guest is None else guest
     if state.seated(player.id):
-        return
-    if refusal := seat_refusal(state, player.id, invitation, vouched):
+        # On a shared computer, a second guest's link must not pass for the first guest's seat.
+        shared = guest is not None and guests.number_of(state, player.id) not in (None, guest)
+        if not shared:
+            return
+    if refusal := seat_refusal(state, player.id, invitation, vouched, guest):
         raise refusal
     if player.id == state.host:
         note_host_present(draft)
-    seat(draft, player)
+    seat(draft, player, guest)
 
 
 def come_back(draft: Draft, player: Player) -> None:
@@ -90,7 +115,7 @@ def note_host_present(draft: Draft) -> None:
         draft.add(HostArrived(*draft.stamp()))
 
 
-def seat(draft: Draft, player: Player) -> None:
+def seat(draft: Draft, player: Player, guest: int | None = None) -> None:
     """Adds a player, under the name that they have in this room."""
     state = draft.state
     check_player_event_budget(state, player.id)
@@ -103,12 +128,15 @@ def seat(draft: Draft, player: Player) -> None:
         name = state.members[player.id].name
     if not (player.automatic or state.names_self(player.id)):
         name = state.given_names.get(player.id) or made_up_name(player.id)
-    add_player(draft, replace(player, name=name))
+    guest = guests.number_of(state, player.id) if guest is None else guest
+    if guest is not None and (invited := guests.listed(state)):
+        name = state.given_names.get(player.id) or invited[guest].name
+    add_player(draft, replace(player, name=name), guest)
 
 
-def add_player(draft: Draft, player: Player) -> None:
+def add_player(draft: Draft, player: Player, guest: int | None) -> None:
     id, name = player.id, player.name
-    draft.add(PlayerJoined(*draft.stamp(), id, name, player.bot, player.level, player.ghost))
+    draft.add(PlayerJoined(*draft.stamp(), id, name, player.bot, player.level, player.ghost, guest))
     start_if_full(draft)
 
 
@@ -172,5 +200,6 @@ def check_player_event_budget(state: Match, player: str) -> None:
     if state.own_changes.get(player, 0) >= MOST_OWN_CHANGES:
         raise Refusal(
             "limit_reached",
-            f"You have joined this match or changed your name in it {MOST_OWN_CHANGES} times.",
+            f"You have joined this match, changed your name in it or shared a view of it "
+            f"{MOST_OWN_CHANGES} times.",
         )

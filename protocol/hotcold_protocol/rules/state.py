@@ -22,6 +22,7 @@ from hotcold_protocol.wire.events import (
     PlayerLeft,
     RoundEnded,
     RoundStarted,
+    ViewKey,
 )
 from hotcold_protocol.wire.vocabulary import BotLevel, Ranges, Settings, Status
 
@@ -50,6 +51,8 @@ class Hunt(Struct, frozen=True, gc=False):
     clues: tuple[Clue, ...] = ()
     values: tuple[int | None, ...] = ()
     resigned_seq: int | None = None
+    given_up: tuple[int, int] | None = None
+    """The `seq` and `at` of the event by which the player resigned, left or was removed."""
 
     def clue_for(self, value: int) -> Clue | None:
         """The clue that this number got, if it was tried."""
@@ -98,7 +101,7 @@ class Match(Struct, frozen=True, gc=False):
     """Names that the host gave. They outlast a seat, or leaving and joining would shed them."""
     room_events: int = 0
     own_changes: dict[str, int] = {}
-    """How often each player has taken a seat or changed their own name."""
+    """How often each player has taken a seat, changed their own name or made a view link."""
     ended: MatchEnded | None = None
     next: str | None = None
     former_hosts: dict[str, int] = {}
@@ -120,6 +123,10 @@ class Match(Struct, frozen=True, gc=False):
     host_away: bool = False
     """Whether this is a rematch that its host has not come to yet."""
     stopped_seq: int | None = None
+    views: dict[str, ViewKey | None] = {}
+    """The view links in force, by their makers."""
+    guests: tuple[str, ...] = ()
+    """For each invitation by name, the player who has used it, or "" while it holds a seat."""
 
     @property
     def rounds(self) -> tuple[Round, ...]:
@@ -133,13 +140,16 @@ class Match(Struct, frozen=True, gc=False):
     @property
     def free_seats(self) -> int:
         """The seats that are neither taken nor held."""
-        return self.settings.seats - len(self.present) - len(self.held)
+        return self.settings.seats - len(self.present) - len(self.held) - self.guests.count("")
 
     @property
     def creator(self) -> str | None:
         """Who may take the room back from a later host: nobody, once they have left their seat."""
         creator = self.created.room.creator if self.created.room else self.created.host
         return None if creator is None or self.walked_out(creator) else creator
+
+    def rounds_won(self, player: str) -> int:
+        return sum(player in round.ended.winners for round in self.rounds if round.ended)
 
     def walked_out(self, player: str) -> bool:
         """Whether this player left of their own accord, and did not stay on as the host."""

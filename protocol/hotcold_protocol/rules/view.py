@@ -31,6 +31,28 @@ def audience(event: e.Event, viewer: str | None, state: Match) -> Audience:
     return "spectator" if viewer in state.members and state.members[viewer].held else "host"
 
 
+def sees_as_host(state: Match, viewer: str) -> bool:
+    """Whether this is the host who opened the match and never sat, and so sees every clue."""
+    return audience(state.created, viewer, state) == "host"
+
+
+def link_in_force(link: e.ViewKey | None, viewer: str | None, state: Match) -> bool:
+    """Whether this view link shows this viewer anything. It never does if they have had a seat."""
+    if link is None or state.views.get(link.player) != link:
+        return False
+    return not (state.ever_seated(viewer) or viewer in state.members)
+
+
+def linked_audience(
+    event: e.Event, viewer: str | None, link: e.ViewKey | None, state: Match
+) -> Audience:
+    """As `audience`, for a viewer who may hold a view link. They see its clues as a host does."""
+    if link and type(event) is e.Clue and link_in_force(link, viewer, state):
+        shown = event.player == link.player or sees_as_host(state, link.player)
+        return "host" if shown else audience(event, viewer, state)
+    return audience(event, viewer, state)
+
+
 def is_sealed(state: Match, to: Audience, now: int) -> bool:
     """Whether a daily number is still kept from this audience: from all but its one player."""
     until = state.created.sealed_until
@@ -43,9 +65,10 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.Clue():
             return _clue(event, to, state, now)
         case e.MatchCreated():
-            return _only(event, "version settings host kind sealed_until tally revision room")
+            allowed = "version settings host kind sealed_until tally revision room guests"
+            return _only(event, allowed)
         case e.PlayerJoined():
-            return _only(event, "player name bot level ghost")
+            return _only(event, "player name bot level ghost guest")
         case e.PlayerLeft():
             return _only(event, "player removed stays_host forfeits")
         case e.PlayerReadmitted():
@@ -55,7 +78,11 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.RoomLocked():
             return _only(event, "locked")
         case e.RoomChanged():
-            return _only(event, "seats late_join")
+            return _only(event, "seats late_join reactions")
+        case e.ViewShared():
+            return _only(event, "player everyone")
+        case e.ViewWithdrawn():
+            return _only(event, "player")
         case e.HostArrived():
             return _only(event, "")
         case e.HostCalled():
@@ -92,10 +119,16 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
 
 
 def view_log(
-    events: Iterable[e.Event], viewer: str | None, state: Match, now: int
+    events: Iterable[e.Event],
+    viewer: str | None,
+    state: Match,
+    now: int,
+    link: e.ViewKey | None = None,
 ) -> list[e.Event]:
     """Stored events as one viewer may see them, as of `state`."""
-    return [view(event, audience(event, viewer, state), state, now) for event in events]
+    return [
+        view(event, linked_audience(event, viewer, link, state), state, now) for event in events
+    ]
 
 
 def revealed_round(state: Match, number: int, viewer: str | None, now: int) -> tuple[Round, int]:

@@ -12,6 +12,7 @@ from hotcold_protocol.wire.vocabulary import (
     Integer,
     Level,
     Mode,
+    Reaction,
     tag,
 )
 
@@ -43,7 +44,8 @@ class Hello(_Command, frozen=True):
 class Create(_Command, frozen=True):
     """Opens a match with you as its host, and subscribes. Answered by `ok {match}`, with
     `invitation` if `invite_only`. With `seat: false` you host without playing. The same `key`
-    from the same player gives the same match."""
+    from the same player gives the same match. A `sprint` with `first_to` is a Rush: it ends when
+    somebody has won that many rounds. `rounds` defaults to 1, and in a Rush to its limit."""
 
     mode: Mode = "classic"
     low: Integer | None = None
@@ -51,7 +53,7 @@ class Create(_Command, frozen=True):
     challenge: bool = False
     assist: bool | None = None
     seats: Integer = 1
-    rounds: Integer = 1
+    rounds: Integer | None = None
     format: Format = "duel"
     rivals_see: Level = "progress"
     spectators_see: Level | None = None
@@ -64,11 +66,13 @@ class Create(_Command, frozen=True):
     manual_start: bool = False
     seat: bool = True
     key: Short | None = None
+    first_to: Integer | None = None
+    reactions: bool = True
 
 
 class Join(_Command, frozen=True):
     """Takes a seat, or returns to yours, and subscribes as `watch` does. An `invite_only` match
-    wants its `invitation`."""
+    wants its `invitation`. A guest's own invitation gives the seat that is held for them."""
 
     match: Short
     after: Count = 0
@@ -78,11 +82,13 @@ class Join(_Command, frozen=True):
 
 class Watch(_Command, frozen=True):
     """Subscribes: every event above `after`, then `ok {match, seq}`, then live events.
-    `after_at` is the `at` of event `after`; if the log differs there, `reset` comes first."""
+    `after_at` is the `at` of event `after`; if the log differs there, `reset` comes first. With
+    the `view` of a `share_view`, you also see the clues that it shows."""
 
     match: Short
     after: Count = 0
     after_at: Integer | None = None
+    view: Short | None = None
 
 
 class Unwatch(_Command, frozen=True):
@@ -174,11 +180,13 @@ class FreeSeat(_Command, frozen=True):
 
 
 class SetRoom(_Command, frozen=True):
-    """The host changes the number of `seats`, or whether latecomers may sit."""
+    """The host changes the number of `seats`, whether latecomers may sit, or whether anybody may
+    send `reactions`."""
 
     match: Short
     seats: Integer | None = None
     late_join: bool | None = None
+    reactions: bool | None = None
 
 
 class Rename(_Command, frozen=True):
@@ -210,11 +218,59 @@ class TakeOver(_Command, frozen=True):
 
 
 class FollowRoom(_Command, frozen=True):
-    """Adds `room` messages to your subscription: one before the `ok`, and one at each change.
-    With the `invitation`, they say whether it would get you a seat."""
+    """Adds `room` and `crowd` messages to your subscription: one of each before `ok {bands}`, and
+    one at each change. With the `invitation`, they say whether it would get you a seat."""
 
     match: Short
     invitation: Short | None = None
+
+
+class FollowStage(_Command, frozen=True):
+    """Adds `stage` messages to your subscription: the last finished round, then each as it ends,
+    and the open round as far as you may see it."""
+
+    match: Short
+
+
+class GetStage(_Command, frozen=True):
+    """`ok {stage}` for a finished round."""
+
+    match: Short
+    round: Integer = 1
+
+
+class GetSummary(_Command, frozen=True):
+    """`ok {summary}` for an ended match."""
+
+    match: Short
+
+
+class ShareView(_Command, frozen=True):
+    """`ok {view}`: a link for `watch`, the same until it ends. It shows your clues, or everyone's
+    if you host and never sat. Whoever holds it could help a player, so the players are told."""
+
+    match: Short
+
+
+class WithdrawView(_Command, frozen=True):
+    """Ends your view link, or as the host that of any `player`."""
+
+    match: Short
+    player: Short | None = None
+
+
+class React(_Command, frozen=True):
+    """Sends a reaction to those who follow a match that you are subscribed to."""
+
+    match: Short
+    reaction: Reaction
+
+
+class GetTv(_Command, frozen=True):
+    """`ok {match}`: the public match most worth watching, those in `skip` last. With none being
+    played it is a recent one, marked `replay`. With none at all, `match` is left out."""
+
+    skip: Annotated[tuple[Short, ...], Meta(max_length=20)] = ()
 
 
 class GetOpen(_Command, frozen=True):
@@ -223,9 +279,12 @@ class GetOpen(_Command, frozen=True):
 
 class Quick(_Command, frozen=True):
     """Waits for a stranger, then answers `ok {match}` with both seated and the match begun.
-    With `bot`, stops waiting and plays that bot. `join` subscribes."""
+    With `bot`, stops waiting and plays that bot. `join` subscribes. Those who ask for a `rush`
+    meet only each other. The match is public if both allow it to be `listed`."""
 
     bot: BotLevel | None = None
+    rush: bool = False
+    listed: bool = False
 
 
 class CancelQuick(_Command, frozen=True):
@@ -279,7 +338,7 @@ class Ping(_Command, frozen=True):
 
 HostAct = Start | AddBot | Lock | Remove | Readmit | FreeSeat | SetRoom | EndRound | EndMatch
 
-Move = Guess | Answer | Resign | Leave | Rename | TakeOver | HostAct
+Move = Guess | Answer | Resign | Leave | Rename | TakeOver | WithdrawView | HostAct
 """The commands that are only a decision on one match's log."""
 
 Command = (
@@ -291,6 +350,12 @@ Command = (
     | Move
     | Rematch
     | FollowRoom
+    | FollowStage
+    | GetStage
+    | GetSummary
+    | ShareView
+    | React
+    | GetTv
     | GetOpen
     | Quick
     | CancelQuick

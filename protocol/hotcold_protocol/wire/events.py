@@ -70,12 +70,13 @@ class Member(Struct, frozen=True, omit_defaults=True):
 
 class RoomRecord(Struct, frozen=True, omit_defaults=True):
     """What a rematch inherits from the matches before it. It is the room's `number`-th match. The
-    `creator` can always take the room back."""
+    `creator` can always take the room back. `views` are the players who have a view link."""
 
     number: int
     members: tuple[Member, ...]
     locked: bool = False
     creator: str | None = None
+    views: tuple[str, ...] = ()
 
 
 class Ghost(Struct, frozen=True):
@@ -94,6 +95,22 @@ class Invitation(Struct, frozen=True):
     digest: str
 
 
+class Guest(Struct, frozen=True):
+    """Somebody who was invited by `name`, and what their invitation is derived and checked from."""
+
+    name: str
+    salt: str
+    digest: str
+
+
+class ViewKey(Struct, frozen=True):
+    """Enough to check a view link, and for the token of the `player` who made it to derive it."""
+
+    player: str
+    salt: str
+    digest: str
+
+
 class Hidden(Struct, frozen=True, omit_defaults=True):
     """What a match is created with and no viewer is ever sent."""
 
@@ -107,6 +124,8 @@ class Hidden(Struct, frozen=True, omit_defaults=True):
     named: tuple[str, ...] = ()
     # How many matches in a row, just before this one, the room's host never came to.
     missed_by_host: int = 0
+    views: tuple[ViewKey, ...] = ()
+    guests: tuple[Guest, ...] = ()
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):
@@ -118,7 +137,9 @@ class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 class MatchCreated(_Event, frozen=True):
     """The first event. `kind` marks a quick match, a daily number (sealed until `sealed_until`),
     a ghost on offer or a race against one. A rematch carries its `room`, and the `tally` of
-    the members' wins. The match is played and counted under this `revision` of the rules."""
+    the members' wins. The match is played and counted under this `revision` of the rules.
+    `guests` has an entry for each person invited by name: the player who has used that invitation,
+    or an empty string while a seat is held for it."""
 
     version: int
     settings: Settings
@@ -129,16 +150,19 @@ class MatchCreated(_Event, frozen=True):
     hidden: Hidden | None = None
     revision: int = 1
     room: RoomRecord | None = None
+    guests: tuple[str, ...] = ()
 
 
 class PlayerJoined(_Event, frozen=True):
-    """A seat was taken. A bot that the server plays has a `level`."""
+    """A seat was taken. A bot that the server plays has a `level`. One who was invited by name is
+    the match's `guest` of that number, counted from 0, and cannot change the name."""
 
     player: str
     name: str
     bot: bool = False
     level: BotLevel | None = None
     ghost: bool = False
+    guest: int | None = None
 
 
 class PlayerLeft(_Event, frozen=True):
@@ -174,10 +198,26 @@ class RoomLocked(_Event, frozen=True):
 
 
 class RoomChanged(_Event, frozen=True):
-    """The host changed these two settings, for this match and its rematches."""
+    """The host changed these settings, for this match and its rematches."""
 
     seats: int
     late_join: bool
+    reactions: bool = True
+
+
+class ViewShared(_Event, frozen=True):
+    """`player` made a view link, which shows their clues or those of `everyone`. It lasts until it
+    is withdrawn, or until they take or lose a seat, or become or cease to be the host."""
+
+    player: str
+    everyone: bool = False
+    key: ViewKey | None = None
+
+
+class ViewWithdrawn(_Event, frozen=True):
+    """The view link of `player` no longer works."""
+
+    player: str
 
 
 class HostArrived(_Event, frozen=True):
@@ -305,6 +345,8 @@ Event = (
     | PlayerRenamed
     | RoomLocked
     | RoomChanged
+    | ViewShared
+    | ViewWithdrawn
     | HostArrived
     | HostCalled
     | HostChanged

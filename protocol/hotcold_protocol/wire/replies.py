@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hotcold_protocol.wire.reports import Profile, Review
 from hotcold_protocol.wire.rooms import OpenMatch, Room
+from hotcold_protocol.wire.stage import Band, Crowd, Stage, Summary
 from hotcold_protocol.wire.vocabulary import tag
 
 ErrorCode = Literal[
@@ -38,7 +39,7 @@ ERROR_MEANINGS: dict[ErrorCode, str] = {
     "bad_settings": "A setting is past its limit, or the settings do not go together.",
     "no_such_match": "No match has that code.",
     "match_full": "No seat for you: the match is full, locked, started or over.",
-    "not_invited": "The match wants an invitation, or the host removed you.",
+    "not_invited": "The invitation or view link is missing or wrong, or the host removed you.",
     "not_host": "Only the host may do that.",
     "not_a_player": "That needs a seat in the match.",
     "round_not_open": "That round has not begun, or is over.",
@@ -132,6 +133,11 @@ class Ok(_Reply, frozen=True):
     review: Review | None = None
     profile: Profile | None = None
     open: tuple[OpenMatch, ...] | None = None
+    bands: tuple[Band, ...] | None = None
+    stage: Stage | None = None
+    summary: Summary | None = None
+    view: str | None = None
+    replay: bool = False
 
 
 class Error(_Reply, frozen=True):
@@ -148,4 +154,4 @@ class Reset(_Reply, frozen=True):
     match: str
 
 
-Reply = Welcome | Ok | Error | Reset | Room
+Reply = Welcome | Ok | Error | Reset | Room | Crowd | Stage

@@ -32,7 +32,7 @@ class Listing(_Report, frozen=True):
 class GuessReview(_Report, frozen=True):
     """One guess: how many numbers fitted every clue `before` and `after` it, and the `best`
     guess there. `verdict` and `accuracy` (0–100) judge the choice, `luck` what came of it, and
-    `note` says both in a sentence."""
+    `note` says both in a sentence. The choice `lost` so many guesses, on average, to the best."""
 
     value: int
     before: int
@@ -42,16 +42,19 @@ class GuessReview(_Report, frozen=True):
     accuracy: int
     luck: Luck
     note: str
+    lost: float = 0
 
 
 class PlayerReview(_Report, frozen=True):
-    """One player's round. `accuracy` (0–100) is left out for one who never guessed."""
+    """One player's round. `accuracy` (0–100) is left out for one who never guessed. One who
+    did not find the number was `short` of it by so many guesses of best play, on average."""
 
     player: str
     name: str
     found: bool
     guesses: tuple[GuessReview, ...]
     accuracy: int | None = None
+    short: float = 0
 
 
 class Review(_Report, frozen=True):

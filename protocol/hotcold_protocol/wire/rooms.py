@@ -26,9 +26,10 @@ class RoomMember(Struct, frozen=True, omit_defaults=True):
 
 
 class OwnPlace(Struct, frozen=True, omit_defaults=True):
-    """Where you stand in a room, and which of `join`, `rematch`, `rename` and `take_over` would
-    work. `why_not` says why you cannot sit. With `forfeits`, you host a match that you play in, so
-    `end_round`, `end_match` and `remove` may cost you the win."""
+    """Where you stand in a room, and which of `join`, `rematch`, `rename`, `take_over` and
+    `share_view` would work. `why_not` says why you cannot sit. With `forfeits`, you host a match
+    that you play in, so `end_round`, `end_match` and `remove` may cost you the win. With `sharing`,
+    you have a view link."""
 
     seat: Seat
     can_sit: bool = False
@@ -37,11 +38,14 @@ class OwnPlace(Struct, frozen=True, omit_defaults=True):
     can_rename: bool = False
     can_take_back: bool = False
     forfeits: bool = False
+    can_share: bool = False
+    sharing: bool = False
 
 
 class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     """The room of the match `code`, sent after `follow_room`. `current` is its newest match, which
-    the other fields describe. `wall` is the newest, from `code` on, that the host has moved to."""
+    the other fields describe. `wall` is the newest, from `code` on, that the host has moved to.
+    `views` are the players who have a view link."""
 
     code: str
     current: str
@@ -55,11 +59,14 @@ class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     host_online: bool | None = None
     locked: bool = False
     late_join: bool = False
+    reactions: bool = True
+    views: tuple[str, ...] = ()
 
 
 class OpenMatch(Struct, frozen=True, omit_defaults=True):
     """One of your unfinished matches. `at` is the time of its last event, `round` is 0 in the
-    lobby, and `host` says that you lead it."""
+    lobby, and `host` says that you lead it. An `untouched` one is for one player, who has made no
+    move."""
 
     match: str
     at: int
@@ -71,3 +78,4 @@ class OpenMatch(Struct, frozen=True, omit_defaults=True):
     host: bool = False
     kind: Kind | None = None
     sealed_until: int | None = None
+    untouched: bool = False

@@ -28,7 +28,11 @@ GROUPS: dict[str, tuple[type, ...]] = {
         reports.DailyReport,
     ),
 }
-STORED_ONLY = {"MatchCreated": ("hidden",), "RoundStarted": ("secret", "salt")}
+STORED_ONLY = {
+    "MatchCreated": ("hidden",),
+    "RoundStarted": ("secret", "salt"),
+    "ViewShared": ("key",),
+}
 
 
 def wire_schema() -> Schema:

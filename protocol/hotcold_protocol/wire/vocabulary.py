@@ -29,6 +29,7 @@ Reason = Literal["completed", "abandoned"]
 Kind = Literal["quick", "daily", "ghost_offer", "ghost_race"]
 BotLevel = Literal["easy", "steady", "perfect"]
 Unranked = Literal["removed", "forfeited"]
+Reaction = Literal["clap", "wow", "laugh", "ouch", "fire", "think"]
 
 # JavaScript holds no larger integer exactly.
 Integer = Annotated[int, Meta(ge=-(2**53), le=2**53)]
@@ -45,7 +46,8 @@ def tag(class_name: str) -> str:
 
 class Settings(Struct, frozen=True):
     """How a match is played, with every default filled in. A match from hotcold 0.1 has no
-    `mode_rules`, and follows the rules that its mode had then."""
+    `mode_rules`, and follows the rules that its mode had then. Only a Rush has `first_to`, and
+    `reactions` is there only when it is false."""
 
     mode: Mode
     low: int
@@ -65,6 +67,17 @@ class Settings(Struct, frozen=True):
     late_join: bool = False
     manual_start: bool = False
     mode_rules: ModeRules | UnsetType = UNSET
+    first_to: int | UnsetType = UNSET
+    reactions: bool | UnsetType = UNSET
+
+    @property
+    def goal(self) -> int | None:
+        """The wins that end a Rush; None in any other match."""
+        return None if self.first_to is UNSET else self.first_to
+
+    @property
+    def takes_reactions(self) -> bool:
+        return self.reactions is not False
 
     @property
     def rules(self) -> ModeRules:

@@ -3,9 +3,9 @@
 import random
 from functools import cache
 
-from hotcold_protocol.rules import openings
+from hotcold_protocol.rules import openings, sharing
 from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.decide import NOBODY, OfferRematch, SeatPlayer, Tick
+from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer, Tick
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import CODE, START, Table, person, table
@@ -85,11 +85,14 @@ def _create(chance):
     if mode in ("hilo", "warmcold", "both"):
         asked["challenge"] = chance.random() < 0.3
     switches = ("assist", "invite_only", "made_up_names", "late_join", "manual_start")
+    rounds, sprint = chance.randint(1, 4), chance.random() < 1 / 3
+    if sprint and chance.random() < 0.5:
+        asked["first_to"] = chance.randint(1, rounds)
     return c.Create(
         mode=mode,
         seats=1 if mode == "reverse" else chance.randint(1, 5),
-        rounds=chance.randint(1, 4),
-        format=chance.choice(["duel", "duel", "sprint"]),
+        rounds=rounds,
+        format="sprint" if sprint else "duel",
         rivals_see=chance.choice(LEVELS),
         spectators_see=chance.choice([None, *LEVELS]),
         countdown_seconds=chance.choice([0, 0.5]),
@@ -114,6 +117,7 @@ def _order(chance, game):
     else:
         secret = round.started.secret if round and round.started else value
         move = c.Guess(CODE, number, secret if chance.random() < 0.12 else value)
+    sharer = chance.choice([host, player])
     weighted = [
         (60, player, move),
         (8 if round else 40, chance.choice(PEOPLE), chance.choice([c.Join(CODE), SeatPlayer()])),
@@ -128,6 +132,9 @@ def _order(chance, game):
         (3 if state.barred else 0, host, c.Readmit(CODE, min(state.barred, default=player))),
         (0.5, host, c.FreeSeat(CODE, chance.choice([None, player]))),
         (1, host, c.SetRoom(CODE, chance.randint(1, 6), chance.random() < 0.5)),
+        (0.3, host, c.SetRoom(CODE, reactions=chance.random() < 0.5)),
+        (3, sharer, GrantView(sharing.new_key(sharer, sharer, f"salt {state.seq}"))),
+        (0.5, host, c.WithdrawView(CODE, sharer)),
         (0.3, host, c.EndMatch(CODE)),
         (1, host, c.Rename(CODE, f"Name {chance.randrange(3)}", player)),
         (1, host, c.EndRound(CODE, number)),

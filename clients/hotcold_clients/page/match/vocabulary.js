@@ -41,4 +41,5 @@ export const WORDS = {
   "trend": ["warmer","colder","same"],
   "outcome": ["found","no_number_fits","unfinished"],
   "reason": ["completed","abandoned"],
+  "reaction": ["clap","wow","laugh","ouch","fire","think"],
 };
