@@ -21,7 +21,12 @@ from hotcold_protocol.wire.schema import GROUPS, Schema, referent, wire_schema
 PAGE_MODULE = Path("clients/hotcold_clients/page/match/vocabulary.js")
 
 _GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_ON_EVERY = {"command": ("type", "id"), "reply": ("type",), "event": ("type", "match", "seq", "at")}
+_ON_EVERY = {
+    "command": ("type", "id"),
+    "reply": ("type",),
+    "event": ("type", "match", "seq", "at"),
+    "tournament_event": ("type", "tournament", "seq", "at"),
+}
 
 
 def generate(docs: Path) -> dict[Path, str]:

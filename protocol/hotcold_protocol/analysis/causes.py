@@ -5,6 +5,7 @@ from typing import assert_never
 
 from hotcold_protocol.rules.decide import (
     NOBODY,
+    CloseTable,
     GrantView,
     MatchCommand,
     OfferRematch,
@@ -39,6 +40,7 @@ def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
             created.revision,
             created.room,
             created.guests,
+            created.table,
         ),
     )
 
@@ -95,7 +97,7 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.RoundStopped():
             return [(host, c.EndRound(code, event.round))]
         case e.RoundEnded() | e.MatchEnded():
-            return host_leaves
+            return [(NOBODY, CloseTable())] if state.created.table else host_leaves
         case e.RematchOffered():
             return [(NOBODY, OfferRematch(event.next))] if state.ended else []
         case e.MatchCreated() | e.ComputerGuessed():

@@ -26,7 +26,9 @@ def next_deadline(state: Match) -> int | None:
     if state.ended:
         return None
     due = None
-    if round is None:
+    if round is None and state.created.table:
+        due = state.created.at + state.created.table.wait_ms
+    elif round is None:
         due = state.created.at + quick_lobby_ms(state) if state.created.kind == "quick" else None
     elif round.started is None:
         due = round.starts_at

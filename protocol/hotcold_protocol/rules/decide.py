@@ -38,6 +38,10 @@ class StopWaiting(Struct, frozen=True):
     """Leaves the lobby of a quick match whose other player has not come, unless it has begun."""
 
 
+class CloseTable(Struct, frozen=True):
+    """Ends a tournament's table that has been forfeited or set aside."""
+
+
 class OfferRematch(Struct, frozen=True):
     """Points an ended match to the next one."""
 
@@ -55,7 +59,16 @@ class Tick(Struct, frozen=True):
 
 
 MatchCommand = (
-    c.Move | c.Join | Open | SeatPlayer | ComeBack | StopWaiting | OfferRematch | GrantView | Tick
+    c.Move
+    | c.Join
+    | Open
+    | SeatPlayer
+    | ComeBack
+    | StopWaiting
+    | CloseTable
+    | OfferRematch
+    | GrantView
+    | Tick
 )
 """What can be decided: players' commands, and those that only the server gives."""
 
@@ -106,6 +119,9 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
             seating.join(draft, sender, None, vouched=True, guest=command.guest)
         case StopWaiting():
             return None if draft.state.round else seating.leave(draft, sender.id)
+        case CloseTable():
+            if draft.state.created.table and not draft.state.ended:
+                rounds.end_match(draft, "abandoned")
         case ComeBack():
             seating.come_back(draft, sender)
         case c.Rename():
@@ -149,6 +165,7 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         opening.revision,
         opening.room,
         opening.guests,
+        opening.table,
     )
     draft = Draft(evolve(None, created), now, draw)
     for player in opening.seats:

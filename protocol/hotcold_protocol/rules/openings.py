@@ -12,7 +12,7 @@ from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.commands import Create, OfferGhost
-from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, Tally
+from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, TableOf, Tally
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
@@ -34,6 +34,7 @@ class Opening(Struct, frozen=True):
     revision: int = REVISION
     room: RoomRecord | None = None
     guests: tuple[str, ...] = ()
+    table: TableOf | None = None
 
 
 def _origin(*parts: object) -> str:

@@ -66,6 +66,8 @@ def number(state: Match) -> int:
 
 def rematch_refusal(state: Match, player: str, roster: Container[str]) -> Refusal | None:
     """Why this player cannot go on with the room, whose members are the `roster`."""
+    if state.created.table:
+        return Refusal("not_allowed", "A tournament's table has no rematch.")
     if player not in (state.host, state.creator):
         if state.removed(player):
             return Refusal("not_a_player", "The host has removed you from this room.")

@@ -22,6 +22,8 @@ def why_no_seat(state: Match, player: str | None = None, guest: int | None = Non
         return "This code is a ghost to race, not a match to join."
     if state.ended:
         return "This match is over. You can replay it."
+    if state.created.table and player not in state.created.table.players:
+        return "This is a tournament's table, for the two who are paired. You can watch it."
     if round and not settings.late_join:
         return "This match has already started. You can watch it."
     if round and round.started and round.number == settings.rounds:

@@ -65,7 +65,7 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.Clue():
             return _clue(event, to, state, now)
         case e.MatchCreated():
-            allowed = "version settings host kind sealed_until tally revision room guests"
+            allowed = "version settings host kind sealed_until tally revision room guests table"
             return _only(event, allowed)
         case e.PlayerJoined():
             return _only(event, "player name bot level ghost guest")

@@ -2,8 +2,11 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from hotcold_protocol.wire.command_base import BaseCommand as _Command
+from hotcold_protocol.wire.command_base import Short
+from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_protocol.wire.vocabulary import (
     BotLevel,
     Count,
@@ -13,23 +16,9 @@ from hotcold_protocol.wire.vocabulary import (
     Level,
     Mode,
     Reaction,
-    tag,
 )
 
-Short = Annotated[str, Meta(max_length=128)]
 Token = Annotated[str, Meta(min_length=16, max_length=128)]
-
-
-class _Command(
-    Struct,
-    frozen=True,
-    kw_only=True,
-    omit_defaults=True,
-    forbid_unknown_fields=True,
-    tag_field="type",
-    tag=tag,
-):
-    id: Integer | None = None
 
 
 class Hello(_Command, frozen=True):
@@ -366,4 +355,5 @@ Command = (
     | GetStats
     | GetQr
     | Ping
+    | TournamentCommand
 )

@@ -79,6 +79,15 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     views: tuple[str, ...] = ()
 
 
+class TableOf(Struct, frozen=True):
+    """Makes a match a table of a `tournament`. Only its `players` can sit. It has no host and no
+    rematch, and closes if it has not begun after `wait_ms`."""
+
+    tournament: str
+    players: tuple[str, ...]
+    wait_ms: int
+
+
 class Ghost(Struct, frozen=True):
     """Whose round a ghost replays, and its guesses as (milliseconds into the round, value)."""
 
@@ -151,6 +160,7 @@ class MatchCreated(_Event, frozen=True):
     revision: int = 1
     room: RoomRecord | None = None
     guests: tuple[str, ...] = ()
+    table: TableOf | None = None
 
 
 class PlayerJoined(_Event, frozen=True):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from hotcold_protocol.wire.reports import Profile, Review
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Band, Crowd, Stage, Summary
+from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace
 from hotcold_protocol.wire.vocabulary import tag
 
 ErrorCode = Literal[
@@ -16,9 +17,11 @@ ErrorCode = Literal[
     "hello_first",
     "bad_settings",
     "no_such_match",
+    "no_such_tournament",
     "match_full",
     "not_invited",
     "not_host",
+    "not_organiser",
     "not_a_player",
     "round_not_open",
     "already_finished",
@@ -38,9 +41,11 @@ ERROR_MEANINGS: dict[ErrorCode, str] = {
     "hello_first": "The socket has not said `hello`.",
     "bad_settings": "A setting is past its limit, or the settings do not go together.",
     "no_such_match": "No match has that code.",
+    "no_such_tournament": "No tournament has that code.",
     "match_full": "No seat for you: the match is full, locked, started or over.",
     "not_invited": "The invitation or view link is missing or wrong, or the host removed you.",
     "not_host": "Only the host may do that.",
+    "not_organiser": "Only the tournament's organiser may do that.",
     "not_a_player": "That needs a seat in the match.",
     "round_not_open": "That round has not begun, or is over.",
     "already_finished": "You have found the number, are out, or resigned.",
@@ -138,6 +143,7 @@ class Ok(_Reply, frozen=True):
     summary: Summary | None = None
     view: str | None = None
     replay: bool = False
+    tournament: str | None = None
 
 
 class Error(_Reply, frozen=True):
@@ -154,4 +160,4 @@ class Reset(_Reply, frozen=True):
     match: str
 
 
-Reply = Welcome | Ok | Error | Reset | Room | Crowd | Stage
+Reply = Welcome | Ok | Error | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace

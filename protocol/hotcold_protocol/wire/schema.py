@@ -12,6 +12,8 @@ from hotcold_protocol.wire import reports
 from hotcold_protocol.wire.commands import Command
 from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.replies import Reply
+from hotcold_protocol.wire.tournaments.events import TournamentEvent
+from hotcold_protocol.wire.tournaments.reports import Rivals
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 
 Schema = dict[str, Any]
@@ -20,18 +22,21 @@ GROUPS: dict[str, tuple[type, ...]] = {
     "command": get_args(Command),
     "reply": get_args(Reply),
     "event": get_args(Event),
+    "tournament_event": get_args(TournamentEvent),
     "report": (
         reports.Listing,
         reports.Review,
         reports.Profile,
         reports.Leaderboard,
         reports.DailyReport,
+        Rivals,
     ),
 }
 STORED_ONLY = {
     "MatchCreated": ("hidden",),
     "RoundStarted": ("secret", "salt"),
     "ViewShared": ("key",),
+    "TournamentCreated": ("origin",),
 }
 
 

@@ -3,9 +3,9 @@
 import random
 from contextlib import suppress
 
-from hotcold_protocol.rules import openings
+from hotcold_protocol.rules import openings, sharing
 from hotcold_protocol.rules.clock import DAY_MS, quick_lobby_ms
-from hotcold_protocol.rules.decide import NOBODY, OfferRematch, SeatPlayer
+from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.replies import Refusal
@@ -94,6 +94,22 @@ def cut_short():
     return game
 
 
+def rush():
+    game = table(
+        "ana", "bo", format="sprint", first_to=2, countdown_seconds=2, secrets=[37, 12, 80]
+    )
+    game.send("bo", GrantView(sharing.new_key("bo", "token", "salt")))
+    game.do("ana", c.SetRoom, reactions=False)
+    for winner, loser, secret in (("ana", "bo", 37), ("bo", "ana", 12), ("ana", "bo", 80)):
+        game.wait(2000)
+        game.do("ana", c.WithdrawView, "bo")
+        game.wait(1500)
+        game.guess(loser, 50)
+        game.wait(1500)
+        game.guess(winner, 60, secret)
+    return game
+
+
 def rematched():
     game = race("classic")
     game.send(NOBODY, OfferRematch("DEF567"))
@@ -163,7 +179,7 @@ FINISHED = {
         play.__name__: play
         for play in (
             out_of_attempts, deadline, abandoned, classroom, rematched, rematch, quick, unpaired,
-            sealed_daily, daily, ghost_offer, ghost_race, cut_short,
+            sealed_daily, daily, ghost_offer, ghost_race, cut_short, rush,
         )
     },
 }  # fmt: skip
