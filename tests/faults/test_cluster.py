@@ -114,6 +114,7 @@ async def test_the_records_count_a_match_though_their_own_master_failed_over(clu
             game = await match_where(ada, lambda tag: cluster.master_of(tag) is not records)
             with ExitStack() as failover:
                 failover.enter_context(cluster.doomed(records))
+                await game.guess(0)
                 await game.resign()
                 await until(lambda: nodes[0].json(f"/api/players/{ada.client.player}")["matches"])
                 await asyncio.to_thread(failover.close)
