@@ -28,6 +28,7 @@ def check(evidence):
     return [
         *_logs(evidence),
         *_commands(evidence),
+        *_seats(evidence),
         *_sockets(evidence),
         *_viewers(evidence),
         *_records(evidence),
@@ -107,6 +108,23 @@ def _commands(evidence):
             yield Problem("invented", f"{deed} is stored, but was refused or never sent")
 
 
+def _seats(evidence):
+    """Whoever was sent to a quick match or a rematch sits there, and a match has one rematch."""
+    rematches = defaultdict(set)
+    for player, history in evidence.histories.items():
+        for command, reply in exchanges(history):
+            if command["type"] not in ("quick", "rematch") or not reply or reply["type"] != "ok":
+                continue
+            seat = ("player_joined", None, player, None)
+            if seat not in map(_identity, evidence.logs.get(reply["match"], ())):
+                yield Problem("missing", f"{player} was told {reply} of {command}")
+            if command["type"] == "rematch":
+                rematches[command["match"]].add(reply["match"])
+    for code, following in rematches.items():
+        if len(following) > 1:
+            yield Problem("doubled", f"{code} has the rematches {sorted(following)}")
+
+
 def _sockets(evidence):
     """On a socket, a match's events come one by one from where a subscription asked for them."""
     for player, history in evidence.histories.items():
@@ -180,14 +198,17 @@ def _records(evidence):
             row["player"] for rows in ends for row in rows if rows[1:] or row["guesses"]
         )
         for seat, count in played.items() if _has_ended(log) else ():
-            matches[levels.get(seat, seat)][code, log[-1]["at"]] += 1
+            # Others are not shown the code of a match that was not public.
+            shown = code if log[0]["settings"].get("public") else None
+            end = next(event["at"] for event in log if event["type"] == "match_ended")
+            matches[levels.get(seat, seat)][shown, end] += 1
             rounds[levels.get(seat, seat)] += count
     for player, profile in evidence.profiles.items():
-        recorded = Counter((line["match"], line["at"]) for line in profile["history"])
-        for code, _ in matches[player] - recorded:
-            yield Problem("miscounted", f"{player}'s records lack {code}")
-        for code, _ in recorded - matches[player]:
-            yield Problem("miscounted", f"{player}'s records have a {code} too many")
+        recorded = Counter((line.get("match"), line["at"]) for line in profile["history"])
+        for match in matches[player] - recorded:
+            yield Problem("miscounted", f"{player}'s records lack {match}")
+        for match in recorded - matches[player]:
+            yield Problem("miscounted", f"{player}'s records have a {match} too many")
         total = sum(bests["rounds"] for bests in profile["bests"])
         if total != rounds[player]:
             yield Problem("miscounted", f"{player} has {total} rounds, not {rounds[player]}")

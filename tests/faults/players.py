@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from random import Random
 
 from hotcold_protocol.client.session import connect
-from hotcold_protocol.wire.commands import AddBot
+from hotcold_protocol.wire.commands import AddBot, CancelQuick, Rematch
 from hotcold_protocol.wire.events import MatchEnded
 from hotcold_protocol.wire.replies import Refusal
 from tests.faults.stores import PATIENCE
@@ -29,13 +29,35 @@ class Bot:
             await self.client.unwatch(self.games[-FOLLOWED - 1])
         return game
 
+    async def play_a_stranger(self, finishing):
+        """A quick match against whoever else asks, at this table or another."""
+        pairing = asyncio.create_task(self.client.quick())
+        last_call = asyncio.create_task(finishing.wait())
+        try:
+            await asyncio.wait([pairing, last_call], return_when=asyncio.FIRST_COMPLETED)
+            # Faults can leave one over, with nobody to come.
+            if not (await asyncio.wait([pairing], timeout=3))[0]:
+                await self.client.request(CancelQuick())
+            await self.play(await self.follow(pairing))
+        except Refusal as refusal:
+            if refusal.code != "cancelled":
+                raise
+        finally:
+            pairing.cancel()
+            last_call.cancel()
+
+    async def rematch(self, game):
+        """Unlike the library's own `rematch`, this goes on following the old match."""
+        following = (await self.client.request(Rematch(game.code))).match
+        return await self.follow(self.client.watch(following))
+
     async def play(self, game):
         """Mostly hunts. Now and then it repeats itself, gives up, or lets the clock run out."""
         async for turn in game.turns():
             await asyncio.sleep(self.random.uniform(0, 0.2))
             whim = self.random.random()
             try:
-                if whim < 0.01:
+                if whim < 0.01 and game.state.created.kind != "quick":
                     await game.until(lambda state, n=turn.round: _is_over(state, n))
                 elif whim < 0.02:
                     await game.resign()
@@ -66,7 +88,16 @@ class Table:
     def __init__(self, bots, seed):
         self.bots, self._random = bots, Random(seed)
 
-    async def play_a_match(self):
+    async def play_on(self, finishing, quick_first):
+        quick = quick_first
+        while not finishing.is_set():
+            if quick:
+                await asyncio.gather(*(bot.play_a_stranger(finishing) for bot in self.bots[:2]))
+            else:
+                await self._play_in_a_room(finishing)
+            quick = self._random.random() < 0.08
+
+    async def _play_in_a_room(self, finishing):
         choose = self._random.choice
         *players, spectator = self.bots
         players = self._random.sample(players, choose([2, 3, 3]))
@@ -88,10 +119,16 @@ class Table:
             spectator.follow(spectator.client.watch(game.code)),
             *(bot.follow(bot.client.join(game.code)) for bot in players[1:]),
         )
-        await asyncio.gather(
-            watched.until(lambda state: state.ended),
-            *(bot.play(own) for bot, own in zip(players, [game, *joined], strict=True)),
-        )
+        games = [game, *joined]
+        while True:
+            await asyncio.gather(
+                watched.until(lambda state: state.ended), *map(Bot.play, players, games)
+            )
+            if finishing.is_set() or self._random.random() < 0.6:
+                return
+            # All ask at once, from different nodes.
+            games = await asyncio.gather(*map(Bot.rematch, players, games))
+            watched = await spectator.follow(spectator.client.watch(games[0].code))
 
 
 class Crowd:
@@ -102,8 +139,11 @@ class Crowd:
         self.players = [bot for table in tables for bot in table.bots[:-1]]
         self.forgotten = set()
         """The ids of those whose names have been erased."""
-        self._finishing = False
-        self._playing = [asyncio.create_task(self._play(table)) for table in tables]
+        self._finishing = asyncio.Event()
+        self._playing = [
+            asyncio.create_task(table.play_on(self._finishing, quick_first=table is tables[-1]))
+            for table in tables
+        ]
 
     @property
     def acknowledged(self):
@@ -120,7 +160,7 @@ class Crowd:
         return sorted({game.code for game in latest if type(game.events[-1]) is not MatchEnded})
 
     async def finish(self, seconds):
-        self._finishing = True
+        self._finishing.set()
         await asyncio.wait(self._playing, timeout=seconds)
 
     async def disperse(self):
@@ -128,10 +168,6 @@ class Crowd:
             task.cancel()
             with suppress(Exception, asyncio.CancelledError):
                 await task
-
-    async def _play(self, table):
-        while not self._finishing:
-            await table.play_a_match()
 
 
 @asynccontextmanager

@@ -24,9 +24,9 @@ class Case:
         self.seen = next(one for one in self.history if one.message["type"] == "clue")
         self.guess, _ = next(x for x in exchanges(self.history) if x[0]["type"] == "guess")
 
-    def exchange(self, command, reply):
-        self.history.append(Crossing(1, True, {**command, "id": 99}))
-        self.history.append(Crossing(1, False, {**reply, "re": 99}))
+    def exchange(self, command, reply, id=99):
+        self.history.append(Crossing(1, True, {**command, "id": id}))
+        self.history.append(Crossing(1, False, {**reply, "re": id}))
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,13 @@ SPOILED = {
         c.guess, {"type": "ok", "repeat": True, "seq": 1}
     ),
     "missing: a whole match": lambda c: c.evidence.logs.clear(),
+    "missing: a seat in a quick match": lambda c: c.exchange(
+        {"type": "quick"}, {"type": "ok", "match": "ZZZZZZ"}
+    ),
+    "doubled: two rematches": lambda c: [
+        c.exchange({"type": "rematch", "match": c.code}, {"type": "ok", "match": code}, id)
+        for id, code in enumerate((c.code, "ZZZZZZ"), start=98)
+    ],
     "doubled: in the log": lambda c: c.log.append({**c.stored, "seq": len(c.log) + 1}),
     "doubled: new both times": lambda c: c.exchange(c.guess, {"type": "ok"}),
     "invented: a stored guess that was never sent": lambda c: c.stored.update(value=-1),

@@ -56,11 +56,11 @@ async def test_a_node_that_appends_but_hears_no_events_is_not_healthy(store, tmp
 async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monkeypatch):
     admit = Opener._admit
 
-    async def admit_after_so_long_that_idle_matches_were_dropped(held, *arguments):
+    async def admit_after_so_long_that_idle_matches_were_dropped(opener, *arguments):
         with monkeypatch.context() as later:
             later.setattr(matches, "LINGER_SECONDS", -1)
-            await held.tidy()
-        await admit(held, *arguments)
+            await rig.node.matches.tidy()
+        await admit(opener, *arguments)
 
     monkeypatch.setattr(Opener, "_admit", admit_after_so_long_that_idle_matches_were_dropped)
     async with Rig() as rig:

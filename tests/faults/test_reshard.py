@@ -94,13 +94,14 @@ class Pair(Cluster):
 
     def settle(self):
         def agreed():
-            self._gossip()
             return all(b"cluster_state:ok" in one.ask("CLUSTER", "INFO") for one in self.servers)
 
         wait_for(agreed)
 
     def _form(self):
         self.servers[0].ask("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        newcomer = self.servers[1]
+        self.servers[0].ask("CLUSTER", "MEET", "127.0.0.1", newcomer.proxy.port, newcomer.bus_port)
         self.settle()
         ids = [one.ask("CLUSTER", "MYID") for one in self.servers]
         wait_for(

@@ -32,6 +32,7 @@ async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
         )
     assert check(evidence) == []
     assert sorted(done) == sorted(kinds)
+    assert any(log[0].get("kind") == "quick" for log in evidence.logs.values())
 
 
 async def test_the_checker_fails_a_server_whose_append_has_no_head_check(single, tmp_path):
