@@ -34,7 +34,7 @@ class TableResult(Struct, frozen=True, omit_defaults=True, gc=False):
     absent: tuple[str, ...] = ()
 
 
-class Rating(Struct, frozen=True, gc=False):
+class Skill(Struct, frozen=True, gc=False):
     """A ladder's estimate of a player's skill, and its standard deviation."""
 
     mu: float
@@ -45,8 +45,8 @@ class RatingChange(Struct, frozen=True, gc=False):
     """What one result did to one player's rating."""
 
     player: str
-    before: Rating
-    after: Rating
+    before: Skill
+    after: Skill
 
 
 class FinalRank(Struct, frozen=True, gc=False):
