@@ -13,11 +13,12 @@ _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
 
 class Target(NamedTuple):
-    """A match, with its server and invitation if a link gave them."""
+    """A match, with its server, invitation and view if a link gave them."""
 
     code: str
     server: str | None = None
     invitation: str | None = None
+    view: str | None = None
 
 
 class IdentityLink(NamedTuple):
@@ -47,16 +48,16 @@ def read_server(text: str) -> str:
 def read_target(text: str) -> Target:
     """A match's code or link."""
     text = text.strip()
-    server, code, invitation = None, text, None
+    server, code, fragment = None, text, {}
     if link := re.fullmatch(r"(.+)/m/([^/?#]*)/?(?:\?[^#]*)?(?:#(.*))?", text):
         server, code = read_server(link[1]), link[2]
-        invitation = parse_qs(link[3] or "").get("invite", [None])[0]
+        fragment = {field: values[0] for field, values in parse_qs(link[3] or "").items()}
     if not is_code(read_code(code)):
         raise ValueError(
             f"{code!r} is not a match code: a code has {CODE_LENGTH} letters and digits, "
             "and never 0, O, 1, I or L."
         )
-    return Target(read_code(code), server, invitation)
+    return Target(read_code(code), server, fragment.get("invite"), fragment.get("view"))
 
 
 def socket_url(server: str) -> str:
@@ -66,6 +67,10 @@ def socket_url(server: str) -> str:
 def match_link(server: str, code: str, invitation: str | None = None) -> str:
     """A match's link. The invitation follows a `#`, which browsers send to no server."""
     return f"{server}/m/{code}" + (f"#invite={invitation}" if invitation else "")
+
+
+def view_link(server: str, code: str, view: str) -> str:
+    return f"{match_link(server, code)}#view={view}"
 
 
 def identity_link(identity: IdentityLink) -> str:

@@ -27,6 +27,8 @@ from hotcold_protocol.wire.replies import (
     relayed_refusal,
 )
 from hotcold_protocol.wire.rooms import Room
+from hotcold_protocol.wire.stage import Crowd, Stage
+from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace
 
 _FINAL_CLOSES = {code for code, (again, _) in CLOSE_MEANINGS.items() if not again}
 _TRY_AGAIN = {"unavailable", "rate_limited"}
@@ -35,8 +37,8 @@ _ANSWER_SECONDS = 5
 # The review of a full room's longest round is the largest reply, at about 14 MB.
 _LARGEST_MESSAGE = 2**26
 
-Pushed = AnyEvent | Reset | Room
-"""What a server sends about a match without being asked each time."""
+Pushed = AnyEvent | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace
+"""What a server sends without being asked each time."""
 
 
 class Disconnected(ConnectionError):

@@ -1,11 +1,13 @@
 """One match as one client sees it: its events so far, their state, and the moves."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from hotcold_protocol.client.address import match_link
+from hotcold_protocol.client.address import match_link, view_link
 from hotcold_protocol.client.connection import Connection
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.state import Hunt, Match
@@ -13,7 +15,10 @@ from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import Room
+from hotcold_protocol.wire.stage import Crowd, Reacted, Stage
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings
+
+_MOST_REACTIONS = 100
 
 
 class Turn(Struct, frozen=True):
@@ -54,6 +59,12 @@ class Game:
         """The log as this viewer may see it. A finished round's clues are replaced, whole."""
         self.room: Room | None = None
         """The room as it is now, once `follow_room` has been called."""
+        self.watchers = 0
+        self.reactions: deque[Reacted] = deque(maxlen=_MOST_REACTIONS)
+        """The latest reactions, oldest first. Take each off as you use it."""
+        self.stages: dict[int, Stage] = {}
+        """The stages by round, once `follow_stage` has been called. A live one is kept whole."""
+        self._view: str | None = None
         self._connection = connection
         # A new subscription starts without these, so each is sent again after it.
         self._follows: dict[type[c.Command], c.Command] = {}
@@ -167,11 +178,21 @@ class Game:
         await self._request(c.Leave(self.code))
 
     async def follow_room(self, invitation: str | None = None) -> Room:
-        """Keeps `room` up to date from now on. It says whether this `invitation` gives a seat."""
+        """Keeps `room`, `watchers` and `reactions` up to date from now on. The room says whether
+        this `invitation` gives a seat."""
         await self._follow(c.FollowRoom(self.code, invitation))
         while self.room is None:
             await self.changed()
         return self.room
+
+    async def follow_stage(self) -> None:
+        """Keeps `stages` up to date from now on."""
+        await self._follow(c.FollowStage(self.code))
+
+    async def share_view(self) -> str:
+        """A link that shows your clues, or everyone's if you host and never sat."""
+        ok = await self._request(c.ShareView(self.code))
+        return view_link(self._connection.server, self.code, ok.view or "")
 
     async def reveal(self) -> None:
         """Fetches the clues of finished rounds again, with the fields that were hidden."""
@@ -198,7 +219,14 @@ class Game:
 
     async def _subscribe(self, after: int) -> None:
         after_at = self.events[after - 1].at if after else None
-        await self._request(c.Watch(self.code, after, after_at))
+        try:
+            await self._request(c.Watch(self.code, after, after_at, self._view))
+        except Refusal as refusal:
+            if refusal.code != "not_invited" or self._view is None:
+                raise
+            # The view link has ended since. The match can still be watched without it.
+            self._view = None
+            await self._request(c.Watch(self.code, after, after_at))
         await self._follow_again()
 
     async def _follow(self, command: c.Command) -> None:
@@ -209,16 +237,27 @@ class Game:
         for command in list(self._follows.values()):
             await self._request(command)
 
-    def _update(self, message: Room) -> None:
+    def _update(self, message: Room | Crowd | Stage) -> None:
         """Keeps a message that is no part of the log."""
-        self.room = message
+        match message:
+            case Room():
+                self.room = message
+            case Crowd():
+                self.watchers = message.watchers
+                self.reactions.extend(message.reactions)
+            case Stage():
+                known = self.stages.get(message.round)
+                if not message.live or known is None or known.live:
+                    earlier = known.beats[: message.first] if known else ()
+                    beats = earlier + message.beats
+                    self.stages[message.round] = replace(message, beats=beats, first=0)
         self._notify()
 
     def _receive(self, message: AnyEvent | Reset) -> bool:
         """Adds an event to the log, and says whether it is a new `round_ended`."""
         if isinstance(message, Reset):
             # The old log stands until the first event of the new one, so there is always a state.
-            self._log = []
+            self._log, self.stages = [], {}
             return False
         known = len(self._log)
         if message.seq > known + 1:

@@ -13,6 +13,8 @@ from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import OpenMatch, Room
+from hotcold_protocol.wire.stage import Crowd, Stage
+from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 SUBSCRIPTIONS = 32
@@ -101,9 +103,11 @@ class Client:
             c.Join(target.code, invitation=invitation or target.invitation)
         )
 
-    async def watch(self, match: str) -> Game:
-        """Follows the match with this code or link, without a seat."""
-        return await self._subscribe(c.Watch(read_target(match).code))
+    async def watch(self, match: str, view: str | None = None) -> Game:
+        """Follows the match with this code or link, without a seat. A view link, or its `view`,
+        adds the clues that its maker shares."""
+        target = read_target(match)
+        return await self._subscribe(c.Watch(target.code, view=view or target.view))
 
     async def unwatch(self, game: Game) -> None:
         """Stops following a match. A seat stays."""
@@ -116,9 +120,12 @@ class Client:
         await self.unwatch(game)
         return following
 
-    async def quick(self, bot: BotLevel | None = None) -> Game:
-        """Waits for a stranger to race, or with `bot` plays that bot at once."""
-        return await self._follow(c.Quick(bot))
+    async def quick(
+        self, bot: BotLevel | None = None, *, rush: bool = False, listed: bool = False
+    ) -> Game:
+        """Waits for a stranger to race, or with `bot` plays that bot at once. It is a duel, or a
+        `rush`, and is public if both allow it to be `listed`."""
+        return await self._follow(c.Quick(bot, rush, listed))
 
     async def daily(self) -> Game:
         """Your one try at today's number."""
@@ -142,6 +149,7 @@ class Client:
             await self.unwatch(game)
             raise game._unreadable
         game.invitation = ok.invitation
+        game._view = command.view if isinstance(command, c.Watch) else None
         await game._follow_again()
         return game
 
@@ -173,7 +181,9 @@ class Client:
         return min(ends, key=ends.__getitem__, default=None)
 
     def _receive(self, message: Pushed) -> None:
-        if isinstance(message, Room):
+        if isinstance(message, TournamentBoard | TournamentPlace):
+            return
+        if isinstance(message, Room | Crowd | Stage):
             if followed := self._games.get(message.code):
                 followed._update(message)
             return

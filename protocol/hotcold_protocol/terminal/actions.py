@@ -1,61 +1,45 @@
 """What a player can do besides guessing, as one table for both interfaces and for the help."""
 
-import secrets
-import unicodedata
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from hotcold_protocol.analysis.share import share_text
 from hotcold_protocol.client.address import match_link
-from hotcold_protocol.rules.hosting import PATIENCE_MS, waits_for_host
-from hotcold_protocol.rules.letters import look
 from hotcold_protocol.rules.seating import why_no_seat
-from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import briefing, outcomes, reports, transcript, words
+from hotcold_protocol.rules.succession import waits_for_host
+from hotcold_protocol.terminal import (
+    briefing,
+    hosting,
+    open_matches,
+    outcomes,
+    reports,
+    roster,
+    transcript,
+)
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.reports import Review
-from hotcold_protocol.wire.vocabulary import BotLevel
 
 _REPORT_WIDTH = 76
 
 
 class Action(NamedTuple):
-    """A command. `offered` says when to suggest it; the server decides whether it is allowed."""
+    """A command. `offered` says when to suggest it; the server decides whether it is allowed.
+    If `warning` gives a question, a person must answer it with yes first."""
 
     usage: str
     key: str
     summary: str
     offered: Callable[[PlaySession], object]
     run: Callable[[PlaySession, str], Awaitable[object]]
+    warning: Callable[[PlaySession, str], str | None] = lambda *_: None
 
     @property
     def word(self) -> str:
         return self.usage.split()[0]
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def find_player(state: Match, text: str) -> tuple[str, str]:
-    """The player whose name or seat number begins the text, and the rest of the text."""
-    known = {str(number): player for number, player in enumerate(state.seats, start=1)}
-    known |= {f"#{number}": player for number, player in known.items()}
-    names = {words.name(state, seat.id): seat.id for seat in state.present}
-    # A name with a letter from another alphabet is found by typing what it looks like.
-    looks = {look(name): id for name, id in names.items()}
-    alike = [_folded(name) for name in names]
-    known |= {_folded(name): id for name, id in names.items() if alike.count(_folded(name)) == 1}
-    parts = text.split()
-    for length in range(len(parts), 0, -1):
-        start = " ".join(parts[:length])
-        if player := names.get(start) or known.get(_folded(start)) or looks.get(look(start)):
-            return player, " ".join(parts[length:])
-    raise ValueError("Give a player's whole name, or their number in the list of /players.")
 
 
 def _round(session: PlaySession, text: str) -> int:
@@ -64,34 +48,17 @@ def _round(session: PlaySession, text: str) -> int:
     return read_number(text) if text else ended.round if ended else 1
 
 
-async def _bot(session: PlaySession, text: str) -> None:
-    levels: dict[str, BotLevel] = {level: level for level in get_args(BotLevel)}
-    level = levels.get(text.lower() or session.options.bot_level)
-    if level is None:
-        raise ValueError(f"The bots' levels are {words.listed(list(levels))}.")
-    await session.client.request(c.AddBot(session.game.code, level, secrets.token_hex(8)))
-
-
-async def _remove(session: PlaySession, text: str) -> None:
-    player, rest = find_player(session.state, text)
-    if rest:
-        raise ValueError("Name one player to remove, and nothing more.")
-    await session.client.request(c.Remove(session.game.code, player))
-
-
-async def _rename(session: PlaySession, text: str) -> None:
-    player, name = find_player(session.state, text)
-    await _name(session, name, player)
-
-
-async def _name(session: PlaySession, name: str, player: str | None = None) -> None:
+async def _name(session: PlaySession, name: str) -> None:
     if not name:
         raise ValueError("Give the new name too.")
-    await session.client.request(c.Rename(session.game.code, name, player))
+    await session.client.request(c.Rename(session.game.code, name))
 
 
-async def _end(session: PlaySession, _: str) -> None:
-    await session.client.request(c.EndRound(session.game.code, len(session.state.rounds)))
+async def _sit(session: PlaySession, _: str) -> None:
+    if session.options.watching:
+        command = briefing.command_line("play", session.game.link)
+        raise ValueError(f"This screen only watches. To take a seat: {command}")
+    await session.client.join(session.game.code, session.options.invitation)
 
 
 async def _leave(session: PlaySession, _: str) -> None:
@@ -104,13 +71,13 @@ async def _quit(session: PlaySession, _: str) -> None:
 
 
 async def _players(session: PlaySession, _: str) -> None:
-    state = session.state
-    lines = [
-        f"  {number}. {words.who(state, player, session.me)}"
-        for number, player in enumerate(state.seats, start=1)
-        if state.seated(player)
-    ]
-    session.output.show("Players", lines)
+    session.output.show("Players", roster.lines(session.state, session.room, session.me))
+
+
+async def _matches(session: PlaySession, _: str) -> None:
+    client, others = session.client, await session.other_matches()
+    lines = open_matches.lines(others, client.server, session.options.name, client.now())
+    session.output.show("Your other open matches", lines or ["There are none."])
 
 
 async def _standings(session: PlaySession, _: str) -> None:
@@ -194,18 +161,20 @@ def _played(session: PlaySession) -> bool:
 
 
 def _may_play_again(session: PlaySession) -> bool:
-    state = session.state
-    return state.ended is not None and (state.seated(session.me) or state.host == session.me)
+    return session.state.ended is not None and (session.may_rematch or session.moved_on)
+
+
+def _may_sit(session: PlaySession) -> bool:
+    room = session.room
+    here = room is not None and room.current == session.game.code and room.you.can_sit
+    return here and not (session.options.watching or session.seated)
 
 
 def may_take_over(session: PlaySession) -> bool:
     state = session.state
-    if state.host == session.me:
-        return state.call is not None
-    if state.created.host == session.me and session.me not in state.departures:
-        return not state.ended
-    kept_waiting = session.client.now() >= state.waiting_since + PATIENCE_MS
-    return session.seated and waits_for_host(state) and kept_waiting and state.call is None
+    if session.me in (state.host, state.creator):
+        return state.host != session.me and not state.ended
+    return session.kept_waiting and waits_for_host(state) and state.call is None
 
 
 def _seat_free(session: PlaySession) -> bool:
@@ -222,29 +191,45 @@ PLAYING = (
            lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),
     Action("histogram [ROUND]", "h", "Everyone's guesses beside the best possible",
            lambda s: _revealed(s) and s.state.settings.seats > 1, _histogram),
+    Action("sit", "j", "Take a free seat", _may_sit, _sit),
     Action("resign", "", "Give up this round", lambda s: s.game.turn, lambda s, _: s.game.resign()),
     Action("standings", "", "The table so far", _always, _standings),
-    Action("players", "", "Who is here, by seat number", _always, _players),
+    Action("players", "", "Who is here and connected, by number", _always, _players),
+    Action("matches", "", "Your other unfinished matches", _always, _matches),
     Action("invite", "", "What a friend types to join", _always, _invite),
     Action("name NAME", "", "Change your name in this match", _always, _name),
-    Action("takeover", "t", "Call a host who has gone; as the host, answer",
+    Action("takeover", "t", "Call a host who has gone, or take your room back",
            may_take_over, _send(c.TakeOver)),
-    Action("leave", "", "Give up your seat for good, and quit", _always, _leave),
+    Action("leave", "", "Give up your seat for good, and quit",
+           _always, _leave, hosting.before_leaving),
     Action("help", "?", "This page", _always, _help),
     Action("quit", "q", "Quit; in a race your seat is kept", _always, _quit),
 )
 HOSTING = (
     Action("start", "s", "Start the match, or the next round",
            lambda s: s.may_start, lambda s, _: s.game.start()),
-    Action("bot [LEVEL]", "b", "Seat a bot: easy, steady or perfect", _seat_free, _bot),
+    Action("desk", "d", "Everyone's state, with no spoilers",
+           lambda s: s.hosting or s.at_desk, hosting.show_desk),
+    Action("bot [LEVEL]", "b", "Seat a bot: easy, steady or perfect", _seat_free, hosting.add_bot),
     Action("lock", "l", "Let nobody else in",
            lambda s: _seat_free(s) and not s.state.locked, _send(c.Lock)),
     Action("unlock", "u", "Let people in again",
            lambda s: s.hosting and s.state.locked, _send(lambda code: c.Lock(code, False))),
     Action("end", "e", "End the open round now",
-           lambda s: s.hosting and s.state.round and s.state.round.open, _end),
-    Action("remove PLAYER", "", "Take a seat away, by name or number", _always, _remove),
-    Action("rename PLAYER NAME", "", "Give a player another name", _always, _rename),
+           lambda s: s.hosting and s.state.round and s.state.round.open,
+           hosting.end_round, hosting.before_end_round),
+    Action("finish", "", "End the match now, with the results so far",
+           _always, _send(c.EndMatch), hosting.before_end_match),
+    Action("seats N", "", "Change the number of seats; +N adds some", _always, hosting.set_seats),
+    Action("latecomers on|off", "", "Whether people may sit after the start",
+           _always, hosting.set_latecomers),
+    Action("remove PLAYER", "", "Take a seat away, by name or number",
+           _always, hosting.remove, hosting.before_remove),
+    Action("readmit PLAYER", "", "Undo a removal", _always, hosting.readmit),
+    Action("free PLAYER", "", "Stop holding a seat for someone absent", _always, hosting.free_seat),
+    Action("rename PLAYER NAME", "", "Give a player another name", _always, hosting.rename),
+    Action("stand", "", "Give up your seat, and stay the host",
+           _always, _send(c.FreeSeat), hosting.before_standing_up),
 )
 # fmt: on
 ACTIONS = (*HOSTING, *PLAYING)

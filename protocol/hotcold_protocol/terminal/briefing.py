@@ -55,9 +55,9 @@ def settings_lines(state: Match) -> list[str]:
         lines.append(both if rivals == spectators else each)
     elif settings.rounds > 1 or timed:
         lines.append(f"{length}.")
-    # In the lobby of a rematch, the host may only be slow to sit down.
-    settled = state.round or not state.created.tally
-    if settled and state.created.host and not state.ever_seated(state.created.host):
+    host = state.created.host
+    # A host whose seat is held for the rematch is only slow to sit down.
+    if host and not state.ever_seated(host) and (state.round or host not in state.held):
         lines.append("The host has no seat, and sees every guess.")
     options = {
         "A seat needs an invitation.": settings.invite_only,

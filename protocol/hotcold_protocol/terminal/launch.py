@@ -11,9 +11,10 @@ from hotcold_protocol.client import Client, Game, Refusal, connect
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal.briefing import KINDS
 from hotcold_protocol.terminal.identity import NotKept, load_identity
-from hotcold_protocol.terminal.pipes import write
+from hotcold_protocol.terminal.pipes import is_typed, write
 from hotcold_protocol.terminal.plain import Plain
 from hotcold_protocol.terminal.playback import Playback, print_playback
+from hotcold_protocol.terminal.quitting import close
 from hotcold_protocol.terminal.session import Output, PlayOptions, PlaySession
 from hotcold_protocol.wire.events import AnyEvent
 
@@ -50,6 +51,7 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
         interface = FullScreen()
     else:
         interface = Plain()
+    options = options._replace(full_screen=full_screen, interactive=is_typed())
     try:
         # `watch` connects without the saved identity. With it, a host's projector would show
         # every guess.
@@ -79,7 +81,7 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
             raise Refusal("no_such_match", _LOST) if lost else refusal from None
         finally:
             if not lost:
-                write(*await session.close())
+                write(*await close(session))
 
 
 async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:

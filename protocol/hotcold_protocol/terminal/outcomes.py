@@ -2,9 +2,10 @@
 
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
-from hotcold_protocol.rules.names import harmless, told_apart
+from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.ranking import standings
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal.roster import members
 from hotcold_protocol.terminal.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
 
@@ -77,27 +78,22 @@ def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str
 
 
 def standing(state: Match, row: Standing) -> str:
+    unranked = f" ({row.unranked})" if row.unranked else ""
     if state.settings.format == "sprint":
-        return f"{counted(row.rounds_won, 'round')} won"
+        return f"{counted(row.rounds_won, 'round')} won{unranked}"
     if not row.rounds_found:
-        return "none found"
-    return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}, {row.time_ms / 1000:.1f} s"
+        return f"none found{unranked}"
+    time = f"{row.time_ms / 1000:.1f} s"
+    return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}, {time}{unranked}"
 
 
-def tally(state: Match, earlier: Match | None = None) -> str | None:
-    """Matches won in this run of rematches, with this one once it has ended. A winner who has
-    not taken the rematch counts too, and only the `earlier` match has their name."""
+def tally(state: Match) -> str | None:
+    """Matches won in this room, with this one once it has ended. Those who are absent count too."""
     if not state.created.tally or state.settings.seats == 1:
         return None
-    before = {row.player: row.wins for row in state.created.tally if row.wins}
-    latest = state.ended.winners if state.ended else ()
-    wins = {
-        player: before.get(player, 0) + (player in latest) for player in (*state.seats, *before)
-    }
-    leaders = sorted(wins, key=lambda player: -wins[player])[:_MOST_NAMED]
-    absent = [(p, name(earlier or state, p)) for p in leaders if p not in state.seats]
-    names = told_apart((*((seat.id, seat.name) for seat in state.seats.values()), *absent))
-    return "Matches won: " + " · ".join(f"{names[p]} {wins[p]}" for p in leaders)
+    rows = [row for row in members(state) if row.wins or row.seat in ("taken", "held")]
+    leaders = sorted(rows, key=lambda row: -row.wins)[:_MOST_NAMED]
+    return "Matches won: " + " · ".join(f"{row.name} {row.wins}" for row in leaders)
 
 
 def failed_check(check: Verification) -> str | None:

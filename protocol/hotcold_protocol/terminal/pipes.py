@@ -11,12 +11,24 @@ def write(*lines: str) -> None:
         print(*lines, sep="\n", flush=True)
 
 
+def is_typed() -> bool:
+    """Whether a person types the lines as the game goes, instead of having sent them ahead."""
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def drop_unfinished_line() -> None:
+    """Empties the line that a person is typing, which the terminal holds until Enter."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+
 class Lines:
     """Standard input, read one line ahead. A line stays the next one until it is dropped."""
 
     def __init__(self) -> None:
-        self.typed = sys.stdin is not None and sys.stdin.isatty()
-        """Whether a person types the lines as the game goes, instead of having sent them ahead."""
+        self.typed = is_typed()
         self._next: asyncio.Future[str | None] | None = None
 
     async def peek(self) -> str | None:

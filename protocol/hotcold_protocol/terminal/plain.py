@@ -8,14 +8,15 @@ from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import transcript
+from hotcold_protocol.terminal import outcomes, roster, transcript, words
 from hotcold_protocol.terminal.actions import ACTIONS
 from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
-from hotcold_protocol.terminal.pipes import Lines, write
+from hotcold_protocol.terminal.pipes import Lines, drop_unfinished_line, write
 from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.terminal.typed import read_action, run_line
 from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded
+from hotcold_protocol.terminal.whereabouts import room_news
+from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 
 # Commands that a pipe may send too early. Each is held until it applies.
 _PLAYERS_TIMED = ("resign", "again", "review", "share", "ghost", "histogram")
@@ -31,6 +32,7 @@ class Plain:
         self._state: Match | None = None
         self._invited = ""
         self._input_hint = ""
+        self._away: frozenset[str] = frozenset()
 
     def say(self, sentence: str) -> None:
         write(sentence)
@@ -63,6 +65,7 @@ class Plain:
         while True:
             session.changed.clear()
             await self._print_new_events(session)
+            self._print_connections(session)
             if session.over or (session.options.watching and session.state.ended):
                 return
             if session.options.watching:
@@ -79,7 +82,7 @@ class Plain:
             else:
                 self._lines.drop()
                 with _saying_after(_SLOW_SECONDS, "No answer from the server yet. Still trying…"):
-                    await run_line(session, line)
+                    await run_line(session, line, self._round_of_line(session))
 
     async def _print_new_events(self, session: PlaySession) -> None:
         """Prints the events not yet printed. A new match or a rollback starts from the first."""
@@ -108,6 +111,18 @@ class Plain:
             if isinstance(event, MatchEnded):
                 await session.count_records()
                 write(*session.records)
+            next_number = isinstance(event, RoundStarted) and event.round > 1
+            if next_number and self._lines.typed and session.game.turn:
+                drop_unfinished_line()
+
+    def _print_connections(self, session: PlaySession) -> None:
+        state, was = session.state, self._away
+        self._away = roster.disconnected(state, session.room) - {session.me}
+        for player in sorted(self._away - was):
+            write(f"{words.name(state, player)} is not connected.")
+        for player in sorted(was - self._away):
+            if not state.ended and (state.seated(player) or player == state.host):
+                write(f"{words.name(state, player)} is connected.")
 
     def _prompt(self, session: PlaySession) -> None:
         state = session.state
@@ -123,7 +138,9 @@ class Plain:
         state = session.state
         named = read_action(session, line) if line else None
         if self._lines.typed:
-            return line is not None and named is None and session.counting_down
+            # Between two rounds a number is not held, since it may be meant for the last one.
+            first_countdown = session.counting_down and not session.between_rounds
+            return line is not None and not (named or session.question) and first_countdown
         if named:
             timed = _PLAYERS_TIMED + _HOSTS_TIMED * session.hosting
             if named[0].word not in timed or named[0].offered(session):
@@ -135,6 +152,11 @@ class Plain:
         if state.ended or session.game.turn or stuck or not (session.seated or session.hosting):
             return False
         return line is not None or state.round is None or not state.round.open
+
+    def _round_of_line(self, session: PlaySession) -> int | None:
+        """A number typed between two rounds is for the one that ended, which refuses it."""
+        ended = outcomes.last_ended(session.state)
+        return ended.round if ended and session.between_rounds else None
 
     def _left_over(self, session: PlaySession, line: str) -> bool:
         """Whether a pipe has more guesses than the match had use for."""
@@ -160,8 +182,8 @@ async def _next_change(session: PlaySession) -> str:
 def _input_hint(session: PlaySession) -> str:
     """What to type now."""
     state = session.state
-    if state.call and state.host == session.me:
-        return "Type takeover to stay the host."
+    if session.question:
+        return session.question.text
     if session.game.turn:
         reverse = state.settings.rules.reverse
         return f"{'Answer too low, too high or correct' if reverse else 'Type a number'}, or help."
@@ -169,7 +191,8 @@ def _input_hint(session: PlaySession) -> str:
         offered = [action.word for action in ACTIONS if action.key and action.offered(session)]
         ordinary = session.played_once and "again" in offered
         after = " This number is played only once, so again starts an ordinary game." * ordinary
-        return f"You can type: {', '.join(offered)}.{after}"
+        news = room_news(session, "type again")
+        return f"{news} You can type: {', '.join(offered)}.{after}".lstrip()
     if session.counting_down or not session.seated:
         return ""
     if state.round and state.round.open:

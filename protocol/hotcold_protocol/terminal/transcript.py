@@ -28,7 +28,13 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return [f"The host let {who(state, event.player, me)} back in{held}."]
         case e.RoomChanged():
             late = "may" if event.late_join else "may not"
-            return [f"The room has {event.seats} seats now, and latecomers {late} sit."]
+            quiet = "" if event.reactions else " Reactions are off."
+            return [f"The room has {event.seats} seats now, and latecomers {late} sit.{quiet}"]
+        case e.ViewShared():
+            whose = "everyone's" if event.everyone else "their"
+            return [f"{who(state, event.player, me)} made a view link, which shows {whose} clues."]
+        case e.ViewWithdrawn():
+            return [f"{name(state, event.player)}'s view link has ended."]
         case e.HostArrived():
             return ["The host is here."]
         case e.MatchStopped():
@@ -65,7 +71,7 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
         case e.MatchEnded():
             return _match_ended(event, state, me)
         case e.RematchOffered():
-            return [f"A rematch is on offer: {harmless(event.next)}."]
+            return [f"A rematch is on offer: {harmless(event.next)}."] if me else []
         case e.UnknownEvent():
             return []
         case _:

@@ -5,7 +5,7 @@ from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal import words
 from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.numbers import read_number
-from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.terminal.session import PlaySession, Question
 from hotcold_protocol.wire.vocabulary import Direction
 
 # Not "l" and "h": each is short for two words that mean opposite things.
@@ -16,6 +16,8 @@ _ANSWERS: dict[Direction, tuple[str, ...]] = {
 }
 _SYNONYMS = {"rematch": "again", "exit": "quit", "give up": "resign", "take over": "takeover"}
 _LONGEST_LINE = 200
+
+TYPED_TOO_LATE = "That round was over, so what you typed was not sent. It cost nothing."
 
 
 def read_action(session: PlaySession, line: str) -> tuple[Action, str] | None:
@@ -32,21 +34,38 @@ def read_action(session: PlaySession, line: str) -> tuple[Action, str] | None:
     return None
 
 
-async def run_line(session: PlaySession, line: str) -> None:
-    """Does what the line asks. If that cannot be done, says why."""
+async def run_line(session: PlaySession, line: str, round: int | None = None) -> None:
+    """Does what the line asks, or says why not. A guess is for the `round` in which it was
+    entered, if that is given."""
+    question, session.asked = session.question, None
+    said = harmless(line).lower()
     try:
         if len(line) > _LONGEST_LINE:
             raise ValueError(f"A line has at most {_LONGEST_LINE} characters.")
-        if named := read_action(session, line):
-            await named[0].run(session, named[1])
-        elif line.lstrip().startswith("/"):
-            raise ValueError("There is no such command: ? lists them.")
+        if question and said in ("y", "yes"):
+            await _act(session, question.line, confirmed=True)
+        elif question and said in ("n", "no", ""):
+            session.output.say("Nothing was changed.")
+        elif read_action(session, line) or said.startswith("/"):
+            await _act(session, line, confirmed=not session.options.interactive)
         elif session.state.settings.rules.reverse:
             await session.game.answer(_read_answer(line))
         else:
-            await _guess(session, read_number(line))
+            await _guess(session, read_number(line), round or len(session.state.rounds))
     except (Refusal, ValueError) as reason:
         session.output.say(harmless(str(reason)))
+
+
+async def _act(session: PlaySession, line: str, confirmed: bool) -> None:
+    named = read_action(session, line)
+    if named is None:
+        raise ValueError("There is no such command: ? lists them.")
+    action, argument = named
+    if not confirmed and (warning := action.warning(session, argument)):
+        session.asked = Question(f"{warning} (y/n)", line, session.phase)
+    else:
+        await action.run(session, argument)
+    session.changed.set()
 
 
 def _read_answer(line: str) -> Direction:
@@ -57,11 +76,22 @@ def _read_answer(line: str) -> Direction:
     raise ValueError("Answer too low, too high or correct.")
 
 
-async def _guess(session: PlaySession, value: int) -> None:
-    turn = session.game.turn
-    earlier = next((clue for clue in turn.clues if clue.value == value), None) if turn else None
-    if earlier:
+async def _guess(session: PlaySession, value: int, round: int) -> None:
+    game, turn = session.game, session.game.turn
+    clues = turn.clues if turn and turn.round == round else ()
+    if earlier := next((clue for clue in clues if clue.value == value), None):
         told = words.clue_text(session.state.settings, earlier)
         session.output.say(f"Already tried, so it is free: {told}")
+        return
+    # It stays on this list if the wait is cancelled or the server is lost, and is then reported.
+    session.unanswered.append(value)
+    try:
+        await game.guess(value, round)
+    except Refusal as refusal:
+        session.unanswered.remove(value)
+        played = game.state.round_numbered(round)
+        if refusal.code != "round_not_open" or not (played and played.started):
+            raise
+        session.output.say(f"{value:,} came too late for round {round}. It cost nothing.")
     else:
-        await session.game.guess(value)
+        session.unanswered.remove(value)

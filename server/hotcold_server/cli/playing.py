@@ -138,7 +138,7 @@ def play(
 
     async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
         if target:
-            return await joining.join(client, target, seat)
+            return await joining.join(client, target, seat, interface)
         if quick:
             notes = briefing.loopback_warning(client.server, own) if own else []
             return await joining.quick(client, skill, partial(interface.wants_bot, notes))
@@ -150,7 +150,14 @@ def play(
         unkept: list[str] = []
         async with server_or_own((target and target.server) or server, unkept.append) as (url, own):
             in_memory = own and (bool(unkept) or not _keeps_games())
-            options = PlayOptions(name, own, skill, in_memory=in_memory, warnings=tuple(unkept))
+            options = PlayOptions(
+                name,
+                own,
+                skill,
+                in_memory=in_memory,
+                warnings=tuple(unkept),
+                invitation=target.invitation if target else None,
+            )
             await launch.play(url, partial(enter, own), options, plain)
 
     _until_interrupted(session())

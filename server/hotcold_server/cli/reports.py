@@ -1,4 +1,4 @@
-"""The commands export, verify, review, stats and leaderboard."""
+"""The commands export, verify, review, matches, stats and leaderboard."""
 
 import re
 import shlex
@@ -10,7 +10,8 @@ from urllib.parse import urlencode
 
 import typer
 
-from hotcold_protocol.wire.commands import GetStats
+from hotcold_protocol.client.address import read_target
+from hotcold_protocol.wire.commands import GetStats, Leave
 from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
@@ -133,6 +134,44 @@ def review(
         say("\n\n".join(parts) + ("" if number == numbers[-1] else "\n"))
     if log.problem:
         raise Failure(log.problem)
+
+
+@app.command()
+def matches(
+    name: NameOption = None,
+    leave: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help="First give up your place in this match, for good."),
+    ] = None,
+    server: ServerOption = None,
+    json: JsonOption = False,
+) -> None:
+    """List your unfinished matches, and the way back to each."""
+    from hotcold_protocol.client import connect
+    from hotcold_protocol.terminal import open_matches
+    from hotcold_protocol.terminal.identity import load_token
+
+    try:
+        codes = [read_target(match).code for match in leave or ()]
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+    async def report() -> None:
+        async with (
+            server_or_own(server) as (url, _),
+            connect(url, name=name, token=load_token(url, name), patience=5) as client,
+        ):
+            for code in codes:
+                await client.request(Leave(code))
+            rows = await client.open_matches()
+            if json:
+                for row in rows:
+                    say_json(row)
+            else:
+                lines = open_matches.lines(rows, url, name, client.now())
+                say("\n".join(lines) or "You have no unfinished match on this server.")
+
+    run(report())
 
 
 @app.command()

@@ -11,7 +11,7 @@ from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.terminal import outcomes, transcript
-from hotcold_protocol.terminal.actions import find_player
+from hotcold_protocol.terminal.roster import find_player
 from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
 from hotcold_protocol.terminal.screen.notes import situation
@@ -160,7 +160,7 @@ def test_a_winner_who_has_not_taken_the_rematch_is_told_from_a_namesake_who_has(
     game.guess("ana", 37)
     rematch = Table(openings.rematch(game.state, "twin"))
     rematch.join(Player("twin", "Ana"))
-    assert outcomes.tally(rematch.state, game.state) == "Matches won: Ana (2) 1 · Ana 0"
+    assert outcomes.tally(rematch.state) == "Matches won: Ana (2) 1 · Ana 0"
 
 
 def series(players):

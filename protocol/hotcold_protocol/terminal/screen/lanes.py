@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from hotcold_protocol.analysis.wording import counted
@@ -35,6 +36,8 @@ def label(scene: Scene, player: str, width: int) -> Line:
     another player's name too, the seat's number is added."""
     state = scene.state
     mark, name = words.mark(state, player, scene.me), words.name(state, player)
+    if player in scene.away and player != scene.me:
+        mark = " (away)"
     room, style = width - len(mark), "strong" if player == scene.me else ""
     if width_of(text(name)) <= room or player not in state.seats:
         return clip(text(name, style), room) + text(mark, "faint")
@@ -83,12 +86,16 @@ def _status(scene: Scene, player: str, hunt: Hunt) -> Line:
     return text(counted(len(hunt.clues), "guess") if hunt.clues else "thinking", "faint")
 
 
+def headcount(hunts: Iterable[Hunt]) -> str:
+    counts = Counter(hunt.status for hunt in hunts)
+    out = counts["out"] + counts["resigned"]
+    return f"{counts['playing']} playing · {counts['found']} found" + f" · {out} out" * (out > 0)
+
+
 def lanes(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
     """Everyone but the viewer, in seating order, so that no lane jumps while it is read."""
     hunts = {player: hunt for player, hunt in round.hunts.items() if player != scene.me}
-    counts = Counter(hunt.status for hunt in hunts.values())
-    out = counts["out"] + counts["resigned"]
-    summary = f"{counts['playing']} playing · {counts['found']} found" + f" · {out} out" * (out > 0)
+    summary = headcount(hunts.values())
     lines, rows = [text(summary, "faint"), BLANK], max(height - 2, 1)
     if scene.me in round.hunts:
         heading = text(f"Rivals: {summary}", "faint")

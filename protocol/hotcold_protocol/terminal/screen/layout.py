@@ -1,13 +1,12 @@
 """Lays out the screen for the lobby, a countdown, an open round or its results."""
 
-from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Round
-from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal import briefing, outcomes, roster, words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.board import board, reverse_board
-from hotcold_protocol.terminal.screen.lanes import columns, label, lanes, name_width
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, paragraphs, text, wrap
+from hotcold_protocol.terminal.screen.lanes import columns, label, lanes
+from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, clip, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.results import results
 from hotcold_protocol.terminal.screen.scene import Scene
 
@@ -63,14 +62,19 @@ def seconds_to(scene: Scene, round: Round) -> int:
 def _room(scene: Scene, width: int) -> list[Line]:
     """Who is here, and the settings in words."""
     state = scene.state
-    names = name_width(scene, min(width - 6, 30) if len(state.seats) < 7 else 13)
+    names = min(width - 6, 30) if len(state.seats) + len(state.held) < 7 else 18
     cells = [
         text(f"{number:>2} ", "faint") + label(scene, player, names)
         for number, player in enumerate(state.seats, start=1)
     ]
-    taken = text(f"{len(cells)} of {counted(state.settings.seats, 'seat')} taken", "strong")
-    tally = outcomes.tally(state, scene.earlier)
-    head = [taken, *(wrap(tally, width) if tally else [])]
+    held = [row.name for row in roster.members(state) if row.seat == "held"]
+    cells += [
+        text("   ") + clip(text(name, "faint"), names - 7) + text(" (held)", "faint")
+        for name in held
+    ]
+    tally = outcomes.tally(state)
+    head = wrap(roster.summary(state, scene.room), width, "strong")
+    head += wrap(tally, width) if tally else []
     grid = columns(cells, max(1, width // (names + 6)), names + 6)
     return [*head, *grid, BLANK, *paragraphs(briefing.settings_lines(state), width, "faint")]
 

@@ -5,21 +5,22 @@ import time
 from contextlib import suppress
 from functools import partial
 from string import ascii_letters
-from typing import NamedTuple
 
 from hotcold_protocol.client import Disconnected
 from hotcold_protocol.rules.seating import why_no_seat
-from hotcold_protocol.rules.state import Match
+from hotcold_protocol.terminal import roster
 from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.screen import layout
+from hotcold_protocol.terminal.screen.desk import desk
+from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.notes import exit_lines, situation
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.session import PlaySession
-from hotcold_protocol.terminal.typed import run_line
+from hotcold_protocol.terminal.session import Phase, PlaySession
+from hotcold_protocol.terminal.typed import TYPED_TOO_LATE, run_line
 from hotcold_protocol.terminal.waiting import first_of
 
 _NOTE_SECONDS = 6
@@ -27,24 +28,16 @@ _SLOW_SECONDS = 0.4
 _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
 
 
-class _Phase(NamedTuple):
-    match: str
-    round: int
-    open: bool
-
-
-def _phase(state: Match) -> _Phase:
-    return _Phase(state.code, len(state.rounds), bool(state.round and state.round.open))
-
-
 class FullScreen:
     _session: PlaySession
+    _phase: Phase
 
     def __init__(self) -> None:
         self._window = Window(self._frame)
         self._note, self._noted_at = "", 0.0
         self._page: tuple[str, list[str]] | None = None
-        self._entered: asyncio.Queue[str] = asyncio.Queue()
+        self._entered: asyncio.Queue[tuple[str, int]] = asyncio.Queue()
+        self._repeats, self._late = Repeats(), LateNumber()
         self._pending: dict[asyncio.Task[None], float] = {}
         self._check_due = asyncio.Event()
 
@@ -80,7 +73,7 @@ class FullScreen:
         return wanted.is_set()
 
     async def run(self, session: PlaySession) -> None:
-        self._session = session
+        self._session, self._phase = session, session.phase
         self._bind_keys()
         loops = (
             session.follow(),
@@ -92,20 +85,24 @@ class FullScreen:
         write(*exit_lines(session))
 
     async def _redraw_on_change(self) -> None:
-        session, window = self._session, self._window
-        was = _phase(session.state)
+        session = self._session
         while not session.over:
             session.changed.clear()
-            if was != (now := _phase(session.state)):
-                # Half a number is of no use once its round is over.
-                if was.open and not window.typing.text.startswith("/"):
-                    window.typing.reset()
-                if now.open or now.match != was.match:
-                    self._page = None
-                was, window.scroll = now, 0
-            window.redraw()
+            self._enter_phase()
+            self._window.redraw()
             self._check_due.set()
             await session.changed.wait()
+
+    def _enter_phase(self) -> None:
+        """Clears what belonged to the last phase of the match, if it has changed."""
+        was, now = self._phase, self._session.phase
+        if was == now:
+            return
+        if was.open:
+            self._drop_number()
+        if now.open or now.match != was.match:
+            self._page = None
+        self._phase, self._window.scroll = now, 0
 
     async def _verify_and_count(self) -> None:
         """Verifies a round and fetches the records. Both wait for the server, so they have a
@@ -115,24 +112,24 @@ class FullScreen:
             self._check_due.clear()
             await session.verify()
             await session.count_records()
-            if session.options.watching and session.state.next:
+            if session.options.watching and session.wall_moved:
                 await run_line(session, "/again")
 
     async def _run_entered_lines(self) -> None:
         """Each line is its own task, so that a guess waiting for the server holds up no key."""
         try:
             while True:
-                task = asyncio.create_task(self._run_line(await self._entered.get()))
+                task = asyncio.create_task(self._run_line(*await self._entered.get()))
                 self._pending[task] = time.monotonic()
                 task.add_done_callback(self._pending.pop)
         finally:
             for task in self._pending:
                 task.cancel()
 
-    async def _run_line(self, line: str) -> None:
+    async def _run_line(self, line: str, round: int) -> None:
         # `PlaySession.follow` raises the same error, and that one is reported.
         with suppress(Disconnected):
-            await run_line(self._session, line)
+            await run_line(self._session, line, round)
 
     def _bind_keys(self) -> None:
         window, session = self._window, self._session
@@ -143,19 +140,41 @@ class FullScreen:
         def by_key() -> bool:
             return not commanding() and session.game.turn is None
 
+        def pressed_twice(key: str) -> bool:
+            return not commanding() and self._repeats.would_repeat(key, time.monotonic())
+
         def answering() -> bool:
             busy = window.typing.text or self._page or self._guessing()
             return session.game.turn is not None and not busy
 
         window.bind("enter c-j", self._submit)
         for letter in ascii_letters:
-            window.bind(letter, partial(self._press, letter.lower()), by_key)
+            press = partial(self._press, letter.lower())
+            window.bind(letter, press, by_key)
+            # The first press may have begun a game, and the second must not be typed into it.
+            window.bind(letter, press, partial(pressed_twice, letter.lower()))
         window.bind("?", partial(self._enter, "/help"), lambda: not commanding())
-        for key, answer in _ANSWER_KEYS.items():
-            window.bind(key, partial(self._enter, answer), answering)
+        for key in _ANSWER_KEYS:
+            window.bind(key, partial(self._answer, key), answering)
         window.bind("escape", window.typing.reset)
         window.bind("escape ? q", self._close_page, lambda: self._page and not commanding())
         window.bind("enter", self._close_page, lambda: self._page and not window.typing.text)
+        for keys, answer in (("y Y", "yes"), ("n N escape", "no")):
+            window.bind(
+                keys, partial(self._enter, answer), lambda: session.question and not commanding()
+            )
+        window.typing.on_text_insert += lambda _: self._typed()
+
+    def _typed(self) -> None:
+        if self._session.between_rounds or self._late.going_on(time.monotonic()):
+            self._drop_number()
+
+    def _drop_number(self) -> None:
+        """Digits that were typed for one round are never spent on the next."""
+        typing = self._window.typing
+        if typing.text and not typing.text.startswith("/"):
+            typing.reset()
+            self._late.digit_dropped(time.monotonic())
 
     def _guessing(self) -> bool:
         turn = self._session.game.turn
@@ -164,22 +183,32 @@ class FullScreen:
     def _offered(self) -> list[Action]:
         return [action for action in ACTIONS if action.key and action.offered(self._session)]
 
+    def _answer(self, key: str) -> None:
+        if not self._repeats.press(key, time.monotonic()):
+            self._enter(_ANSWER_KEYS[key])
+
     def _press(self, key: str) -> None:
+        if self._repeats.press(key, time.monotonic()):
+            return
         for action in self._offered():
             if action.key == key:
                 self._enter(f"/{action.word}")
 
     def _submit(self) -> None:
-        line = self._window.typing.text
-        if self._session.counting_down and not line.startswith("/"):
-            return
-        self._window.typing.reset()
-        if line or self._guessing():
-            self._enter(line)
+        self._enter_phase()
+        line, now = self._window.typing.text, time.monotonic()
+        repeat = self._repeats.press("enter", now)
+        if self._late.going_on(now) and not line:
+            self._late.finish()
+            self.say(TYPED_TOO_LATE)
+        elif line.startswith("/") or not self._session.counting_down:
+            self._window.typing.reset()
+            if line or (self._guessing() and not repeat):
+                self._enter(line)
 
     def _enter(self, line: str) -> None:
         self._note, self._page = "", None
-        self._entered.put_nowait(line)
+        self._entered.put_nowait((line, self._session.phase.round))
 
     def _close_page(self) -> None:
         self._page, self._window.scroll = None, 0
@@ -189,30 +218,41 @@ class FullScreen:
         inviting = not session.options.watching and why_no_seat(session.state) is None
         invitation = tuple(session.invitation) if inviting else ()
         now, records = session.client.now(), tuple(session.records)
-        scene = Scene(
-            session.state, session.me, now, session.check, records, invitation, session.earlier
-        )
+        state, room = session.state, session.room
+        away = roster.disconnected(state, room)
+        scene = Scene(state, session.me, now, session.check, records, invitation, room, away)
         note = self._note_lines(scene, width)[: height - 1]
         if self._page:
             title, lines = self._page
             body = [text(title, "strong accent"), *paragraphs(lines, width)]
             keys = [("↑↓", "scroll"), ("Esc", "back")]
         else:
-            body, keys = layout.body(scene, width, height + 1 - len(note)), self._keys()
+            draw = desk if session.at_desk and not session.game.turn else layout.body
+            body, keys = draw(scene, width, height + 1 - len(note)), self._keys()
         online = text("● online", "good")
         if not session.client.online:
             online = text("○ reconnecting", "strong boiling")
+        elif self._stalled():
+            online = text("○ no answer", "strong warm")
         prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
         status = layout.clock(scene) + online
         return Frame(layout.title(scene), status, body, note, keys, prompt)
 
     def _note_lines(self, scene: Scene, width: int) -> list[Line]:
+        session = self._session
+        if session.question:
+            return wrap(session.question.text, width, "strong boiling")
         if self._note and time.monotonic() < self._noted_at + _NOTE_SECONDS:
             return wrap(self._note, width, "strong warm")
-        waited = time.monotonic() - min(self._pending.values(), default=time.monotonic())
-        if waited > _SLOW_SECONDS and self._session.client.online:
+        if self._stalled() and session.unanswered:
+            waiting = "; ".join(f"{value:,}" for value in session.unanswered)
+            return wrap(f"Waiting for the server to take {waiting}…", width, "warm")
+        if self._stalled() and session.client.online:
             return wrap("Waiting for the server…", width, "faint")
-        return wrap(situation(self._session, scene), width, "accent")
+        return wrap(situation(session, scene), width, "accent")
+
+    def _stalled(self) -> bool:
+        return any(time.monotonic() > began + _SLOW_SECONDS for began in self._pending.values())
 
     def _keys(self) -> list[tuple[str, str]]:
         always = [("?", "help"), ("Ctrl-C", "quit")]

@@ -1,46 +1,38 @@
 """The line that says what the match is waiting for, and the lines printed on quitting."""
 
 from hotcold_protocol.client.address import match_link
-from hotcold_protocol.rules.seating import why_no_seat
-from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, words
 from hotcold_protocol.terminal.actions import may_take_over
 from hotcold_protocol.terminal.screen.layout import seconds_to
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.terminal.whereabouts import room_news
 
 
 def situation(session: PlaySession, scene: Scene) -> str:
     state, round, me = scene.state, scene.state.round, session.me
     if not session.client.online:
         return "Connection lost. What you enter is sent when it is back."
-    if state.call:
-        caller, left = (
-            words.name(state, state.call.player),
-            words.clock(state.call.until - scene.now),
-        )
-        if state.host == me:
-            return f"Still there? Type /takeover within {left}, or {caller} becomes host."
-        return f"{caller} called the host, and takes over in {left}."
-    if me in state.departures and state.departures[me].removed:
-        return "The host removed you. You can still watch."
+    if state.call and state.host != me:
+        caller, left = words.name(state, state.call.player), state.call.until - scene.now
+        return f"{caller} called the host, and takes over in {words.clock(left)}."
     if state.ended:
-        if session.options.watching:
-            return "The match is over. If there is a rematch, this screen follows it."
-        if session.played_once and state.seated(me):
-            return "This number is played only once. Press r for an ordinary game."
-        return "A rematch is waiting: press r." if state.next else ""
+        return _after_the_end(session)
+    if state.removed(me):
+        return "The host removed you. You can still watch."
     if round and session.counting_down:
         return f"Round {round.number} starts in {seconds_to(scene, round)}…"
     if session.may_start:
         return "Press s to start" + (" the next round." if round else " with those who are here.")
     if may_take_over(session) and not session.game.turn:
-        return "Has the host gone? Press t to take over."
-    if round is None and _others_may_follow(state):
-        start = ", and for the host to start" * state.settings.manual_start
-        return f"Waiting for the others to take the rematch{start}."
+        own = state.creator == me
+        return (
+            "Press t to take your room back." if own else "Has the host gone? Press t to take over."
+        )
+    if not (session.seated or session.hosting or session.options.watching) and session.room:
+        return session.room.you.why_not or "A seat is free: press j to take it."
     if round is None or not round.open:
-        return "Waiting for the host to start." if state.host else ""
+        return _waiting_for(scene)
     if not session.seated or session.game.turn:
         return ""
     if me not in round.hunts:
@@ -49,10 +41,25 @@ def situation(session: PlaySession, scene: Scene) -> str:
     return f"{done} Waiting for the others."
 
 
-def _others_may_follow(state: Match) -> bool:
-    """Whether this is a rematch with a seat for somebody from the last match who has not come."""
-    missing = any(not state.ever_seated(row.player) for row in state.created.tally)
-    return missing and not state.locked and why_no_seat(state) is None
+def _after_the_end(session: PlaySession) -> str:
+    if session.played_once and session.state.seated(session.me):
+        return "This number is played only once. Press r for an ordinary game."
+    if news := room_news(session, "press r"):
+        return news
+    following = "The match is over. When the host goes on to a rematch, this screen follows."
+    return following if session.options.watching else ""
+
+
+def _waiting_for(scene: Scene) -> str:
+    state = scene.state
+    if state.round is None and state.held:
+        # A full room starts by itself, unless its host starts each round.
+        by_hand = state.host and (state.settings.manual_start or state.free_seats > 0)
+        start = ", and for the host to start" if by_hand else ""
+        return f"Waiting for the others to take the rematch{start}."
+    if state.host in scene.away:
+        return "Waiting for the host, who is not connected."
+    return "Waiting for the host to start." if state.host else ""
 
 
 def exit_lines(session: PlaySession) -> list[str]:

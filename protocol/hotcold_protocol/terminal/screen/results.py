@@ -14,7 +14,7 @@ _NARROWEST_PLACE = 18
 
 def results(scene: Scene, ended: RoundEnded, width: int, height: int) -> list[Line]:
     state, width = scene.state, min(width, _WIDEST)
-    notes = [outcomes.tally(state, scene.earlier), *scene.records[:1]]
+    notes = [outcomes.tally(state), *scene.records[:1]]
     if state.created.kind in briefing.KINDS:
         notes.append(briefing.KINDS[state.created.kind])
     top = _spaced(_headline(scene, ended, width), paragraphs(list(filter(None, notes)), width))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.screen.lines import Line
+from hotcold_protocol.wire.rooms import Room
 
 
 class Scene(NamedTuple):
-    """A match as one viewer has it, at one time. `me` is None in a replay, and `earlier` is the
-    match that this one is a rematch of, if the viewer came from it."""
+    """A match as one viewer has it, at one time. `me` and `room` are None in a replay. `away`
+    are those who are not connected."""
 
     state: Match
     me: str | None
@@ -17,7 +18,8 @@ class Scene(NamedTuple):
     check: Verification | None = None
     records: tuple[str, ...] = ()
     invitation: tuple[str, ...] = ()
-    earlier: Match | None = None
+    room: Room | None = None
+    away: frozenset[str] = frozenset()
 
 
 class Frame(NamedTuple):
