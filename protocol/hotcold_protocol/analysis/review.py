@@ -3,18 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from hotcold_protocol.analysis.costs import MISS
 from hotcold_protocol.analysis.position import Position, told_by
-from hotcold_protocol.analysis.solver import BREADTH, Solver
-from hotcold_protocol.analysis.verdicts import judge, ruling
+from hotcold_protocol.analysis.solver import BREADTH, Solver, opened
+from hotcold_protocol.analysis.verdicts import MISS_LOSS, judge, ruling
 from hotcold_protocol.rules.clues import hint
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.rules.modes import counts
+from hotcold_protocol.rules.modes import MOST_GUESSES, counts
 from hotcold_protocol.rules.ranges import holds, middle
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.events import AnyEvent, Clue
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import GuessReview, PlayerReview, Review
-from hotcold_protocol.wire.vocabulary import Ranges, Settings
+from hotcold_protocol.wire.vocabulary import Ranges
 
 CANDIDATES = 8_000
 """The guesses that the heuristic weighs in one review, shared evenly among those that it judges."""
@@ -29,24 +33,33 @@ _HEURISTIC = (
 
 def review(events: Sequence[AnyEvent], round: int) -> Review:
     """Judges a round of a log as some viewer was sent it. Refuses one whose secret is not there."""
-    state = fold(events)
+    return review_of(fold(events), round)
+
+
+def review_of(state: Match, round: int, share: int = 1) -> Review:
+    """The same from a folded log. The heuristic's effort is cut to one `share` of so many."""
     settings = state.settings
     # The log has been through `view` already, so the time can no longer seal anything.
     played, secret = revealed_round(state, round, None, state.created.sealed_until or 0)
     assert played.ended
     guesses = sum(len(hunt.clues) for hunt in played.hunts.values())
-    breadth = min(max(CANDIDATES // (guesses or 1), NARROWEST), BREADTH)
-    solver = Solver(settings, breadth=breadth)
-    spread = solver.spread(Position(settings))
+    breadth = min(max(CANDIDATES // (guesses * share or 1), NARROWEST), BREADTH)
+    solver, spread = opened(settings, breadth)
 
     ranks = {result.player: result.rank for result in played.ended.results}
-    players, estimated = [], 0
+    players, positions, estimated = [], [], 0
     for player in sorted(played.hunts, key=lambda player: ranks.get(player, 0)):
         hunt = played.hunts[player]
-        judged, inexact = _follow(settings, secret, hunt.clues, solver)
+        positions.append(Position(settings))
+        judged, inexact = _follow(positions[-1], secret, hunt.clues, solver)
         estimated += inexact
         name, found = state.label(player), hunt.status == "found"
         players.append(PlayerReview(player, name, found, judged, _accuracy(judged)))
+    # Last, so that it takes none of the solver's steps from a verdict.
+    players = [
+        player if player.found else replace(player, short=still_needed(solver, position))
+        for player, position in zip(players, positions, strict=True)
+    ]
 
     method = _HEURISTIC.format(estimated=estimated, all=guesses, breadth=breadth)
     found_by_best = sum(times for _, times in spread)
@@ -63,11 +76,18 @@ def review(events: Sequence[AnyEvent], round: int) -> Review:
     )
 
 
+def still_needed(solver: Solver, position: Position) -> float:
+    """The guesses that best play takes from here, on average. One who is out may guess on."""
+    position.left = position.left or MOST_GUESSES
+    missed, guesses = divmod(solver.advise(position).cost, MISS)
+    return round((guesses + MISS_LOSS * missed) / position.size, 3)
+
+
 def _follow(
-    settings: Settings, secret: int, clues: Sequence[Clue], solver: Solver
+    position: Position, secret: int, clues: Sequence[Clue], solver: Solver
 ) -> tuple[tuple[GuessReview, ...], int]:
-    """One player's guesses, judged, and how many of them by the heuristic."""
-    position = Position(settings)
+    """One player's guesses, judged, and how many of them by the heuristic. Moves `position` on."""
+    settings = position.settings
     after_each: list[Ranges] = []
     judged, estimated = [], 0
     for clue in clues:

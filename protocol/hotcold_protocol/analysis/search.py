@@ -7,6 +7,7 @@ and can take only so many steps, which bounds both its time and its memory.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import NamedTuple, get_args
 
 from hotcold_protocol.analysis.costs import MISS, least_cost
@@ -66,6 +67,12 @@ class Search:
             max(_ways(changes, start, length, reach) for start in _indices(changes >> 1))
             for length in range(1, self._size + 1)
         ]
+
+    def fork(self) -> "Search":
+        """A search that knows what this one has solved, and goes on by itself."""
+        fork = copy(self)
+        fork._plans, fork._floors = self._plans.copy(), self._floors.copy()
+        return fork
 
     def best(self, position: Position) -> tuple[int, int]:
         """The best guess, and the cost of best play from here."""

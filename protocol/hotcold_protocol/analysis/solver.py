@@ -1,13 +1,16 @@
 """The best guess: the one that needs the fewest guesses on average, over every secret that fits.
 
 Which positions are solved exactly follows from their size and from a count of steps. Every
-`Solver` starts with nothing solved, so the same questions get the same answers on any machine.
+`Solver` starts from the same point, so the same questions get the same answers on any machine.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from hotcold_protocol.analysis.costs import halving_spread
 from hotcold_protocol.analysis.heuristic import estimate, likely_best, likely_equals
@@ -79,9 +82,48 @@ class Solver:
                 return search.spread(position)
         return ()
 
+    def fork(self, breadth: int, steps: int) -> "Solver":
+        """A solver that knows what this one has solved, and has at most `steps` of those left."""
+        fork = copy(self)
+        fork._breadth = breadth
+        if self._search:
+            fork._search = self._search.fork()
+            fork._search.steps = min(self._search.steps, steps)
+        return fork
+
     def _search_for(self, position: Position) -> Search | None:
         small = self._whole or position.size <= MOST_WITHOUT_DIRECTION
         return self._search if small and position.size > 2 else None
+
+
+class Opened(NamedTuple):
+    """A solver that has been through the position before any guess, and best play's `spread`."""
+
+    solver: Solver
+    spread: Spread
+
+
+def opened(settings: Settings, breadth: int = BREADTH, steps: int = STEPS) -> Opened:
+    """That position costs far more than any later one, so it is solved once for each game."""
+    game = replace(
+        _ANY_MATCH,
+        mode=settings.mode,
+        low=settings.low,
+        high=settings.high,
+        challenge=settings.challenge,
+        mode_rules=settings.rules,
+    )
+    solver, spread = _opened(game)
+    return Opened(solver.fork(breadth, steps), spread)
+
+
+_ANY_MATCH = Settings("", 0, 0, False, False, 1, 1, "duel", "progress", "progress", False, 0, 0)
+
+
+@lru_cache(maxsize=16)
+def _opened(game: Settings) -> Opened:
+    solver = Solver(game)
+    return Opened(solver, solver.spread(Position(game)))
 
 
 def best_guess(settings: Settings, clues: Sequence[Clue]) -> int:

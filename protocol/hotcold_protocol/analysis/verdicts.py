@@ -64,6 +64,7 @@ def judge(
         100 if verdict == "best" else min(max(round(100 * (1 - loss)), 0), 99),
         luck,
         f"{choice}{_outcome(clue, luck, before, after)}.",
+        0 if verdict == "best" else round(max(loss, 0), 3),
     )
 
 

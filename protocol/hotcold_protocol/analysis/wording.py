@@ -25,3 +25,9 @@ def mention(player: str) -> str:
 def named(sentence: str, name_of: Callable[[str], str]) -> str:
     """The sentence with a name for each mention."""
     return re.sub(r"\{([\w-]+)\}", lambda found: name_of(found[1]), sentence)
+
+
+def seconds(milliseconds: int) -> str:
+    """To a tenth, or as finely as it takes to show a close finish."""
+    places = 1 if milliseconds >= 100 else 2 if milliseconds >= 10 else 3
+    return f"{milliseconds / 1000:,.{places}f} s"
