@@ -18,7 +18,7 @@ from tests.support.processes import HOTCOLD, ServerProcess
 SUITE = [
     "tests/server/store",
     "tests/server/admin",
-    "tests/server/records",
+    "tests/server/projections",
     "tests/faults/test_reshard.py",
 ]
 

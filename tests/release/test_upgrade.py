@@ -58,6 +58,8 @@ def past(released, tmp_path_factory):
         await features.counted(ana, finished)
         paths = [f"/api/players/{ana.player}", "/api/leaderboard"]
         answers = {path: get(ana.server, path) for path in paths}
+        # A sentence for people, which says what counts from now on.
+        del answers["/api/leaderboard"][0]["method"]
 
         race = await ana.create(**ENDLESS)
         await (await ben.join(race.code)).guess(2)
