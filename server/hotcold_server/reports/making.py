@@ -29,7 +29,11 @@ class RoundReview(Struct, frozen=True):
     round: int
 
 
-Wanted = Export | Table | RoundReview
+class MatchSummary(Struct, frozen=True):
+    pass
+
+
+Wanted = Export | Table | RoundReview | MatchSummary
 
 
 class Report(NamedTuple):
@@ -57,7 +61,9 @@ def make_report(
         content = _content(events, state, wanted, viewer, now)
     except Refusal as refusal:
         return Report(refusal.with_traceback(None), False, good_until)
-    final = type(wanted) is RoundReview or (type(wanted) is Table and state.ended is not None)
+    final = type(wanted) in (RoundReview, MatchSummary) or (
+        type(wanted) is Table and state.ended is not None
+    )
     return Report(content, final, good_until)
 
 
@@ -79,5 +85,9 @@ def _content(
             assert round.ended
             seen = view_log(events[: round.ended.seq], viewer, state, now)
             return encode(review(seen, wanted.round))
+        case MatchSummary():
+            from hotcold_protocol.analysis.summary import summary
+
+            return encode(summary(view_log(events, viewer, state, now)))
         case _:
             assert_never(wanted)

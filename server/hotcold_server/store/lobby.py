@@ -19,7 +19,12 @@ PAIRING_MS = 10 * 60 * 1000
 _OPENING_MS = 10_000
 """A match that was admitted this recently may not have its stream yet."""
 _ADMIT, _PAIR = Script("admit"), Script("pair")
-_PAIR_KEYS = [keys.key(keys.LOBBY, name) for name in ("waiting", "pairings", "paired_at")]
+
+
+def _pair_keys(rush: bool) -> list[str]:
+    """Those who want a Rush wait in a queue of their own."""
+    waiting = "waiting_rush" if rush else "waiting"
+    return [keys.key(keys.LOBBY, name) for name in (waiting, "pairings", "paired_at")]
 
 
 class _Seeking(Struct, omit_defaults=True):
@@ -32,25 +37,36 @@ class _Seeking(Struct, omit_defaults=True):
     spent: str = ""
     with_bot: BotLevel | None = None
     stop: bool = False
+    listed: bool = False
 
 
 class Lobby:
     def __init__(self, shards: Shards) -> None:
         self._shards = shards
 
-    async def pair(self, player: str, now: int, spent: str, bot: BotLevel | None) -> str | None:
-        """The player's pairing, as `TICKET` or `TICKET:BOT`, or None while they wait.
+    async def pair(
+        self,
+        player: str,
+        now: int,
+        spent: str,
+        bot: BotLevel | None,
+        rush: bool = False,
+        listed: bool = False,
+    ) -> str | None:
+        """The player's pairing, as `TICKET[+rush][+listed][:BOT]`, or None while they wait.
 
         `spent` is a pairing whose match is over for this player, and is not to be given again.
         """
-        ticket = secrets.token_hex(16)
-        seeking = _Seeking(player, ticket, now, WAITER_LEASE_MS, PAIRING_MS, spent, bot)
-        pairing = await self._shards.ask(keys.LOBBY, _PAIR(_PAIR_KEYS, encode(seeking)))
+        ticket = secrets.token_hex(16) + "+rush" * rush
+        seeking = _Seeking(
+            player, ticket, now, WAITER_LEASE_MS, PAIRING_MS, spent, bot, listed=listed
+        )
+        pairing = await self._shards.ask(keys.LOBBY, _PAIR(_pair_keys(rush), encode(seeking)))
         return pairing.decode() if pairing else None
 
-    async def stop_waiting(self, player: str, now: int) -> None:
+    async def stop_waiting(self, player: str, now: int, rush: bool = False) -> None:
         seeking = _Seeking(player, "", now, WAITER_LEASE_MS, PAIRING_MS, stop=True)
-        await self._shards.ask(keys.LOBBY, _PAIR(_PAIR_KEYS, encode(seeking)))
+        await self._shards.ask(keys.LOBBY, _PAIR(_pair_keys(rush), encode(seeking)))
 
     async def daily_secret(self, day: int, proposed: int) -> int:
         """The day's number: the first that any node proposed."""

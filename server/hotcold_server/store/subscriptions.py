@@ -8,6 +8,7 @@ import asyncio
 import secrets
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
@@ -48,6 +49,8 @@ class Subscriptions:
         """Marks what this node publishes, so that it can pass over its own appends."""
         self.confirmed: set[str] = set()
         """The keys of the streams whose subscriptions Redis has confirmed."""
+        self.on_notice: Callable[[str, bytes], None] = lambda code, notice: None
+        """Takes what another node says about a subscribed match, outside its log."""
         self._shards = shards
         self._tasks = tasks
         self._subscribers: dict[str, Subscriber] = {}
@@ -74,7 +77,13 @@ class Subscriptions:
         for address, tag in self._shards.addresses.items():
             if address not in self._listeners or self._listeners[address].task.done():
                 listener = self._listeners[address] = _Listener(
-                    self._shards, address, tag, self._tasks, self.node, self.confirmed
+                    self._shards,
+                    address,
+                    tag,
+                    self._tasks,
+                    self.node,
+                    self.confirmed,
+                    self.on_notice,
                 )
                 for subscriber in self._subscribers.values():
                     if self._owners[subscriber.stream.partition] == address:
@@ -97,9 +106,10 @@ class _Listener:
         tasks: Tasks,
         node: str,
         confirmed: set[str],
+        on_notice: Callable[[str, bytes], None],
     ) -> None:
         self._shards, self._address, self._tag = shards, address, tag
-        self._node, self._confirmed = node, confirmed
+        self._node, self._confirmed, self._on_notice = node, confirmed, on_notice
         self._subscribers: dict[str, Subscriber] = {}
         self._probe_channel = keys.key(tag, "probe", secrets.token_hex(8))
         self._probe_subscribed, self._probe_heard = asyncio.Event(), asyncio.Event()
@@ -217,5 +227,8 @@ class _Listener:
             case [after, version, node]:
                 if node != self._node:
                     subscriber.on_published(Published(after, version, payloads))
+            case ["notice", node]:
+                if node != self._node:
+                    self._on_notice(subscriber.stream.code, b"".join(payloads))
             case _:
                 subscriber.refresh()

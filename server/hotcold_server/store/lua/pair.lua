@@ -1,7 +1,7 @@
 -- Pairs a player for a quick match. At most one player is ever waiting, because the second is
 -- paired at once. The wait is a lease that the waiter's node renews by calling this again.
 --
--- KEYS[1]  who is waiting
+-- KEYS[1]  who is waiting, with `+listed` if they allow their match to be public
 -- KEYS[2]  a hash of each player's latest pairing
 -- KEYS[3]  when each of those was made, so that old ones can be dropped
 -- ARGV[1]  a JSON object with the fields of `_Seeking` in lobby.py
@@ -18,7 +18,8 @@ end
 
 -- Gives the player's pairing, and whether an earlier one of theirs is to be dropped.
 local function seek()
-  local waiter = redis.call("GET", waiting)
+  local waiter, waiter_allows = string.match(redis.call("GET", waiting) or "", "^([^+]+)(.*)$")
+  local allows = seeking.listed and "+listed" or ""
   local current = redis.call("HGET", pairings, seeking.player)
   local since = tonumber(redis.call("ZSCORE", paired_at, seeking.player) or "0")
 
@@ -34,12 +35,13 @@ local function seek()
 
   local rival = waiter ~= seeking.player and waiter
   if not rival and not seeking.with_bot then
-    redis.call("SET", waiting, seeking.player, "PX", seeking.lease_ms)
+    redis.call("SET", waiting, seeking.player .. allows, "PX", seeking.lease_ms)
     return false, true
   end
 
   -- A person who is waiting is better than the bot that was asked for.
-  local pairing = rival and seeking.ticket or seeking.ticket .. ":" .. seeking.with_bot
+  local ticket = seeking.ticket .. ((not rival or waiter_allows == allows) and allows or "")
+  local pairing = rival and ticket or ticket .. ":" .. seeking.with_bot
   pair(seeking.player, pairing)
   if rival then
     pair(rival, pairing)
