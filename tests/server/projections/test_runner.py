@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from hotcold_server.projections import runner
-from hotcold_server.store import journal, keys
 from hotcold_protocol.rules import openings
 from hotcold_protocol.wire.commands import Create
+from hotcold_server.projections import runner
+from hotcold_server.store import journal, keys
 from tests.support.games import Table, person
 from tests.support.nodes import eventually
 

@@ -1,0 +1,86 @@
+"""What follows by itself: the start, pairings, byes, walkovers, tables, and the end.
+
+No command does any of this. It runs before and after each, so a tournament needs no organiser,
+and a withdrawal or a ruling at any point is carried on from in the same way as a result.
+"""
+
+from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.tournaments import standings
+from hotcold_protocol.rules.tournaments.draft import Draft
+from hotcold_protocol.rules.tournaments.state import Pairing, Tournament
+from hotcold_protocol.rules.tournaments.systems import system_of
+from hotcold_protocol.rules.tournaments.systems.ladder import CHALLENGE_MS
+from hotcold_protocol.wire.tournaments.events import PairingDecided, TableCalled, TournamentStarted
+from hotcold_protocol.wire.tournaments.vocabulary import How
+
+IDLE_DAYS = 30
+LADDER_IDLE_DAYS = 365
+
+
+def advance(draft: Draft) -> None:
+    if not draft.state.ended and draft.now >= _idle_at(draft.state):
+        standings.end(draft, "abandoned")
+    if draft.state.ended:
+        return
+    if _ready_to_start(draft.state):
+        start(draft, by_organiser=False)
+    if not draft.state.started:
+        return
+    system, seq = system_of(draft.state), None
+    # A bye or a walkover decides a pairing, which may let the next one be made.
+    while seq != draft.state.seq:
+        seq = draft.state.seq
+        system.pair(draft)
+        _call_tables(draft)
+    if system.is_complete(draft.state):
+        standings.end(draft, "completed")
+
+
+def next_deadline(state: Tournament) -> int | None:
+    """When time alone next ends a challenge, or the tournament."""
+    if state.ended:
+        return None
+    return min([_idle_at(state), *(made.at + CHALLENGE_MS for made in state.challenges.values())])
+
+
+def start(draft: Draft, by_organiser: bool) -> None:
+    hat = draft.state.remaining
+    seeds = tuple(hat.pop(draft.draw(len(hat))) for _ in range(len(hat)))
+    draft.add(TournamentStarted(*draft.stamp(), seeds, by_organiser))
+
+
+def decide_pairing(draft: Draft, pairing: Pairing, how: How, winner: str | None) -> None:
+    state = draft.state
+    lost_by_both = winner is None and how not in ("played", "award")
+    ratings = () if lost_by_both else system_of(state).rate(state, pairing, winner)
+    draft.add(PairingDecided(*draft.stamp(), pairing.number, how, winner, ratings))
+
+
+def _call_tables(draft: Draft) -> None:
+    """Takes the pairings in order, so that each player's are played one at a time, and in turn."""
+    state = draft.state
+    undecided = state.undecided
+    busy = {player for one in undecided if state.at_table(one) for player in one.players}
+    for pairing in undecided:
+        here = [player for player in pairing.players if state.remains(player)]
+        playing, free = state.at_table(pairing), busy.isdisjoint(here)
+        if len(pairing.players) < 2:
+            decide_pairing(draft, pairing, "bye", next(iter(pairing.players), None))
+        elif len(here) < 2 and (playing or free):
+            # Not before it is the rival's turn for it: whoever has withdrawn may yet return.
+            decide_pairing(draft, pairing, "walkover", next(iter(here), None))
+        elif free:
+            draft.add(TableCalled(*draft.stamp(), draft.state.tables_called + 1, pairing.number))
+        busy.update(here)
+
+
+def _ready_to_start(state: Tournament) -> bool:
+    wanted = state.settings.entrants
+    if state.started or wanted is None:
+        return not state.started and state.settings.system == "ladder"
+    return len(state.remaining) >= wanted
+
+
+def _idle_at(state: Tournament) -> int:
+    days = LADDER_IDLE_DAYS if state.settings.system == "ladder" else IDLE_DAYS
+    return state.at + days * DAY_MS

@@ -1,0 +1,119 @@
+"""What the organiser may do. Each act is an event, and none can help an organiser who plays."""
+
+from typing import Literal
+
+from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.tournaments import advance, standings
+from hotcold_protocol.rules.tournaments.draft import Draft
+from hotcold_protocol.rules.tournaments.entering import (
+    check_event_budget,
+    require_entrant,
+    require_unended,
+)
+from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
+from hotcold_protocol.rules.tournaments.systems import system_of
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.tournaments import events as e
+
+MOST_TABLES = 10
+"""For one pairing. Past this it can still be awarded."""
+
+
+def start(draft: Draft) -> None:
+    state, system = draft.state, system_of(draft.state)
+    if state.started:
+        return
+    require_unended(state)
+    if len(state.remaining) < system.fewest:
+        raise Refusal(
+            "not_allowed",
+            f"It takes {system.fewest} entrants to start, and there are {len(state.remaining)}.",
+        )
+    advance.start(draft, by_organiser=True)
+
+
+def end(draft: Draft) -> None:
+    if not draft.state.ended:
+        standings.end(draft, "stopped")
+
+
+def remove(draft: Draft, player: str) -> None:
+    state = draft.state
+    if require_entrant(state, player).withdrawn == "removed":
+        return
+    require_unended(state)
+    if player == state.organiser:
+        raise Refusal("not_allowed", "An organiser cannot remove themselves: withdraw instead.")
+    own = state.current_pairing(state.organiser) if state.remains(state.organiser) else None
+    if own and player in own.players:
+        raise Refusal("not_allowed", "You cannot remove your own opponent. Play the table first.")
+    draft.add(e.PlayerWithdrew(*draft.stamp(), player, "removed"))
+
+
+def award(draft: Draft, code: str, winner: str | None) -> None:
+    state = draft.state
+    table = _table_with(state, code)
+    pairing = state.pairings.get(table.pairing)
+    if table.ruling == "award" and pairing and pairing.winner == winner:
+        return
+    pairing = _disputed(state, table)
+    if winner is None and not system_of(state).has_draws:
+        raise Refusal("not_allowed", "A knockout has no draws: name the winner.")
+    if winner is not None and winner not in table.players:
+        raise Refusal("not_a_player", "The winner must be one of the two at that table.")
+    _reopen(draft, table, "award", winner)
+    advance.decide_pairing(draft, pairing, "award", winner)
+
+
+def replay(draft: Draft, code: str) -> None:
+    state = draft.state
+    table = _table_with(state, code)
+    if table.ruling == "replay":
+        return
+    if len(_disputed(state, table).tables) >= MOST_TABLES:
+        raise Refusal("limit_reached", f"These two have had {MOST_TABLES} tables. Award this one.")
+    if not all(map(state.remains, table.players)):
+        raise Refusal("not_allowed", "One of the two has withdrawn, and must return first.")
+    _reopen(draft, table, "replay", None)
+
+
+def why_no_ruling(state: Tournament, pairing: Pairing) -> str | None:
+    """Why the organiser can neither award nor replay this pairing's last table, if so."""
+    system = system_of(state)
+    if state.ended:
+        return "This tournament is over."
+    if state.organiser in pairing.players:
+        return "You cannot rule on your own table."
+    if reason := system.why_final(state, pairing):
+        return reason
+    following = system.led_to(state, pairing)
+    if following and state.organiser in following.players:
+        return "You are paired with the winner of that table, so you cannot rule on it."
+    return None
+
+
+def _table_with(state: Tournament, code: str) -> Table:
+    for table in state.tables.values():
+        if table.code == read_code(code):
+            return table
+    raise Refusal("not_allowed", "That is no table of this tournament, or one long past.")
+
+
+def _disputed(state: Tournament, table: Table) -> Pairing:
+    pairing = state.pairings.get(table.pairing)
+    if pairing is None or pairing.tables[-1] != table.number or table.ruling == "replay":
+        raise Refusal("not_allowed", "That table has been replaced by a later one.")
+    if reason := why_no_ruling(state, pairing):
+        raise Refusal("not_allowed", reason)
+    check_event_budget(state)
+    return pairing
+
+
+def _reopen(
+    draft: Draft, table: Table, ruling: Literal["award", "replay"], winner: str | None
+) -> None:
+    state = draft.state
+    following = system_of(state).led_to(state, state.pairings[table.pairing])
+    draft.add(e.TableRuled(*draft.stamp(), table.number, ruling, winner))
+    if following:
+        draft.add(e.PairingCancelled(*draft.stamp(), following.number))

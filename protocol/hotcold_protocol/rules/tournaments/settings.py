@@ -1,0 +1,55 @@
+"""The settings that follow from a `create_tournament`."""
+
+from msgspec import to_builtins
+
+from hotcold_protocol.rules.modes import resolve_settings, settings_fault
+from hotcold_protocol.rules.tournaments.systems import SYSTEMS
+from hotcold_protocol.wire.commands import Create
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.tournaments.commands import CreateTournament, TableGame
+from hotcold_protocol.wire.tournaments.vocabulary import TournamentSettings
+from hotcold_protocol.wire.vocabulary import Settings
+
+RUSH = TableGame(format="sprint", rounds=9, round_seconds=60)
+BOTS_DUEL = TableGame(rounds=5, countdown_seconds=1, round_seconds=60)
+
+SHORTEST_WAIT = 1
+LONGEST_WAIT = 60 * 60
+
+
+def resolve_tournament(asked: CreateTournament) -> TournamentSettings:
+    """The settings with their defaults filled in, or a `bad_settings` refusal."""
+    games = (_resolve_game(asked.game or usual) for usual in (RUSH, BOTS_DUEL))
+    settings = TournamentSettings(
+        asked.system, next(games), next(games), asked.wait_seconds, asked.entrants
+    )
+    if fault := tournament_fault(settings):
+        raise Refusal("bad_settings", fault)
+    return settings
+
+
+def tournament_fault(settings: TournamentSettings) -> str | None:
+    """Why no tournament can be run with these settings, if there is a reason."""
+    system, entrants, wait = SYSTEMS[settings.system], settings.entrants, settings.wait_seconds
+    if entrants is not None and not system.fewest <= entrants <= system.most:
+        span = f"from {system.fewest} to {system.most}"
+        return f"For {settings.system}, entrants must be {span}, not {entrants:,}."
+    if not SHORTEST_WAIT <= wait <= LONGEST_WAIT:
+        span = f"from {SHORTEST_WAIT} to {LONGEST_WAIT:,}"
+        return f"The setting wait_seconds must be {span}, not {wait:,}."
+    return _game_fault(settings.game) or _game_fault(settings.bot_game)
+
+
+def _resolve_game(game: TableGame) -> Settings:
+    return resolve_settings(Create(**{"seats": game.seats, **to_builtins(game)}))
+
+
+def _game_fault(game: Settings) -> str | None:
+    if game.seats != 2:
+        return f"A table has 2 seats, not {game.seats}."
+    if not game.round_seconds:
+        return "A table needs a round clock, or one player could hold up everyone."
+    for setting in ("invite_only", "late_join", "manual_start"):
+        if getattr(game, setting):
+            return f"A table has no host, and is for two who are paired, so it takes no {setting}."
+    return settings_fault(game)

@@ -1,0 +1,187 @@
+"""A tournament as of one event. Like a match's state, it never changes: `evolve` makes a new one.
+
+It holds only plain data, so a server can save it as a snapshot.
+"""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from hotcold_protocol.rules.names import told_apart
+from hotcold_protocol.wire.tournaments.events import (
+    ChallengeMade,
+    PairingDecided,
+    Skill,
+    TableResult,
+    TournamentCreated,
+    TournamentEnded,
+)
+from hotcold_protocol.wire.tournaments.vocabulary import TournamentSettings, Withdrawal
+
+
+class Record(Struct, frozen=True, array_like=True, gc=False):
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    @property
+    def played(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+    def plus(self, other: "Record", times: int) -> "Record":
+        return Record(
+            self.wins + other.wins * times,
+            self.draws + other.draws * times,
+            self.losses + other.losses * times,
+        )
+
+
+class Entrant(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    bot: bool
+    withdrawn: Withdrawal | None = None
+    misses: int = 0
+    """Tables missed since they last entered."""
+    byes: int = 0
+    record: Record = Record()
+    rivals: dict[str, Record] = {}
+    skill: Skill | None = None
+    """On a ladder, from their first rated result on."""
+    last_pairing: int = 0
+    last_rival: str | None = None
+    requests: int = 0
+    """Entries and challenges made since the time `requests_since`, with no table played."""
+    requests_since: int = 0
+
+    @property
+    def points(self) -> float:
+        return self.record.points + self.byes
+
+
+class Table(Struct, frozen=True, gc=False):
+    """It is called, then opened with a `code`, and then ends with a `result`."""
+
+    number: int
+    pairing: int
+    round: int
+    players: tuple[str, ...]
+    code: str | None = None
+    closes_at: int = 0
+    result: TableResult | None = None
+    set_aside: bool = False
+    """Whether a ruling, a withdrawal or the tournament's end has made it count for nothing."""
+    ruling: Literal["award", "replay"] | None = None
+
+    @property
+    def in_play(self) -> bool:
+        return self.result is None and not self.set_aside
+
+    @property
+    def drawn(self) -> bool:
+        result = self.result
+        return not self.set_aside and bool(result and result.how == "played" and not result.winner)
+
+
+class Pairing(Struct, frozen=True, gc=False):
+    number: int
+    round: int
+    slot: int
+    players: tuple[str, ...]
+    tables: tuple[int, ...] = ()
+    decided: PairingDecided | None = None
+
+    @property
+    def winner(self) -> str | None:
+        return self.decided.winner if self.decided else None
+
+    @property
+    def drawn(self) -> bool:
+        return bool(self.decided and self.decided.how in ("played", "award") and not self.winner)
+
+    def rival_of(self, player: str) -> str:
+        (rival,) = (other for other in self.players if other != player)
+        return rival
+
+
+class Act(Struct, frozen=True, gc=False):
+    """Something that the organiser did, and to whom."""
+
+    seq: int
+    kind: Literal["start", "remove", "award", "replay", "end"]
+    players: tuple[str, ...] = ()
+    winner: str | None = None
+
+
+class Tournament(Struct, frozen=True, gc=False):
+    """A ladder forgets old pairings and their tables, so its state does not grow with its log."""
+
+    code: str
+    seq: int
+    at: int
+    created: TournamentCreated
+    entrants: dict[str, Entrant] = {}
+    seeds: tuple[str, ...] | None = None
+    """From the start on, everyone who takes part: in the order of the lot, then latecomers."""
+    pairings: dict[int, Pairing] = {}
+    tables: dict[int, Table] = {}
+    pairings_made: int = 0
+    tables_called: int = 0
+    challenges: dict[str, ChallengeMade] = {}
+    """By their makers, oldest first."""
+    acts: tuple[Act, ...] = ()
+    ended: TournamentEnded | None = None
+
+    @property
+    def settings(self) -> TournamentSettings:
+        return self.created.settings
+
+    @property
+    def organiser(self) -> str:
+        return self.created.organiser
+
+    @property
+    def started(self) -> bool:
+        return self.seeds is not None
+
+    @property
+    def remaining(self) -> list[str]:
+        """Those who have entered and are not withdrawn."""
+        everyone = self.entrants if self.seeds is None else self.seeds
+        return [player for player in everyone if not self.entrants[player].withdrawn]
+
+    @property
+    def undecided(self) -> list[Pairing]:
+        return [pairing for pairing in self.pairings.values() if not pairing.decided]
+
+    @property
+    def unfinished_tables(self) -> list[Table]:
+        """The tables whose end has not been reported: the work of the process manager."""
+        return [table for table in self.tables.values() if table.result is None]
+
+    def remains(self, player: str) -> bool:
+        return player in self.entrants and not self.entrants[player].withdrawn
+
+    def last_table(self, pairing: Pairing) -> Table | None:
+        return self.tables[pairing.tables[-1]] if pairing.tables else None
+
+    def at_table(self, pairing: Pairing) -> bool:
+        table = self.last_table(pairing)
+        return table is not None and table.in_play
+
+    def ties(self, pairing: Pairing) -> int:
+        return sum(self.tables[number].drawn for number in pairing.tables)
+
+    def current_pairing(self, player: str) -> Pairing | None:
+        """The pairing that this player is at the table for, or else the next that they have."""
+        own = [pairing for pairing in self.undecided if player in pairing.players]
+        return next(filter(self.at_table, own), own[0] if own else None)
+
+    def labels(self) -> Mapping[str, str]:
+        """Each entrant's name, numbered if an earlier one's looks the same."""
+        return told_apart(tuple((entrant.id, entrant.name) for entrant in self.entrants.values()))

@@ -1,0 +1,117 @@
+"""A ladder: it has no rounds and no last match. Members challenge each other, and are rated."""
+
+from hotcold_protocol.rules.tournaments.draft import Draft
+from hotcold_protocol.rules.tournaments.state import Entrant, Pairing, Tournament
+from hotcold_protocol.rules.tournaments.systems.base import Merit, SystemRules
+from hotcold_protocol.wire.tournaments.events import (
+    ChallengeDropped,
+    ChallengeMade,
+    RatingChange,
+    Skill,
+)
+
+NEW_MEMBER = Skill(mu=1500.0, sigma=200.0)
+LUCK = 200.0
+"""How far one match's play strays from a player's skill, in rating points: openskill's beta."""
+DRIFT = 8.0
+"""How far a skill may have moved since the last match: openskill's tau."""
+PROVISIONAL_RESULTS = 5
+
+CHALLENGE_MS = 10 * 60 * 1000
+NEW_RIVAL_MS = 5000
+"""Two who have just met come free together. So before they are paired again as whoever is free,
+they wait this long for another table to finish."""
+
+
+class Ladder(SystemRules):
+    title, fewest, most = "Ladder", 2, 500
+
+    def pair(self, draft: Draft) -> None:
+        for made in draft.state.challenges.values():
+            if draft.now >= made.at + CHALLENGE_MS:
+                draft.add(ChallengeDropped(*draft.stamp(), made.player, "lapsed"))
+        for made in draft.state.challenges.values():
+            if made.player in draft.state.challenges and (rival := _rival(draft, made)):
+                draft.pair((made.player, rival))
+
+    def is_complete(self, state: Tournament) -> bool:
+        return False
+
+    def merits(self, state: Tournament) -> dict[str, Merit]:
+        """By rating, with those who have not played yet below the rest."""
+        return {one.id: (one.record.played > 0, rating(one)) for one in members(state)}
+
+    def rounds(self, state: Tournament) -> list[str]:
+        return []
+
+    def stake(self, state: Tournament, pairing: Pairing, player: str) -> str:
+        side = pairing.players.index(player)
+        winners = player, pairing.rival_of(player)
+        won, lost = (points_moved(self.rate(state, pairing, one)[side]) for one in winners)
+        return (
+            f"Your rating is {rating(state.entrants[player])}. "
+            f"A win adds {won}, and a loss takes {-lost}."
+        )
+
+    def has_room_for_latecomer(self, state: Tournament) -> bool:
+        return len(members(state)) < self.most
+
+    def rate(
+        self, state: Tournament, pairing: Pairing, winner: str | None
+    ) -> tuple[RatingChange, ...]:
+        one, other = pairing.players
+        before = [state.entrants[player].skill or NEW_MEMBER for player in (one, other)]
+        after = rated(before, scores=[winner == one, winner == other])
+        return tuple(map(RatingChange, pairing.players, before, after))
+
+    def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
+        if any(state.entrants[one].last_pairing != pairing.number for one in pairing.players):
+            return "One of the two has played again on the new rating, so this result stands."
+        return None
+
+
+def rated(skills: list[Skill], scores: list[float]) -> list[Skill]:
+    """Two players' skills after a match. They are rounded, so the log holds exactly what counts."""
+    from openskill.models import PlackettLuce
+
+    model = PlackettLuce(beta=LUCK, tau=DRIFT)
+    teams = [[model.rating(skill.mu, skill.sigma)] for skill in skills]
+    after = model.rate(teams, scores=[float(score) for score in scores])
+    return [Skill(round(player.mu, 2), round(player.sigma, 2)) for (player,) in after]
+
+
+def members(state: Tournament) -> list[Entrant]:
+    """One who is away keeps their rung. One who has left gets it back by entering again."""
+    entrants = (state.entrants[player] for player in state.seeds or ())
+    return [entrant for entrant in entrants if entrant.withdrawn in (None, "away")]
+
+
+def rating(entrant: Entrant) -> int:
+    return round((entrant.skill or NEW_MEMBER).mu)
+
+
+def is_provisional(entrant: Entrant) -> bool:
+    return entrant.record.played < PROVISIONAL_RESULTS
+
+
+def points_moved(change: RatingChange) -> int:
+    return round(change.after.mu) - round(change.before.mu)
+
+
+def _rival(draft: Draft, made: ChallengeMade) -> str | None:
+    """Whom this challenge meets now. Nobody with a challenge standing is at a table."""
+    state = draft.state
+    if made.rival:
+        answer = state.challenges.get(made.rival)
+        return made.rival if answer and answer.rival in (made.player, None) else None
+    seeker = state.entrants[made.player]
+    may_repeat = draft.now >= made.at + NEW_RIVAL_MS or not state.undecided
+    free = [
+        state.entrants[other.player]
+        for other in state.challenges.values()
+        if other is not made and not other.rival
+    ]
+    fresh = [other for other in free if other.id != seeker.last_rival]
+    choice = fresh or (free if may_repeat else [])
+    nearest = min(choice, key=lambda other: abs(rating(other) - rating(seeker)), default=None)
+    return nearest.id if nearest else None
