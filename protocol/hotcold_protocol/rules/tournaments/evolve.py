@@ -132,6 +132,8 @@ def _ruled(state: Tournament, event: e.TableRuled) -> Tournament:
     pairing = state.pairings[state.tables[event.table].pairing]
     state = _pairing(_counted(state, pairing, -1), pairing.number, decided=None)
     state = _table(state, event.table, set_aside=True, ruling=event.ruling)
+    if event.ruling == "replay":
+        state = _without_challenges(state, *pairing.players)
     return _noted(state, Act(event.seq, event.ruling, pairing.players, event.winner))
 
 

@@ -1,6 +1,6 @@
 """The settings that follow from a `create_tournament`."""
 
-from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from hotcold_protocol.rules.modes import resolve_settings, settings_fault
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
@@ -10,7 +10,7 @@ from hotcold_protocol.wire.tournaments.commands import CreateTournament, TableGa
 from hotcold_protocol.wire.tournaments.vocabulary import TournamentSettings
 from hotcold_protocol.wire.vocabulary import Settings
 
-RUSH = TableGame(format="sprint", rounds=9, round_seconds=60)
+RUSH = TableGame(format="sprint", first_to=5)
 BOTS_DUEL = TableGame(rounds=5, countdown_seconds=1, round_seconds=60)
 
 SHORTEST_WAIT = 1
@@ -19,10 +19,8 @@ LONGEST_WAIT = 60 * 60
 
 def resolve_tournament(asked: CreateTournament) -> TournamentSettings:
     """The settings with their defaults filled in, or a `bad_settings` refusal."""
-    games = (_resolve_game(asked.game or usual) for usual in (RUSH, BOTS_DUEL))
-    settings = TournamentSettings(
-        asked.system, next(games), next(games), asked.wait_seconds, asked.entrants
-    )
+    game, bot_game = _resolve_game(asked.game or RUSH), _resolve_game(asked.game or BOTS_DUEL)
+    settings = TournamentSettings(asked.system, game, bot_game, asked.wait_seconds, asked.entrants)
     if fault := tournament_fault(settings):
         raise Refusal("bad_settings", fault)
     return settings
@@ -41,7 +39,7 @@ def tournament_fault(settings: TournamentSettings) -> str | None:
 
 
 def _resolve_game(game: TableGame) -> Settings:
-    return resolve_settings(Create(**{"seats": game.seats, **to_builtins(game)}))
+    return resolve_settings(Create(**asdict(game)))
 
 
 def _game_fault(game: Settings) -> str | None:

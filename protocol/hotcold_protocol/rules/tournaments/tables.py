@@ -32,7 +32,7 @@ def is_settled(match: Match) -> bool:
     return bool(match.ended or match.departures or _silent(match))
 
 
-def table_result(state: Tournament, table: Table, match: Match) -> TableResult:
+def table_result(table: Table, match: Match, bots: bool) -> TableResult:
     """What a table's match, which has ended, means for its tournament."""
     assert match.ended
     score = table_score(match) if match.round else None
@@ -49,7 +49,6 @@ def table_result(state: Tournament, table: Table, match: Match) -> TableResult:
         return _forfeit(table, table.players, score)
     rows = {row.player: row for row in match.ended.standings}
     # Between bots the match's own ranks, which count time, would reward the shorter cable.
-    bots = between_bots(state, table)
     one, other = (
         (-rows[player].rounds_found, rows[player].guesses) if bots else (rows[player].rank, 0)
         for player in table.players

@@ -21,7 +21,7 @@ class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     assist: bool | None = None
     seats: Integer = 2
     rounds: Integer | None = None
-    format: Format | None = None
+    format: Format = "duel"
     first_to: Integer | None = None
     rivals_see: Level = "progress"
     spectators_see: Level | None = None
@@ -32,6 +32,7 @@ class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     made_up_names: bool = False
     late_join: bool = False
     manual_start: bool = False
+    reactions: bool = True
 
 
 class CreateTournament(BaseCommand, frozen=True):

@@ -64,8 +64,8 @@ def numbered_rounds(count: int) -> list[str]:
 
 
 def points_at_stake(state: Tournament, pairing: Pairing, player: str) -> str:
-    own, theirs = (state.entrants[one].points for one in (player, pairing.rival_of(player)))
-    return f"A win is worth 1 point and a draw ½. You have {halves(own)}, and they have {halves(theirs)}."
+    own, theirs = (halves(state.entrants[one].points) for one in (player, pairing.rival_of(player)))
+    return f"A win is worth 1 point and a draw ½. You have {own}, and they have {theirs}."
 
 
 def halves(points: float) -> str:

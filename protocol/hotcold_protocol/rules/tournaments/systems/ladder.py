@@ -1,5 +1,7 @@
 """A ladder: it has no rounds and no last match. Members challenge each other, and are rated."""
 
+from functools import lru_cache
+
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Entrant, Pairing, Tournament
 from hotcold_protocol.rules.tournaments.systems.base import Merit, SystemRules
@@ -60,8 +62,8 @@ class Ladder(SystemRules):
         self, state: Tournament, pairing: Pairing, winner: str | None
     ) -> tuple[RatingChange, ...]:
         one, other = pairing.players
-        before = [state.entrants[player].skill or NEW_MEMBER for player in (one, other)]
-        after = rated(before, scores=[winner == one, winner == other])
+        before = tuple(state.entrants[player].skill or NEW_MEMBER for player in (one, other))
+        after = rated(before, (winner == one, winner == other))
         return tuple(map(RatingChange, pairing.players, before, after))
 
     def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
@@ -70,14 +72,16 @@ class Ladder(SystemRules):
         return None
 
 
-def rated(skills: list[Skill], scores: list[float]) -> list[Skill]:
+# Everyone at a table is told what is at stake there, again at each change to the ladder.
+@lru_cache(maxsize=2048)
+def rated(skills: tuple[Skill, ...], won: tuple[bool, bool]) -> tuple[Skill, ...]:
     """Two players' skills after a match. They are rounded, so the log holds exactly what counts."""
     from openskill.models import PlackettLuce
 
     model = PlackettLuce(beta=LUCK, tau=DRIFT)
     teams = [[model.rating(skill.mu, skill.sigma)] for skill in skills]
-    after = model.rate(teams, scores=[float(score) for score in scores])
-    return [Skill(round(player.mu, 2), round(player.sigma, 2)) for (player,) in after]
+    after = model.rate(teams, scores=[float(win) for win in won])
+    return tuple(Skill(round(player.mu, 2), round(player.sigma, 2)) for (player,) in after)
 
 
 def members(state: Tournament) -> list[Entrant]:

@@ -1,0 +1,129 @@
+"""A tournament's followers on this node. Each is sent the board and their place as they change.
+
+A message replaces the one before it, so changes that come close together are sent as one, and a
+follower who reconnects needs no backlog. The board is made and encoded once for all of them.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.view import Overview
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.replies import Close
+from hotcold_protocol.wire.tournaments.reports import TournamentPlace
+from hotcold_server.frames import text_frame
+from hotcold_server.live.matches import Matches
+from hotcold_server.live.subscribers import Reader
+from hotcold_server.store.subscriptions import Subscriptions
+from hotcold_server.tasks import Tasks
+from hotcold_server.tournaments.live import LiveTournament
+
+GATHER_SECONDS = 0.05
+SCORES_SECONDS = 0.5
+"""How long a board is used before its live scores are looked at again."""
+BOARD_BYTES_PER_SECOND = 50_000
+"""A large board is sent less often, so that a phone can keep up with it."""
+
+
+class Follower:
+    __slots__ = ("board", "place", "player", "reader", "wants_board")
+
+    def __init__(self, reader: Reader, player: str, wants_board: bool) -> None:
+        self.reader, self.player, self.wants_board = reader, player, wants_board
+        self.board = b""
+        self.place: TournamentPlace | None = None
+        """With `board`, what the reader was last sent."""
+
+
+class Followers:
+    def __init__(
+        self,
+        tournament: LiveTournament,
+        matches: Matches,
+        subscriptions: Subscriptions,
+        tasks: Tasks,
+    ) -> None:
+        self._tournament, self._matches = tournament, matches
+        self._subscriptions, self._tasks = subscriptions, tasks
+        self._all: dict[Reader, Follower] = {}
+        self._changed = asyncio.Event()
+        self._sending: asyncio.Task[None] | None = None
+        self._overview: Overview | None = None
+        self._boards: dict[bool, tuple[float, bytes]] = {}
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def add(self, follower: Follower) -> None:
+        """It replaces an earlier follower on the same socket."""
+        if not self._all:
+            self._subscriptions.add(self._tournament)
+            self._sending = self._tasks.start(self._keep_sending())
+        self._all[follower.reader] = follower
+
+    def remove(self, reader: Reader) -> None:
+        if self._all.pop(reader, None) and not self._all and self._sending:
+            self._subscriptions.remove(self._tournament.stream)
+            self._sending.cancel()
+
+    def on_change(self) -> None:
+        self._changed.set()
+
+    def bring_up_to_date(self, reader: Reader) -> None:
+        """Sends one follower what it lacks at once, so that an `ok` follows what it caused."""
+        if follower := self._all.get(reader):
+            self._send(follower, with_board=True)
+
+    def disconnect(self, code: Close) -> None:
+        for reader in list(self._all):
+            reader.close(code)
+
+    def overview(self) -> Overview:
+        state = self._tournament.state
+        assert state
+        if self._overview is None or self._overview.state is not state:
+            self._overview, self._boards = Overview(state), {}
+        return self._overview
+
+    def board(self, every_table: bool = False) -> bytes:
+        """The board as JSON."""
+        overview, now = self.overview(), time.monotonic()
+        made_at, board = self._boards.get(every_table, (0, b""))
+        if not board or now - made_at >= SCORES_SECONDS:
+            board = encode(overview.board(self._matches_in_play(overview), every_table))
+            self._boards[every_table] = now, board
+        return board
+
+    def _matches_in_play(self, overview: Overview) -> dict[str, Match]:
+        """The process manager keeps these current, by reading each to see if it has ended."""
+        tables = overview.state.unfinished_tables
+        held = (self._matches.held.get(table.code or "") for table in tables)
+        return {one.code: one.history.state for one in held if one and one.history.state}
+
+    async def _keep_sending(self) -> None:
+        board_due = 0.0
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SCORES_SECONDS):
+                    await self._changed.wait()
+            await asyncio.sleep(GATHER_SECONDS)
+            self._changed.clear()
+            if (state := self._tournament.state) is None:
+                continue
+            with_board = time.monotonic() >= board_due or state.ended is not None
+            sent = [self._send(follower, with_board) for follower in list(self._all.values())]
+            if any(sent):
+                board_due = time.monotonic() + max(sent) / BOARD_BYTES_PER_SECOND
+
+    def _send(self, follower: Follower, with_board: bool) -> int:
+        """Gives the size of the board, if it sent one."""
+        size = 0
+        if with_board and follower.wants_board and (board := self.board()) != follower.board:
+            follower.board, size = board, len(board)
+            follower.reader.send(text_frame(board))
+        if (place := self.overview().place(follower.player)) != follower.place:
+            follower.place = place
+            follower.reader.send(text_frame(encode(place)))
+        return size
