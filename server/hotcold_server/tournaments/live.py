@@ -105,13 +105,11 @@ class LiveTournament(Aggregate[Tournament, Decidable, TournamentEvent]):
 
     async def wake(self) -> None:
         """Does what has fallen due, and writes when to be woken next."""
-        if _is_done(self.state):
-            assert self.state and self.state.ended
+        state = await self.ask(NOBODY, _REINDEX)
+        if state.ended and _is_done(state):
             # In this order, so that a crash in between leaves it to be woken again.
-            await self._tournaments.note_ended(self.code, self.state.ended.at)
+            await self._tournaments.note_ended(self.code, state.ended.at)
             await self.ask(NOBODY, _RETIRE)
-        else:
-            await self.ask(NOBODY, _REINDEX)
 
     async def save_snapshot_if_due(self) -> None:
         state, version = self.history.state, self.history.version

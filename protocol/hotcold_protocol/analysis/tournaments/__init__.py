@@ -1,0 +1,1 @@
+"""What is worked out from a tournament's log: its CSV tables, and the check of it."""

@@ -1,0 +1,74 @@
+"""A tournament as flat CSV tables, for spreadsheets and pandas."""
+
+from collections.abc import Iterable
+
+from hotcold_protocol.analysis.tables import Cell, write_csv
+from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.state import Tournament
+from hotcold_protocol.rules.tournaments.view import Overview
+from hotcold_protocol.wire.tournaments import events as e
+
+STANDING_COLUMNS = """tournament rank player name bot champion status wins draws losses byes points
+tiebreak rating provisional""".split()  # noqa: SIM905
+RESULT_COLUMNS = """tournament pairing round player_1 name_1 player_2 name_2 how winner rounds_1
+rounds_2 guesses_1 guesses_2 rating_1 rating_2 match decided_unix""".split()  # noqa: SIM905
+
+
+def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
+    """A row for each entrant, best first."""
+    champion = state.ended.champion if state.ended else None
+    rows = (
+        (
+            state.code,
+            row.rank,
+            row.player,
+            state.entrants[row.player].name,
+            row.bot,
+            row.player == champion,
+            row.status if state.entrants[row.player].withdrawn else "entered",
+            row.wins,
+            row.draws,
+            row.losses,
+            state.entrants[row.player].byes,
+            None if row.points is None else float(row.points),
+            None if row.tiebreak is None else float(row.tiebreak),
+            row.rating,
+            None if row.rating is None else row.provisional,
+        )
+        for row in Overview(state).standings()
+    )
+    return write_csv(STANDING_COLUMNS, rows, decimal_comma)
+
+
+def results_csv(events: Iterable[e.TournamentEvent], decimal_comma: bool = False) -> bytes:
+    """A row for each decided pairing, in the order of deciding. A ruling replaces its row."""
+    state: Tournament | None = None
+    rows: dict[int, list[Cell]] = {}
+    for event in events:
+        state = evolve(state, event)
+        if isinstance(event, e.TableRuled):
+            rows.pop(state.tables[event.table].pairing, None)
+        elif isinstance(event, e.PairingDecided) and state.pairings[event.pairing].players:
+            rows[event.pairing] = _result_row(state, event)
+    return write_csv(RESULT_COLUMNS, rows.values(), decimal_comma)
+
+
+def _result_row(state: Tournament, decided: e.PairingDecided) -> list[Cell]:
+    pairing = state.pairings[decided.pairing]
+    table = state.last_table(pairing)
+    score = table.result.score if table and table.result and not table.set_aside else None
+    who: list[Cell] = [cell for one in pairing.players for cell in (one, state.entrants[one].name)]
+    neither = None, None
+    return [
+        state.code,
+        pairing.number,
+        pairing.round or None,
+        *(*who, *neither)[:4],
+        decided.how,
+        decided.winner,
+        *(score.rounds if score else neither),
+        *(score.guesses if score and score.guesses else neither),
+        *([round(change.after.mu) for change in decided.ratings] or neither),
+        table.code if table else None,
+        decided.at // 1000,
+    ]

@@ -1,0 +1,92 @@
+"""Checks a tournament in two steps: its own log against the rules, then each table against its
+match. The caller fetches the matches in between, so a ladder's are never all in memory."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hotcold_protocol.analysis.difference import difference, type_of
+from hotcold_protocol.analysis.referee import Objection
+from hotcold_protocol.analysis.tournaments.referee import replayed
+from hotcold_protocol.analysis.verify import verify
+from hotcold_protocol.rules.clock import IDLE_MS
+from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.state import Table
+from hotcold_protocol.rules.tournaments.tables import between_bots, table_opening, table_result
+from hotcold_protocol.wire.events import AnyEvent
+from hotcold_protocol.wire.tournaments.events import TableEnded, TableOpened, TournamentEvent
+
+
+class Wrong(Exception):
+    """Event `seq` of the tournament is wrong or missing. The message says how."""
+
+    def __init__(self, seq: int, message: str) -> None:
+        super().__init__(message)
+        self.seq = seq
+
+
+class Claim(NamedTuple):
+    """What a tournament's log says of the match with this `code`."""
+
+    code: str
+    table: Table
+    opening: Opening
+    bots: bool
+    ended: TableEnded
+
+
+def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
+    """Checks every pairing, ruling, rating and rank, and gives what is left to check in matches."""
+    claims: list[Claim] = []
+    opened: dict[str, int] = {}
+    try:
+        for state, event in replayed(events):
+            if isinstance(event, TableOpened):
+                if opened.setdefault(event.code, event.table) != event.table:
+                    raise Objection(event.seq, f"its match is that of table {opened[event.code]}")
+            elif state and isinstance(event, TableEnded):
+                table = state.tables[event.table]
+                opening, bots = table_opening(state, table), between_bots(state, table)
+                claims.append(Claim(table.code or "", table, opening, bots, event))
+    except Objection as objection:
+        seq, why = objection.seq, harmless(objection.why).removesuffix(".")
+        what = f"({type_of(events[seq - 1])}) is wrong" if seq <= len(events) else "is missing"
+        raise Wrong(seq, f"Event {seq} {what}: {why}.") from None
+    return claims
+
+
+def check_table(claim: Claim, events: Sequence[AnyEvent]) -> None:
+    """Checks the table's match by its own rules, and that it gives the result that was claimed."""
+    if why := _fault(claim, events):
+        where = f"table {claim.table.number}, match {harmless(claim.code)[:16]}"
+        raise Wrong(claim.ended.seq, f"Event {claim.ended.seq} ({where}) is wrong: {why}")
+
+
+def _fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
+    checked = verify(events, whole=True)
+    if not checked.ok:
+        return f"its match does not follow the rules. {checked.message}"
+    match, opening = fold(events), claim.opening
+    if (match.code, match.created.table) != (claim.code, opening.table):
+        return "that match is not this tournament's table for these two players."
+    if match.settings != opening.settings:
+        return "that match was not played with the tournament's settings."
+    result = table_result(claim.table, match, claim.bots)
+    ended = claim.ended
+    if why := difference(ended, TableEnded(ended.tournament, ended.seq, ended.at, ended.table, result)):
+        return f"{harmless(why)} for that match."
+    if result.how == "forfeit" and _closed_early(match, events, bool(result.absent)):
+        return "that match was closed while its players still had time."
+    return None
+
+
+def _closed_early(match: Match, events: Sequence[AnyEvent], somebody_absent: bool) -> bool:
+    assert match.ended and match.created.table
+    if match.departures:
+        return False
+    if match.round is None:
+        return match.ended.at < match.created.at + match.created.table.wait_ms
+    last_play = max((event.at for event in events if event.at < match.ended.at), default=match.at)
+    return not somebody_absent and match.ended.at < last_play + IDLE_MS

@@ -1,0 +1,111 @@
+"""The routes under /api/tournaments."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import BaseRoute, Route
+
+from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.tournaments.view import view
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.tournaments.events import decode_tournament_event
+from hotcold_server import limits
+from hotcold_server.store.events import EventStore
+from hotcold_server.tournaments.held import Held, Tournaments
+from hotcold_server.web.responses import json, uncached
+from hotcold_server.workers import Workers
+
+
+class _CsvQuery(msgspec.Struct):
+    decimal_comma: bool = False
+
+
+def tournament_routes(
+    tournaments: Tournaments, store: EventStore, workers: Workers
+) -> list[BaseRoute]:
+    unknown_codes = limits.Allowance(
+        limits.HTTP_UNKNOWN_CODES_PER_SECOND, limits.HTTP_UNKNOWN_CODES
+    )
+    # A ladder's log can be tens of megabytes, so only one is in memory at a time.
+    one_log = asyncio.Lock()
+
+    async def find(request: Request) -> Held:
+        code = read_code(request.path_params["code"])
+        if not tournaments.exists(code) and not unknown_codes.available():
+            raise Refusal("rate_limited", "Too many unknown codes were tried. Wait a moment.")
+        try:
+            return await tournaments.current(code)
+        except Refusal as refusal:
+            if refusal.code == "no_such_tournament":
+                unknown_codes.spend()
+            raise
+
+    async def board(request: Request) -> Response:
+        """A tournament's standings, pairings and tables."""
+        return json(msgspec.Raw((await find(request)).followers.board(every_table=True)))
+
+    async def rivals(request: Request) -> Response:
+        """One entrant's record against each rival."""
+        overview, player = (await find(request)).followers.overview(), request.path_params["player"]
+        if player not in overview.state.entrants:
+            raise Refusal("not_found", "That player has not entered this tournament.")
+        return json(overview.rivals(player))
+
+    async def events(request: Request) -> Response:
+        """A tournament's log, as JSON Lines."""
+        stream = (await find(request)).live.stream
+
+        async def lines() -> AsyncIterator[bytes]:
+            async for page in store.pages(stream):
+                seen = (view(decode_tournament_event(payload)) for payload in page.missed)
+                yield b"".join(encode(event) + b"\n" for event in seen)
+
+        return StreamingResponse(lines(), 200, {"Cache-Control": "no-store"}, "application/x-ndjson")
+
+    async def standings(request: Request) -> Response:
+        """A tournament's standings, as CSV."""
+        from hotcold_protocol.analysis.tournaments.tables import standings_csv
+
+        held = await find(request)
+        body = standings_csv(held.followers.overview().state, _decimal_comma(request))
+        return _download(body, f"{held.live.code}-standings")
+
+    async def results(request: Request) -> Response:
+        """A tournament's results, as CSV."""
+        live = (await find(request)).live
+        async with one_log:
+            pages = [b"\n".join(page.missed) async for page in store.pages(live.stream)]
+            body = await workers.run(_results_csv, pages, _decimal_comma(request))
+        return _download(body, f"{live.code}-results")
+
+    return [
+        Route("/api/tournaments/{code}", board),
+        Route("/api/tournaments/{code}/rivals/{player}", rivals),
+        Route("/api/tournaments/{code}/events", events),
+        Route("/api/tournaments/{code}/standings.csv", standings),
+        Route("/api/tournaments/{code}/results.csv", results),
+    ]
+
+
+def _results_csv(pages: Sequence[bytes], decimal_comma: bool) -> bytes:
+    from hotcold_protocol.analysis.tournaments.tables import results_csv
+
+    payloads = (payload for page in pages for payload in page.split(b"\n"))
+    return results_csv(map(decode_tournament_event, payloads), decimal_comma)
+
+
+def _decimal_comma(request: Request) -> bool:
+    given = {name: value for name, value in request.query_params.items() if value}
+    try:
+        return msgspec.convert(given, _CsvQuery, strict=False).decimal_comma
+    except msgspec.ValidationError as error:
+        raise Refusal("bad_message", f"The query is wrong: {error}.") from None
+
+
+def _download(body: bytes, name: str) -> Response:
+    saved = {"Content-Disposition": f'attachment; filename="hotcold-{name}.csv"'}
+    return uncached(body, "text/csv", headers=saved)
