@@ -62,7 +62,9 @@ class TournamentAdmin:
         except (Damaged, Newer):
             return "clash"
         # Names may differ: one may have been erased.
-        if any(_erased(ours) != _erased(theirs) for ours, theirs in zip(held, events, strict=False)):
+        if any(
+            _erased(ours) != _erased(theirs) for ours, theirs in zip(held, events, strict=False)
+        ):
             return "clash"
         if len(held) >= len(events):
             return "already there"

@@ -119,7 +119,9 @@ class LiveTournament(Aggregate[Tournament, Decidable, TournamentEvent]):
 
     async def _commit(self, commands: list[Queued[Decidable]]) -> list[object]:
         # The snapshot need not be current, or even right: the append checks its version.
-        if self.history.version == EMPTY and (saved := await self._tournaments.snapshot(self.stream)):
+        if self.history.version == EMPTY and (
+            saved := await self._tournaments.snapshot(self.stream)
+        ):
             self.history.state, self.history.version = saved.state, saved.version
             self._snapshot_seq = saved.state.seq
         return await super()._commit(commands)

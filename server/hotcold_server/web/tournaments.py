@@ -64,7 +64,9 @@ def tournament_routes(
                 seen = (view(decode_tournament_event(payload)) for payload in page.missed)
                 yield b"".join(encode(event) + b"\n" for event in seen)
 
-        return StreamingResponse(lines(), 200, {"Cache-Control": "no-store"}, "application/x-ndjson")
+        return StreamingResponse(
+            lines(), 200, {"Cache-Control": "no-store"}, "application/x-ndjson"
+        )
 
     async def standings(request: Request) -> Response:
         """A tournament's standings, as CSV."""

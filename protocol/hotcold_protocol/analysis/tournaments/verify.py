@@ -75,7 +75,9 @@ def _fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
         return "that match was not played with the tournament's settings."
     result = table_result(claim.table, match, claim.bots)
     ended = claim.ended
-    if why := difference(ended, TableEnded(ended.tournament, ended.seq, ended.at, ended.table, result)):
+    if why := difference(
+        ended, TableEnded(ended.tournament, ended.seq, ended.at, ended.table, result)
+    ):
         return f"{harmless(why)} for that match."
     if result.how == "forfeit" and _closed_early(match, events, bool(result.absent)):
         return "that match was closed while its players still had time."
