@@ -11,6 +11,7 @@ from functools import partial
 
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.reports import Profile
 from hotcold_server.clock import Clock, system_clock
 from hotcold_server.config import Config
@@ -34,12 +35,16 @@ from hotcold_server.store.events import EventStore
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.journal import Journal
 from hotcold_server.store.lobby import Lobby
+from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.store.record_queries import RecordQueries
 from hotcold_server.store.records import Records
+from hotcold_server.store.tournaments import TournamentStore
 from hotcold_server.tasks import Tasks
+from hotcold_server.tournaments.held import Tournaments
 from hotcold_server.web.api import record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
 from hotcold_server.web.server import HttpServer
+from hotcold_server.web.tournaments import tournament_routes
 from hotcold_server.workers import Workers
 
 DRAIN_SECONDS = 3
@@ -63,19 +68,38 @@ class Node:
         projections = all_projections(Records(shards))
         self.projections = Projections(projections, events, indexes, Journal(shards), tasks)
 
-        bots, on_ended = BotDriver(self._bot_workers, tasks), self.projections.outbox.add
+        bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
         self.matches = matches = Matches(
             lambda code: LiveMatch(code, events, bots, on_ended, clock, draw, tasks, metrics),
             clock,
             metrics,
         )
-        self.deadlines = Deadlines(matches, indexes, clock, tasks, store.shared)
+        self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
 
         opener = Opener(matches, lobby, clock, draw)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
+        self._tournament_store = TournamentStore(shards)
+        self.tournaments = tournaments = Tournaments(
+            events,
+            self._tournament_store,
+            matches,
+            opener,
+            self._report_workers,
+            clock,
+            draw,
+            tasks,
+            metrics,
+        )
         handlers = Handlers(
-            matches, opener, quick, reports, self._own_profile, self._bot_workers, clock
+            matches,
+            opener,
+            quick,
+            reports,
+            self._own_profile,
+            self._bot_workers,
+            clock,
+            tournaments,
         )
         rate = config.commands_per_second
         new_session = partial(Session, matches, handlers, rate, clock, tasks, metrics)
@@ -84,6 +108,7 @@ class Node:
         routes = [
             *report_routes(reports, matches.exists),
             *record_routes(self.records, indexes),
+            *tournament_routes(tournaments, events, self._report_workers),
             *operator_routes(events.subscriptions.probe, metrics, tasks),
         ]
         self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)
@@ -95,6 +120,7 @@ class Node:
         every(0.25, self.events.subscriptions.ensure_listeners)
         every(self.deadlines.seconds, self.deadlines.sweep)
         every(1, self.matches.tidy)
+        every(1, self.tournaments.tidy)
         every(1, self.connections.count_a_second)
         every(1, self.http.count_a_second)
         every(5, lambda: self.projections.outbox.sweep(self._clock()))
@@ -106,8 +132,10 @@ class Node:
             every(60, self.expire)
 
     async def expire(self) -> None:
-        """Deletes the finished matches that are older than the retention."""
-        await self.projections.expire(self._clock() - (self._config.retention_days or 0) * DAY_MS)
+        """Deletes the finished matches and tournaments that are older than the retention."""
+        ended_by = self._clock() - (self._config.retention_days or 0) * DAY_MS
+        await self.projections.expire(ended_by)
+        await self._tournament_store.expire(ended_by)
 
     async def stop(self) -> None:
         """Finishes the appends under way and answers them, then tells clients to reconnect."""
@@ -115,15 +143,26 @@ class Node:
         self.connections.stop_reading()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
-                while not (self.matches.idle and self.http.idle):
+                while not (self.matches.idle and self.tournaments.idle and self.http.idle):
                     await asyncio.sleep(0.01)
                 await self.projections.caught_up(RecordsProjection.name)
         await self.connections.close()
         self.http.close()
         self.matches.close()
+        self.tournaments.close()
         await self.tasks.stop()
         self._bot_workers.close()
         self._report_workers.close()
+
+    async def _wake(self, code: str) -> None:
+        if is_tournament_code(code):
+            await self.tournaments.wake(code)
+        else:
+            await self.matches.get(code).wake()
+
+    def _on_match_ended(self, match: MatchLog) -> None:
+        self.projections.outbox.add(match)
+        self.tournaments.on_match_ended(match)
 
     async def _own_profile(self, player: str, before: str | None) -> Profile:
         """A player who has just finished a match finds it in their records."""

@@ -6,16 +6,17 @@ import msgspec
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import AnyEvent, Event, UnknownEvent
+from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_protocol.wire.vocabulary import tag
 
 _LONGEST_VALUE = 80
 
 
-def type_of(event: AnyEvent) -> str:
+def type_of(event: AnyEvent | TournamentEvent) -> str:
     return "of an unknown type" if isinstance(event, UnknownEvent) else tag(type(event).__name__)
 
 
-def difference(logged: Event, ruled: Event) -> str | None:
+def difference(logged: Event | TournamentEvent, ruled: Event | TournamentEvent) -> str | None:
     """The first field in which the two differ, with both values; None if they are the same."""
     if logged == ruled:
         return None

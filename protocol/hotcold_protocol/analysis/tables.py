@@ -57,7 +57,7 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
     """A row for each counted guess, in the order of the log. In reverse they are the computer's."""
     state = fold(events)
     who = _who(state)
-    return _table(
+    return write_csv(
         GUESS_COLUMNS,
         (
             (
@@ -111,7 +111,7 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
             )
             for result in ended.results
         ]
-    return _table(ROUND_COLUMNS, rows, decimal_comma)
+    return write_csv(ROUND_COLUMNS, rows, decimal_comma)
 
 
 def _who(state: Match) -> dict[str, tuple[str, str, bool]]:
@@ -143,7 +143,7 @@ def _seconds(round: Round, at: int) -> float:
     return (at - round.starts_at) / 1000
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]], decimal_comma: bool) -> bytes:
+def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], decimal_comma: bool) -> bytes:
     # Where the comma is the decimal sign, spreadsheets expect semicolons between cells.
     text, delimiter = io.StringIO(), ";" if decimal_comma else ","
     csv.writer(text, delimiter=delimiter).writerow(columns)

@@ -56,8 +56,12 @@ def is_from_newer(frame: bytes | str) -> bool:
     try:
         _decode_message(frame)
     except UNREADABLE as error:
-        return re.match(r"Invalid (enum )?value '[a-z][a-z0-9_]*'", str(error)) is not None
+        return names_unknown_word(error)
     return False
+
+
+def names_unknown_word(error: Exception) -> bool:
+    return re.match(r"Invalid (enum )?value '[a-z][a-z0-9_]*'", str(error)) is not None
 
 
 def decode_message(frame: bytes | str) -> AnyEvent | Reply | None:

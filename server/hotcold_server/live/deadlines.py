@@ -1,17 +1,16 @@
-"""Wakes the matches whose deadline has come, whether or not any node holds them.
+"""Wakes the matches and tournaments whose deadline has come, whether or not any node holds them.
 
 A node that holds a match has a timer for it. Every node also sweeps the deadline indexes, so a
 deadline fires when its node is gone. The expected version makes it happen once.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from cachetools import TTLCache
 
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.clock import Clock
-from hotcold_server.live.matches import Matches
 from hotcold_server.store.errors import Damaged, Unavailable
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.tasks import Tasks
@@ -30,11 +29,16 @@ FAILED_RETRY_SECONDS = 5
 
 class Deadlines:
     def __init__(
-        self, matches: Matches, indexes: Indexes, clock: Clock, tasks: Tasks, shared: bool
+        self,
+        wake: Callable[[str], Awaitable[None]],
+        indexes: Indexes,
+        clock: Clock,
+        tasks: Tasks,
+        shared: bool,
     ) -> None:
         self.seconds = SWEEP_SECONDS if shared else LONE_SWEEP_SECONDS
         self._ahead = -GRACE_MS if shared else LONE_LOOKAHEAD_MS
-        self._matches, self._indexes, self._clock, self._tasks = matches, indexes, clock, tasks
+        self._wake_stream, self._indexes, self._clock, self._tasks = wake, indexes, clock, tasks
         self._sweeps: dict[Sequence[str], asyncio.Task[None]] = {}
         self._waking: set[str] = set()
         self._left_to_others: TTLCache[str, bool] = TTLCache(100_000, FAILED_RETRY_SECONDS)
@@ -56,7 +60,7 @@ class Deadlines:
 
     async def _wake(self, code: str) -> None:
         try:
-            await self._matches.get(code).wake()
+            await self._wake_stream(code)
         except Damaged:
             await self._indexes.set_aside(code, self._clock() + DAMAGED_RETRY_MS)
         except Refusal as refusal:

@@ -29,7 +29,7 @@ class Opener:
         for attempt in count():
             code = match_code(opening.hidden.origin, attempt)
             if counted:
-                await self._admit(sender.id, code)
+                await self.admit(sender.id, code)
             # Got after the wait above, during which an idle match could be dropped.
             match = self._matches.get(code)
             try:
@@ -64,7 +64,7 @@ class Opener:
         offer = await self._matches.get(code).current()
         return await self.open(player, openings.ghost_race(offer, player, token), counted=True)
 
-    async def _admit(self, player: str, code: str) -> None:
+    async def admit(self, player: str, code: str) -> None:
         if not await self._lobby.admit(player, code, self._clock(), limits.OPEN_MATCHES):
             raise Refusal(
                 "limit_reached",

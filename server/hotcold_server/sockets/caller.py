@@ -1,7 +1,7 @@
 """Who is on a socket, and what they are subscribed to and waiting for."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hotcold_protocol.rules.state import Player
@@ -14,14 +14,29 @@ MOST_QUICK_WAITS = 4
 
 
 class Caller:
-    __slots__ = ("_gone", "_quick_waits", "_reserved", "player", "reader", "subscriptions", "token")
+    __slots__ = (
+        "_gone",
+        "_quick_waits",
+        "_reserved",
+        "player",
+        "reader",
+        "subscriptions",
+        "token",
+        "tournaments",
+    )
 
     def __init__(self, reader: Reader, player: Player, token: str) -> None:
         self.reader, self.player, self.token = reader, player, token
         self.subscriptions: dict[str, tuple[LiveMatch, Subscription]] = {}
+        self.tournaments: dict[str, Callable[[], None]] = {}
+        """For each tournament that the socket follows, how to stop following it."""
         self._reserved: list[str] = []
         self._quick_waits: list[asyncio.Event] = []
         self._gone = False
+
+    @property
+    def gone(self) -> bool:
+        return self._gone
 
     async def subscribe(
         self, match: LiveMatch, after: int = 0, after_at: int | None = None
@@ -76,5 +91,7 @@ class Caller:
     def end(self) -> None:
         self._gone = True
         self.stop_waiting()
+        while self.tournaments:
+            self.tournaments.popitem()[1]()
         for code in list(self.subscriptions):
             self.unsubscribe(code)

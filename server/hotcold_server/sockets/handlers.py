@@ -11,6 +11,7 @@ from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_server.clock import Clock
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.matches import Matches
@@ -19,6 +20,8 @@ from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import RoundReview
 from hotcold_server.sockets.caller import Caller
+from hotcold_server.sockets.tournaments import handle_tournament
+from hotcold_server.tournaments.held import Tournaments
 from hotcold_server.workers import Workers
 
 
@@ -32,14 +35,18 @@ class Handlers:
         own_profile: Callable[[str, str | None], Awaitable[Profile]],
         workers: Workers,
         clock: Clock,
+        tournaments: Tournaments,
     ) -> None:
         self._matches, self._opener, self._quick = matches, opener, quick
         self._reports, self._own_profile = reports, own_profile
         self._workers, self._clock = workers, clock
+        self._tournaments = tournaments
 
     async def handle(self, caller: Caller, command: c.Command) -> Ok:
         """Carries out a command, or raises a refusal. The session fills in the reply's `re`."""
         player, token = caller.player, caller.token
+        if isinstance(command, TournamentCommand):
+            return await handle_tournament(self._tournaments, caller, command)
         match command:
             case c.Create():
                 return await self._create(caller, command)

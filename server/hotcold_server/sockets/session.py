@@ -98,6 +98,8 @@ class Session:
     def _dispatch(self, command: c.Command, caller: Caller) -> None:
         typed: str | None = getattr(command, "match", None)
         if typed is None:
+            if tournament := getattr(command, "tournament", None):
+                self._read_code(tournament, caller)
             self._tasks.start(self._handle(command, caller))
             return
         code = typed if typed in caller.subscriptions else self._read_code(typed, caller)
@@ -181,12 +183,13 @@ class Session:
     def _read_code(self, typed: str, caller: Caller) -> str:
         """Refuses a socket that has tried too many codes of matches that do not exist."""
         code, allowance = read_code(typed), self._unknown_codes
-        if code not in caller.subscriptions and allowance and not allowance.available():
+        followed = code in caller.subscriptions or code in caller.tournaments
+        if not followed and allowance and not allowance.available():
             raise Refusal("rate_limited", "That was too many unknown codes. Wait a few seconds.")
         return code
 
     def _refuse(self, id: int | None, refusal: Refusal) -> None:
-        if refusal.code == "no_such_match":
+        if refusal.code in ("no_such_match", "no_such_tournament"):
             if self._unknown_codes is None:
                 rate, burst = limits.UNKNOWN_CODES_PER_SECOND, limits.UNKNOWN_CODES
                 self._unknown_codes = Allowance(rate, burst)
