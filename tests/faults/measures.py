@@ -33,7 +33,8 @@ def lateness_ms(log):
 def commands_for(code):
     """One command for each way that a node has to the store."""
     return [
-        c.Guess(code, 1, 1),
+        # It may be stored though it is answered `unavailable`, so it must not be the secret.
+        c.Guess(code, 1, -1),
         c.Watch(code),
         c.Join(code),
         c.Create(key="while away"),
