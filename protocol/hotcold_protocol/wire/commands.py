@@ -256,8 +256,9 @@ class React(_Command, frozen=True):
 
 
 class GetTv(_Command, frozen=True):
-    """`ok {match}`: the public match most worth watching, those in `skip` last. With none being
-    played it is a recent one, marked `replay`. With none at all, `match` is left out."""
+    """`ok {match}`: the public match most worth watching. With none being played it is a recent
+    one, marked `replay`, and with none at all `match` is left out. Those in `skip`, which you have
+    shown, come last, in that order."""
 
     skip: Annotated[tuple[Short, ...], Meta(max_length=20)] = ()
 

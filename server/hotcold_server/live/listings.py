@@ -1,6 +1,9 @@
 """What the indexes say of a match, worked out from its state."""
 
+from msgspec import to_builtins
+
 from hotcold_protocol.rules.clock import IDLE_MS
+from hotcold_protocol.rules.room_view import people
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import encode
@@ -15,7 +18,9 @@ def index_entry(state: Match, due: int | None, just_ended: bool) -> IndexEntry:
     wake_at = state.at + IDLE_MS if due is None else due
     if not state.settings.public:
         return IndexEntry(wake_at)
-    return IndexEntry(wake_at, encode(_listing(state)).decode(), state.created.at)
+    # With its people beside it, a listing can be hidden while one of them is banned.
+    listing = {**to_builtins(_listing(state)), "people": sorted(people(state) - state.barred)}
+    return IndexEntry(wake_at, encode(listing).decode(), state.created.at)
 
 
 def _listing(state: Match) -> Listing:

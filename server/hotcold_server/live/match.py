@@ -12,12 +12,14 @@ from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_server.clock import Clock
 from hotcold_server.live.aggregate import Aggregate, Queued, Steps
 from hotcold_server.live.bots import BotDriver, move_times
+from hotcold_server.live.directory import Directory
 from hotcold_server.live.listings import index_entry
+from hotcold_server.live.observers import Observer
 from hotcold_server.live.subscribers import Subscribers, Subscription
 from hotcold_server.live.timer import Timer
 from hotcold_server.logs import log
 from hotcold_server.metrics import Metrics
-from hotcold_server.store.errors import Damaged, Newer, Unavailable
+from hotcold_server.store.errors import Damaged, Deleted, Newer, Unavailable
 from hotcold_server.store.events import EventStore
 from hotcold_server.store.indexes import IndexEntry
 from hotcold_server.store.match_logs import MatchLog, fold_stored
@@ -36,6 +38,7 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         code: str,
         store: EventStore,
         bots: BotDriver,
+        directory: Directory,
         on_ended: Callable[[MatchLog], None],
         clock: Clock,
         draw: Draw,
@@ -45,7 +48,8 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         super().__init__(Stream.of_match(code), store, metrics)
         self.subscribers = Subscribers(code, self.history, clock)
         self.timer = Timer(clock)
-        self._bots, self._on_ended = bots, on_ended
+        self._observers: tuple[Observer, ...] = ()
+        self._bots, self._directory, self._on_ended = bots, directory, on_ended
         self._clock, self._draw, self._tasks = clock, draw, tasks
 
     def decide(self, state: Match | None, sender: Player, command: MatchCommand) -> Decision:
@@ -79,8 +83,11 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         self.subscribers.broadcast(steps)
         if self.subscribers:
             self._metrics.delivery.add(max(self._clock() - steps[0][0].at, 0) / 1000)
+        for observer in self._observers:
+            observer.on_events(steps)
         if not _only_guesses(steps):
             self._set_timer()
+            self._directory.on_applied(steps, own)
             if own and _ends_match(steps):
                 history = self.history
                 self._on_ended(MatchLog(history.events[:], steps[-1][1], history.version))
@@ -88,13 +95,15 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
     def on_reloaded(self) -> None:
         for subscription in self.subscribers.start_again(self.history):
             self._tasks.start(self.subscribers.catch_up(subscription))
+        for observer in self._observers:
+            observer.on_events([])
         self._set_timer()
 
     def on_failed(self, refusal: Refusal) -> None:
         if not isinstance(refusal, Unavailable):
             # Trying again at once would fail the same way. The deadline sweep comes back later.
             self.timer.cancel()
-        if isinstance(refusal, Newer):
+        if isinstance(refusal, Newer | Deleted):
             self.subscribers.disconnect(Close.RESTARTING)
 
     async def wake(self) -> None:
@@ -103,16 +112,38 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         self._set_timer()
 
     def subscribe(self, subscription: Subscription, after: int, after_at: int | None) -> None:
-        if not self.subscribers:
+        if not self.watched:
             self._store.subscriptions.add(self)
         self.subscribers.add(subscription, after, after_at)
+        for observer in self._observers:
+            observer.on_subscription(subscription, begun=True)
 
     def unsubscribe(self, subscription: Subscription) -> None:
         self.subscribers.remove(subscription)
-        if not self.subscribers:
+        if not self.watched:
             self._store.subscriptions.remove(self.stream)
+        for observer in self._observers:
+            observer.on_subscription(subscription, begun=False)
+
+    @property
+    def watched(self) -> bool:
+        """Whether this node wants to hear of other nodes' appends."""
+        return bool(self.subscribers or self._observers)
+
+    def observe(self, observer: Observer) -> None:
+        if not self.watched:
+            self._store.subscriptions.add(self)
+        self._observers += (observer,)
+
+    def stop_observing(self, observer: Observer) -> None:
+        if observer in self._observers:
+            self._observers = tuple(other for other in self._observers if other is not observer)
+            if not self.watched:
+                self._store.subscriptions.remove(self.stream)
 
     def close(self) -> None:
+        while self._observers:
+            self._observers[-1].close()
         super().close()
         self.timer.cancel()
 

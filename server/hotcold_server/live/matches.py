@@ -1,13 +1,17 @@
 """The matches that this node holds. It owns none: any of them can be dropped and read again."""
 
+import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from hotcold_protocol.rules.codes import is_code, read_code
 from hotcold_protocol.rules.decide import no_such_match
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.clock import Clock
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.metrics import Metrics
+from hotcold_server.store.errors import Unavailable
 
 CHECK_SECONDS = 3
 """How often a watched match's version is checked, in case something published was lost."""
@@ -32,6 +36,19 @@ class Matches:
             self.held[code] = self._new_match(code)
         return self.held[code]
 
+    async def states(self, codes: Iterable[str]) -> list[Match]:
+        """These matches as they are now, without those that are gone or cannot be read."""
+
+        async def state(code: str) -> Match | None:
+            try:
+                return await self.get(code).current()
+            except Refusal as refusal:
+                if isinstance(refusal, Unavailable):
+                    raise
+                return None
+
+        return [found for found in await asyncio.gather(*map(state, codes)) if found]
+
     def exists(self, code: str) -> bool:
         """Whether this node knows, without asking the store, that there is such a match."""
         return code in self.held and self.held[code].history.state is not None
@@ -49,7 +66,7 @@ class Matches:
             unfinished += bool(state and not state.ended)
             if match.busy:
                 continue
-            if match.subscribers:
+            if match.watched:
                 if now - match.checked_at > CHECK_SECONDS:
                     match.refresh()
             elif now - match.checked_at > LINGER_SECONDS and (match.timer.at or soon) >= soon:

@@ -7,9 +7,9 @@ event exactly once, in order.
 from typing import Protocol
 
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.view import audience, view, view_log
+from hotcold_protocol.rules.view import audience, linked_audience, view, view_log
 from hotcold_protocol.wire.codec import encode
-from hotcold_protocol.wire.events import Event, PlayerJoined
+from hotcold_protocol.wire.events import Event, PlayerJoined, ViewKey
 from hotcold_protocol.wire.replies import Close, Reset
 from hotcold_server.clock import Clock
 from hotcold_server.frames import text_frame
@@ -27,10 +27,10 @@ class Reader(Protocol):
 
 
 class Subscription:
-    __slots__ = ("history", "live", "reader", "sent", "viewer")
+    __slots__ = ("history", "link", "live", "reader", "sent", "viewer")
 
-    def __init__(self, reader: Reader, viewer: str) -> None:
-        self.reader, self.viewer = reader, viewer
+    def __init__(self, reader: Reader, viewer: str, link: ViewKey | None = None) -> None:
+        self.reader, self.viewer, self.link = reader, viewer, link
         self.live = False
         self.sent = 0
         """How many events the reader has. It is not kept up while the subscription is live."""
@@ -42,12 +42,16 @@ class Subscribers:
     def __init__(self, code: str, history: History[Match, Event], clock: Clock) -> None:
         self._code, self._history, self._clock = code, history, clock
         self._all: set[Subscription] = set()
-        # The live ones, in the order in which they came. All spectators get the same bytes.
+        # The live ones, in the order in which they came. All spectators get the same bytes, so
+        # one who holds a view link is among the participants.
         self._participants: dict[Subscription, None] = {}
         self._spectators: dict[Subscription, None] = {}
 
     def __len__(self) -> int:
         return len(self._all)
+
+    def viewers(self) -> set[str]:
+        return {subscription.viewer for subscription in self._all}
 
     def broadcast(self, steps: Steps[Event, Match]) -> None:
         """Sends accepted events to the live subscribers, each as of the state after it."""
@@ -61,6 +65,8 @@ class Subscribers:
             frames: dict[str, bytes] = {}
             for participant in self._participants:
                 to = audience(event, participant.viewer, state)
+                if participant.link:
+                    to = linked_audience(event, participant.viewer, participant.link, state)
                 frame = frames.get(to)
                 if frame is None:
                     frame = frames[to] = text_frame(encode(view(event, to, state, now)))
@@ -102,14 +108,14 @@ class Subscribers:
             subscription.history, subscription.sent = history, 0
             reader.send(text_frame(encode(Reset(self._code))))
         chunk = history.events[subscription.sent : most and subscription.sent + most]
-        state = history.state
-        for event in view_log(chunk, subscription.viewer, state, self._clock()) if state else ():
+        state, viewer, link = history.state, subscription.viewer, subscription.link
+        for event in view_log(chunk, viewer, state, self._clock(), link) if state else ():
             reader.send(text_frame(encode(event)))
         subscription.sent += len(chunk)
         if subscription.sent < len(history.events):
             return False
         # Nothing runs between the backlog's last event and this, so none is missed or doubled.
-        watches = state and audience(state.created, subscription.viewer, state) == "spectator"
+        watches = state and not link and audience(state.created, viewer, state) == "spectator"
         (self._spectators if watches else self._participants)[subscription] = None
         subscription.live = True
         return True

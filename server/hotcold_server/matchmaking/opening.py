@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from hotcold_protocol.rules import openings
+from hotcold_protocol.rules import openings, rooms
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, OfferRematch, Open
@@ -14,6 +14,8 @@ from hotcold_server import limits
 from hotcold_server.clock import Clock
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.matches import Matches
+from hotcold_server.live.rooms import newest
+from hotcold_server.store.errors import Deleted
 from hotcold_server.store.lobby import Lobby
 
 
@@ -36,15 +38,21 @@ class Opener:
                 await match.ask(sender, Open(match.code, opening))
                 break
             except Refusal as refusal:
-                if refusal.code != CODE_TAKEN:
+                if refusal.code != CODE_TAKEN and not isinstance(refusal, Deleted):
                     raise
         return match
 
     async def rematch(self, asker: Player, code: str) -> LiveMatch:
-        state = await self._matches.get(code).current()
-        # The next match exists before anyone is pointed to it.
-        following = await self.open(asker, openings.rematch(state, asker.id))
-        await self._matches.get(code).ask(asker, OfferRematch(following.code))
+        """The open match of the room that this one belongs to, with the asker in it."""
+        state, distance = await newest(self._matches, await self._matches.get(code).current())
+        if distance and not state.ended:
+            if refusal := rooms.rematch_refusal(state, asker.id, rooms.members(state)):
+                raise refusal
+            following = self._matches.get(state.code)
+        else:
+            # The next match exists before anyone is pointed to it.
+            following = await self.open(asker, openings.rematch(state, asker.id))
+            await self._matches.get(state.code).ask(asker, OfferRematch(following.code))
         await following.ask(asker, ComeBack())
         return following
 

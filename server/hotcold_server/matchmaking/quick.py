@@ -14,6 +14,7 @@ from typing import get_args
 from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.decide import SeatPlayer, StopWaiting
 from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.wire.commands import Quick
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.clock import Clock
@@ -29,11 +30,13 @@ class QuickMatches:
     def __init__(self, opener: Opener, lobby: Lobby, clock: Clock) -> None:
         self._opener, self._lobby, self._clock = opener, lobby, clock
 
-    async def find(self, player: Player, bot: BotLevel | None, cancelled: asyncio.Event) -> str:
+    async def find(self, player: Player, wish: Quick, cancelled: asyncio.Event) -> str:
         """Waits until the player is in a quick match that has begun, and gives its code."""
         spent = ""
         while not cancelled.is_set():
-            pairing = await self._lobby.pair(player.id, self._clock(), spent, bot)
+            pairing = await self._lobby.pair(
+                player.id, self._clock(), spent, wish.bot, wish.rush, wish.listed
+            )
             if pairing is None:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(cancelled.wait(), POLL_SECONDS)
@@ -42,14 +45,15 @@ class QuickMatches:
                 state = await self._take_seat(player, pairing)
                 if state.seated(player.id) and not state.ended:
                     return state.code
-        await self._lobby.stop_waiting(player.id, self._clock())
+        await self._lobby.stop_waiting(player.id, self._clock(), wish.rush)
         raise Refusal("cancelled", "You stopped waiting for a quick match.")
 
     async def _take_seat(self, player: Player, pairing: str) -> Match:
         """The paired match, once it has begun or closed."""
         ticket, _, level = pairing.partition(":")
         bot = next((known for known in get_args(BotLevel) if known == level), None)
-        match = await self._opener.open(player, openings.quick(ticket, bot))
+        opening = openings.quick(ticket, bot, rush="+rush" in ticket, listed="+listed" in ticket)
+        match = await self._opener.open(player, opening)
         try:
             state = await match.ask(player, SeatPlayer())
         except Refusal as refusal:

@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hotcold_protocol.rules.state import Player
+from hotcold_protocol.wire.events import ViewKey
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.subscribers import Reader, Subscription
 
 MOST_QUICK_WAITS = 4
+REACTIONS_AT_ONCE, REACTIONS_PER_SECOND = 5, 1
 
 
 class Caller:
     __slots__ = (
         "_gone",
         "_quick_waits",
+        "_reactions",
         "_reserved",
         "player",
         "reader",
@@ -32,6 +35,7 @@ class Caller:
         """For each tournament that the socket follows, how to stop following it."""
         self._reserved: list[str] = []
         self._quick_waits: list[asyncio.Event] = []
+        self._reactions: limits.Allowance | None = None
         self._gone = False
 
     @property
@@ -39,12 +43,16 @@ class Caller:
         return self._gone
 
     async def subscribe(
-        self, match: LiveMatch, after: int = 0, after_at: int | None = None
+        self,
+        match: LiveMatch,
+        after: int = 0,
+        after_at: int | None = None,
+        link: ViewKey | None = None,
     ) -> None:
         """Returns when the backlog has been sent. It replaces an earlier subscription there."""
         if self._gone:
             return
-        subscription = Subscription(self.reader, self.player.id)
+        subscription = Subscription(self.reader, self.player.id, link)
         # Added before the old one goes, so that the node stays subscribed to the stream.
         match.subscribe(subscription, after, after_at)
         self.unsubscribe(match.code)
@@ -83,6 +91,14 @@ class Caller:
             yield cancelled
         finally:
             self._quick_waits.remove(cancelled)
+
+    def spend_reaction(self) -> None:
+        self._reactions = self._reactions or limits.Allowance(
+            REACTIONS_PER_SECOND, REACTIONS_AT_ONCE
+        )
+        if not self._reactions.available():
+            raise Refusal("rate_limited", "That was too many reactions. Wait a second.")
+        self._reactions.spend()
 
     def stop_waiting(self) -> None:
         for cancelled in self._quick_waits:

@@ -6,11 +6,12 @@ from typing import cast
 
 from msgspec import Raw
 
-from hotcold_protocol.rules import openings
+from hotcold_protocol.rules import openings, sharing
 from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_protocol.wire.stage import Summary
 from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_server.clock import Clock
 from hotcold_server.live.match import LiveMatch
@@ -18,8 +19,9 @@ from hotcold_server.live.matches import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.cache import Reports
-from hotcold_server.reports.making import RoundReview
+from hotcold_server.reports.making import MatchSummary, RoundReview
 from hotcold_server.sockets.caller import Caller
+from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.tournaments import handle_tournament
 from hotcold_server.tournaments.held import Tournaments
 from hotcold_server.workers import Workers
@@ -31,6 +33,7 @@ class Handlers:
         matches: Matches,
         opener: Opener,
         quick: QuickMatches,
+        following: Following,
         reports: Reports,
         own_profile: Callable[[str, str | None], Awaitable[Profile]],
         workers: Workers,
@@ -38,7 +41,7 @@ class Handlers:
         tournaments: Tournaments,
     ) -> None:
         self._matches, self._opener, self._quick = matches, opener, quick
-        self._reports, self._own_profile = reports, own_profile
+        self._following, self._reports, self._own_profile = following, reports, own_profile
         self._workers, self._clock = workers, clock
         self._tournaments = tournaments
 
@@ -60,7 +63,7 @@ class Handlers:
                 return Ok(0, (await self._opener.rematch(player, command.match)).code)
             case c.Quick():
                 with caller.waiting_for_a_rival() as cancelled:
-                    return Ok(0, await self._quick.find(player, command.bot, cancelled))
+                    return Ok(0, await self._quick.find(player, command, cancelled))
             case c.CancelQuick():
                 caller.stop_waiting()
                 return Ok(0)
@@ -74,12 +77,17 @@ class Handlers:
                 made = await self._reports.get(command.match, RoundReview(command.round), player.id)
                 # It is JSON already, and goes into the reply as it is.
                 return Ok(0, review=cast(Review, Raw(made)))
+            case c.GetSummary():
+                made = await self._reports.get(command.match, MatchSummary(), player.id)
+                return Ok(0, summary=cast(Summary, Raw(made)))
             case c.GetStats():
                 return Ok(0, profile=await self._own_profile(player.id, command.before))
             case c.GetQr():
                 return Ok(0, qr=await self._workers.run(qr_rows, command.text))
             case c.Ping():
                 return Ok(0, now=self._clock())
+            case _ if isinstance(command, FollowCommand):
+                return await self._following.handle(caller, command)
             case _:
                 raise Refusal("bad_message", "This socket has already said hello.")
 
@@ -112,8 +120,9 @@ class Handlers:
     async def _watch(self, caller: Caller, command: c.Watch) -> Ok:
         match = self._matches.get(command.match)
         with caller.reserving(match.code):
-            await match.current()
-            await caller.subscribe(match, command.after, command.after_at)
+            state = await match.current()
+            link = None if command.view is None else sharing.read_link(state, command.view)
+            await caller.subscribe(match, command.after, command.after_at, link)
         return _subscribed(caller, match)
 
     async def _unwatch(self, caller: Caller, command: c.Unwatch) -> Ok:

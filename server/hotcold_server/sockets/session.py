@@ -16,6 +16,7 @@ from hotcold_protocol.wire.codec import command_id, decode_command, encode
 from hotcold_protocol.wire.replies import Close, Error, Ok, Refusal, Reply, Welcome
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.clock import Clock
 from hotcold_server.frames import text_frame
 from hotcold_server.limits import Allowance
@@ -29,11 +30,14 @@ from hotcold_server.store.errors import Newer
 from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))
+_UNORDERED = (c.GetStage, c.GetSummary)
+"""These read only what has ended, and take a while. No guess waits behind them."""
 LARGE_REPLY_BYTES = 2**16
 
 
 class Session:
     __slots__ = (
+        "_blocked_words",
         "_caller",
         "_clock",
         "_connection",
@@ -53,6 +57,7 @@ class Session:
         matches: Matches,
         handlers: Handlers,
         commands_per_second: float,
+        blocked_words: BlockedWords,
         clock: Clock,
         tasks: Tasks,
         metrics: Metrics,
@@ -60,6 +65,7 @@ class Session:
     ) -> None:
         self._connection, self._matches, self._handlers = connection, matches, handlers
         self._clock, self._tasks, self._metrics = clock, tasks, metrics
+        self._blocked_words = blocked_words
         rate = commands_per_second
         self._rate = Allowance(rate, max(rate, 1)) if rate else None
         self._unknown_codes: Allowance | None = None
@@ -105,7 +111,11 @@ class Session:
         code = typed if typed in caller.subscriptions else self._read_code(typed, caller)
         if code != typed:
             command = replace(command, match=code)
-        if code in self._waiting:
+        if type(command) is c.Rename:
+            command = replace(command, name=self._blocked_words.screen(command.name))
+        if type(command) in _UNORDERED:
+            self._tasks.start(self._handle(command, caller))
+        elif code in self._waiting:
             self._waiting[code].append(command)
         elif type(command) in _MOVES:
             self._matches.get(code).submit(caller.player, cast(c.Move, command), self._on_decided)
@@ -171,7 +181,9 @@ class Session:
             raise Refusal("hello_first", "Say hello before any other command.")
         token = command.token or secrets.token_urlsafe(24)
         id = player_id(token)
-        player = Player(id, read_name(command.name, id), command.bot)
+        player = Player(
+            id, read_name(self._blocked_words.screen(command.name or ""), id), command.bot
+        )
         self._caller = Caller(self._connection, player, token)
         self._answer("ok", Welcome(id, token, player.name, PROTOCOL, self._clock(), command.id))
 

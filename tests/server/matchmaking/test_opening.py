@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -118,7 +119,7 @@ async def test_the_daily_number_is_shared_tried_once_and_sealed_until_the_day_en
 
     told = await everything_told(rig, watcher, code)
     # The mode's rules are public, and say that its clues have a temperature.
-    told = told.replace('"temperature":true', "")
+    told = re.sub('"temperature": ?"fixed"', "", told)
     assert not any(f'{field}":' in told for field in ("secret", "value", "temperature", "possible"))
     assert ",37," not in told and ",50," not in told
     assert (await ana.do("get_stats"))["profile"]["daily_streak"] == 1

@@ -1,0 +1,105 @@
+"""The handlers for finding and following matches: rooms, crowds, stages, view links and TV."""
+
+import secrets
+from typing import cast
+
+from msgspec import Raw
+
+from hotcold_protocol.rules import rooms, sharing
+from hotcold_protocol.rules.clues import reaches
+from hotcold_protocol.rules.decide import GrantView, no_such_match
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.replies import Ok, Refusal
+from hotcold_protocol.wire.stage import Stage
+from hotcold_server import limits
+from hotcold_server.live.crowd import Crowds
+from hotcold_server.live.directory import Directory
+from hotcold_server.live.match import LiveMatch
+from hotcold_server.live.matches import Matches
+from hotcold_server.live.room_feed import RoomFeeds
+from hotcold_server.live.stage import Stages
+from hotcold_server.live.subscribers import Subscription
+from hotcold_server.matchmaking.tv import Tv
+from hotcold_server.sockets.caller import Caller
+
+FollowCommand = (
+    c.FollowRoom | c.FollowStage | c.GetStage | c.ShareView | c.React | c.GetOpen | c.GetTv
+)
+
+
+class Following:
+    def __init__(
+        self,
+        matches: Matches,
+        directory: Directory,
+        crowds: Crowds,
+        room_feeds: RoomFeeds,
+        stages: Stages,
+        tv: Tv,
+    ) -> None:
+        self._matches, self._directory, self._crowds = matches, directory, crowds
+        self._room_feeds, self._stages, self._tv = room_feeds, stages, tv
+
+    async def handle(self, caller: Caller, command: FollowCommand) -> Ok:
+        match command:
+            case c.FollowRoom():
+                match, subscription, state = _subscribed(caller, command.match)
+                self._crowds.of(match).follow(subscription)
+                await self._room_feeds.of(match).follow(subscription, command.invitation)
+                return Ok(0, bands=reaches(state.settings))
+            case c.FollowStage():
+                match, subscription, _ = _subscribed(caller, command.match)
+                # Not waited for: this socket's guesses would wait behind it.
+                self._stages.of(match).follow(subscription)
+                return Ok(0)
+            case c.GetStage():
+                state = await self._matches.get(command.match).current()
+                # It is JSON already, and goes into the reply as it is.
+                return Ok(
+                    0, stage=cast(Stage, Raw(await self._stages.finished(state, command.round)))
+                )
+            case c.ShareView():
+                return await self._share_view(caller, command)
+            case c.React():
+                return self._react(caller, command)
+            case c.GetOpen():
+                return await self._open_matches(caller.player.id)
+            case c.GetTv():
+                code, replay = await self._tv.choose(command.skip)
+                return Ok(0, code, replay=replay)
+
+    async def _share_view(self, caller: Caller, command: c.ShareView) -> Ok:
+        player, token = caller.player, caller.token
+        key = sharing.new_key(player.id, token, secrets.token_hex(8))
+        state = await self._matches.get(command.match).ask(player, GrantView(key))
+        if link := sharing.link_for(state, player.id, token):
+            return Ok(0, view=link)
+        raise Refusal("not_allowed", "Your view link ended as soon as it was made.")
+
+    def _react(self, caller: Caller, command: c.React) -> Ok:
+        match, _, state = _subscribed(caller, command.match)
+        player = caller.player.id
+        if not state.settings.takes_reactions:
+            raise Refusal("not_allowed", "The host has turned reactions off.")
+        if state.removed(player):
+            raise Refusal("not_allowed", "The host has removed you from this room.")
+        caller.spend_reaction()
+        named = state.seated(player) or player == state.host
+        self._crowds.of(match).react(command.reaction, player if named else None)
+        return Ok(0)
+
+    async def _open_matches(self, player: str) -> Ok:
+        states = await self._matches.states(await self._directory.unfinished(player))
+        rows = [row for state in states if (row := rooms.open_match(state, player))]
+        rows.sort(key=lambda row: row.at, reverse=True)
+        return Ok(0, open=tuple(rows[: limits.OPEN_MATCHES]))
+
+
+def _subscribed(caller: Caller, code: str) -> tuple[LiveMatch, Subscription, Match]:
+    if code not in caller.subscriptions:
+        raise Refusal("not_allowed", "That needs a subscription: watch or join the match first.")
+    match, subscription = caller.subscriptions[code]
+    if match.history.state is None:
+        raise no_such_match()
+    return match, subscription, match.history.state
