@@ -16,26 +16,35 @@ from hotcold_protocol.wire.reports import Profile
 from hotcold_server.clock import Clock, system_clock
 from hotcold_server.config import Config
 from hotcold_server.live.bots import BotDriver
+from hotcold_server.live.crowd import Crowds
 from hotcold_server.live.deadlines import Deadlines
+from hotcold_server.live.directory import Directory
 from hotcold_server.live.match import LiveMatch
 from hotcold_server.live.matches import Matches
+from hotcold_server.live.room_feed import RoomFeeds
+from hotcold_server.live.stage import Stages
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
+from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.metrics import Metrics
 from hotcold_server.projections.pipeline import Projections
 from hotcold_server.projections.records import RecordsProjection
 from hotcold_server.projections.registry import all_projections
 from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
+from hotcold_server.sockets.following import Following
 from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.sockets.session import Session
+from hotcold_server.store.bans import Bans
 from hotcold_server.store.checks import ClockCheck
 from hotcold_server.store.config import Store
+from hotcold_server.store.directory import DirectoryStore
 from hotcold_server.store.events import EventStore
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.journal import Journal
 from hotcold_server.store.lobby import Lobby
 from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.notices import Notices
 from hotcold_server.store.record_queries import RecordQueries
 from hotcold_server.store.records import Records
 from hotcold_server.store.tournaments import TournamentStore
@@ -69,12 +78,23 @@ class Node:
         self.projections = Projections(projections, events, indexes, Journal(shards), tasks)
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
+        self._directory = directory = Directory(DirectoryStore(shards), tasks)
         self.matches = matches = Matches(
-            lambda code: LiveMatch(code, events, bots, on_ended, clock, draw, tasks, metrics),
+            lambda code: LiveMatch(
+                code, events, bots, directory, on_ended, clock, draw, tasks, metrics
+            ),
             clock,
             metrics,
         )
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
+
+        notices = Notices(shards, events.subscriptions.node, tasks) if store.shared else None
+        crowds, stages = Crowds(matches, notices), Stages(self._report_workers, clock, tasks)
+        events.subscriptions.on_notice = crowds.on_notice
+        tv = Tv(matches, indexes, directory, Bans(shards), clock, tasks)
+        following = Following(
+            matches, directory, crowds, RoomFeeds(matches, crowds, tasks), stages, tv
+        )
 
         opener = Opener(matches, lobby, clock, draw)
         quick = QuickMatches(opener, lobby, clock)
@@ -95,14 +115,15 @@ class Node:
             matches,
             opener,
             quick,
+            following,
             reports,
             self._own_profile,
             self._bot_workers,
             clock,
             tournaments,
         )
-        rate = config.commands_per_second
-        new_session = partial(Session, matches, handlers, rate, clock, tasks, metrics)
+        rate, words = config.commands_per_second, config.blocked_words
+        new_session = partial(Session, matches, handlers, rate, words, clock, tasks, metrics)
         self.connections = Connections(new_session, config, metrics)
 
         routes = [
@@ -145,6 +166,7 @@ class Node:
             async with asyncio.timeout(DRAIN_SECONDS):
                 while not (self.matches.idle and self.tournaments.idle and self.http.idle):
                     await asyncio.sleep(0.01)
+                await self._directory.written()
                 await self.projections.caught_up(RecordsProjection.name)
         await self.connections.close()
         self.http.close()
