@@ -35,4 +35,8 @@ def log_nothing() -> None:
 
 def log_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """Stands in for asyncio's handler, which prints a failed callback's arguments."""
-    log.error("unexpected_error", exc_info=context.get("exception"))
+    error = context.get("exception")
+    # asyncio keeps a broken connection's error in a future, and reports it if that is collected
+    # before its stream. It was never raised, and the store has logged the outage itself.
+    if not (isinstance(error, ConnectionError) and error.__traceback__ is None):
+        log.error("unexpected_error", exc_info=error)
