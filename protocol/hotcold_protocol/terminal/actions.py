@@ -10,7 +10,9 @@ from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.succession import waits_for_host
 from hotcold_protocol.terminal import (
+    audience,
     briefing,
+    commentary,
     hosting,
     open_matches,
     outcomes,
@@ -102,6 +104,20 @@ async def _review(session: PlaySession, text: str) -> None:
     session.output.show("Review", shown.splitlines())
 
 
+async def _why(session: PlaySession, _: str) -> None:
+    await session.fetch_summary()
+    if session.summary is None:
+        raise ValueError("Skill and luck need a match that has ended and shown its numbers.")
+    lines = commentary.skill_and_luck(session.state, session.summary, session.me)
+    session.output.show("Skill and luck", lines)
+
+
+async def _next(session: PlaySession, _: str) -> None:
+    if not session.options.tv:
+        raise ValueError("That is for TV, which is hotcold watch with no code.")
+    session.skipped.set()
+
+
 async def _histogram(session: PlaySession, text: str) -> None:
     session.output.show(
         "Histogram", reports.class_text(await _reviewed(session, text)).splitlines()
@@ -152,7 +168,7 @@ def _always(_: PlaySession) -> bool:
 
 def _revealed(session: PlaySession) -> bool:
     ended = outcomes.last_ended(session.state)
-    return ended is not None and ended.secret is not None
+    return ended is not None and ended.secret is not None and not session.stage_is_playing
 
 
 def _played(session: PlaySession) -> bool:
@@ -161,6 +177,9 @@ def _played(session: PlaySession) -> bool:
 
 
 def _may_play_again(session: PlaySession) -> bool:
+    options = session.options
+    if options.tv or options.rest_after is not None:
+        return False
     return session.state.ended is not None and (session.may_rematch or session.moved_on)
 
 
@@ -186,12 +205,22 @@ PLAYING = (
     Action("again", "r", "Play again, or take the rematch", _may_play_again,
            lambda s, _: s.play_again()),
     Action("review [ROUND]", "v", "Judge each guess of a finished round", _revealed, _review),
+    Action("why", "w", "Split the result into skill and luck",
+           lambda s: s.summary and not s.stage_is_playing, _why),
     Action("share", "c", "Your result to copy, without spoilers", _played, _share),
     Action("ghost [ROUND]", "g", "A link for a friend to race this game",
            lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),
     Action("histogram [ROUND]", "h", "Everyone's guesses beside the best possible",
            lambda s: _revealed(s) and s.state.settings.seats > 1, _histogram),
     Action("sit", "j", "Take a free seat", _may_sit, _sit),
+    Action("next", "n", "On TV, go to another match", lambda s: s.options.tv, _next),
+    Action("react NAME", "x", ", ".join(audience.REACTIONS), audience.may_react, audience.react),
+    Action("mute", "m", "Hide reactions, or show them again",
+           audience.may_react, audience.toggle_mute),
+    Action("view", "", "A link that shows your clues live",
+           _always, audience.share_view, audience.before_sharing),
+    Action("unview [PLAYER]", "", "End your view link; as the host, anybody's",
+           _always, audience.withdraw_view),
     Action("resign", "", "Give up this round", lambda s: s.game.turn, lambda s, _: s.game.resign()),
     Action("standings", "", "The table so far", _always, _standings),
     Action("players", "", "Who is here and connected, by number", _always, _players),
@@ -223,6 +252,7 @@ HOSTING = (
     Action("seats N", "", "Change the number of seats; +N adds some", _always, hosting.set_seats),
     Action("latecomers on|off", "", "Whether people may sit after the start",
            _always, hosting.set_latecomers),
+    Action("reactions on|off", "", "Whether anybody may react", _always, hosting.set_reactions),
     Action("remove PLAYER", "", "Take a seat away, by name or number",
            _always, hosting.remove, hosting.before_remove),
     Action("readmit PLAYER", "", "Undo a removal", _always, hosting.readmit),

@@ -39,6 +39,10 @@ def goal(settings: Settings) -> str:
     return f"Find the number {numbers}" + (f" in {counted(limit, 'attempt')}." if limit else ".")
 
 
+def _rush(goal: int) -> str:
+    return f"the first to find it takes the round. The first to {goal} wins"
+
+
 def settings_lines(state: Match) -> list[str]:
     """The settings, a sentence or two to a line."""
     settings = state.settings
@@ -47,14 +51,17 @@ def settings_lines(state: Match) -> list[str]:
         lines.append(KINDS[state.created.kind])
     timed = f"{clock(settings.round_seconds * 1000)} a round" if settings.round_seconds else None
     length = f"{counted(settings.rounds, 'round')}, {timed or 'no clock'}"
+    kind = f"A {settings.format}: {_FORMATS[settings.format]}. {length}."
+    if settings.goal:
+        kind = f"A Rush: {_rush(settings.goal)}. {(timed or 'no clock').capitalize()}."
     if settings.seats > 1:
-        lines.append(f"A {settings.format}: {_FORMATS[settings.format]}. {length}.")
+        lines.append(kind)
         rivals, spectators = _LEVELS[settings.rivals_see], _LEVELS[settings.spectators_see]
         both = f"Rivals and spectators see {rivals}."
         each = f"Rivals see {rivals}; spectators see {spectators}."
         lines.append(both if rivals == spectators else each)
     elif settings.rounds > 1 or timed:
-        lines.append(f"{length}.")
+        lines.append(kind if settings.goal else f"{length}.")
     host = state.created.host
     # A host whose seat is held for the rematch is only slow to sit down.
     if host and not state.ever_seated(host) and (state.round or host not in state.held):
@@ -65,6 +72,7 @@ def settings_lines(state: Match) -> list[str]:
         "Latecomers play from the next round.": settings.late_join,
         "The host starts each round.": settings.manual_start,
         "The match is listed.": settings.public,
+        "Reactions are off.": not settings.takes_reactions,
     }
     return lines + list(filter(None, [" ".join(text for text, on in options.items() if on)]))
 
@@ -98,7 +106,8 @@ def how_to_play(settings: Settings) -> list[str]:
         first, last = score(settings, 1), score(settings, mode.attempts)
         lines.append(f"The score falls from {first} on the first guess to {last} on the last.")
     if settings.seats > 1:
-        lines.append(f"Everyone hunts the same number, and {_FORMATS[settings.format]}.")
+        wins = _rush(settings.goal) if settings.goal else _FORMATS[settings.format]
+        lines.append(f"Everyone hunts the same number, and {wins}.")
     return lines
 
 

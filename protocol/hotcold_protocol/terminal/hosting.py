@@ -67,6 +67,10 @@ async def set_latecomers(session: PlaySession, text: str) -> None:
     await session.client.request(c.SetRoom(session.game.code, late_join=read_switch(text)))
 
 
+async def set_reactions(session: PlaySession, text: str) -> None:
+    await session.client.request(c.SetRoom(session.game.code, reactions=read_switch(text)))
+
+
 async def end_round(session: PlaySession, _: str) -> None:
     await session.client.request(c.EndRound(session.game.code, len(session.state.rounds)))
 

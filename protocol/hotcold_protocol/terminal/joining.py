@@ -13,7 +13,7 @@ from hotcold_protocol.terminal.briefing import command_line
 from hotcold_protocol.terminal.outcomes import winners
 from hotcold_protocol.terminal.session import Output
 from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create
+from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, Quick
 from hotcold_protocol.wire.replies import relayed_refusal
 from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.vocabulary import BotLevel
@@ -79,10 +79,13 @@ def _old_result(client: Client, game: Game) -> str:
 
 
 async def quick(
-    client: Client, level: BotLevel, wants_bot: Callable[[], Coroutine[Any, Any, bool]]
+    client: Client,
+    asked: Quick,
+    level: BotLevel,
+    wants_bot: Callable[[], Coroutine[Any, Any, bool]],
 ) -> Game | None:
     """Waits for a stranger, or until `wants_bot` answers: True for a bot, False to give up."""
-    pairing = asyncio.create_task(client.quick())
+    pairing = asyncio.create_task(client.quick(rush=asked.rush, listed=asked.listed))
 
     async def paired() -> None:
         await asyncio.wait([pairing])
@@ -96,7 +99,7 @@ async def quick(
             await client.request(CancelQuick())
             with suppress(Refusal):
                 return await pairing
-            return await client.quick(level)
+            return await client.quick(level, rush=asked.rush, listed=asked.listed)
         return await pairing
     finally:
         pairing.cancel()

@@ -9,6 +9,7 @@ from typing import Protocol
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.client import Client, Game, Refusal, connect
 from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.terminal import tv
 from hotcold_protocol.terminal.briefing import KINDS
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.pipes import is_typed, write
@@ -16,12 +17,17 @@ from hotcold_protocol.terminal.plain import Plain
 from hotcold_protocol.terminal.playback import Playback, print_playback
 from hotcold_protocol.terminal.quitting import close
 from hotcold_protocol.terminal.session import Output, PlayOptions, PlaySession
+from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.wire.commands import GetTv
 from hotcold_protocol.wire.events import AnyEvent
 
 
 class Interface(Output, Protocol):
     async def wants_bot(self, notes: list[str]) -> bool:
         """Fills the wait for a stranger, until the player asks for a bot or gives up."""
+
+    async def idle(self, notes: list[str]) -> None:
+        """Fills the wait for a public match, until the viewer gives up."""
 
     async def run(self, session: PlaySession) -> None: ...
 
@@ -75,13 +81,21 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
             interface.say("A folder cannot be written, so this game is not saved.")
         lost = False
         try:
-            await interface.run(session)
+            channels = [tv.change_channels(session)] if options.tv else []
+            await first_of(interface.run(session), *channels)
         except Refusal as refusal:
             lost = refusal.code == "no_such_match"
             raise Refusal("no_such_match", _LOST) if lost else refusal from None
         finally:
             if not lost:
                 write(*await close(session))
+
+
+async def tune_in(client: Client, interface: Interface) -> Game | None:
+    """The first match for TV, once there is one."""
+    if code := (await client.request(GetTv())).match:
+        return await client.watch(code)
+    return await first_of(tv.first_match(client), interface.idle(tv.NOTHING_ON))
 
 
 async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:

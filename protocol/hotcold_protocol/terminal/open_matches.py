@@ -24,6 +24,7 @@ def _described(row: OpenMatch, now: int) -> str:
     settings, shared = row.settings, row.settings.seats > 1
     facts = [
         game_name(settings.mode, settings.low, settings.high),
+        "Rush" * bool(settings.goal),
         (row.kind or "").replace("_", " "),
         counted(row.players, "player") if shared else "alone",
         f"round {row.round}" if row.round else "not started",

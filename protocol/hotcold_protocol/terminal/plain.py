@@ -8,8 +8,9 @@ from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import outcomes, roster, transcript, words
+from hotcold_protocol.terminal import audience, commentary, outcomes, roster, transcript, words
 from hotcold_protocol.terminal.actions import ACTIONS
+from hotcold_protocol.terminal.following import follow
 from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import Lines, drop_unfinished_line, write
 from hotcold_protocol.terminal.session import PlaySession
@@ -19,9 +20,11 @@ from hotcold_protocol.terminal.whereabouts import room_news
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 
 # Commands that a pipe may send too early. Each is held until it applies.
-_PLAYERS_TIMED = ("resign", "again", "review", "share", "ghost", "histogram")
+_PLAYERS_TIMED = ("resign", "again", "review", "why", "share", "ghost", "histogram")
 _HOSTS_TIMED = ("start", "end")
 _SLOW_SECONDS = 5
+_MOST_FOLLOWED = 6
+"""With more players than this, a round is retold by the guesses that drew a comment."""
 
 
 class Plain:
@@ -33,6 +36,9 @@ class Plain:
         self._invited = ""
         self._input_hint = ""
         self._away: frozenset[str] = frozenset()
+        self._live_beats: dict[int, int] = {}
+        """For each round whose live stage was printed, how many of its beats."""
+        self._notice = ""
 
     def say(self, sentence: str) -> None:
         write(sentence)
@@ -58,15 +64,22 @@ class Plain:
                 write("Type bot to race a bot, or quit.")
             return False
 
+    async def idle(self, notes: list[str]) -> None:
+        write(*notes)
+        await asyncio.Event().wait()
+
     async def run(self, session: PlaySession) -> None:
-        await first_of(session.follow(), self._read_and_print(session))
+        await first_of(follow(session), self._read_and_print(session))
 
     async def _read_and_print(self, session: PlaySession) -> None:
         while True:
             session.changed.clear()
             await self._print_new_events(session)
             self._print_connections(session)
-            if session.over or (session.options.watching and session.state.ended):
+            self._print_live_stage(session)
+            self._print_audience(session)
+            options = session.options
+            if session.over or (options.watching and session.state.ended and not options.tv):
                 return
             if session.options.watching:
                 await session.changed.wait()
@@ -94,6 +107,7 @@ class Plain:
                     None,
                     "",
                 )
+                self._live_beats = {}
             if self._printed >= len(self._log):
                 return
             event, before = self._log[self._printed], self._state
@@ -105,15 +119,55 @@ class Plain:
             else:
                 self._state = evolve(before, event)
             me, check = session.me, session.check
-            write(
-                *transcript.describe_in_full(event, before, self._state, session.state, me, check)
+            lines = transcript.describe_in_full(
+                event, before, self._state, session.state, me, check
             )
+            if isinstance(event, RoundEnded):
+                lines = await self._with_stage(session, event, lines)
+            write(*lines)
             if isinstance(event, MatchEnded):
+                await session.fetch_summary()
+                if session.summary:
+                    write(*commentary.why(session.state, session.summary, me))
                 await session.count_records()
                 write(*session.records)
             next_number = isinstance(event, RoundStarted) and event.round > 1
             if next_number and self._lines.typed and session.game.turn:
                 drop_unfinished_line()
+
+    async def _with_stage(
+        self, session: PlaySession, ended: RoundEnded, results: list[str]
+    ) -> list[str]:
+        """A round's results, with what follows from them. A spectator who could not see the round
+        live is first told how it went."""
+        state, spectating = session.state, not session.state.seated(session.me)
+        wanted = ended.secret is not None and (spectating or len(ended.results) > 1)
+        stage = await session.stage_of(ended.round) if wanted else None
+        if stage is None:
+            return results
+        story = []
+        if spectating and ended.round not in self._live_beats and stage.beats:
+            crowded = len(stage.players) > _MOST_FOLLOWED
+            story = [commentary.beat_line(state, b) for b in stage.beats if b.says or not crowded]
+            story.insert(0, f"Round {ended.round}, as it was played:")
+        return [*story, *results, *commentary.after_round(state, stage)]
+
+    def _print_live_stage(self, session: PlaySession) -> None:
+        moment = session.moment
+        if moment and moment.stage.live and session.phase.open:
+            fresh = moment.beats[self._live_beats.get(moment.stage.round, 0) :]
+            self._live_beats[moment.stage.round] = len(moment.beats)
+            shown = (beat for beat in fresh if beat.value is not None and beat.player != session.me)
+            write(*(commentary.beat_line(session.state, beat) for beat in shown))
+
+    def _print_audience(self, session: PlaySession) -> None:
+        state = session.state
+        write(*(audience.reaction_text(state, one) for one in audience.take_reactions(session)))
+        # A rematch inherits its view links, so no event there tells of them.
+        notice = audience.view_notice(state, session.me)
+        if notice and notice != self._notice:
+            write(f"{notice}: its holders see clues live.")
+        self._notice = notice
 
     def _print_connections(self, session: PlaySession) -> None:
         state, was = session.state, self._away

@@ -5,19 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from hotcold_protocol.analysis.verify import Verification, verify
-from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Client, Disconnected, Game, Refusal
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.succession import PATIENCE_MS
 from hotcold_protocol.terminal import briefing, outcomes
+from hotcold_protocol.terminal.pacing import Moment, Pacer
 from hotcold_protocol.terminal.records import records
-from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.wire.commands import TakeOver
+from hotcold_protocol.wire.commands import GetStage, GetSummary
 from hotcold_protocol.wire.events import MatchEnded, RoundEnded
 from hotcold_protocol.wire.rooms import OpenMatch, Room
+from hotcold_protocol.wire.stage import Stage, Summary
 from hotcold_protocol.wire.vocabulary import BotLevel
 
-ROLLED_BACK = "The server lost its latest moves, so the match goes on from an earlier point."
+_STAGE_WAIT_MS = 3_000
 
 
 class Output(Protocol):
@@ -47,6 +47,10 @@ class PlayOptions(NamedTuple):
     full_screen: bool = False
     interactive: bool = False
     """Whether a person is typing, who can be asked a question. A pipe cannot."""
+    view: str | None = None
+    tv: bool = False
+    rest_after: float | None = None
+    """Ends the session this many seconds after the match, and offers no rematch."""
 
 
 class Phase(NamedTuple):
@@ -65,9 +69,20 @@ class Question(NamedTuple):
     phase: Phase
 
 
+async def watch(client: Client, code: str, view: str | None, output: Output) -> Game:
+    """Watches with a view link, or without it if it has ended."""
+    try:
+        return await client.watch(code, view)
+    except Refusal as refusal:
+        if view is None or refusal.code != "not_invited":
+            raise
+    output.say("That view link is wrong or has ended, so you see what any spectator does.")
+    return await client.watch(code)
+
+
 class PlaySession:
     def __init__(self, client: Client, game: Game, output: Output, options: PlayOptions) -> None:
-        self.client, self.game, self.output, self.options = client, game, output, options
+        self.client, self.output, self.options = client, output, options
         self.me = client.player
         self.over = False
         self.at_desk = False
@@ -78,11 +93,27 @@ class PlaySession:
         """Set on each event and change of connection. An interface clears it before drawing."""
         self.exit_text: dict[str, list[str]] = {}
         """The last result and ghost link, which are printed after the full screen closes."""
-        self._switched = asyncio.Event()
+        self.muted = False
+        self.switched = asyncio.Event()
+        self.skipped = asyncio.Event()
+        """Set when a viewer of TV asks for another match."""
         self._switching = False
-        self._first_wall: str | None = None
+        self._summary: tuple[MatchEnded, Summary | None] | None = None
         self._check: tuple[RoundEnded, Verification] | None = None
         self._records: tuple[MatchEnded, list[str]] | None = None
+        self._begin(game)
+
+    def _begin(self, game: Game) -> None:
+        state = game.state
+        self.game, self._began = game, self.client.now()
+        self.first_wall: str | None = None
+        """Where the room's host was when this match came on the screen."""
+        self.replaying = self.options.tv and state.ended is not None
+        staged = self.replaying or not state.ended
+        alone = state.settings.seats == 1 and state.seated(self.me)
+        sealed = state.settings.rules.reverse or state.created.sealed_until
+        self.pacer = Pacer(not self.replaying) if staged and not (alone or sealed) else None
+        """None where there is no stage to show."""
 
     @property
     def state(self) -> Match:
@@ -131,6 +162,8 @@ class PlaySession:
 
     @property
     def may_rematch(self) -> bool:
+        if self.options.rest_after is not None:
+            return False
         played = self.state.seated(self.me) or self.state.host == self.me
         return self.room.you.can_rematch if self.room and not self.played_once else played
 
@@ -143,9 +176,30 @@ class PlaySession:
     def wall_moved(self) -> bool:
         """Whether the host has gone on to a rematch while this screen was watching. If that was
         before, this is an old link, and its own result is what the viewer came for."""
-        if self.room is None or self._first_wall is None:
+        wall = self.room.wall if self.room else self.state.next or self.game.code
+        return self.first_wall not in (None, wall)
+
+    @property
+    def moment(self) -> Moment | None:
+        """What is on the stage. A player has one only while they wait with the number found."""
+        if self.pacer is None:
+            return None
+        moment = self.pacer.advance(self.game.stages, self.client.now())
+        if moment is None or not self.state.seated(self.me):
+            return moment
+        waiting = self.phase.open and moment.stage.round == self.phase.round
+        return moment if waiting and not self.game.turn else None
+
+    @property
+    def stage_is_playing(self) -> bool:
+        """Whether a spectator has a finished round still to see, whose result must not show yet."""
+        ended = outcomes.last_ended(self.state)
+        if not (self.pacer and ended and self.options.full_screen) or self.state.seated(self.me):
             return False
-        return self.room.wall != self._first_wall
+        self.pacer.advance(self.game.stages, self.client.now())
+        # A round's stage comes a moment after its end.
+        expected = self.client.now() < max(ended.at, self._began) + _STAGE_WAIT_MS
+        return self.pacer.playing or (expected and self.pacer.round < ended.round)
 
     @property
     def between_rounds(self) -> bool:
@@ -173,6 +227,10 @@ class PlaySession:
         return self._records[1] if self._records and self._records[0] == self.state.ended else []
 
     @property
+    def summary(self) -> Summary | None:
+        return self._summary[1] if self._summary and self._summary[0] == self.state.ended else None
+
+    @property
     def invitation(self) -> list[str]:
         server, own = self.client.server, self.options.own_server
         nameless = not (self.options.name or self.options.watching or self.options.guest)
@@ -182,49 +240,8 @@ class PlaySession:
         self.over = True
         self.changed.set()
 
-    async def follow(self) -> None:
-        """Sets `changed` whenever the current match changes. It runs until it is cancelled, or
-        raises because the connection or the match is lost."""
-        first = self.game
-        while True:
-            self._switched.clear()
-            game = self.game
-            room = self._follow_room(game, mention_others=game is first)
-            await first_of(self._follow(game), room, self._switched.wait())
-
-    async def _follow_room(self, game: Game, mention_others: bool) -> None:
-        # hotcold 0.1 refuses these commands, and a game there goes on without them.
-        with suppress(Refusal):
-            self._first_wall = (await game.follow_room(self.options.invitation)).wall
-            self.changed.set()
-            playing = self.options.interactive and not self.options.watching
-            if mention_others and playing and (others := await self.other_matches()):
-                self.output.say(f"You have {counted(len(others), 'other open match')}: /matches")
-        await self._answer_calls(game)
-
-    async def _answer_calls(self, game: Game) -> None:
-        """A host who is connected stays the host, without having to watch for a call."""
-        while True:
-            called = await game.until(lambda state: state.call and state.host == self.me)
-            with suppress(Refusal):
-                await self.client.request(TakeOver(game.code))
-            while game.state.call == called.call:
-                await game.changed()
-
     async def other_matches(self) -> list[OpenMatch]:
         return [row for row in await self.client.open_matches() if row.match != self.game.code]
-
-    async def _follow(self, game: Game) -> None:
-        online, log = True, game.events
-        while True:
-            if online != self.client.online:
-                online = self.client.online
-                self.output.connection(online)
-            if log is not game.events:
-                log = game.events
-                self.output.say(ROLLED_BACK)
-            self.changed.set()
-            await game.changed()
 
     async def verify(self) -> None:
         """Verifies the finished rounds, after fetching the clues that were hidden during them."""
@@ -234,6 +251,25 @@ class PlaySession:
             with suppress(Refusal):
                 await game.reveal()
                 self._check = ended, verify(game.events)
+
+    async def stage_of(self, round: int) -> Stage | None:
+        """The stage of a finished round, fetched if it has not been sent."""
+        game = self.game
+        known = game.stages.get(round)
+        if known is None or known.live:
+            with suppress(Refusal):
+                if known := (await self.client.request(GetStage(game.code, round))).stage:
+                    game.stages[round] = known
+        return known if known and not known.live else None
+
+    async def fetch_summary(self) -> None:
+        state = self.state
+        if state.ended and not (self._summary and self._summary[0] == state.ended):
+            summary = None
+            # There is none of a sealed number, of reverse, or of a match that never began.
+            with suppress(Refusal):
+                summary = (await self.client.request(GetSummary(state.code))).summary
+            self._summary = state.ended, summary
 
     async def count_records(self) -> None:
         state = self.state
@@ -252,7 +288,9 @@ class PlaySession:
         game, was = self.game, self.state.settings
         try:
             if self.moved_on and not self.may_rematch:
-                following = await self.client.watch(self._next_to_watch())
+                following = await watch(
+                    self.client, self._next_to_watch(), self.options.view, self.output
+                )
             elif self.played_once:
                 # Let the server fill in a fixed range: the mode's may have changed since.
                 span = {} if was.rules.fixed_range else {"low": was.low, "high": was.high}
@@ -261,11 +299,16 @@ class PlaySession:
                 )
             else:
                 following = await self.client.rematch(game)
-            self.game, self._first_wall = following, None
-            self._switched.set()
-            await self.client.unwatch(game)
+            await self.switch_to(following)
         finally:
             self._switching = False
+
+    async def switch_to(self, following: Game) -> None:
+        game = self.game
+        self._begin(following)
+        self.switched.set()
+        if following is not game:
+            await self.client.unwatch(game)
 
     def _next_to_watch(self) -> str:
         if self.room is None:

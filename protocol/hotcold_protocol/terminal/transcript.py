@@ -6,7 +6,7 @@ from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal import briefing, commentary, outcomes, words
 from hotcold_protocol.terminal.words import name, who
 from hotcold_protocol.wire import events as e
 
@@ -54,7 +54,8 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return [f"Round {event.round} starts in {(event.starts_at - event.at) / 1000:g} s."]
         case e.RoundStarted():
             limit = f" {words.clock(event.deadline - event.at)} to go." if event.deadline else ""
-            return [f"Round {event.round} of {state.settings.rounds} is open.{limit}"]
+            of = "" if state.settings.goal else f" of {state.settings.rounds}"
+            return [f"Round {event.round}{of} is open.{limit}"]
         case e.Clue():
             return _clue(event, state, me)
         case e.PlayerResigned():
@@ -144,8 +145,13 @@ def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]
             else ""
         )
         lines.append(f"  {row.rank}. {who(state, row.player, me)}: {outcomes.result(row)}{path}")
-    if state.settings.rounds > 1 and state.settings.seats > 1:
+    # A duel is decided by its totals, so there a round's winner would mislead.
+    if state.settings.rounds > 1 and state.settings.format == "sprint":
         lines.append(outcomes.winners(state, ended, me))
+    if state.settings.goal:
+        lines.append(f"{commentary.score(state)}.")
+    elif ended.round < state.settings.rounds and (standing := outcomes.own_standing(state, me)):
+        lines.append(standing)
     return lines
 
 

@@ -4,6 +4,7 @@ from hotcold_protocol.client import Refusal
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal import words
 from hotcold_protocol.terminal.actions import ACTIONS, Action
+from hotcold_protocol.terminal.audience import REACTIONS
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.terminal.session import PlaySession, Question
 from hotcold_protocol.wire.vocabulary import Direction
@@ -15,6 +16,7 @@ _ANSWERS: dict[Direction, tuple[str, ...]] = {
     "correct": ("correct", "yes", "y", "c"),
 }
 _SYNONYMS = {"rematch": "again", "exit": "quit", "give up": "resign", "take over": "takeover"}
+_SYNONYMS |= {reaction: f"react {reaction}" for reaction in REACTIONS} | {"unmute": "mute"}
 _LONGEST_LINE = 200
 
 TYPED_TOO_LATE = "That round was over, so what you typed was not sent. It cost nothing."

@@ -13,7 +13,7 @@ from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
 from hotcold_protocol.rules.modes import MOST_SEATS, resolve_settings
 from hotcold_protocol.rules.names import harmless, read_name
 from hotcold_protocol.terminal.numbers import read_number
-from hotcold_protocol.wire.commands import Create
+from hotcold_protocol.wire.commands import Create, Quick
 from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
 from hotcold_server.cli.choices import choice, mode_choice
@@ -21,6 +21,7 @@ from hotcold_server.cli.common import ServerOption, run, server_or_own
 
 app = typer.Typer()
 
+_RUSH_WINS = 5
 _FASTEST = 1000
 _LONGEST_KEY = 128
 
@@ -59,12 +60,19 @@ def _until_interrupted(work: Coroutine[Any, Any, None]) -> None:
         run(work)
 
 
-def _creation(fields: dict[str, Any], bots: int) -> Create:
+def _flag(field: str, value: object) -> str:
+    return f"--{'no-' * (value is False)}{field.replace('_', '-')}"
+
+
+def _creation(fields: dict[str, Any], bots: int, rush: bool) -> Create:
     """The command for a new match. Settings that the server would refuse fail here."""
     needed = bots + fields.get("seat", True)
     if not 0 <= bots <= needed <= MOST_SEATS:
         raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
-    command = Create(**{"seats": max(needed, 1), **fields})
+    defaults: dict[str, Any] = {"seats": max(needed, 2 if rush else 1)}
+    if rush or "first_to" in fields:
+        defaults |= {"format": "sprint", "first_to": _RUSH_WINS}
+    command = Create(**defaults | fields)
     if bots and command.mode not in guessing_modes():
         raise typer.BadParameter("Reverse has no bots: the computer guesses, and you answer.")
     if bots and command.seats < needed:
@@ -83,6 +91,7 @@ def play(
     server: ServerOption = None,
     name: Annotated[str | None, typer.Option(help="Your name. Each is its own player.")] = None,
     plain: PlainOption = False,
+    rush: Annotated[bool, _switch("--rush", "A race for two: first to five numbers.")] = False,
     quick: Annotated[bool, _switch("--quick", "Race a stranger, or a bot if none comes.")] = False,
     daily: Annotated[bool, _switch("--daily", "Play today's number: one try.")] = False,
     bots: Annotated[int | None, _number("Race this many bots.")] = None,
@@ -93,17 +102,19 @@ def play(
     challenge: Annotated[bool, _switch("--challenge", "Only as many attempts as halving.")] = False,
     assist: Annotated[bool | None, typer.Option(help="Narrow the range by every clue.")] = None,
     seats: Annotated[int | None, _number("Players. Default: you and the bots.")] = None,
-    rounds: Annotated[int | None, _number("Rounds. Default: 1.")] = None,
+    rounds: Annotated[int | None, _number("Rounds. Default: 1, or 25 in a Rush.")] = None,
     format: Annotated[Format | None, choice(Format, "Fewest guesses, or first to find.")] = None,
+    first_to: Annotated[int | None, _number("A sprint that ends at this many wins.")] = None,
     rivals_see: Annotated[Level | None, choice(Level, "Default: progress.")] = None,
     spectators_see: Annotated[Level | None, choice(Level, "Default: as rivals.")] = None,
-    public: Annotated[bool, _switch("--public", "List the match on the server's page.")] = False,
+    public: Annotated[bool, _switch("--public", "List the match, for the page and TV.")] = False,
     countdown_seconds: Annotated[float | None, _seconds("Default: 3, or 0 alone.")] = None,
     round_seconds: Annotated[float | None, _seconds("0: no clock. Default: 120, 0 alone.")] = None,
     invite_only: Annotated[bool, _switch("--invite-only", "A seat needs your link.")] = False,
     made_up_names: Annotated[bool, _switch("--made-up-names", "Nobody picks a name.")] = False,
     late_join: Annotated[bool, _switch("--late-join", "Let latecomers in next round.")] = False,
     manual_start: Annotated[bool, _switch("--manual-start", "You start each round.")] = False,
+    reactions: Annotated[bool, typer.Option(help="Whether anybody may react.")] = True,
     seat: Annotated[bool, typer.Option(help="Play, or only host.")] = True,
     key: Annotated[str | None, typer.Option(help="The same key gives the same match.")] = None,
 ) -> None:
@@ -117,9 +128,13 @@ def play(
         and not (isinstance(value, bool) and value is getattr(default, field))
     }
     target = _target(match) if match is not None else None
+    if target and target.view:
+        raise typer.BadParameter("That is a view link, which gives no seat. Use hotcold watch.")
     ways = {"A code or link": target, "--quick": quick, "--daily": daily}
     chosen = [way for way, given in ways.items() if given]
-    chosen += [f"--{field.replace('_', '-')}" for field in fields if field != "seat"][:1]
+    for_any_match = ("seat", "public") if quick else ("seat",)
+    chosen += [_flag(field, fields[field]) for field in fields if field not in for_any_match][:1]
+    chosen += ["--rush"] * (rush and not quick)
     chosen += ["--bots"] * bool(bots) + ["--no-seat"] * (not seat and not target)
     if len(chosen) > 1 and chosen[0] in ways:
         raise typer.BadParameter(f"{chosen[0]} does not go with {chosen[1]}.")
@@ -129,7 +144,7 @@ def play(
     name = harmless((name or "").encode(errors="replace").decode()) or None
     try:
         read_name(name, "")
-        command = Create() if target or quick or daily else _creation(fields, bots or 0)
+        command = Create() if target or quick or daily else _creation(fields, bots or 0, rush)
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
 
@@ -141,7 +156,9 @@ def play(
             return await joining.join(client, target, seat, interface)
         if quick:
             notes = briefing.loopback_warning(client.server, own) if own else []
-            return await joining.quick(client, skill, partial(interface.wants_bot, notes))
+            notes += [] if rush else ["This is a duel. For a Rush, the quicker race, add --rush."]
+            asked = Quick(rush=rush, listed=public)
+            return await joining.quick(client, asked, skill, partial(interface.wants_bot, notes))
         return await (
             client.daily() if daily else joining.create(client, command, bots or 0, skill)
         )
@@ -171,21 +188,26 @@ def _keeps_games() -> bool:
 
 @app.command()
 def watch(
-    match: Annotated[str, typer.Argument(metavar="CODE | LINK")],
+    match: Annotated[
+        str | None, typer.Argument(metavar="[CODE | LINK]", help="Default: the best public match.")
+    ] = None,
     server: ServerOption = None,
     plain: PlainOption = False,
 ) -> None:
-    """Watch a match live."""
-    from hotcold_protocol.terminal import launch
-    from hotcold_protocol.terminal.session import PlayOptions
+    """Watch a match live, or with no code one public match after another."""
+    from hotcold_protocol.terminal import launch, session
 
-    target = _target(match)
-    url = target.server or server or DEFAULT_SERVER
-    _until_interrupted(
-        launch.play(
-            url, lambda client, _: client.watch(target.code), PlayOptions(watching=True), plain
-        )
-    )
+    if match is None:
+        options = session.PlayOptions(watching=True, tv=True)
+        _until_interrupted(launch.play(server or DEFAULT_SERVER, launch.tune_in, options, plain))
+        return
+    code, url, _, view = _target(match)
+
+    async def enter(client: Client, interface: launch.Interface) -> Game:
+        return await session.watch(client, code, view, interface)
+
+    options = session.PlayOptions(watching=True, view=view)
+    _until_interrupted(launch.play(url or server or DEFAULT_SERVER, enter, options, plain))
 
 
 @app.command()

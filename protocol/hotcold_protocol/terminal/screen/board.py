@@ -3,7 +3,7 @@
 from hotcold_protocol.rules.clues import bands
 from hotcold_protocol.rules.modes import halvings
 from hotcold_protocol.rules.state import Hunt, Round
-from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal import briefing, commentary, outcomes, words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.gauges import ARROWS, heat
 from hotcold_protocol.terminal.screen.lines import (
@@ -49,7 +49,9 @@ def _before_the_first_guess(scene: Scene, width: int) -> list[Line]:
     if ended := outcomes.last_ended(state):
         own = outcomes.own_result(state, ended, scene.me)
         fair = outcomes.fair_play(ended, scene.check)
-        said = [f"Round {ended.round}: {outcomes.reveal(ended)}", own, fair]
+        stage = scene.stages.get(ended.round)
+        race: list[str | None] = [*commentary.after_round(state, stage)] if stage else []
+        said = [f"Round {ended.round}: {outcomes.reveal(ended)}", *(race or [own]), fair]
         return paragraphs(list(filter(None, said)), width)
     lines = [
         gauges.meter(settings, band, 1)

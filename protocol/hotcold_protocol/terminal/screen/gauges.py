@@ -72,16 +72,27 @@ def dots(settings: Settings, hunt: Hunt, width: int) -> Line:
     return [("", "●" * left), ("faint", "○" * (limit - left) + " "), *count]
 
 
-def number_line(settings: Settings, possible: Ranges, width: int) -> Line:
+def number_line(
+    settings: Settings,
+    possible: Ranges,
+    width: int,
+    before: Ranges = (),
+    style: str = "accent",
+    ends: bool = True,
+) -> Line:
+    """The possible numbers are solid. Those that were possible one guess `before` are shaded."""
     low, high = f"{settings.low:,} ", f" {settings.high:,}"
-    if len(low) + len(high) > width // 2:
+    if not ends or len(low) + len(high) > width // 2:
         low = high = ""
     cells, size = width - len(low) - len(high), settings.size
     line = text(low, "faint")
     for cell in range(cells):
         first = settings.low + size * cell // cells
         last = max(first, settings.low + size * (cell + 1) // cells - 1)
-        line += text("█", "accent") if within(possible, first, last) else text("─", "faint")
+        if within(possible, first, last):
+            line += text("█", style)
+        else:
+            line += text("░" if within(before, first, last) else "─", "faint")
     return line + text(high, "faint")
 
 

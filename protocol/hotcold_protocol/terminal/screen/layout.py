@@ -9,6 +9,8 @@ from hotcold_protocol.terminal.screen.lanes import columns, label, lanes
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, clip, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.results import results
 from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.terminal.screen.score import score
+from hotcold_protocol.terminal.screen.stage import live_progress, stage
 
 _SIDE_BY_SIDE = 72
 _STACKED_ROWS = 6
@@ -18,12 +20,14 @@ _HURRY_MS = 10_000
 def title(scene: Scene) -> Line:
     state, settings = scene.state, scene.state.settings
     parts = [harmless(state.code), f"{settings.mode} {words.span(settings.low, settings.high)}"]
-    if state.created.kind:
+    if settings.goal:
+        parts.append("Rush")
+    elif state.created.kind:
         parts.append(state.created.kind.replace("_", " "))
     elif settings.seats > 1:
         parts.append(settings.format)
     if state.round and settings.rounds > 1:
-        parts.append(f"round {state.round.number}/{settings.rounds}")
+        parts.append(f"round {state.round.number}" + f"/{settings.rounds}" * (not settings.goal))
     return text(" · ".join(parts + ["locked"] * state.locked))
 
 
@@ -36,6 +40,25 @@ def clock(scene: Scene) -> Line:
 
 
 def body(scene: Scene, width: int, height: int) -> list[Line]:
+    round, moment = scene.state.round, scene.moment
+    if round and (scene.stage_is_playing or (moment and round.open)):
+        return _staged(scene, round, width, height)
+    top = score(scene, width)
+    return top + _by_phase(scene, width, height - len(top))
+
+
+def _staged(scene: Scene, round: Round, width: int, height: int) -> list[Line]:
+    """The stage, with the score of its own time, and below it the round that is live now."""
+    moment = scene.moment
+    if moment is None:
+        return [text("The round is over. Here is how it went…", "faint")]
+    top = score(scene, width, moment.stage.round - (not moment.over))
+    behind = moment.stage.round < round.number and not scene.state.ended
+    bottom = [BLANK, live_progress(scene, round, width)] if behind else []
+    return top + stage(scene, moment, width, height - len(top) - len(bottom)) + bottom
+
+
+def _by_phase(scene: Scene, width: int, height: int) -> list[Line]:
     state, round = scene.state, scene.state.round
     if round and round.open:
         return _round(scene, round, width, height)

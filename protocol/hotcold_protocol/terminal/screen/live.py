@@ -10,14 +10,18 @@ from hotcold_protocol.client import Disconnected
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.terminal import roster
 from hotcold_protocol.terminal.actions import ACTIONS, Action
+from hotcold_protocol.terminal.audience import REACTIONS
+from hotcold_protocol.terminal.following import follow, result_shown
 from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.pipes import write
 from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.desk import desk
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text, wrap
+from hotcold_protocol.terminal.screen.lines import Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.notes import exit_lines, situation
 from hotcold_protocol.terminal.screen.scene import Frame, Scene
+from hotcold_protocol.terminal.screen.ticker import Ticker
+from hotcold_protocol.terminal.screen.waiting import wait_screen
 from hotcold_protocol.terminal.screen.window import Window
 from hotcold_protocol.terminal.session import Phase, PlaySession
 from hotcold_protocol.terminal.typed import TYPED_TOO_LATE, run_line
@@ -26,6 +30,25 @@ from hotcold_protocol.terminal.waiting import first_of
 _NOTE_SECONDS = 6
 _SLOW_SECONDS = 0.4
 _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
+
+
+def _scene(session: PlaySession) -> Scene:
+    state, room = session.state, session.room
+    inviting = not session.options.watching and why_no_seat(state) is None
+    return Scene(
+        state,
+        session.me,
+        session.client.now(),
+        session.check,
+        tuple(session.records),
+        tuple(session.invitation) if inviting else (),
+        room,
+        roster.disconnected(state, room),
+        session.game.stages,
+        session.moment,
+        session.stage_is_playing,
+        session.summary,
+    )
 
 
 class FullScreen:
@@ -38,6 +61,7 @@ class FullScreen:
         self._page: tuple[str, list[str]] | None = None
         self._entered: asyncio.Queue[tuple[str, int]] = asyncio.Queue()
         self._repeats, self._late = Repeats(), LateNumber()
+        self._ticker, self._choosing_reaction = Ticker(), False
         self._pending: dict[asyncio.Task[None], float] = {}
         self._check_due = asyncio.Event()
 
@@ -53,30 +77,20 @@ class FullScreen:
         self.say("Connected again." if online else "")
 
     async def wants_bot(self, notes: list[str]) -> bool:
-        began, wanted = time.monotonic(), asyncio.Event()
+        def shown(waited: float) -> list[str]:
+            offer = "Nobody yet. Press b to race a bot, or keep waiting."
+            return [*notes, *[""] * bool(notes), offer * (waited >= BOT_OFFER_SECONDS)]
 
-        def draw(width: int, height: int) -> Frame:
-            waited = time.monotonic() - began
-            body = [text("Looking for a rival" + "." * (int(waited * 2) % 4), "strong"), BLANK]
-            if notes:
-                body += [*paragraphs(notes, width, "faint"), BLANK]
-            if waited >= BOT_OFFER_SECONDS:
-                body.append(text("Nobody yet. Press b to race a bot, or keep waiting."))
-            keys = [("b", "race a bot"), ("q", "quit")]
-            return Frame(text("quick match"), [], body, [BLANK], keys)
+        return await wait_screen("quick match", "Looking for a rival", shown, ("b", "race a bot"))
 
-        window = Window(draw)
-        window.ignore_typing()
-        window.bind("b", wanted.set)
-        window.bind("q", window.close)
-        await first_of(window.run(), wanted.wait())
-        return wanted.is_set()
+    async def idle(self, notes: list[str]) -> None:
+        await wait_screen("TV", "Waiting for a match", lambda _: notes, None)
 
     async def run(self, session: PlaySession) -> None:
         self._session, self._phase = session, session.phase
         self._bind_keys()
         loops = (
-            session.follow(),
+            follow(session),
             self._redraw_on_change(),
             self._verify_and_count(),
             self._run_entered_lines(),
@@ -101,7 +115,7 @@ class FullScreen:
         if was.open:
             self._drop_number()
         if now.open or now.match != was.match:
-            self._page = None
+            self._page, self._choosing_reaction = None, False
         self._phase, self._window.scroll = now, 0
 
     async def _verify_and_count(self) -> None:
@@ -111,8 +125,11 @@ class FullScreen:
         while await self._check_due.wait():
             self._check_due.clear()
             await session.verify()
+            await session.fetch_summary()
             await session.count_records()
-            if session.options.watching and session.wall_moved:
+            options = session.options
+            if options.watching and not options.tv and session.wall_moved:
+                await result_shown(session, 0)
                 await run_line(session, "/again")
 
     async def _run_entered_lines(self) -> None:
@@ -127,7 +144,7 @@ class FullScreen:
                 task.cancel()
 
     async def _run_line(self, line: str, round: int) -> None:
-        # `PlaySession.follow` raises the same error, and that one is reported.
+        # `follow` raises the same error, and that one is reported.
         with suppress(Disconnected):
             await run_line(self._session, line, round)
 
@@ -142,6 +159,9 @@ class FullScreen:
 
         def pressed_twice(key: str) -> bool:
             return not commanding() and self._repeats.would_repeat(key, time.monotonic())
+
+        def choosing() -> bool:
+            return self._choosing_reaction and not commanding()
 
         def answering() -> bool:
             busy = window.typing.text or self._page or self._guessing()
@@ -163,7 +183,17 @@ class FullScreen:
             window.bind(
                 keys, partial(self._enter, answer), lambda: session.question and not commanding()
             )
+        window.bind(
+            "space", self._skip_stage, lambda: session.stage_is_playing and not commanding()
+        )
+        for number, reaction in enumerate(REACTIONS, start=1):
+            window.bind(str(number), partial(self._enter, f"/{reaction}"), choosing)
+        window.bind("escape", self._close_page, choosing)
         window.typing.on_text_insert += lambda _: self._typed()
+
+    def _skip_stage(self) -> None:
+        if self._session.pacer and not self._repeats.press("space", time.monotonic()):
+            self._session.pacer.skip()
 
     def _typed(self) -> None:
         if self._session.between_rounds or self._late.going_on(time.monotonic()):
@@ -191,7 +221,9 @@ class FullScreen:
         if self._repeats.press(key, time.monotonic()):
             return
         for action in self._offered():
-            if action.key == key:
+            if action.key == key and action.word == "react":
+                self._choosing_reaction = not self._choosing_reaction
+            elif action.key == key:
                 self._enter(f"/{action.word}")
 
     def _submit(self) -> None:
@@ -207,36 +239,35 @@ class FullScreen:
                 self._enter(line)
 
     def _enter(self, line: str) -> None:
-        self._note, self._page = "", None
+        self._note, self._page, self._choosing_reaction = "", None, False
         self._entered.put_nowait((line, self._session.phase.round))
 
     def _close_page(self) -> None:
-        self._page, self._window.scroll = None, 0
+        self._page, self._window.scroll, self._choosing_reaction = None, 0, False
 
     def _frame(self, width: int, height: int) -> Frame:
         session = self._session
-        inviting = not session.options.watching and why_no_seat(session.state) is None
-        invitation = tuple(session.invitation) if inviting else ()
-        now, records = session.client.now(), tuple(session.records)
-        state, room = session.state, session.room
-        away = roster.disconnected(state, room)
-        scene = Scene(state, session.me, now, session.check, records, invitation, room, away)
+        scene = _scene(session)
         note = self._note_lines(scene, width)[: height - 1]
         if self._page:
-            title, lines = self._page
-            body = [text(title, "strong accent"), *paragraphs(lines, width)]
+            heading, lines = self._page
+            body = [text(heading, "strong accent"), *paragraphs(lines, width)]
             keys = [("↑↓", "scroll"), ("Esc", "back")]
         else:
             draw = desk if session.at_desk and not session.game.turn else layout.body
             body, keys = draw(scene, width, height + 1 - len(note)), self._keys()
-        online = text("● online", "good")
-        if not session.client.online:
-            online = text("○ reconnecting", "strong boiling")
-        elif self._stalled():
-            online = text("○ no answer", "strong warm")
         prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
-        status = layout.clock(scene) + online
-        return Frame(layout.title(scene), status, body, note, keys, prompt)
+        watchers = session.game.watchers
+        status = text(f"{watchers:,} watching  " * bool(watchers), "faint")
+        status += layout.clock(scene) + self._connection_status()
+        title = text("TV · " * session.options.tv, "strong") + layout.title(scene)
+        ticker = self._ticker.draw(session, time.monotonic(), width)
+        return Frame(title, status, body, note, keys, prompt, ticker)
+
+    def _connection_status(self) -> Line:
+        if not self._session.client.online:
+            return text("○ reconnecting", "strong boiling")
+        return text("○ no answer", "strong warm") if self._stalled() else text("● online", "good")
 
     def _note_lines(self, scene: Scene, width: int) -> list[Line]:
         session = self._session
@@ -256,9 +287,12 @@ class FullScreen:
 
     def _keys(self) -> list[tuple[str, str]]:
         always = [("?", "help"), ("Ctrl-C", "quit")]
+        if self._choosing_reaction:
+            return [*((str(n), name) for n, name in enumerate(REACTIONS, start=1)), ("Esc", "back")]
         if self._guessing():
             return [("Enter", "guess"), ("/resign", "give up"), *always]
         if self._session.game.turn:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
         labels = {"again": "ordinary game"} if self._session.played_once else {}
+        labels |= {"mute": "unmute"} if self._session.muted else {}
         return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]

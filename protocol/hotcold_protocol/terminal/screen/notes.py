@@ -1,7 +1,7 @@
 """The line that says what the match is waiting for, and the lines printed on quitting."""
 
 from hotcold_protocol.client.address import match_link
-from hotcold_protocol.terminal import briefing, outcomes, words
+from hotcold_protocol.terminal import briefing, outcomes, tv, words
 from hotcold_protocol.terminal.actions import may_take_over
 from hotcold_protocol.terminal.screen.layout import seconds_to
 from hotcold_protocol.terminal.screen.scene import Scene
@@ -13,6 +13,10 @@ def situation(session: PlaySession, scene: Scene) -> str:
     state, round, me = scene.state, scene.state.round, session.me
     if not session.client.online:
         return "Connection lost. What you enter is sent when it is back."
+    if session.replaying:
+        return tv.REPLAY
+    if session.stage_is_playing and (state.ended or not session.hosting):
+        return "The stage plays each round once it has ended. Space skips."
     if state.call and state.host != me:
         caller, left = words.name(state, state.call.player), state.call.until - scene.now
         return f"{caller} called the host, and takes over in {words.clock(left)}."
@@ -33,6 +37,8 @@ def situation(session: PlaySession, scene: Scene) -> str:
         return session.room.you.why_not or "A seat is free: press j to take it."
     if round is None or not round.open:
         return _waiting_for(scene)
+    if not session.seated and session.pacer and scene.moment is None:
+        return "The guesses are secret for now. The stage plays this round when it ends."
     if not session.seated or session.game.turn:
         return ""
     if me not in round.hunts:
@@ -42,6 +48,10 @@ def situation(session: PlaySession, scene: Scene) -> str:
 
 
 def _after_the_end(session: PlaySession) -> str:
+    if session.options.tv:
+        return "The next match comes on by itself."
+    if session.options.rest_after is not None:
+        return ""
     if session.played_once and session.state.seated(session.me):
         return "This number is played only once. Press r for an ordinary game."
     if news := room_news(session, "press r"):
@@ -66,11 +76,13 @@ def exit_lines(session: PlaySession) -> list[str]:
     """What to print once the full screen has closed, since its own text disappears."""
     state, ended = session.state, outcomes.last_ended(session.state)
     lines = [line for kept in session.exit_text.values() for line in kept]
-    if state.ended and ended:
+    if state.ended and ended and session.options.rest_after is None:
         own = outcomes.own_standing(state, session.me)
         own = own or outcomes.own_result(state, ended, session.me)
         lines.append(" ".join(filter(None, [own, outcomes.reveal(ended)])))
         if not session.options.in_memory:
             link = match_link(session.client.server, state.code)
             lines.append(f"To see it again: {briefing.command_line('replay', link)}")
+        if state.settings.seats == 1 and state.seated(session.me):
+            lines.append("For a race: hotcold play --rush, with a friend or with --bots 1")
     return lines

@@ -34,7 +34,11 @@ class Replay:
         window.bind("q", window.close)
 
     async def run(self) -> None:
-        await first_of(self._window.run(), self._play())
+        await first_of(self._window.run(), self._play(), self._analyse())
+
+    async def _analyse(self) -> None:
+        await self._playback.analyse()
+        await asyncio.Event().wait()
 
     async def _play(self) -> None:
         playback = self._playback
@@ -72,7 +76,16 @@ class Replay:
         playback = self._playback
         state, done, total = playback.state, playback.position + 1, len(playback.events)
         now = state.at + int(min(self._waited_ms, playback.pause_ms))
-        scene = Scene(state, None, now, playback.check)
+        summary = playback.summary if state.ended else None
+        scene = Scene(
+            state,
+            None,
+            now,
+            playback.check,
+            stages=playback.stages,
+            moment=playback.moment,
+            summary=summary,
+        )
         doing = "end" if playback.finished else "paused" if self._paused else "playing"
         status = layout.clock(scene) + text(f"{doing} ×{self._speed:g}", "accent")
         filled = _BAR * done // total

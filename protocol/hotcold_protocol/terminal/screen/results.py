@@ -1,6 +1,6 @@
 """After a round: the number, who won, everyone's path to it, and the standings."""
 
-from hotcold_protocol.terminal import briefing, outcomes
+from hotcold_protocol.terminal import briefing, commentary, outcomes
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.board import steps
 from hotcold_protocol.terminal.screen.lanes import columns, label, name_width
@@ -14,12 +14,15 @@ _NARROWEST_PLACE = 18
 
 def results(scene: Scene, ended: RoundEnded, width: int, height: int) -> list[Line]:
     state, width = scene.state, min(width, _WIDEST)
-    notes = [outcomes.tally(state), *scene.records[:1]]
+    why = commentary.why(state, scene.summary, scene.me) if scene.summary else []
+    notes = [*why, outcomes.tally(state), *scene.records[:1]]
     if state.created.kind in briefing.KINDS:
         notes.append(briefing.KINDS[state.created.kind])
     top = _spaced(_headline(scene, ended, width), paragraphs(list(filter(None, notes)), width))
     tables = [_round_table(scene, ended, width)]
-    if state.settings.rounds > 1 and not ended.outcome:
+    # The tug of war above is the whole table of a Rush between two.
+    tug_of_war = state.settings.goal and len(state.seats) == 2
+    if state.settings.rounds > 1 and not (ended.outcome or tug_of_war):
         # Where not everything fits, the standings are what shows without scrolling.
         standings = _standings(scene, width)
         both_fit = len(_spaced(top, *tables, standings)) <= height
@@ -41,21 +44,39 @@ def _headline(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
     if ended.outcome == "found" and round and round.answers:
         number = round.answers[-1].value
     room = width - gauges.banner_margin(number)
-    said = [outcomes.own_result(state, ended, me), outcomes.reveal(ended)]
-    if standing := outcomes.own_standing(state, me):
-        # The last screen is about the match. The last round's place is in its table.
-        last_round = f"Round {ended.round}: {outcomes.reveal(ended)}"
-        said = [standing, last_round] if state.ended else [*said, standing]
-    if state.settings.seats > 1 or (state.ended and state.ended.reason == "abandoned"):
-        said.insert(0, outcomes.winners(state, state.ended or ended, me))
-    first, *rest = filter(None, said)
+    first, *rest = filter(None, _said(scene, ended))
     won = me in (state.ended or ended).winners
+    if not state.ended and state.settings.format == "duel" and state.settings.seats > 1:
+        won = any(row.player == me and row.rank == 1 for row in outcomes.table(state))
     lines = wrap(first, room, "strong good" if won else "strong") + paragraphs(rest, room)
     if (fair := outcomes.fair_play(ended, scene.check)) == outcomes.VERIFIED:
         lines += wrap("✓ Fair play verified", room, "good")
     elif fair:
         lines += wrap(fair, room, "strong boiling")
     return gauges.banner(number, "good" if won else "accent", lines)
+
+
+def _said(scene: Scene, ended: RoundEnded) -> list[str | None]:
+    """The headline's sentences, the one that matters most first."""
+    state, me, stage = scene.state, scene.me, scene.stages.get(ended.round)
+    own, reveal = outcomes.own_result(state, ended, me), outcomes.reveal(ended)
+    standing = outcomes.own_standing(state, me)
+    if state.ended:
+        contested = state.settings.seats > 1 or state.ended.reason == "abandoned"
+        winners = outcomes.winners(state, state.ended, me) if contested else None
+        # The last screen is about the match. The last round's place is in its table.
+        details = [standing, f"Round {ended.round}: {reveal}"] if standing else [own, reveal]
+        return [winners, *details]
+    if state.settings.seats == 1:
+        return [own, reveal]
+    result = commentary.sentence(state, stage.result if stage else None)
+    outlook = commentary.sentence(state, stage.outlook if stage else None)
+    if state.settings.goal:
+        return [outcomes.winners(state, ended, me), result or reveal]
+    if state.settings.format == "sprint":
+        return [outcomes.winners(state, ended, me), result or own, reveal, outlook, standing]
+    # A duel is decided by its totals, so there a round's winner would mislead.
+    return [outlook, standing, own, reveal]
 
 
 def _round_table(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:

@@ -32,7 +32,7 @@ STYLES = {
 }
 _MARGIN = 2
 _CHROME = 6
-"""Rows that are not the body: the header, its rule and a gap; the note, typing line and keys."""
+"""Rows that are not the body: header, rule and ticker above it; note, typing and keys below."""
 
 
 def _fragments(lines: list[Line], width: int) -> StyleAndTextTuples:
@@ -116,7 +116,7 @@ class Window:
         header = apart(brand + frame.title, frame.status, width)
         rule = text("─" * width, "faint")
         body = self._visible(frame.body, self._rows + 1 - len(frame.note))
-        top = [header, rule, BLANK, *body, *frame.note]
+        top = [header, rule, frame.ticker, *body, *frame.note]
         self._top = _fragments(top, width)
         self._bottom = _fragments([_key_line(frame.keys, width)], width)
         self._prompt = frame.prompt

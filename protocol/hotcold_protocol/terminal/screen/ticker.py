@@ -1,0 +1,33 @@
+"""The row above the body: the latest reactions, and the notice of a view link."""
+
+from hotcold_protocol.terminal import audience
+from hotcold_protocol.terminal.screen.lines import Line, apart, text
+from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.wire.vocabulary import Reaction
+
+EMOJI: dict[Reaction, str] = {
+    "clap": "👏",
+    "wow": "😮",
+    "laugh": "😂",
+    "ouch": "😖",
+    "fire": "🔥",
+    "think": "🤔",
+}
+_SHOWN_SECONDS = 4
+_MOST_SHOWN = 8
+
+
+class Ticker:
+    def __init__(self) -> None:
+        self._shown: list[tuple[float, str]] = []
+
+    def draw(self, session: PlaySession, now: float, width: int) -> Line:
+        for reacted in audience.take_reactions(session):
+            said = audience.reaction_text(session.state, reacted)
+            self._shown.insert(0, (now, f"{EMOJI[reacted.reaction]} {said}"))
+        recent = (row for row in self._shown[:_MOST_SHOWN] if now < row[0] + _SHOWN_SECONDS)
+        self._shown = [] if session.muted else list(recent)
+        reactions = text("   ".join(said for _, said in self._shown), "warm")
+        return apart(
+            reactions, text(audience.view_notice(session.state, session.me), "warm"), width
+        )
