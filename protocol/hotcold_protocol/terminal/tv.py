@@ -38,7 +38,8 @@ async def change_channels(session: PlaySession) -> None:
             shown.remove(code)
         shown.append(code)
         session.skipped.clear()
-        if session.replaying:
+        # The full screen says so for as long as it lasts.
+        if session.replaying and not session.options.full_screen:
             session.output.say(REPLAY)
         following = await first_of(_when_done(session, shown), _when_better(session, shown))
         # A match that has been deleted since is passed over.

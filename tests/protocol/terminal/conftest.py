@@ -55,4 +55,4 @@ def piped(server, running):
 
 @pytest.fixture
 def rival(server, running):
-    return lambda name="Ben": Rival(running(connect(socket_url(server), max_queue=None)), name)
+    return lambda name="Ben", at=server: Rival(running(connect(socket_url(at), max_queue=None)), name)

@@ -52,6 +52,9 @@ def test_every_flag_reaches_the_server(piped, rival):
         "--made-up-names",
         "--late-join",
         "--manual-start",
+        "--no-reactions",
+        "--first-to",
+        "2",
         "--key",
         "lesson",
     ]
@@ -71,6 +74,8 @@ def test_every_flag_reaches_the_server(piped, rival):
         "spectators_see": "everything",
         "countdown_seconds": 0.5,
         "round_seconds": 30,
+        "first_to": 2,
+        "reactions": False,
     }
 
 
@@ -80,6 +85,11 @@ def test_every_flag_reaches_the_server(piped, rival):
         ("play ABC234 --rounds 3", "does not go with --rounds"),
         ("play --quick --daily", "does not go with --daily"),
         ("play --daily --bots 1", "does not go with --bots"),
+        ("play --daily --rush", "does not go with --rush"),
+        ("play --quick --no-reactions", "does not go with --no-reactions"),
+        ("play --rush --format duel", "needs the format sprint"),
+        ("play --rush --rounds 3", "from 1 to 3"),
+        ("play http://a.example/m/ABC234#view=abc", "gives no seat"),
         ("play --high 1000", "always 1–100"),
         ("play --mode hilo --high 1.000", "Whole numbers only"),
         ("play --seats 2 --bots 2", "needs 3 seats"),
@@ -104,7 +114,8 @@ def test_wrong_usage_is_refused_before_connecting(server, words, says):
 def test_the_manual_names_every_flag_and_command():
     flags = set.union(*map(flags_of, ("play", "watch", "replay"))) - {"--help"}
     assert flags - set(re.findall(r"--[a-z-]+", MANUAL)) == set()
-    assert [action.usage for action in ACTIONS if f"`/{action.usage}`" not in MANUAL] == []
+    text = MANUAL.replace("\\|", "|")
+    assert [action.usage for action in ACTIONS if f"`/{action.usage}`" not in text] == []
 
 
 @pytest.mark.parametrize("example", re.findall(r"(?m)^(?:printf .*\| )?hotcold play.*", MANUAL))

@@ -81,15 +81,20 @@ def test_two_race_while_a_third_watches_and_follows_the_rematch(terminal):
     for viewer in (ben, watcher):
         viewer.see(r"Ana +found in \d")
         assert not re.search("[▲▼]", viewer.text)
+    wrong = 1 if secret > 1 else 2
+    ben.guess(wrong)
+    ana.see(rf"Ben +{wrong} is too \w+, \w+ +(best|good|loose)")
     ben.type("/resign" + ENTER)
+    watcher.see("Round 1, as it was played")
+    watcher.type(" ")
     for viewer in (ana, ben, watcher):
         viewer.see(f"{secret}✓")
         viewer.see("Fair play verified")
-    ana.see("You win the match!")
+    ana.see("(?s)You win the match!.*Ana won by finding")
     ben.type("r")
-    ana.see("A rematch is waiting")
-    for viewer in (ben, watcher):
-        viewer.see("Matches won: Ana 1 · Ben 0")
+    ben.see(r"(?s)Matches won: Ana 1 · Ben 0.*Ana \(held\)")
+    for viewer in (ana, watcher):
+        viewer.see("A rematch is waiting, with Ben")
     ana.type("r")
     watcher.see("2 playing")
     watcher.type("q")
@@ -123,7 +128,7 @@ def test_the_host_leads_by_keys(terminal, rival):
     host.see("You are still the host")
 
 
-def test_a_player_calls_the_host_who_answers_and_later_does_not(tmp_path, running):
+def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_gone(tmp_path, running):
     ahead = tmp_path / "seconds-ahead"
     ahead.write_text("")
     (tmp_path / "sitecustomize.py").write_text(
@@ -147,20 +152,20 @@ def test_a_player_calls_the_host_who_answers_and_later_does_not(tmp_path, runnin
         a_minute_passes()
         ben.see("Press t to take over")
         ben.type("t")
-        host.see(r"Type /takeover within \d:\d\d, or Ben becomes host")
         watcher.hear("Ben called the host")
         if answers:
-            host.type("t")
             watcher.hear("The host is still here")
+            host.kill()
+            ben.see("Waiting for the host, who is not connected")
     a_minute_passes()
     ben.type("/start" + ENTER)
     watcher.hear("Ben leads the match now")
     watcher.hear("Round 1 starts")
 
 
-def test_reverse_takes_the_arrows_and_enter(terminal):
+def test_reverse_takes_the_arrows_and_enter_and_a_double_press_once(terminal):
     ana = terminal("play", "--mode", "reverse")
-    for asked, key in ((50, UP), (75, DOWN), (62, "lower" + ENTER), (56, ENTER)):
+    for asked, key in ((50, UP + UP), (75, "lower" + ENTER * 2), (62, DOWN), (56, ENTER)):
         ana.see(rf"Is your number {asked}\?")
         ana.type(key)
     ana.see("The computer found it in 4 guesses")
