@@ -3,6 +3,7 @@
 from hotcold_protocol.client.connection import Disconnected
 from hotcold_protocol.client.game import Game, Turn
 from hotcold_protocol.client.session import Client, connect
+from hotcold_protocol.client.tournament import Tournament
 from hotcold_protocol.wire.replies import Refusal
 
-__all__ = ["Client", "Disconnected", "Game", "Refusal", "Turn", "connect"]
+__all__ = ["Client", "Disconnected", "Game", "Refusal", "Tournament", "Turn", "connect"]

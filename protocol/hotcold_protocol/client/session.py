@@ -9,12 +9,14 @@ from typing import Any
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_target
 from hotcold_protocol.client.connection import Connection, Disconnected, Pushed
 from hotcold_protocol.client.game import Game
+from hotcold_protocol.client.tournament import FollowedTournaments, Tournament
 from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Crowd, Stage
 from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace
+from hotcold_protocol.wire.tournaments.vocabulary import System
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 SUBSCRIPTIONS = 32
@@ -53,6 +55,7 @@ class Client:
             server, hello, patience, self._receive, self._unreadable, self._status_changed
         )
         self._games: dict[str, Game] = {}
+        self._tournaments = FollowedTournaments(self._connection, self.join)
         self._tasks: set[asyncio.Task[None]] = set()
         # The code of each match that is being subscribed to; None for one that is being created.
         self._subscribing: list[str | None] = []
@@ -109,8 +112,11 @@ class Client:
         target = read_target(match)
         return await self._subscribe(c.Watch(target.code, view=view or target.view))
 
-    async def unwatch(self, game: Game) -> None:
-        """Stops following a match. A seat stays."""
+    async def unwatch(self, game: Game | Tournament) -> None:
+        """Stops following a match or a tournament. A seat or an entry stays."""
+        if isinstance(game, Tournament):
+            await self._tournaments.unfollow(game)
+            return
         self._games.pop(game.code, None)
         await self.request(c.Unwatch(game.code))
 
@@ -138,6 +144,19 @@ class Client:
     async def open_matches(self) -> tuple[OpenMatch, ...]:
         """The unfinished matches in which you have a seat or are the host, newest first."""
         return (await self.request(c.GetOpen())).open or ()
+
+    async def create_tournament(self, system: System, **settings: Any) -> Tournament:
+        """Opens a tournament, and does not enter it. The arguments are the fields of the
+        `create_tournament` command, with `game` as a dict."""
+        return await self._tournaments.create(system, settings)
+
+    async def enter(self, tournament: str, *, board: bool = True) -> Tournament:
+        """Enters the tournament with this code or link. A bot seldom needs the `board`."""
+        return await self._tournaments.enter(tournament, board)
+
+    async def watch_tournament(self, tournament: str) -> Tournament:
+        """Follows the tournament with this code or link, without entering."""
+        return await self._tournaments.follow(tournament, board=True)
 
     async def _follow(self, command: c.Command) -> Game:
         return await self.watch((await self.request(command)).match or "")
@@ -182,6 +201,7 @@ class Client:
 
     def _receive(self, message: Pushed) -> None:
         if isinstance(message, TournamentBoard | TournamentPlace):
+            self._tournaments.receive(message)
             return
         if isinstance(message, Room | Crowd | Stage):
             if followed := self._games.get(message.code):
@@ -209,6 +229,9 @@ class Client:
         game._notify()
 
     def _status_changed(self) -> None:
+        self._tournaments.notify()
+        if self.online:
+            self._in_background(self._tournaments.resume())
         for game in self._games.values():
             game._notify()
             if self.online and not game._unreadable:

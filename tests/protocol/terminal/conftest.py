@@ -55,4 +55,6 @@ def piped(server, running):
 
 @pytest.fixture
 def rival(server, running):
-    return lambda name="Ben", at=server: Rival(running(connect(socket_url(at), max_queue=None)), name)
+    return lambda name="Ben", at=server: Rival(
+        running(connect(socket_url(at), max_queue=None)), name
+    )

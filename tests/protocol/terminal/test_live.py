@@ -128,7 +128,9 @@ def test_the_host_leads_by_keys(terminal, rival):
     host.see("You are still the host")
 
 
-def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_gone(tmp_path, running):
+def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_gone(
+    tmp_path, running
+):
     ahead = tmp_path / "seconds-ahead"
     ahead.write_text("")
     (tmp_path / "sitecustomize.py").write_text(

@@ -80,7 +80,9 @@ def test_an_old_link_shows_its_result_and_leads_to_the_room(server, piped, rival
     outsider = piped("play", old, "--name", "Di")
     assert outsider.finish() == 1
     outsider.hear(f"(?s)Ben wins the match.*no invitation.*watch {server}/m/{new}")
-    piped("play", link, "--name", "Cy").hear(rf"(?s)Ben wins the match.*Match {new}.*Cy \(you\) joined")
+    piped("play", link, "--name", "Cy").hear(
+        rf"(?s)Ben wins the match.*Match {new}.*Cy \(you\) joined"
+    )
     ana = piped("play", link, "--name", "Ana")
     ana.hear("(?s)Ben wins the match.*A rematch is waiting, with Ben and Cy: type again")
     ana.send("again")
@@ -94,7 +96,9 @@ def test_open_matches_are_listed_with_the_way_back_and_can_be_left(piped):
     listed = piped("matches", "--name", "Ms Oz")
     back = listed.hear(r"0 players · not started · you host · just now\n +hotcold (.*)")[1]
     piped(*shlex.split(back)).hear(f"(?s)Match {code}.*You can type: start")
-    assert json.loads(piped("matches", "--name", "Ms Oz", "--json").hear(".*\n")[0])["match"] == code
+    assert (
+        json.loads(piped("matches", "--name", "Ms Oz", "--json").hear(".*\n")[0])["match"] == code
+    )
     piped("matches", "--name", "Ms Oz", "--leave", code).hear("no unfinished match")
 
 
@@ -178,7 +182,9 @@ def test_reactions_are_sent_by_key_counted_and_muted(terminal, piped, rival):
     assert "Ana: clap" not in ana.text
 
 
-def test_tv_waits_then_follows_a_match_then_replays_it_until_another_is_on(tmp_path, running, rival):
+def test_tv_waits_then_follows_a_match_then_replays_it_until_another_is_on(
+    tmp_path, running, rival
+):
     node = running(ServerProcess(tmp_path, "--memory"))
     tv = running(Terminal("watch", "--server", node.url))
     tv.see("No public match is on, and there is none to replay")

@@ -65,8 +65,8 @@ def test_a_spectator_sees_the_numbers_shrink_and_the_secret_last(race):
     assert [re.findall(r"(\d+) left", shown) for shown in seen[:4]] == [
         ["100", "100"],
         ["12", "100"],
-        ["12", "25"],
-        ["3", "25"],
+        ["12", "15"],
+        ["2", "15"],
     ]
     assert re.search(r"Ana +50 is too high, warm +\w+.*► ahead", seen[1])
     assert not any("37" in shown or "★" in shown for shown in seen[:4])
@@ -95,7 +95,9 @@ def test_dead_time_is_skipped_and_a_long_round_is_squeezed():
     play(slow, ("ana", 50), ("ana", 37), pause=600_000)
     play(long, *(("ana", value) for value in range(1, 38)))
     assert played_for(Pacer(), stages(slow)) == {1: 2 * LONGEST_GAP + RESULT_SHOWN}
-    assert played_for(Pacer(), stages(long))[1] == pytest.approx(LONGEST_STAGE + RESULT_SHOWN, abs=10)
+    assert played_for(Pacer(), stages(long))[1] == pytest.approx(
+        LONGEST_STAGE + RESULT_SHOWN, abs=10
+    )
 
 
 def test_a_stage_that_is_behind_hurries_and_leaves_out_no_round():
@@ -125,7 +127,12 @@ def test_a_view_link_shows_one_lane_and_says_that_the_other_is_hidden(race):
 @pytest.mark.parametrize("settings", [{}, {"mode": "both", "low": -(10**12), "high": 10**12}])
 def test_any_crowd_fits_and_everyone_is_shown_or_counted(size, settings):
     game = table(*CLASS[:size], format="sprint", first_to=2, **settings)
-    play(game, *((pupil, 60 + n) for n, pupil in enumerate(CLASS[:size])), (CLASS[size - 1], 37))
+    play(
+        game,
+        *((pupil, 60 + n) for n, pupil in enumerate(CLASS[:size])),
+        (CLASS[size - 1], 37),
+        pause=9,
+    )
     whole = stages(game)[1]
     for beats, over in ((whole.beats[:-1], False), (whole.beats, True)):
         shown = picture(game, moment=Moment(whole, beats, over), stage_is_playing=True)

@@ -69,7 +69,8 @@ def _left(beats: list[Beat], size: int) -> int | None:
 def _headline(scene: Scene, moment: Moment, width: int) -> list[Line]:
     """The last guess in big digits, beside the commentary. Last of all comes the secret."""
     state, stage = scene.state, moment.stage
-    room = width - gauges.banner_margin(max(stage.low, stage.high, key=lambda n: len(str(n))))
+    latest = moment.beats[-1].value if moment.beats else None
+    room = width - gauges.banner_margin(stage.secret if moment.over else latest)
     if moment.over and stage.secret is not None:
         lines = wrap(f"Round {stage.round}: the number was {stage.secret:,}.", room, "strong good")
         for said in commentary.after_round(state, stage):
