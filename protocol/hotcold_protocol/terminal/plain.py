@@ -251,4 +251,5 @@ def _input_hint(session: PlaySession) -> str:
         return ""
     if state.round and state.round.open:
         return "Waiting for the round to end."
-    return "Waiting for the start. If the host has gone, type takeover."
+    awaited = "the next round" if state.round else "the start"
+    return f"Waiting for {awaited}." + " If the host has gone, type takeover." * bool(state.host)

@@ -287,6 +287,8 @@ class FullScreen:
 
     def _keys(self) -> list[tuple[str, str]]:
         always = [("?", "help"), ("Ctrl-C", "quit")]
+        if self._session.question:
+            return [("y", "yes"), ("n", "no")]
         if self._choosing_reaction:
             return [*((str(n), name) for n, name in enumerate(REACTIONS, start=1)), ("Esc", "back")]
         if self._guessing():
