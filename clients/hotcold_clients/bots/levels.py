@@ -21,6 +21,13 @@ THINKING_MS: dict[BotLevel, tuple[int, int]] = {
 }
 """The least and the most time that each level takes over a guess."""
 
+RUSH_THINKING_MS: dict[BotLevel, tuple[int, int]] = {
+    "easy": (2_200, 4_200),
+    "steady": (1_000, 2_200),
+    "perfect": (1_600, 3_200),
+}
+"""The same in a Rush, where pace decides. `python -m bench.skill` shows what comes of it."""
+
 
 def next_guess(level: BotLevel, turn: Turn, seed: str) -> int:
     """A number in range that this player has not tried; the same one for the same arguments."""
@@ -54,9 +61,9 @@ def textbook_guess(level: BotLevel, turn: Turn, seed: str) -> int:
     return next_guess(level, turn, seed)
 
 
-def think_ms(level: BotLevel, seed: str, guesses: int) -> int:
+def think_ms(level: BotLevel, seed: str, guesses: int, rush: bool = False) -> int:
     """How long a person might take over the guess that follows this many."""
-    least, most = THINKING_MS[level]
+    least, most = (RUSH_THINKING_MS if rush else THINKING_MS)[level]
     return least + _chance(most - least + 1, "pace", seed, guesses)
 
 

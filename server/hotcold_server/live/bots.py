@@ -25,12 +25,13 @@ def _seed(state: Match, bot: Player) -> str:
 
 def move_times(state: Match) -> dict[str, int]:
     """When each bot that is in play makes its next guess."""
-    round, times = state.round, {}
+    round, rush, times = state.round, state.settings.goal is not None, {}
     if round and round.open:
         for bot in state.seats.values():
             if bot.level and (hunt := round.hunts.get(bot.id)) and hunt.status == "playing":
                 since = hunt.clues[-1].at if hunt.clues else round.starts_at
-                times[bot.id] = since + think_ms(bot.level, _seed(state, bot), len(hunt.clues))
+                seed = _seed(state, bot)
+                times[bot.id] = since + think_ms(bot.level, seed, len(hunt.clues), rush)
     return times
 
 
