@@ -64,7 +64,7 @@ class _Race:
 
     async def play_round(self, number: int) -> None:
         """The players guess in turn. Each guess reaches every spectator before the next."""
-        await self._games[0].start(number)
+        await self._games[0].start()
         for game in self._games:
             await game.until(lambda state: len(state.rounds) == number and state.rounds[-1].open)
         for game in cycle(self._games):

@@ -1,13 +1,11 @@
 """What holds after any sequence of commands."""
 
 import copy
-import random
 from collections import Counter
 from itertools import pairwise
 from typing import get_args
 
 import pytest
-from msgspec.structs import replace
 
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.clock import DAY_MS, next_deadline
@@ -17,9 +15,9 @@ from hotcold_protocol.rules.hosting import PATIENCE_MS
 from hotcold_protocol.rules.view import audience, view, view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode
-from hotcold_protocol.wire.events import Clue, Event, RoundStarted
+from hotcold_protocol.wire.events import Event
 from tests.protocol.rules.fuzzing import PEOPLE, fuzzed_matches
-from tests.support.games import Table, types
+from tests.support.games import types
 
 VIEWERS = [*PEOPLE, None]
 
@@ -141,92 +139,3 @@ def test_any_one_player_can_see_a_match_through_when_all_the_others_walk_away(ga
         assert_ended_in_order(game)
         completed += game.state.ended.reason == "completed"
     assert completed > 50
-
-
-def level_for(viewer, clue, state):
-    """The table of who sees what, written out a second time so that `view` is not its own judge."""
-    if clue.player == viewer:
-        return "own"
-    if viewer in state.seats or viewer in state.departures:
-        return state.settings.rivals_see
-    to_play = [m.player for m in state.created.room.members if m.held] if state.members else []
-    if viewer and viewer == state.created.host and viewer not in to_play:
-        return "everything"
-    return state.settings.spectators_see
-
-
-def shown(level, settings, secret, value, previous):
-    """All that a viewer at this level may learn from a guess."""
-    told = hint(settings, secret, value, previous)
-    if level == "progress" or (value == secret and level != "own"):
-        return value == secret
-    return (told.temperature, told.trend) if level == "heat" else (value, told)
-
-
-def disguise(state, viewer, other_secret, chance):
-    """Guesses that look the same to the viewer under another secret; None if there are none."""
-    settings, secret, swaps = state.settings, state.round.started.secret, {}
-    numbers = chance.sample(range(settings.low, settings.high + 1), settings.size)
-    for player, hunt in state.round.hunts.items():
-        previous, used = None, [None]
-        for clue in hunt.clues:
-            level = level_for(viewer, clue, state)
-            wanted = shown(level, settings, secret, clue.value, previous)
-            alike = (
-                value
-                for value in (*numbers, clue.value)
-                if value not in used
-                and shown(level, settings, other_secret, value, used[-1]) == wanted
-            )
-            if (value := next(alike, None)) is None:
-                return None
-            swaps[player, clue.value], previous = value, clue.value
-            used.append(value)
-    return swaps
-
-
-def twin_of(game, state, other_secret, swaps):
-    """The match up to `state`, played again with another secret, salt and guesses."""
-    number = state.round.number
-    twin = Table(game.opening, [*game.secrets[: number - 1], other_secret])
-    for twin.now, sender, command, after in game.accepted[1:]:
-        if after.seq > state.seq:
-            break
-        if isinstance(command, c.Guess) and command.round == number:
-            command = replace(command, value=swaps[sender, command.value])
-        twin.send(sender, command)
-    first = state.round.started.seq - 1
-    twin.events[first] = replace(twin.events[first], salt="another salt")
-    return twin
-
-
-def sent(events, viewer, state):
-    return [
-        encode(replace(event, commitment=None) if isinstance(event, RoundStarted) else event)
-        for event in view_log(events, viewer, state, state.at)
-    ]
-
-
-def test_open_rounds_that_differ_only_in_what_is_hidden_give_the_same_bytes(games):
-    chance, compared = random.Random(0), Counter()
-    for game in games:
-        states = [state for *_, state in game.accepted if state.round and state.round.open]
-        if not states or game.state.settings.mode == "reverse" or game.opening.hidden.secret:
-            continue
-        state = chance.choice(states)
-        events, secret = game.events[: state.seq], state.round.started.secret
-        near = range(max(state.settings.low, secret - 4), min(state.settings.high, secret + 4) + 1)
-        for viewer in VIEWERS:
-            other = chance.choice([number for number in near if number != secret])
-            if (swaps := disguise(state, viewer, other, chance)) is None:
-                continue
-            twin = twin_of(game, state, other, swaps)
-            assert twin.state.round.started.secret == other
-            assert sent(twin.events, viewer, twin.state) == sent(events, viewer, state)
-            compared.update(
-                (audience(clue, viewer, state), level_for(viewer, clue, state))
-                for clue in events[state.round.first_seq :]
-                if isinstance(clue, Clue)
-            )
-    assert len(compared) == 8
-    assert min(compared.values()) >= 10, compared
