@@ -2,13 +2,16 @@
 //
 //   node bot.mjs ws://127.0.0.1:8765/ws CODE [INVITATION]
 //
-// It needs Node 22, or Node 20 with --experimental-websocket.
+// CODE is a match's or a tournament's. It needs Node 22, or Node 20 with --experimental-websocket.
 
 /** @typedef {{ low: number, high: number, mode: string, mode_rules?: { direction?: true } }} Settings */
 /**
- * @typedef {{ type: "welcome", player: string, token: string }
+ * @typedef {{ type: "tournament_place", ended: boolean, note: string, status?: string,
+ *   table?: { match: string }, can_challenge?: true, challenging?: true }} Place
+ * @typedef {Place
+ *   | { type: "welcome", player: string, token: string }
  *   | { type: "ok", re: number }
- *   | { type: "error", code: string, message: string }
+ *   | { type: "error", code: string, message: string, re?: number }
  *   | { type: "match_created", settings: Settings }
  *   | { type: "player_joined" | "player_left", player: string }
  *   | { type: "round_started" | "round_ended", round: number }
@@ -20,9 +23,12 @@
 const FINAL_CLOSES = [1002, 1009, 4000];
 const MOST_RECONNECTS = 30;
 const JOIN_ID = 1;
+const ENTER_ID = 2;
 
-const [url, match, invitation] = process.argv.slice(2);
-if (!url || !match) stop(2, "Usage: node bot.mjs SOCKET_URL CODE [INVITATION]");
+const [url, code, invitation] = process.argv.slice(2);
+if (!url || !code) stop(2, "Usage: node bot.mjs SOCKET_URL CODE [INVITATION]");
+// A match's code has six characters, and a tournament's seven.
+const tournament = code.length === 7 ? code : undefined;
 
 /** @type {string | undefined} */
 let token;
@@ -44,6 +50,7 @@ function play() {
   /** @param {object} command */
   const send = (command) => socket.send(JSON.stringify(command));
   let me = "";
+  let match = tournament ? "" : String(code).trim().toUpperCase();
   /** @type {Settings} */
   let settings = { low: 0, high: 0, mode: "" };
   let seated = false;
@@ -61,13 +68,34 @@ function play() {
     });
   }
 
+  /** A tournament says where to be. Each table is then a match like any other. @param {Place} place */
+  function follow({ ended, note, status, table, can_challenge, challenging }) {
+    if (ended || status === "removed") stop(ended ? 0 : 1, note);
+    if (status === "away") send({ type: "enter", tournament });
+    if (can_challenge && !challenging) send({ type: "challenge", tournament });
+    if (!table || table.match === match) return;
+    console.log(note);
+    if (match) send({ type: "unwatch", match });
+    [match, live] = [table.match, false];
+    send({ type: "join", id: JOIN_ID, match });
+  }
+
   /** @param {Message} message */
   function receive(message) {
+    // The last table's final events can arrive after the next table has been called.
+    if ("seq" in message && "match" in message && message.match !== match) return;
     switch (message.type) {
       case "welcome":
         ({ player: me, token } = message);
+        if (tournament) return send({ type: "enter", id: ENTER_ID, tournament });
         return send({ type: "join", id: JOIN_ID, match, invitation });
+      case "tournament_place":
+        reconnects = 0;
+        return follow(message);
       case "ok":
+        if (message.re === ENTER_ID) {
+          return send({ type: "watch_tournament", tournament, board: false });
+        }
         // The backlog is over, so `turn` is now the present.
         [live, reconnects] = [true, 0];
         if (givesDirections(settings)) return guess();
@@ -75,6 +103,8 @@ function play() {
       case "error":
         // A new socket sends again whatever the log lacks, which is always safe.
         if (["unavailable", "rate_limited"].includes(message.code)) return socket.close();
+        // Once it has entered, a refusal means that it came too late, and its next place follows.
+        if (tournament && message.re !== ENTER_ID) return;
         return message.code === "round_not_open" ? undefined : stop(1, message.message);
       case "match_created":
         // The log also begins again after a `reset`.
@@ -100,7 +130,7 @@ function play() {
         turn = null;
         return;
       case "match_ended":
-        stop(0, message.winners.includes(me) ? "Won." : "Did not win.");
+        if (!tournament) stop(0, message.winners.includes(me) ? "Won." : "Did not win.");
     }
   }
 

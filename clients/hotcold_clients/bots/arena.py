@@ -1,10 +1,12 @@
 """Strategies against the same secrets, through the real rules and with no server."""
 
+import operator
 import random
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from hotcold_clients.bots.process import Died, StrategyProcess, Unloadable
 from hotcold_clients.bots.strategy import Forfeit, OutOfTime, Strategy, ask
 from hotcold_protocol.client.game import turn_of
 from hotcold_protocol.rules.decide import MatchCommand, Open, decide
@@ -17,16 +19,18 @@ from hotcold_protocol.wire.events import Hidden
 from hotcold_protocol.wire.vocabulary import Settings
 
 MOST_TIMEOUTS = 3
-"""A strategy that has run out of time this often forfeits its other games without playing."""
+"""A strategy that has run out of time or died this often forfeits its other games without playing."""
 
 _PLAYER = Player("strategy", "Strategy", bot=True)
 
+Entrant = Strategy | StrategyProcess
 Outcome = int | Forfeit | None
 """The guesses that found the secret, a forfeit, or None for running out of attempts."""
 
 
 class Row(Struct, frozen=True):
-    """One strategy's results. A win is a secret that it found in fewer guesses than any other."""
+    """One strategy's results. A win is a secret that it found in fewer guesses than any other.
+    `beats` counts, for each strategy in turn, the secrets on which this one did better."""
 
     mean: float
     worst: int
@@ -35,6 +39,8 @@ class Row(Struct, frozen=True):
     missed: int
     forfeits: int
     first_forfeit: str | None
+    beats: tuple[int, ...] = ()
+    loaded: bool = True
 
 
 def choose_secrets(settings: Settings, most: int, seed: int) -> list[int]:
@@ -48,11 +54,12 @@ def penalty(settings: Settings) -> int:
     return (attempts(settings) or MOST_GUESSES) + 1
 
 
-def play_alone(strategy: Strategy, settings: Settings, secret: int) -> Outcome:
+def play_alone(strategy: Entrant, settings: Settings, secret: int) -> Outcome:
     state = _after(None, Open("ARENA2", Opening(settings, Hidden("arena", secret), (_PLAYER,))))
     while turn := turn_of(state, _PLAYER.id):
         try:
-            state = _after(state, Guess(state.code, turn.round, ask(strategy, turn)))
+            value = strategy.ask(turn) if isinstance(strategy, StrategyProcess) else ask(strategy, turn)
+            state = _after(state, Guess(state.code, turn.round, value))
         except Forfeit as forfeit:
             return forfeit
     assert state.round and state.round.ended
@@ -70,7 +77,7 @@ def _after(state: Match | None, command: MatchCommand) -> Match:
 
 
 def compete(
-    strategies: Sequence[Strategy],
+    strategies: Sequence[Entrant],
     settings: Settings,
     secrets: Sequence[int],
     on_game: Callable[[], object] = lambda: None,
@@ -87,7 +94,7 @@ def compete(
             if cost == min(everyone) < lost
         ]
         forfeits = [
-            f"on secret {secret} it {game}"
+            f"it {game}" if isinstance(game, Unloadable) else f"on secret {secret} it {game}"
             for secret, game in zip(secrets, games, strict=True)
             if isinstance(game, Forfeit)
         ]
@@ -100,19 +107,26 @@ def compete(
                 missed=games.count(None),
                 forfeits=len(forfeits),
                 first_forfeit=forfeits[0] if forfeits else None,
+                beats=tuple(sum(map(operator.lt, own, other)) for other in costs),
+                loaded=not isinstance(games[0], Unloadable),
             )
         )
     return rows
 
 
 def _series(
-    strategy: Strategy, settings: Settings, secrets: Sequence[int], on_game: Callable[[], object]
+    strategy: Entrant, settings: Settings, secrets: Sequence[int], on_game: Callable[[], object]
 ) -> list[Outcome]:
     games: list[Outcome] = []
-    timeouts = 0
-    for secret in secrets:
-        game = games[-1] if timeouts == MOST_TIMEOUTS else play_alone(strategy, settings, secret)
-        timeouts = min(MOST_TIMEOUTS, timeouts + isinstance(game, OutOfTime))
-        games.append(game)
-        on_game()
+    timeouts, given_up = 0, False
+    try:
+        for secret in secrets:
+            game = games[-1] if given_up else play_alone(strategy, settings, secret)
+            timeouts += isinstance(game, OutOfTime | Died)
+            given_up = timeouts >= MOST_TIMEOUTS or isinstance(game, Unloadable)
+            games.append(game)
+            on_game()
+    finally:
+        if isinstance(strategy, StrategyProcess):
+            strategy.close()
     return games

@@ -11,7 +11,7 @@ from hotcold_protocol.wire.commands import Resign
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import BotLevel
 
-_LEAVE_SECONDS = 2
+LEAVE_SECONDS = 2
 
 
 async def play_live(
@@ -78,7 +78,7 @@ async def _leave_if_unfinished(client: Client, game: Game) -> None:
     """Nobody will come back to this seat, so the others must not wait for it."""
     if game.state.seated(client.player) and not game.state.ended:
         with suppress(TimeoutError, Refusal, Disconnected):
-            await asyncio.wait_for(game.leave(), _LEAVE_SECONDS)
+            await asyncio.wait_for(game.leave(), LEAVE_SECONDS)
 
 
 def _clue_text(clue: Clue) -> str:

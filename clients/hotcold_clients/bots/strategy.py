@@ -1,6 +1,6 @@
 """A strategy is one function from a `Turn` to a guess. Here it is loaded, asked and held to that.
 
-A strategy file is Python that runs in this process, with its user's rights: there is no sandbox.
+A strategy file is Python that runs with its user's rights: there is no sandbox.
 """
 
 import operator

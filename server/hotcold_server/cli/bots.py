@@ -1,6 +1,6 @@
 """The commands bot and arena."""
 
-from functools import partial
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -12,18 +12,22 @@ from hotcold_protocol.wire.modes import guessing_modes
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel, Settings
 from hotcold_server.cli.choices import choice, mode_choice
-from hotcold_server.cli.common import Failure, ServerOption, run
+from hotcold_server.cli.common import Failure, ServerOption, run, say
 
 if TYPE_CHECKING:
     from hotcold_clients.bots.arena import Row
     from hotcold_clients.bots.strategy import Strategy
+    from hotcold_protocol.client import Client
 
 app = typer.Typer()
 
 LEVELS: tuple[BotLevel, ...] = get_args(BotLevel)
 MOST_GAMES = 100_000
 
-_say = partial(print, flush=True)
+
+def _say(line: str) -> None:
+    say(harmless(line))
+    sys.stdout.flush()
 
 
 @app.command()
@@ -36,40 +40,66 @@ def bot(
     strategy: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A Python file with a function guess(turn).")
     ] = None,
-    name: Annotated[str | None, typer.Option(help="Default: after the level or the file.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(help="With a name it is the same player at every run. Default: a new player."),
+    ] = None,
     fast: Annotated[
         bool, typer.Option("--fast", help="Guess at once, instead of at a person's pace.")
     ] = False,
 ) -> None:
-    """Take a seat in a match as a bot, and play it to its end."""
+    """Take a seat in a match, or enter a tournament, as a bot, and play it to its end."""
     from hotcold_clients.bots.strategy import built_in
+    from hotcold_protocol.client import connect
+    from hotcold_protocol.client.tournament import tournament_target
+    from hotcold_protocol.terminal.identity import load_identity
 
     if level and strategy:
         raise typer.BadParameter("Give --level or --strategy, not both.")
     try:
-        target = read_target(match)
+        tournament = tournament_target(match)
+        target = tournament or read_target(match)
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
     level = level or "steady"
     plays = _from_file(strategy) if strategy else built_in(level)
-    name = name or (strategy.stem[:LONGEST_NAME] if strategy else f"{level.title()} bot")
     address = target.server or server or DEFAULT_SERVER
-    run(_join_and_play(address, target, name, plays, None if fast else level))
+    token = load_identity(address, name).token if name else None
+    shown = name or (strategy.stem[:LONGEST_NAME] if strategy else f"{level.title()} bot")
+
+    async def play() -> None:
+        take_part = _enter_and_play if tournament else _join_and_play
+        async with connect(address, name=shown, token=token, bot=True) as client:
+            await take_part(client, target, plays, None if fast else level)
+
+    run(play())
+
+
+async def _enter_and_play(
+    client: "Client", target: Target, strategy: "Strategy", pace: BotLevel | None
+) -> None:
+    from hotcold_clients.bots.entrant import play_tournament
+
+    tournament = await client.enter(target.code, board=False)
+    _say(f"{client.name} has entered {tournament.code}.")
+    forfeits = await play_tournament(client, tournament, strategy, pace, _say)
+    if not tournament.place.ended:
+        raise Failure("The bot is out of the tournament before its end.")
+    if forfeits:
+        raise Failure(f"The strategy forfeited {forfeits} round{'s' * (forfeits > 1)}.")
 
 
 async def _join_and_play(
-    server: str, target: Target, name: str, strategy: "Strategy", pace: BotLevel | None
+    client: "Client", target: Target, strategy: "Strategy", pace: BotLevel | None
 ) -> None:
     from hotcold_clients.bots.live import play_live
-    from hotcold_protocol.client import connect
 
-    async with connect(server, name=name, bot=True) as client:
-        if (await client.watch(target.code)).state.settings.rules.reverse:
-            raise Failure("Bots guess, and in reverse the player answers.")
-        game = await client.join(target.code, target.invitation)
-        _say(f"{harmless(game.state.label(client.player))} has a seat in {game.code}.")
-        forfeits = await play_live(client, game, strategy, pace, lambda line: _say(harmless(line)))
-        state = game.state
+    if (await client.watch(target.code)).state.settings.rules.reverse:
+        raise Failure("Bots guess, and in reverse the player answers.")
+    game = await client.join(target.code, target.invitation)
+    _say(f"{game.state.label(client.player)} has a seat in {game.code}.")
+    forfeits = await play_live(client, game, strategy, pace, _say)
+    state = game.state
     if state.ended is None or not state.seated(client.player):
         raise Failure("The host removed the bot from the match.")
     table = state.ended.standings
@@ -111,7 +141,8 @@ def arena(
     from rich.console import Console
     from rich.progress import Progress
 
-    from hotcold_clients.bots.arena import choose_secrets, compete
+    from hotcold_clients.bots.arena import Entrant, choose_secrets, compete
+    from hotcold_clients.bots.process import StrategyProcess
     from hotcold_clients.bots.strategy import textbook
     from hotcold_protocol.rules.modes import resolve_settings
     from hotcold_protocol.wire.commands import Create
@@ -123,7 +154,10 @@ def arena(
     # Not the sample's own seed: a strategy that guesses at random would draw the secrets again.
     random.seed(f"strategies {seed}")
     levels: dict[str, Strategy] = {level: textbook(level) for level in LEVELS}
-    entrants = [levels.get(name.lower()) or _from_file(Path(name)) for name in strategies]
+    entrants: list[Entrant] = [
+        levels.get(name.lower()) or StrategyProcess(_existing(Path(name)), f"file {place} {seed}")
+        for place, name in enumerate(strategies)
+    ]
     secrets = choose_secrets(settings, games, seed)
     console = Console(stderr=True)
     with Progress(
@@ -131,20 +165,29 @@ def arena(
     ) as bar:
         task = bar.add_task("Playing", total=len(secrets) * len(entrants))
         rows = compete(entrants, settings, secrets, lambda: bar.advance(task))
+    if not any(row.loaded for row in rows):
+        raise Failure(f"Nothing could be played. As for {strategies[0]}, {rows[0].first_forfeit}.")
     sample = f"all {len(secrets):,} secrets"
     if len(secrets) < settings.size:
         sample = f"{len(secrets):,} secrets, seed {seed}"
     print(f"{mode} {settings.low:,} to {settings.high:,}: {sample}")
-    _print_results([harmless(name) for name in strategies], rows, settings)
+    names = [harmless(name) for name in strategies]
+    _print_results(names, rows, settings)
+    if len(rows) > 1:
+        _print_pairs(names, rows)
+
+
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise typer.BadParameter(f"There is no file {path}. The levels are {', '.join(LEVELS)}.")
+    return path
 
 
 def _from_file(path: Path) -> "Strategy":
     from hotcold_clients.bots.strategy import load
 
-    if not path.is_file():
-        raise typer.BadParameter(f"There is no file {path}. The levels are {', '.join(LEVELS)}.")
     try:
-        return load(path)
+        return load(_existing(path))
     except ValueError as error:
         raise Failure(str(error)) from None
 
@@ -166,3 +209,19 @@ def _print_results(names: list[str], rows: list["Row"], settings: Settings) -> N
     for name, row in ranked:
         if row.first_forfeit:
             print(f"First forfeit of {name}: {harmless(row.first_forfeit)}.")
+
+
+def _print_pairs(names: list[str], rows: list["Row"]) -> None:
+    order = sorted(range(len(rows)), key=lambda one: rows[one].mean)
+    table = [["", *map(str, range(1, len(rows) + 1))]]
+    for place, one in enumerate(order, start=1):
+        cells = (
+            "-" if one == other else f"{rows[one].beats[other]}-{rows[other].beats[one]}"
+            for other in order
+        )
+        table.append([f"{place} {names[one]}", *cells])
+    first = max(len(line[0]) for line in table)
+    rest = max(len(cell) for line in table for cell in line[1:]) + 1
+    print("\nPairs: secrets won-lost by each row against each column")
+    for label, *line in table:
+        print(label.ljust(first), *(cell.rjust(rest) for cell in line))

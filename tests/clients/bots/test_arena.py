@@ -1,7 +1,10 @@
+import multiprocessing
+
 import pytest
 
-from hotcold_clients.bots import strategy
+from hotcold_clients.bots import arena, process, strategy
 from hotcold_clients.bots.arena import MOST_TIMEOUTS, Row, choose_secrets, compete
+from hotcold_clients.bots.process import StrategyProcess
 from hotcold_clients.bots.strategy import textbook
 from hotcold_protocol.rules.modes import resolve_settings
 from hotcold_protocol.wire.commands import Create
@@ -30,8 +33,8 @@ def test_wins_ties_and_misses():
     settings = resolve_settings(Create("hilo", 1, 5, challenge=True))
     rows = compete([upwards, downwards], settings, [1, 2, 3, 4], lambda: games.append(1))
     assert rows == [
-        Row(mean=2.5, worst=4, wins=2, ties=1, missed=1, forfeits=0, first_forfeit=None),
-        Row(mean=3.25, worst=4, wins=1, ties=1, missed=2, forfeits=0, first_forfeit=None),
+        Row(2.5, worst=4, wins=2, ties=1, missed=1, forfeits=0, first_forfeit=None, beats=(0, 2)),
+        Row(3.25, worst=4, wins=1, ties=1, missed=2, forfeits=0, first_forfeit=None, beats=(1, 0)),
     ]
     assert len(games) == 8
 
@@ -58,6 +61,49 @@ def test_a_strategy_that_keeps_hanging_forfeits_the_rest_unplayed(monkeypatch):
     (row,) = compete([endless], CLASSIC, range(1, 101))
     assert (row.forfeits, row.ties) == (100, 0)
     assert len(calls) <= MOST_TIMEOUTS
+
+
+DEAF_LOOP = """
+import signal
+def guess(turn):
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    while True: pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "why"),
+    [
+        ("def guess(turn:", "it cannot be loaded: it raised SyntaxError"),
+        ("import time; time.sleep(600)", "it was still loading after 0.5 s"),
+        ("import os; os._exit(3)", "it ended its process as it loaded"),
+        ("import os\ndef guess(turn): os._exit(3)", "on secret 25 it ended its process"),
+        (DEAF_LOOP, "on secret 25 it gave no guess within"),
+    ],
+)
+def test_a_file_that_breaks_its_process_forfeits_and_the_rest_play_on(
+    tmp_path, monkeypatch, source, why
+):
+    (file := tmp_path / "broken.py").write_text(source)
+    monkeypatch.setattr(arena, "MOST_TIMEOUTS", 1)
+    if "within" in why:
+        monkeypatch.setattr(process, "GRACE_SECONDS", 0.2 - strategy.MOST_SECONDS)
+    if "still loading" in why:
+        monkeypatch.setattr(process, "LOAD_SECONDS", 0.5)
+    broken, steady = compete([StrategyProcess(file, ""), textbook("steady")], CLASSIC, [25, 75])
+    assert broken.first_forfeit.startswith(why)
+    assert (broken.forfeits, steady.wins, steady.beats) == (2, 2, (2, 0))
+    assert not multiprocessing.active_children()
+
+
+def test_a_file_is_started_again_after_a_crash_and_cannot_touch_the_rules(tmp_path):
+    (file := tmp_path / "meddler.py").write_text(
+        "import os, hotcold_clients.bots.arena as arena\n"
+        "arena.penalty = lambda settings: 0\n"
+        "def guess(turn): return os._exit(1) if turn.clues else 50\n"
+    )
+    (row,) = compete([StrategyProcess(file, "")], CLASSIC, [25, 50])
+    assert (row.forfeits, row.mean) == (1, 6)
 
 
 async def test_the_command_repeats_a_sampled_run_and_reports_a_forfeit(tmp_path):

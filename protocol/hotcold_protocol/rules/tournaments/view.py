@@ -108,6 +108,7 @@ class Overview:
         status = self._status(player) if player in state.entrants else None
         table = self._your_table(player)
         challengers = tuple(c.player for c in state.challenges.values() if c.rival == player)
+        open_ladder = state.settings.system == "ladder" and state.started and not ended
         rank = self._ranks.get(player) if ended else None
         if ended:
             note = wording.farewell(state, self._names, player, rank)
@@ -124,6 +125,7 @@ class Overview:
             status,
             table,
             challengers,
+            can_challenge=open_ladder and status == "waiting",
             challenging=player in state.challenges,
             rank=rank,
             champion=ended.champion if ended else None,

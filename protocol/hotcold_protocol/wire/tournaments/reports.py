@@ -142,7 +142,7 @@ class TournamentBoard(_Message, frozen=True):
 class TournamentPlace(_Message, frozen=True):
     """Your own part in a tournament, also as a sentence in `note`. It has no `status` if you have
     not entered, and a `table` while one waits for you or is in play. On a ladder, `challengers`
-    want to play you, and `challenging` says that a challenge of yours stands."""
+    want to play you, you `can_challenge` while you are free, and are `challenging` once you do."""
 
     system: System
     ended: bool
@@ -150,6 +150,7 @@ class TournamentPlace(_Message, frozen=True):
     status: EntrantStatus | None = None
     table: YourTable | None = None
     challengers: tuple[str, ...] = ()
+    can_challenge: bool = False
     challenging: bool = False
     rank: int | None = None
     champion: str | None = None
