@@ -3,6 +3,7 @@
 import operator
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -19,7 +20,7 @@ from hotcold_protocol.wire.events import Hidden
 from hotcold_protocol.wire.vocabulary import Settings
 
 MOST_TIMEOUTS = 3
-"""A strategy that has run out of time or died this often forfeits its other games without playing."""
+"""A strategy that has run out of time or died this often forfeits its other games unplayed."""
 
 _PLAYER = Player("strategy", "Strategy", bot=True)
 
@@ -56,10 +57,10 @@ def penalty(settings: Settings) -> int:
 
 def play_alone(strategy: Entrant, settings: Settings, secret: int) -> Outcome:
     state = _after(None, Open("ARENA2", Opening(settings, Hidden("arena", secret), (_PLAYER,))))
+    guess = strategy.ask if isinstance(strategy, StrategyProcess) else partial(ask, strategy)
     while turn := turn_of(state, _PLAYER.id):
         try:
-            value = strategy.ask(turn) if isinstance(strategy, StrategyProcess) else ask(strategy, turn)
-            state = _after(state, Guess(state.code, turn.round, value))
+            state = _after(state, Guess(state.code, turn.round, guess(turn)))
         except Forfeit as forfeit:
             return forfeit
     assert state.round and state.round.ended

@@ -70,6 +70,6 @@ async def _unless_overtaken(tournament: Tournament, request: Awaitable[None]) ->
     try:
         await request
     except Refusal as refusal:
-        if refusal.code == "limit_reached":
+        if refusal.code not in ("not_allowed", "not_a_player", "not_invited", "match_full"):
             raise
     await tournament.until(lambda _: tournament.place is not before)

@@ -22,7 +22,9 @@ async def organiser(server):
 async def test_the_command_and_the_javascript_bot_play_a_round_robin_to_its_end(
     organiser, server, tmp_path
 ):
-    (file := tmp_path / "middle.py").write_text("def guess(turn): return sum(turn.possible[0]) // 2")
+    (file := tmp_path / "middle.py").write_text(
+        "def guess(turn): return sum(turn.possible[0]) // 2"
+    )
     (slow := tmp_path / "counter.py").write_text("def guess(turn): return 1 // 0")
     cup = await organiser.create_tournament("round_robin", entrants=3, game=DUEL)
     node = require("node"), "--experimental-websocket", "--no-warnings"
