@@ -5,7 +5,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bench.rig import Rig, Run
-from bench.works import bystanders, guessing, large, reading, scaling, sockets, starting, watching
+from bench.works import (
+    bystanders,
+    guessing,
+    large,
+    reading,
+    scaling,
+    sockets,
+    staging,
+    starting,
+    watching,
+)
 
 
 class Work(NamedTuple):
@@ -18,6 +28,7 @@ WORKS = {
     "steady": Work("CPU per guess at 2,000 a second", guessing.steady),
     "spectators": Work("CPU per delivery, one player", partial(watching.fan_out, seats=1)),
     "crowd": Work("CPU per delivery, 30 players at once", partial(watching.fan_out, seats=30)),
+    "stage": Work("CPU per delivery in a Rush, with and without the stage", staging.stage_cost),
     "idle": Work("Memory per idle socket", sockets.idle),
     "latency": Work("Guess to the rival's clue, across two nodes", guessing.across_nodes),
     "scale": Work("CPU per guess at ten times the usual", scaling.ten_times),

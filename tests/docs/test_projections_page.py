@@ -9,7 +9,7 @@ PAGE = page("projections.md")
 
 
 async def test_the_manuals_projection_gets_old_matches_and_new(redis_rig, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     ana = await redis_rig.player()
     await ana.guess(await ana.create(), 50, 37)
     await ana.guess((await ana.do("daily"))["match"], 37)
@@ -24,7 +24,7 @@ async def test_the_manuals_projection_gets_old_matches_and_new(redis_rig, tmp_pa
     await ana.guess(await ana.create(), 25, 37)
 
     def openings():
-        with suppress(sqlite3.OperationalError), closing(sqlite3.connect("openings.db")) as saved:
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(example["FILE"])) as saved:
             return saved.execute(fenced(PAGE, "sql")[0]).fetchall()
 
     await eventually(lambda: openings() == [(50, 2), (25, 1)])

@@ -58,7 +58,7 @@ class History(Generic[State, Event]):
 
 class Aggregate(ABC, Generic[State, Command, Event]):
     tick: Command
-    """The command that asks for nothing but what time alone has brought."""
+    """The command that says only that time has passed. Deciding it fires any deadline due."""
 
     def __init__(self, stream: Stream, store: EventStore, metrics: Metrics) -> None:
         self.stream, self.code = stream, stream.code
@@ -90,14 +90,17 @@ class Aggregate(ABC, Generic[State, Command, Event]):
 
     async def _commit(self, commands: list[Queued[Command]]) -> list[object]:
         """Decides and appends, again after each conflict. Gives each command's decision."""
-        give_up_at, caught_up = math.inf, False
+        give_up_at = math.inf
+        just_read = False
+        # Only a player's `ok` waits for replicas. The server's own commands come from NOBODY.
+        durable = any(sender is not NOBODY for sender, _, _ in commands)
         while time.monotonic() < give_up_at:
             decisions, steps = self._decide_all(commands)
             events, index = [event for event, _ in steps], self.index_entry(commands, steps)
-            if caught_up and not events and not index:
-                # Nothing to write, and the state is newer than the commands.
+            # With no events, the append still checks that the refusals were decided on the latest
+            # state. That is needless if the stream was read after the commands came.
+            if just_read and not events and not index:
                 return decisions
-            durable = any(sender is not NOBODY for sender, _, _ in commands)
             expected = self.history.version
             result = await self._store.append(self.stream, expected, events, index, durable)
             if result.outcome == "accepted":
@@ -105,7 +108,8 @@ class Aggregate(ABC, Generic[State, Command, Event]):
                 return decisions
             self._metrics.conflicts += bool(events)
             await self._catch_up(result)
-            give_up_at, caught_up = min(give_up_at, time.monotonic() + CONFLICT_SECONDS), True
+            just_read = True
+            give_up_at = min(give_up_at, time.monotonic() + CONFLICT_SECONDS)
         raise Refusal("unavailable", "This match is very busy. Send that again.")
 
     def _decide_all(

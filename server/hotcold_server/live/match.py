@@ -166,14 +166,15 @@ def _next_due(state: Match) -> int | None:
 
 
 def _only_guesses(steps: Steps[Event, Match]) -> bool:
-    """Whether these are only people's guesses, which bring no deadline nearer.
+    """Whether these are only people's guesses, after which the timer and the index can stay.
 
-    They can put one off. That is not written down: the match wakes early, once, and finds nothing.
+    A guess can make a deadline later, never sooner. The match then wakes early once, for nothing.
     """
     for event, state in steps:
+        # Only the server's bots have a level, and their next move needs the timer.
         if type(event) is not Clue or state.seats[event.player].level:
             return False
-    # A ghost hurries once its rival has finished.
+    # When a ghost's rival finishes, the ghost's remaining moves fall due sooner.
     return state.created.kind != "ghost_race"
 
 

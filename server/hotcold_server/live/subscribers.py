@@ -107,7 +107,8 @@ class Subscribers:
         if subscription.history is not history:
             subscription.history, subscription.sent = history, 0
             reader.send(text_frame(encode(Reset(self._code))))
-        chunk = history.events[subscription.sent : most and subscription.sent + most]
+        end = None if most is None else subscription.sent + most
+        chunk = history.events[subscription.sent : end]
         state, viewer, link = history.state, subscription.viewer, subscription.link
         for event in view_log(chunk, viewer, state, self._clock(), link) if state else ():
             reader.send(text_frame(encode(event)))

@@ -39,8 +39,8 @@ class Listener(Protocol):
 class Connection(asyncio.Protocol):
     __slots__ = (
         "_drained",
-        "_excused",
         "_fragments",
+        "_large_reply_bytes",
         "_listener",
         "_metrics",
         "_receiver",
@@ -63,8 +63,8 @@ class Connection(asyncio.Protocol):
         self._unsent: list[bytes] = []
         self._drained: asyncio.Event | None = None
         """There while the reader is behind, and set when it has caught up."""
-        self._excused = 0
-        """Unsent bytes that the reader asked for in one reply, and is not closed for."""
+        self._large_reply_bytes = 0
+        """The size of a large reply on its way out. It does not count as the reader lagging."""
         self._seconds = 0
         """Since the socket opened, or since it began to close."""
         self._silent_seconds = 0
@@ -80,6 +80,8 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._silent_seconds = 0
+        # Nearly every command comes as one short frame, and skipping the parser for those saves
+        # a tenth of a guess's cost.
         if self._receiver and not self._unparsed and (text := lone_text(data)):
             self._receiver.receive(text, True)
             return
@@ -101,7 +103,7 @@ class Connection(asyncio.Protocol):
     def resume_writing(self) -> None:
         if self._drained:
             self._drained.set()
-        self._drained, self._excused = None, 0
+        self._drained, self._large_reply_bytes = None, 0
 
     def accept(self, request: Request, receiver: Callable[["Connection"], Receiver]) -> None:
         self.respond(self._websocket.accept(request))
@@ -121,7 +123,7 @@ class Connection(asyncio.Protocol):
     async def send_large(self, frame: bytes) -> None:
         """Sends a reply that may be larger than a reader is allowed to lag, one at a time."""
         await self.drained()
-        self._excused = len(frame)
+        self._large_reply_bytes = len(frame)
         self.send(frame)
         self.flush()
 
@@ -147,7 +149,8 @@ class Connection(asyncio.Protocol):
         self._end()
 
     def count_a_second(self) -> None:
-        """Stands in for timers. A node that was frozen thus blames no client for the silence."""
+        """Counts seconds in place of timers, so that time for which the node itself was frozen is
+        not taken for its clients' silence."""
         self._seconds += 1
         self._silent_seconds += 1
         if self._receiver is None:
@@ -200,7 +203,7 @@ class Connection(asyncio.Protocol):
             self._close_if_too_slow()
 
     def _close_if_too_slow(self) -> None:
-        most = limits.UNSENT_BYTES + self._excused
+        most = limits.UNSENT_BYTES + self._large_reply_bytes
         if self._receiver and self.transport.get_write_buffer_size() > most:
             self._metrics.slow_readers += 1
             self._end()

@@ -30,6 +30,7 @@ from hotcold_server.store.errors import Newer
 from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))
+"""The commands that go straight to their match's loop, a guess among them."""
 _UNORDERED = (c.GetStage, c.GetSummary)
 """These read only what has ended, and take a while. No guess waits behind them."""
 LARGE_REPLY_BYTES = 2**16
@@ -102,14 +103,14 @@ class Session:
             self._caller.end()
 
     def _dispatch(self, command: c.Command, caller: Caller) -> None:
-        typed: str | None = getattr(command, "match", None)
-        if typed is None:
+        given: str | None = getattr(command, "match", None)
+        if given is None:
             if tournament := getattr(command, "tournament", None):
                 self._read_code(tournament, caller)
             self._tasks.start(self._handle(command, caller))
             return
-        code = typed if typed in caller.subscriptions else self._read_code(typed, caller)
-        if code != typed:
+        code = given if given in caller.subscriptions else self._read_code(given, caller)
+        if code != given:
             command = replace(command, match=code)
         if type(command) is c.Rename:
             command = replace(command, name=self._blocked_words.screen(command.name))

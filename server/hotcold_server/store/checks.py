@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from redis.exceptions import ResponseError
+from redis.exceptions import InvalidResponse, ResponseError
 
 from hotcold_server.logs import log
 from hotcold_server.store import keys
+from hotcold_server.store.errors import Unavailable
 from hotcold_server.store.scripts import Script
 from hotcold_server.store.shards import BROKEN, Shards, as_dict
 
@@ -22,6 +23,18 @@ _NEEDED = (
     *("PEXPIRE K 1", "PING", "SSUBSCRIBE K", "SUNSUBSCRIBE K", "SPUBLISH K 1"),
     "PUBSUB SHARDNUMSUB K",
 )
+
+
+def why_unreachable(error: Exception, tls: bool) -> str:
+    """The likely cause of a first connection's failure, where Redis's own words do not give it."""
+    cause = Unavailable(error).cause
+    if "already authenticated" in cause:
+        return "it wants a password. Give it as redis://:PASSWORD@HOST"
+    if isinstance(error, InvalidResponse):
+        return "what answers there is not Redis"
+    if tls and isinstance(error, TimeoutError):
+        return f"{cause}. If it has no TLS, write redis:// for rediss://"
+    return cause
 
 
 async def why_unfit(shards: Shards) -> str | None:

@@ -10,7 +10,6 @@ from redis.asyncio.connection import UnixDomainSocketConnection
 
 from hotcold_server.store import checks
 from hotcold_server.store.endpoint import Endpoint, read_url
-from hotcold_server.store.errors import Unavailable
 from hotcold_server.store.programs import OLDEST, Program, how_to_get_one, redis_program
 from hotcold_server.store.shards import BROKEN, Shards
 
@@ -49,7 +48,7 @@ async def open_store(
         try:
             fault = await _open(store.shards, given=bool(config.redis), for_node=for_node)
         except BROKEN as error:
-            fault = Unavailable(error).cause
+            fault = checks.why_unreachable(error, store.shards.endpoint.tls)
         if fault:
             raise OSError(f"Cannot use {store.description}: {fault.removesuffix('.')}.")
         yield store._replace(warnings=await checks.risks(store.shards)) if config.redis else store

@@ -68,6 +68,9 @@ def read_url(url: str) -> Endpoint:
         option = re.match(r"Invalid value for '(\w+)'", str(error))
         why = f"its option {option[1]} has a wrong value" if option else f"give {_FORMS}"
         raise OSError(f"That is not a Redis URL: {why}.") from None
+    # redis-py would take database 0 in place of one that is no number.
+    if "db" not in options and "path" not in options and urlsplit(url).path.strip("/"):
+        raise OSError(f"That is not a Redis URL: its database is not a number. Give {_FORMS}.")
     kind = options.pop("connection_class", Connection)
     if to_bool(options.pop("ssl", None)) or kind is SSLConnection:
         kind = _TlsConnection

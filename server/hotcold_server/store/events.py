@@ -24,6 +24,7 @@ from hotcold_server.tasks import Tasks
 PAGE = 500
 """The most events in one reply. Folding that many holds up other games for a few milliseconds."""
 
+_ACCEPTED = 1
 _REWRITE = Script("rewrite")
 
 
@@ -75,7 +76,7 @@ class EventStore:
         listening = stream.key in self.subscriptions.confirmed
         append = Append(stream.key, expected, len(events), listening, index)
         reply = await self._batches.add((stream, append, entries(events)), durable)
-        if reply == 1:
+        if reply == _ACCEPTED:
             return Result("accepted", version_after(expected, events), (), True)
         return _result(stream, expected, reply)
 

@@ -175,3 +175,19 @@ async def test_a_node_says_once_that_its_clock_is_off_and_once_that_it_is_back(r
                 await check.run()
     assert [line["event"] for line in said] == ["clock_off", "clock_right", "clock_off"]
     assert said[0]["ahead_of_store_ms"] > 0 > said[2]["ahead_of_store_ms"]
+
+
+async def why_not(url):
+    with pytest.raises(OSError) as refused:
+        async with open_store(StoreConfig(redis=url)):
+            pass
+    return str(refused.value)
+
+
+async def test_a_url_that_is_nearly_right_is_told_what_it_lacks(redis_server, rig, monkeypatch):
+    assert "database is not a number" in await why_not(f"{redis_server.url}/games")
+    assert "is not Redis" in await why_not(f"redis://127.0.0.1:{rig.node.port}")
+    redis_server.client.config_set("requirepass", "hunter2")
+    assert "wants a password" in await why_not(redis_server.url)
+    monkeypatch.setattr(shards, "TIMEOUT", 0.1)
+    assert "If it has no TLS" in await why_not(redis_server.url.replace("redis:", "rediss:"))

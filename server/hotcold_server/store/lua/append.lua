@@ -15,7 +15,8 @@
 
 local appends, page, node = cjson.decode(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
 
--- An entry is {id, {"e", event}}. Once a name has been erased, "edition" and a number follow.
+-- An entry is {id, {"e", event}}. Erasing a name rewrites a stream, and its entries are then
+-- {id, {"e", event, "edition", n}}, where n counts the rewrites.
 local function version_at(entry)
   local edition = entry[2][4]
   return edition and entry[1] .. "/" .. edition or entry[1]
