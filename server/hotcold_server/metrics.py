@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
+    from prometheus_client.registry import Collector
 
 BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
 
@@ -33,12 +34,13 @@ class Metrics:
         self.append = Timings()
         self.delivery = Timings()
 
-    def text(self) -> bytes:
+    def text(self, *others: "Collector") -> bytes:
         """The Prometheus exposition, with the process's CPU and memory."""
         from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 
         registry = CollectorRegistry()
-        registry.register(self)
+        for collector in (self, *others):
+            registry.register(collector)
         ProcessCollector(registry=registry)
         return generate_latest(registry)
 

@@ -1,11 +1,13 @@
 """The dump: every game as one file.
 
-It is JSON Lines: a header, each match's stored events in order, and a footer that shows the file
-to be whole. Unlike an export it is not filtered, so it holds the secrets of open rounds.
+It is JSON Lines: a header, each match's stored events in order, each tournament's, the bans, and a
+footer that shows the file to be whole. Unlike an export it is not filtered, so it holds the secrets
+of open rounds.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from itertools import groupby
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -15,10 +17,26 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import UNREADABLE, encode
 from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.vocabulary import LOG_VERSION
+from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Walk
-from hotcold_server.store.errors import Damaged, Newer
-from hotcold_server.store.match_logs import MatchLog, fold_stored
+from hotcold_server.store.bans import Bans
+from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.errors import Damaged, Deleted, Newer
+from hotcold_server.store.events import RawLog
+from hotcold_server.store.match_logs import MatchLog, fold_stored, remains_of
 from hotcold_server.store.streams import EMPTY, version_after
+
+
+class Ban(NamedTuple):
+    player: str
+
+
+class TournamentLines(NamedTuple):
+    code: str
+    lines: list[bytes]
+
+
+Dumped = MatchLog | LogDeleted | TournamentLines | Ban
 
 
 class _Line(Struct, omit_defaults=True):
@@ -27,10 +45,19 @@ class _Line(Struct, omit_defaults=True):
     type: str
     version: int | None = None
     matches: int | None = None
+    tournaments: int = 0
     match: str | None = None
+    tournament: str | None = None
+    player: str | None = None
 
 
-async def dump(walk: Walk, file: BinaryIO) -> int:
+class _Numbered(NamedTuple):
+    number: int
+    text: str
+    line: _Line
+
+
+async def dump(walk: Walk, tournaments: TournamentAdmin, bans: Bans, file: BinaryIO) -> int:
     """Writes every match that can be read, and says how many."""
     file.write(encode(_Line("hotcold_dump", version=LOG_VERSION)) + b"\n")
     written = 0
@@ -38,48 +65,99 @@ async def dump(walk: Walk, file: BinaryIO) -> int:
         # As stored, so that whatever a newer hotcold has added is kept.
         file.writelines(payload + b"\n" for payload in raw.payloads)
         written += 1
-    file.write(encode(_Line("end_of_dump", matches=written)) + b"\n")
+    footer = _Line("end_of_dump", matches=written, tournaments=await tournaments.dump(file))
+    file.writelines(encode(_Line("banned", player=player)) + b"\n" for player in await bans.all())
+    file.write(encode(footer) + b"\n")
     return written
 
 
-def read_dump(lines: Iterable[str]) -> Iterator[MatchLog]:
-    """Each whole match of a dump. Where the file stops making sense, raises ValueError."""
+def read_dump(lines: Iterable[str]) -> Iterator[Dumped]:
+    """Each whole part of a dump. Where the file stops making sense, raises ValueError."""
     numbered = ((number, text) for number, text in enumerate(lines, start=1) if text.strip())
     header = _parse(next(numbered, (1, ""))[1])
     if header is None or header.type != "hotcold_dump":
         raise ValueError("this is not a dump: make one with `hotcold admin dump`")
     if (header.version or 0) > LOG_VERSION:
         raise ValueError(f"this dump is in format {header.version}, of a newer hotcold")
-    return _matches_in(numbered)
+    return _parts_of(_up_to_the_footer(numbered))
 
 
-def _matches_in(numbered: Iterator[tuple[int, str]]) -> Iterator[MatchLog]:
-    events: list[Event] = []
-    state: Match | None = None
-    given = 0
+def _up_to_the_footer(numbered: Iterator[tuple[int, str]]) -> Iterator[_Numbered]:
+    """It raises in the place of a line that is not whole, so the part before it is not taken for
+    a whole one."""
     for number, text in numbered:
-        line = _parse(text)
-        if line is None:
+        if (line := _parse(text)) is None:
             raise ValueError(f"line {number} is cut off or is not an event")
-        if state and line.match != state.code:
-            yield MatchLog(events, state, version_after(EMPTY, events))
-            events, state, given = [], None, given + 1
+        yield _Numbered(number, text, line)
         if line.type == "end_of_dump":
-            if line.matches != given:
-                raise ValueError(f"the dump was made with {line.matches} matches and has {given}")
             if more := next(numbered, None):
                 raise ValueError(f"line {more[0]} comes after the end of the dump")
             return
+    raise ValueError("the dump is cut off: its last line is missing")
+
+
+def _parts_of(lines: Iterator[_Numbered]) -> Iterator[Dumped]:
+    matches = tournaments = 0
+    for (kind, code), group in groupby(lines, _part):
+        if kind == "match":
+            yield _match(code, group)
+            matches += 1
+        elif kind == "tournament":
+            yield TournamentLines(code, [each.text.strip().encode() for each in group])
+            tournaments += 1
+        elif kind == "banned":
+            yield Ban(code)
+        elif kind != "end_of_dump":
+            raise ValueError(f"line {next(group).number} is of no match, or from a newer hotcold")
+        else:
+            footer = next(group).line
+            for what, had, has in (
+                ("matches", footer.matches, matches),
+                ("tournaments", footer.tournaments, tournaments),
+            ):
+                if had != has:
+                    raise ValueError(f"the dump was made with {had} {what} and has {has}")
+
+
+def _part(numbered: _Numbered) -> tuple[str, str]:
+    """What a line belongs to."""
+    line = numbered.line
+    if line.tournament:
+        return "tournament", line.tournament
+    if line.match:
+        return "match", line.match
+    return line.type, line.player or ""
+
+
+def _match(code: str, lines: Iterator[_Numbered]) -> MatchLog | LogDeleted:
+    events: list[Event] = []
+    state: Match | None = None
+    remains = None
+    for number, text, line in lines:
         try:
-            if not is_code(line.match or ""):
-                raise Damaged.of("", "it has no code")
-            event, state = fold_stored(line.match or "", state, text.encode())
-            events.append(event)
+            if remains or not is_code(code):
+                raise Damaged.of(code, "it has no such event")
+            if state is None and line.type == "log_deleted":
+                remains = _results(code, text)
+            else:
+                event, state = fold_stored(code, state, text.encode())
+                events.append(event)
         except Newer:
             raise ValueError(f"line {number} is from a newer hotcold") from None
-        except Damaged:
+        except (Damaged, Deleted):
             raise ValueError(f"line {number} is not the next event of its match") from None
-    raise ValueError("the dump is cut off: its last line is missing")
+    if remains:
+        return remains
+    assert state
+    return MatchLog(events, state, version_after(EMPTY, events))
+
+
+def _results(code: str, text: str) -> LogDeleted:
+    remains = remains_of(RawLog(code, [text.encode()], EMPTY))
+    summary = remains.summary
+    if not (summary and summary.result and summary.match == code and remains.seq == 1):
+        raise Damaged.of(code, "it has no results")
+    return remains
 
 
 def _parse(text: str) -> _Line | None:

@@ -1,47 +1,98 @@
-"""Adds to a store what it lacks of some logs. It never changes an event that the store has."""
+"""Adds to a store what it lacks of a dump. It never changes an event that the store has."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.wire.events import Event
+from hotcold_protocol.wire.events import Event, MatchCreated
+from hotcold_server.admin.dump import Ban, Dumped, TournamentLines
+from hotcold_server.admin.tournaments import TournamentAdmin
+from hotcold_server.config import Config
 from hotcold_server.live.listings import index_entry
+from hotcold_server.projections.archiver import MANY_MATCHES, Archiver
 from hotcold_server.projections.pipeline import Projections
+from hotcold_server.projections.records import RecordsProjection
+from hotcold_server.store.bans import Bans
+from hotcold_server.store.config import Store
+from hotcold_server.store.deleted import LogDeleted, is_deleted
 from hotcold_server.store.errors import Damaged, Newer
 from hotcold_server.store.events import EventStore, RawLog
+from hotcold_server.store.indexes import EXPIRED, IndexEntry, Indexes
+from hotcold_server.store.journal import Journal
 from hotcold_server.store.lobby import Lobby
-from hotcold_server.store.match_logs import MatchLog, fold_log
-from hotcold_server.store.streams import Stream, Version
+from hotcold_server.store.match_logs import MatchLog, fold_log, summary_of
+from hotcold_server.store.records import Records
+from hotcold_server.store.streams import EMPTY, Stream, Version
+from hotcold_server.tasks import Tasks
 
 EVENTS_PER_BATCH = 5_000
 
 
 class Importer:
-    def __init__(self, store: EventStore, lobby: Lobby, projections: Projections, now: int) -> None:
+    """It counts the records itself, and archives what is old as it goes, so that Redis need never
+    hold the whole of a dump. Other projections get the matches from the next node."""
+
+    def __init__(
+        self,
+        store: Store,
+        events: EventStore,
+        archiver: Archiver | None,
+        tournaments: TournamentAdmin,
+        now: int,
+    ) -> None:
         self.outcomes: Counter[str] = Counter()
         self.clashes: list[str] = []
         """Codes that the store has for another game, or for this one played differently."""
-        self._store, self._lobby, self._projections, self._now = store, lobby, projections, now
+        shards = store.shards
+        self._events, self._archiver, self._tournaments = events, archiver, tournaments
+        self._lobby, self._bans, self._records = Lobby(shards), Bans(shards), Records(shards)
+        self._projections = Projections(
+            [RecordsProjection(self._records)], events, Indexes(shards), Journal(shards), Tasks()
+        )
+        self._now, self._own_redis, self._moved = now, not store.shared, 0
 
-    async def add(self, logs: Iterator[MatchLog]) -> None:
+    async def add(self, parts: Iterator[Dumped]) -> None:
         while True:
-            batch: list[MatchLog] = []
+            batch: list[Dumped] = []
             try:
-                batch.extend(_take_events(logs, EVENTS_PER_BATCH))
+                batch.extend(_take_events(parts, EVENTS_PER_BATCH))
             finally:
-                # The matches before a break in the file are good.
+                # The parts before a break in the file are good.
                 await self._add_batch(batch)
             if not batch:
-                return
+                break
+        if self._moved >= MANY_MATCHES and self._own_redis:
+            await self._events.purge_files()
 
-    async def _add_batch(self, logs: list[MatchLog]) -> None:
-        stored = self._store.logs([log.state.code for log in logs])
+    async def _add_batch(self, parts: list[Dumped]) -> None:
+        logs = [part for part in parts if isinstance(part, MatchLog)]
+        results = [part for part in parts if isinstance(part, LogDeleted)]
+        await self._add_logs(logs)
+        await self._add_results(results)
+        if self._archiver:
+            old = self._now - Config().archive_after * 1000
+            codes = [log.state.code for log in logs if log.state.ended and log.state.at <= old]
+            self._moved += len(await self._archiver.move([*codes, *(one.match for one in results)]))
+        for part in parts:
+            if isinstance(part, Ban):
+                await self._bans.add(part.player)
+            elif isinstance(part, TournamentLines):
+                outcome = await self._tournaments.add(part.code, part.lines)
+                self.outcomes[f"tournaments {outcome}"] += 1
+                self.clashes += [part.code] if outcome == "clash" else []
+
+    async def _add_logs(self, logs: list[MatchLog]) -> None:
+        stored = self._events.logs([log.state.code for log in logs])
         lacking = []
         for log in logs:
             raw = await anext(stored)
-            if isinstance(raw, Damaged) or not await _is_same_game(raw, log):
+            if isinstance(raw, RawLog) and raw.payloads and is_deleted(raw.payloads[0]):
+                await self._put_back(log, raw)
+            elif isinstance(raw, Damaged) or not await _is_same_game(raw, log):
                 self.clashes.append(log.state.code)
             elif len(raw.payloads) >= len(log.events):
                 self.outcomes["already there"] += 1
@@ -55,14 +106,71 @@ class Importer:
     ) -> MatchLog | None:
         state = log.state
         # An unfinished match is woken at once, and the node that does it sets the true time.
-        index = index_entry(state, self._now, just_ended=True)
-        result = await self._store.append(Stream.of_match(state.code), expected, events, index)
+        just_ended = bool(state.ended and state.ended.seq >= events[0].seq)
+        index = index_entry(state, self._now, just_ended)
+        result = await self._events.append(Stream.of_match(state.code), expected, events, index)
         if result.outcome != "accepted":
             self.clashes.append(state.code)
             return None
         self.outcomes["imported"] += 1
         await self._keep_daily_number(state)
-        return log._replace(version=result.version)
+        return log._replace(version=result.version) if just_ended else None
+
+    async def _put_back(self, log: MatchLog, raw: RawLog) -> None:
+        """Gives back a log that the retention deleted. One that an operator deleted stays so."""
+        state, began = log.state, await self._creation_time(raw)
+        if began is None:
+            self.outcomes["deleted"] += 1
+        elif began != state.created.at:
+            self.clashes.append(state.code)
+        elif state.ended is None:
+            self.outcomes["already there"] += 1
+        elif await self._events.rewrite(
+            Stream.of_match(state.code), raw.version, log.events, state.ended.at
+        ):
+            self.outcomes["imported"] += 1
+        else:
+            self.clashes.append(state.code)
+
+    async def _add_results(self, results: list[LogDeleted]) -> None:
+        stored = self._events.logs([remains.match for remains in results])
+        lacking = []
+        for remains in results:
+            raw = await anext(stored)
+            assert remains.summary
+            if isinstance(raw, RawLog) and not raw.payloads:
+                lacking.append(remains)
+            elif (began := await self._creation_time(raw)) is None:
+                self.outcomes["deleted"] += 1
+            elif began == remains.summary.created_at:
+                self.outcomes["already there"] += 1
+            else:
+                self.clashes.append(remains.match)
+        # Counted first: once they are stored, a second run passes over them.
+        seats = (seat for remains in lacking for seat in remains.seats)
+        await self._records.count(seats, await self._records.generations())
+        index = IndexEntry(ended_at=EXPIRED)
+        appends = (
+            self._events.append(Stream.of_match(one.match), EMPTY, [one], index) for one in lacking
+        )
+        ends = []
+        for remains, result in zip(lacking, await asyncio.gather(*appends), strict=True):
+            if result.outcome == "accepted":
+                self.outcomes["imported"] += 1
+                ends.append((remains.match, result.version))
+            else:
+                self.clashes.append(remains.match)
+        await self._projections.outbox.relay(ends)
+
+    async def _creation_time(self, raw: RawLog | Damaged) -> int | None:
+        """Which game the store has under a code: 0 if unreadable, None if it was deleted."""
+        try:
+            if isinstance(raw, Damaged):
+                raise raw
+            summary = await summary_of(raw, self._now)
+        except (Damaged, Newer):
+            return 0
+        return summary.created_at if summary else None
 
     async def _keep_daily_number(self, state: Match) -> None:
         until, hidden = state.created.sealed_until, state.created.hidden
@@ -70,11 +178,11 @@ class Importer:
             await self._lobby.daily_secret(until // DAY_MS - 1, hidden.secret)
 
 
-def _take_events(logs: Iterator[MatchLog], most: int) -> Iterator[MatchLog]:
-    """The next logs, up to the one that brings them to `most` events."""
-    while most > 0 and (log := next(logs, None)):
-        most -= len(log.events)
-        yield log
+def _take_events(parts: Iterator[Dumped], most: int) -> Iterator[Dumped]:
+    """The next parts, up to the one that brings them to about `most` events."""
+    while most > 0 and (part := next(parts, None)):
+        most -= len(part.events) if isinstance(part, MatchLog) else 25
+        yield part
 
 
 async def _is_same_game(raw: RawLog, log: MatchLog) -> bool:
@@ -83,9 +191,11 @@ async def _is_same_game(raw: RawLog, log: MatchLog) -> bool:
         held = await fold_log(raw)
     except (Damaged, Newer):
         return False
-    return all(
-        type(ours) is type(theirs) and ours.at == theirs.at
-        if hasattr(ours, "name")
-        else ours == theirs
-        for ours, theirs in zip(held.events if held else (), log.events, strict=False)
-    )
+    pairs = zip(held.events if held else (), log.events, strict=False)
+    return all(_nameless(ours) == _nameless(theirs) for ours, theirs in pairs)
+
+
+def _nameless(event: Event) -> Event:
+    if isinstance(event, MatchCreated):
+        return replace(event, room=None, hidden=event.hidden and replace(event.hidden, guests=()))
+    return replace(event, name="") if hasattr(event, "name") else event

@@ -6,6 +6,7 @@ ended before is found by the walk. One that both see is counted once.
 
 from hotcold_server.admin.walk import Walk
 from hotcold_server.projections.records import seat_records
+from hotcold_server.store.deleted import LogDeleted
 from hotcold_server.store.records import Records, SeatRecord
 
 SEATS_PER_BATCH = 200
@@ -22,7 +23,10 @@ async def rebuild(records: Records, walk: Walk, now: int) -> int:
                 f"Match {raw.code} was played on a newer hotcold, so rebuild with that one. "
                 "The records are as they were."
             )
-        if match.state.ended:
+        if isinstance(match, LogDeleted):
+            counted += 1
+            seats += match.seats
+        elif match.state.ended:
             counted += 1
             seats += seat_records([match.state])
         if len(seats) >= SEATS_PER_BATCH:

@@ -2,12 +2,16 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
+from hotcold_server.store.deleted import LogDeleted, is_deleted
 from hotcold_server.store.errors import Damaged, Newer
 from hotcold_server.store.events import EventStore, RawLog
-from hotcold_server.store.match_logs import MatchLog, fold_log
+from hotcold_server.store.match_logs import MatchLog, fold_log, remains_of
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
+
+Stored = MatchLog | LogDeleted | None
+"""A log, the results that the retention left of one, or None if it needs a newer hotcold."""
 
 
 class Walk:
@@ -17,24 +21,24 @@ class Walk:
         self._store, self._progress = store, progress
 
     async def logs(
-        self, codes: Sequence[str] | None = None
-    ) -> AsyncIterator[tuple[RawLog, MatchLog | None]]:
-        """Each log as stored, and folded. One that needs a newer hotcold is not folded."""
+        self, codes: Sequence[str] | None = None, mentioning: bytes = b""
+    ) -> AsyncIterator[tuple[RawLog, Stored]]:
+        """Each log as stored, and read. It passes over those that an operator deleted."""
         codes = await self._store.codes() if codes is None else codes
         logs = self._store.logs(codes)
         for done, code in enumerate(codes, start=1):
             raw = await anext(logs)
             if done % 100 == 0 or done == len(codes):
                 self._progress(done, len(codes))
-            try:
-                if isinstance(raw, Damaged):
-                    raise raw
-                match = await fold_log(raw)
-            except Damaged:
+            if isinstance(raw, Damaged):
                 self.damaged.append(code)
-            except Newer:
-                assert isinstance(raw, RawLog)
-                yield raw, None
-            else:
-                if match:
-                    yield raw, match
+            elif any(mentioning in payload for payload in raw.payloads):
+                try:
+                    stored = remains_of(raw) if is_deleted(raw.payloads[0]) else await fold_log(raw)
+                except Damaged:
+                    self.damaged.append(code)
+                except Newer:
+                    yield raw, None
+                else:
+                    if not isinstance(stored, LogDeleted) or stored.summary:
+                        yield raw, stored

@@ -1,11 +1,14 @@
 """The command serve."""
 
+import math
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hotcold_server.cli.common import run
-from hotcold_server.cli.stores import DataDirOption, RedisOption, chosen_store
+from hotcold_server.blocked_words import BlockedWords
+from hotcold_server.cli.common import Failure, run
+from hotcold_server.cli.stores import ArchiveOption, DataDirOption, RedisOption, chosen_store
 from hotcold_server.config import Config
 
 app = typer.Typer()
@@ -26,6 +29,25 @@ def serve(
     memory: Annotated[
         bool, typer.Option("--memory", envvar="HOTCOLD_MEMORY", help="Keep nothing.")
     ] = False,
+    archive: ArchiveOption = None,
+    archive_after: Annotated[
+        float,
+        typer.Option(
+            envvar="HOTCOLD_ARCHIVE_AFTER",
+            min=0,
+            max=10**10,
+            metavar="SECONDS",
+            help="Move a match out of Redis this long after its end.",
+        ),
+    ] = _DEFAULT.archive_after,
+    blocked_words: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="HOTCOLD_BLOCKED_WORDS",
+            metavar="FILE",
+            help="Make up a name for anybody whose own has one of these words, one to a line.",
+        ),
+    ] = None,
     commands_per_second: Annotated[
         float,
         typer.Option(
@@ -56,16 +78,29 @@ def serve(
         typer.Option(
             envvar="HOTCOLD_RETENTION_DAYS",
             min=1,
-            help="Delete finished matches after this many days. Default: keep them.",
+            help="Delete a match's log this many days after its end, and keep its results.",
         ),
     ] = None,
 ) -> None:
     """Run a node, and print the addresses to open."""
     from hotcold_server import launch
 
-    store = chosen_store(redis, data_dir, memory)
+    store = chosen_store(redis, data_dir, archive, memory)
     if wait_replicas and not redis:
         raise typer.BadParameter("--wait-replicas needs --redis: no other store has replicas.")
-    origins = tuple(allow_origin or ())
-    config = Config(host, port, commands_per_second, max_sockets, origins, retention_days)
+    if math.isnan(archive_after):
+        raise typer.BadParameter("--archive-after takes a number of seconds.")
+    origins, words = tuple(allow_origin or ()), _read_words(blocked_words)
+    config = Config(
+        host, port, commands_per_second, max_sockets, origins, retention_days, archive_after, words
+    )
     run(launch.serve(store, config, wait_replicas))
+
+
+def _read_words(file: Path | None) -> BlockedWords:
+    try:
+        return BlockedWords.read(file.expanduser().read_bytes() if file else b"")
+    except OSError as error:
+        raise Failure(f"Cannot read the blocked words in {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Failure(f"Cannot read the blocked words in {file}: save it as UTF-8.") from None

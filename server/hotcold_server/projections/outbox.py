@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from cachetools import TTLCache
 
 from hotcold_server.logs import log
-from hotcold_server.store.errors import Damaged, Newer
+from hotcold_server.store.errors import Damaged, Deleted, Newer
 from hotcold_server.store.events import EventStore
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.journal import BATCH, Cursor, Journal
@@ -54,6 +54,8 @@ class FinishedMatches:
             except Newer:
                 self.newer[code] = True
                 await self._indexes.return_to_outbox(code)
+            except Deleted:
+                continue
             except Damaged as damage:
                 log.error("log_damaged", match=code, why=damage.message)
             else:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hotcold_server.logs import log
 from hotcold_server.projections.outbox import FinishedMatches, OutboxRelay
 from hotcold_server.projections.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
 from hotcold_server.store.events import EventStore
@@ -28,7 +27,7 @@ class Projections:
             one.name: ProjectionRunner(one, journal, finished.load) for one in projections
         }
         self.outbox = OutboxRelay(events, indexes, journal, finished, tasks, self._on_added)
-        self._indexes, self._journal = indexes, journal
+        self._journal = journal
 
     async def caught_up(self, name: str, seconds: float = 0.5) -> None:
         """Waits a little, until a projection has the matches that this node has ended."""
@@ -48,18 +47,9 @@ class Projections:
                 await runner.advance()
                 await asyncio.sleep(0 if runner.caught_up else LEASED_POLL_SECONDS)
 
-    async def expire(self, ended_by: int) -> None:
-        """Deletes the matches that had ended by then, once every projection has had them."""
-        while codes := await self._indexes.outside_outbox(
-            await self._indexes.due("ended", ended_by)
-        ):
-            end = await self._journal.end()
-            if not await self._all_reach(end):
-                return
-            log.info("matches_expired", count=await self._indexes.delete_matches(codes))
-            await self._journal.trim(min(end, (ended_by, 0)))
-
-    async def _all_reach(self, end: Cursor) -> bool:
+    async def all_caught_up(self) -> bool:
+        """Whether every projection, on any node, soon has all that is in the journal now."""
+        end = await self._journal.end()
         for _ in range(20):
             if all([await self._journal.cursor(name) >= end for name in self.runners]):
                 return True

@@ -31,10 +31,14 @@ class RecordsProjection:
 def seat_records(states: Iterable[Match]) -> Iterator[SeatRecord]:
     for state in states:
         try:
-            yield from list(_seats(state))
+            seats = list(_seats(state))
         except Exception:
             # Raising would keep every later match out of the records too.
             log.exception("projection_failed", projection="records", match=state.code)
+            continue
+        if seats:
+            seats[0].first = True
+        yield from seats
 
 
 def _seats(state: Match) -> Iterator[SeatRecord]:

@@ -1,5 +1,6 @@
 """What a node finds out about a Redis that it was given, before anyone depends on it."""
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +20,7 @@ _DENIED = Script("denied")
 # A command of each kind that play needs. K is one of our keys, and also one of our channels.
 _NEEDED = (
     *("XADD K * e 1", "XRANGE K - +", "XREVRANGE K + -", "ZADD K 1 1", "ZREM K 1", "ZSCORE K 1"),
-    *("ZRANGEBYSCORE K 0 1", "HSET K 1 1", "HDEL K 1", "HMGET K 1", "SADD K 1", "SET K 1"),
+    *("ZRANGEBYSCORE K 0 1", "HSET K 1 1", "HDEL K 1", "HGET K 1", "SADD K 1", "SET K 1"),
     *("PEXPIRE K 1", "PING", "SSUBSCRIBE K", "SUNSUBSCRIBE K", "SPUBLISH K 1"),
     "PUBSUB SHARDNUMSUB K",
 )
@@ -83,6 +84,15 @@ async def risks(shards: Shards) -> tuple[str, ...]:
             if not {"maxmemory_policy:noeviction", "maxmemory:0"} & lines:
                 found.add("Redis may evict games when it is full: set maxmemory-policy noeviction.")
     return tuple(sorted(found))
+
+
+async def memory_used(shards: Shards) -> int | None:
+    """The bytes that all the shards use, if they say."""
+    try:
+        facts = [await shards.ask_server(address, "INFO", "memory") for address in shards.addresses]
+    except BROKEN:
+        return None
+    return sum(int(size) for info in facts for size in re.findall(rb"used_memory:(\d+)", info))
 
 
 class ClockCheck:

@@ -1,7 +1,7 @@
 """Opening the store that a command line asks for: a Redis, a data folder, or memory."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,17 +9,21 @@ from platformdirs import user_data_path
 from redis.asyncio.connection import UnixDomainSocketConnection
 
 from hotcold_server.store import checks
+from hotcold_server.store.archive import Archive, why_out_of_reach
+from hotcold_server.store.archived import FILE_NAME, Location, read_location
 from hotcold_server.store.endpoint import Endpoint, read_url
 from hotcold_server.store.programs import OLDEST, Program, how_to_get_one, redis_program
 from hotcold_server.store.shards import BROKEN, Shards
 
 
 class StoreConfig(NamedTuple):
-    """What was asked for: at most one of these, and with none the user's data folder."""
+    """What was asked for: at most one of the first three, and with none the user's data folder."""
 
     redis: str | None = None
     data_dir: Path | None = None
     memory: bool = False
+    archive: str | None = None
+    """A database's URL. A data folder has an archive of its own, and the others have none."""
 
 
 class Store(NamedTuple):
@@ -28,6 +32,7 @@ class Store(NamedTuple):
     shared: bool
     """Whether other nodes may be appending too."""
     warnings: tuple[str, ...] = ()
+    archive: Archive | None = None
 
 
 def default_folder() -> Path:
@@ -43,18 +48,39 @@ async def open_store(
     A store that is not `for_node` may be one that can only be read, such as a replica.
     """
     async with AsyncExitStack() as stack:
-        store = await _choose(stack, config, replicas, share)
+        location = read_location(config.archive) if config.archive else None
+        store = await _choose(stack, config, replicas, share, for_node)
         stack.push_async_callback(store.shards.close)
+        if location:
+            store = store._replace(archive=Archive(location, store.shards))
+        if store.archive:
+            stack.push_async_callback(store.archive.close)
         try:
             fault = await _open(store.shards, given=bool(config.redis), for_node=for_node)
         except BROKEN as error:
             fault = checks.why_unreachable(error, store.shards.endpoint.tls)
         if fault:
             raise OSError(f"Cannot use {store.description}: {fault.removesuffix('.')}.")
-        yield store._replace(warnings=await checks.risks(store.shards)) if config.redis else store
+        warnings = await checks.risks(store.shards) if config.redis else store.warnings
+        # Not for a node inside `hotcold play`, which has no time to load SQLAlchemy.
+        if for_node and not share:
+            warnings += await _about_the_archive(store, given=bool(location))
+        yield store._replace(warnings=warnings)
 
 
-async def _choose(stack: AsyncExitStack, config: StoreConfig, replicas: int, share: bool) -> Store:
+async def _about_the_archive(store: Store, given: bool) -> tuple[str, ...]:
+    """A node without its archive starts all the same, since live games do not need it."""
+    with suppress(Unavailable):
+        if fault := await why_out_of_reach(store.archive, store.shards, begin=given):
+            return (
+                f"{fault} Archived matches are unavailable, and no more move, until it is back.",
+            )
+    return ()
+
+
+async def _choose(
+    stack: AsyncExitStack, config: StoreConfig, replicas: int, share: bool, for_node: bool
+) -> Store:
     if config.redis:
         endpoint = read_url(config.redis)
         return Store(Shards(endpoint, replicas), f"Redis at {endpoint.description}", shared=True)
@@ -62,7 +88,7 @@ async def _choose(stack: AsyncExitStack, config: StoreConfig, replicas: int, sha
         return Store(_in_memory(), "memory, until this server stops", shared=False)
     folder = config.data_dir or default_folder()
     if program := redis_program():
-        return await _in_folder(stack, program, folder, share)
+        return await _in_folder(stack, program, folder, share, for_node)
     install = how_to_get_one()
     if config.data_dir or any(folder.glob("appendonlydir/*")):
         raise OSError(f"To open the games in {folder}, {install}; or play on with --memory.")
@@ -83,18 +109,21 @@ async def _open(shards: Shards, given: bool, for_node: bool) -> str | None:
     return await checks.why_unfit(shards) if for_node else None
 
 
-async def _in_folder(stack: AsyncExitStack, program: Program, folder: Path, share: bool) -> Store:
+async def _in_folder(
+    stack: AsyncExitStack, program: Program, folder: Path, share: bool, for_node: bool
+) -> Store:
     from hotcold_server.store.private import FolderInUse, private_redis
 
     try:
-        redis = await stack.enter_async_context(private_redis(program, folder))
+        redis = await stack.enter_async_context(private_redis(program, folder, for_node))
         socket, shared, warnings = str(redis.socket), False, redis.warnings
     except FolderInUse as in_use:
         if not share:
             raise
         socket, shared, warnings = in_use.socket, True, ()
     shards = Shards(Endpoint(UnixDomainSocketConnection, path=socket))
-    return Store(shards, str(folder), shared, warnings)
+    archive = Archive(Location.of_file(folder.absolute() / FILE_NAME), shards)
+    return Store(shards, str(folder), shared, warnings, archive)
 
 
 def _in_memory() -> Shards:

@@ -18,6 +18,17 @@ class Unavailable(Refusal):
         return Unavailable(self.error)
 
 
+class ArchiveUnavailable(Unavailable):
+    """What was asked for is in the archive, which is out of reach. Redis may be well."""
+
+    def __init__(self, cause: object) -> None:
+        super().__init__(cause)
+        self.message = "That match is in the server's archive, which is unavailable. Try later."
+
+    def __copy__(self) -> "ArchiveUnavailable":
+        return ArchiveUnavailable(self.error)
+
+
 class Damaged(Refusal):
     """A stream holds something that no hotcold writes."""
 

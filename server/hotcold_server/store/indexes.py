@@ -11,14 +11,18 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
+from hotcold_protocol.rules.codes import CODE_LENGTH
 from hotcold_protocol.wire.reports import Listing
 from hotcold_server.store import keys
+from hotcold_server.store.bans import Bans
 from hotcold_server.store.scripts import Script, Word
-from hotcold_server.store.shards import Shards
+from hotcold_server.store.shards import Shards, as_dict
 
 DUE_PER_PARTITION = 64
+EXPIRED = -1
+"""The place in `ended` of a match of which the retention has left only the results."""
 
-_DUE, _EXPIRE = Script("due"), Script("expire")
+_DUE, _COUNT = Script("due"), Script("count")
 _NEWEST, _LISTINGS = Script("newest"), Script("listings")
 
 
@@ -30,6 +34,12 @@ class IndexEntry(Struct, omit_defaults=True, gc=False):
     created_at: int | None = None
     ended_at: int | None = None
     """Given once, by the append that ends the match. It puts the match in the outbox."""
+
+
+class _People(Struct):
+    """Beside the fields of a `Listing`, a stored one has the ids of those in the match."""
+
+    people: tuple[str, ...] = ()
 
 
 @cache
@@ -45,29 +55,55 @@ class Indexes:
         return [tuple(tags) for tags in self._shards.partitions.values()]
 
     async def due(
-        self, index: keys.Index, by: int, partitions: Sequence[str] = keys.PARTITIONS
+        self,
+        index: keys.Index,
+        by: int,
+        partitions: Sequence[str] = keys.PARTITIONS,
+        since: int = EXPIRED,
     ) -> list[str]:
         """Some matches whose time in an index is `by` or earlier, from the shards that answer."""
+        words = (since, by, DUE_PER_PARTITION)
         calls = [
-            (group[0], _DUE([keys.index(tag, index) for tag in group], by, DUE_PER_PARTITION))
+            (group[0], _DUE([keys.index(tag, index) for tag in group], *words))
             for group in self._shards.script_groups(partitions)
         ]
         replies = await self._shards.try_all(calls)
         return [code.decode() for codes in replies if isinstance(codes, list) for code in codes]
 
+    async def times(self, index: keys.Index) -> dict[str, float]:
+        """All that an index has, each with its time."""
+        calls = [
+            (tag, ("ZRANGE", keys.index(tag, index), 0, -1, "WITHSCORES"))
+            for tag in keys.PARTITIONS
+        ]
+        replies = await self._shards.ask_all(calls)
+        return {code: float(at) for reply in replies for code, at in as_dict(reply).items()}
+
+    async def count(self, index: keys.Index) -> int:
+        """How many matches an index has. Tournaments have deadlines too, under longer codes."""
+        length = [CODE_LENGTH] if index == "deadlines" else []
+        calls = [
+            (group[0], _COUNT([keys.index(tag, index) for tag in group], *length))
+            for group in self._shards.script_groups(keys.PARTITIONS)
+        ]
+        return sum(await self._shards.ask_all(calls))
+
     async def listings(self, most: int) -> list[Listing]:
-        """The newest public matches that have not ended. The cost follows `most`, not how many
-        there are."""
+        """The newest public matches that have not ended, less any with a banned player. The cost
+        follows `most`, not how many there are."""
         newest = await self._in_listings(_NEWEST, keys.PARTITIONS)
         tops = sorted(((float(at), keys.tag_of(key)) for key, at in newest), reverse=True)[:most]
         # If `most` partitions each have a match this new, nothing older can be among the newest.
         since = int(tops[-1][0]) if len(tops) == most else 0
         stored = await self._in_listings(_LISTINGS, [tag for _, tag in tops], since, most)
+        people = [msgspec.json.decode(listing, type=_People).people for listing in stored]
+        banned = await Bans(self._shards).among({player for some in people for player in some})
         found = []
-        for listing in stored:
+        for listing, players in zip(stored, people, strict=True):
             # One that a newer node wrote may name a mode that is unknown here.
             with suppress(msgspec.ValidationError):
-                found.append(msgspec.json.decode(listing, type=Listing))
+                if banned.isdisjoint(players):
+                    found.append(msgspec.json.decode(listing, type=Listing))
         return sorted(found, key=lambda listing: (-listing.created_at, listing.match))[:most]
 
     async def set_aside(self, code: str, until: int) -> None:
@@ -98,15 +134,6 @@ class Indexes:
         ]
         scores = await self._shards.ask_all(calls)
         return [code for code, score in zip(codes, scores, strict=True) if score is None]
-
-    async def delete_matches(self, codes: Iterable[str]) -> int:
-        """Deletes finished matches, unless they are in the outbox, and says how many."""
-        calls = []
-        for code in codes:
-            tag = keys.partition(code)
-            names = [keys.stream(code), keys.index(tag, "outbox"), keys.index(tag, "ended")]
-            calls.append((tag, _EXPIRE(names, code)))
-        return sum(await self._shards.ask_all(calls))
 
     async def _in_listings(self, script: Script, tags: Sequence[str], *words: Word) -> list[Any]:
         calls = []

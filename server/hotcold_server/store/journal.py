@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hotcold_server.store import keys
+from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.scripts import Script, Word
-from hotcold_server.store.shards import Shards, as_dict
+from hotcold_server.store.shards import Shards
 
 BATCH = 50
 LEASE_MS = 3000
+MOST_COUNTED = 10_000
+"""A lag is counted no further, since that takes Redis a few milliseconds."""
 
 Cursor = tuple[int, int]
 """A place in the journal: the id of its entry, as (milliseconds, number)."""
@@ -20,7 +23,7 @@ Cursor = tuple[int, int]
 START: Cursor = (0, 0)
 
 _JOURNAL, _CURSORS = (keys.key(keys.RECORDS, name) for name in ("journal", "cursors"))
-_CLAIM, _SEED = Script("claim"), Script("seed")
+_CLAIM, _SEED, _LAG = Script("claim"), Script("seed"), Script("lag")
 
 
 class Claim(NamedTuple):
@@ -31,6 +34,13 @@ class Claim(NamedTuple):
     end: Cursor
     codes: list[str]
     leased: bool
+
+
+class Lag(NamedTuple):
+    """The finished `matches` that a projection has yet to get, and the first one's wait so far."""
+
+    matches: int
+    seconds: float
 
 
 class Journal:
@@ -49,7 +59,7 @@ class Journal:
         """Moves the cursor past the claim that is `done`, and leases the next codes."""
         await self._seed()
         lease = keys.key(keys.RECORDS, "lease", projection)
-        moved = (_id(done.cursor), _id(done.end)) if done else ()
+        moved = (write_cursor(done.cursor), write_cursor(done.end)) if done else ()
         words: tuple[Word, ...] = (projection, self._holder, LEASE_MS, BATCH, *moved)
         cursor, entries = await self._shards.ask(
             keys.RECORDS, _CLAIM([_JOURNAL, _CURSORS, lease], *words)
@@ -59,6 +69,7 @@ class Journal:
         return Claim(_cursor(cursor), _cursor(end), codes, leased=entries is None)
 
     async def end(self) -> Cursor:
+        await self._seed()
         last = await self._shards.ask(keys.RECORDS, ("XREVRANGE", _JOURNAL, "+", "-", "COUNT", 1))
         return _cursor(last[0][0]) if last else START
 
@@ -67,24 +78,27 @@ class Journal:
             await self._shards.ask(keys.RECORDS, ("HGET", _CURSORS, projection)) or b"0-0"
         )
 
-    async def trim(self, before: Cursor) -> None:
-        await self._shards.ask(keys.RECORDS, ("XTRIM", _JOURNAL, "MINID", _id(before)))
+    async def after(self, cursor: Cursor) -> list[tuple[Cursor, str]]:
+        """The next entries, for a reader that keeps its own cursor."""
+        await self._seed()
+        command = ("XRANGE", _JOURNAL, f"({write_cursor(cursor)}", "+", "COUNT", BATCH)
+        entries = await self._shards.ask(keys.RECORDS, command)
+        return [(_cursor(id), fields[1].decode()) for id, fields in entries]
+
+    async def lag(self, projection: str) -> Lag:
+        command = _LAG([_JOURNAL, _CURSORS], projection, MOST_COUNTED)
+        matches, milliseconds = await self._shards.ask(keys.RECORDS, command)
+        return Lag(matches, milliseconds / 1000)
 
     async def _seed(self) -> None:
         """A store of hotcold 0.1 has no journal. Its finished matches become the first entries."""
         if not self._seeded and not await self._shards.ask(keys.RECORDS, ("EXISTS", _JOURNAL)):
-            ended, uncounted = await self._index("ended"), await self._index("outbox")
+            indexes = Indexes(self._shards)
+            ended, uncounted = await indexes.times("ended"), await indexes.times("outbox")
             codes = sorted(ended.keys() - uncounted.keys(), key=lambda code: (ended[code], code))
             if codes:
                 await self._shards.ask(keys.RECORDS, _SEED([_JOURNAL, _CURSORS], *codes))
         self._seeded = True
-
-    async def _index(self, name: keys.Index) -> dict[str, float]:
-        calls = [
-            (tag, ("ZRANGE", keys.index(tag, name), 0, -1, "WITHSCORES")) for tag in keys.PARTITIONS
-        ]
-        replies = await self._shards.ask_all(calls)
-        return {code: float(at) for reply in replies for code, at in as_dict(reply).items()}
 
 
 def _cursor(id: bytes) -> Cursor:
@@ -92,5 +106,5 @@ def _cursor(id: bytes) -> Cursor:
     return int(milliseconds), int(number)
 
 
-def _id(cursor: Cursor) -> str:
+def write_cursor(cursor: Cursor) -> str:
     return f"{cursor[0]}-{cursor[1]}"

@@ -17,8 +17,8 @@ ALL_STREAMS = "hc:{??}:match:*"
 
 Index = Literal["deadlines", "live", "newest", "outbox", "ended"]
 """What each partition keeps beside its streams: each unfinished match's next time to wake, the
-public ones' listings and their order, the finished ones that the journal lacks, and all the
-finished ones."""
+public ones' listings and their order, the finished ones that the journal lacks, and the
+finished ones that are in Redis."""
 
 
 def partition(name: str) -> str:
@@ -42,6 +42,11 @@ def code_of(stream: bytes) -> str:
 @cache
 def index(tag: str, name: Index) -> str:
     return key(tag, name)
+
+
+def markers(tag: str) -> str:
+    """The partition's archived matches: for each code, the version that left Redis."""
+    return key(tag, "archived")
 
 
 def tag_of(name: bytes) -> str:

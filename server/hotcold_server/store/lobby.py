@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.store import keys
+from hotcold_server.store.bans import Bans
 from hotcold_server.store.scripts import Script
 from hotcold_server.store.shards import Call, Shards, as_dict
 
@@ -57,6 +59,9 @@ class Lobby:
 
         `spent` is a pairing whose match is over for this player, and is not to be given again.
         """
+        if await Bans(self._shards).among([player]):
+            await self.stop_waiting(player, now, rush)
+            raise Refusal("not_allowed", "This server's operator has barred you from quick match.")
         ticket = secrets.token_hex(16) + "+rush" * rush
         seeking = _Seeking(
             player, ticket, now, WAITER_LEASE_MS, PAIRING_MS, spent, bot, listed=listed
@@ -96,9 +101,12 @@ class Lobby:
             tag = keys.partition(code)
             calls.append((tag, ("ZSCORE", keys.index(tag, "deadlines"), code)))
             calls.append((tag, ("EXISTS", keys.stream(code))))
+            calls.append((tag, ("HEXISTS", keys.markers(tag), code)))
         facts = await self._shards.ask_all(calls)
         return [
             code
-            for code, wake_at, exists in zip(admitted_at, facts[::2], facts[1::2], strict=True)
-            if wake_at is None and (exists or now - admitted_at[code] > _OPENING_MS)
+            for code, wake_at, exists, archived in zip(
+                admitted_at, facts[::3], facts[1::3], facts[2::3], strict=True
+            )
+            if wake_at is None and (exists or archived or now - admitted_at[code] > _OPENING_MS)
         ]

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from hotcold_protocol.rules.evolve import evolve
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.codec import UNREADABLE, decode_event, is_from_newer
 from hotcold_protocol.wire.events import Event, MatchCreated
+from hotcold_protocol.wire.summaries import Summary
 from hotcold_protocol.wire.vocabulary import LOG_VERSION, REVISION
-from hotcold_server.store.errors import Damaged, Newer
+from hotcold_server.store.deleted import LogDeleted, decode_deleted, is_deleted
+from hotcold_server.store.errors import Damaged, Deleted, Newer
 from hotcold_server.store.events import PAGE, RawLog
 from hotcold_server.store.streams import Version
 
@@ -34,6 +37,8 @@ def fold_stored(code: str, state: Match | None, payload: bytes) -> tuple[Event, 
             raise Newer.of(code)
         return event, evolve(state, event)
     except (*UNREADABLE, ValueError):
+        if is_deleted(payload):
+            raise Deleted.of(code) from None
         if is_from_newer(payload):
             raise Newer.of(code) from None
         raise Damaged.of(code, f"event {seq} is not as hotcold writes it") from None
@@ -49,3 +54,30 @@ async def fold_log(raw: RawLog) -> MatchLog | None:
         if len(events) % PAGE == 0:
             await asyncio.sleep(0)
     return MatchLog(events, state, raw.version) if state else None
+
+
+async def summary_of(raw: RawLog, now: int) -> Summary | None:
+    """A stored match's summary, also after the retention. None if it was deleted or never was."""
+    if not raw.payloads:
+        return None
+    if is_deleted(raw.payloads[0]):
+        return remains_of(raw).summary
+    created, _ = fold_stored(raw.code, None, raw.payloads[0])
+    try:
+        # Most of a log is clues, which a summary does not need.
+        rest = (each for each in raw.payloads[1:] if not each.startswith(b'{"type":"clue"'))
+        return summarize([created, *map(decode_event, rest)], now)
+    except (*UNREADABLE, ValueError):
+        # This says whether the log is damaged or too new.
+        match = await fold_log(raw)
+        return summarize(match.events, now) if match else None
+
+
+def remains_of(raw: RawLog) -> LogDeleted:
+    """The one entry of a log that was deleted."""
+    try:
+        return decode_deleted(raw.payloads[0])
+    except UNREADABLE as error:
+        if "Invalid enum value" in str(error):
+            raise Newer.of(raw.code) from None
+        raise Damaged.of(raw.code, "its results are not as hotcold writes them") from None

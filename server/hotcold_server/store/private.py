@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -27,6 +28,9 @@ from hotcold_server.store.programs import ENVIRONMENT, Program
 LEAST_FREE_BYTES = 2**16
 LONGEST_WAIT_SECONDS = 5
 LONGEST_LOG_BYTES = 2**20
+ADMIN_SECONDS = 10
+
+_NODE_SOCKET, _ADMIN_SOCKET = "redis.sock", "admin.sock"
 
 _FLAGS = (
     *("--port", "0", "--save", "", "--loglevel", "warning"),
@@ -48,8 +52,9 @@ class FolderInUse(OSError):
 
     def __init__(self, folder: Path, socket: str) -> None:
         super().__init__(
-            f"Another hotcold is already using {folder}: a server, or a `hotcold play` that runs "
-            "its own. Stop that one first, or give this one its own --data-dir."
+            f"Another hotcold is already using {folder}: a server, an admin command, or a "
+            "`hotcold play` that runs its own. Stop that one first, or give this one its own "
+            "--data-dir."
         )
         self.socket = socket
 
@@ -62,15 +67,35 @@ def _locked(file: IO[str]) -> bool:
     return True
 
 
+def has_node(folder: Path) -> bool:
+    """Whether a node is serving the folder. It takes no lock, which would keep a node out."""
+    with suppress(OSError):
+        socket = Path((folder / "node.lock").read_text())
+        return socket.name == _NODE_SOCKET and socket.exists()
+    return False
+
+
+async def _claim(folder: Path, claim: IO[str], for_node: bool) -> None:
+    """Takes the folder. A node gives an admin command that has it some time to finish."""
+    give_up = time.monotonic() + ADMIN_SECONDS
+    while not _locked(claim):
+        socket = (folder / "node.lock").read_text()
+        if not (for_node and socket.endswith(_ADMIN_SOCKET)) or time.monotonic() > give_up:
+            raise FolderInUse(folder, socket)
+        await asyncio.sleep(0.05)
+
+
 @asynccontextmanager
-async def private_redis(program: Program, folder: Path) -> AsyncIterator["PrivateRedis"]:
+async def private_redis(
+    program: Program, folder: Path, for_node: bool = True
+) -> AsyncIterator["PrivateRedis"]:
     """Runs Redis on the folder, and again if it dies."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "node.lock").open("a+") as claim, (folder / "redis.lock").open("a") as in_use:
-        if not _locked(claim):
-            raise FolderInUse(folder, (folder / "node.lock").read_text())
+        await _claim(folder, claim, for_node)
         # Not in the data folder, because a socket's path must be short.
-        socket = Path(tempfile.mkdtemp(prefix="hotcold-")) / "redis.sock"
+        socket = Path(tempfile.mkdtemp(prefix="hotcold-"))
+        socket /= _NODE_SOCKET if for_node else _ADMIN_SOCKET
         try:
             # Written over, not emptied first: a full disk may not give the block back.
             with (folder / "node.lock").open("r+") as note:

@@ -24,7 +24,9 @@ from hotcold_protocol.wire.reports import (
     Spread,
 )
 from hotcold_protocol.wire.vocabulary import Mode
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.store import keys
+from hotcold_server.store.bans import BANNED
 from hotcold_server.store.records import RecordKeys, Records
 from hotcold_server.store.scripts import RedisCommand
 from hotcold_server.store.shards import Shards
@@ -56,8 +58,10 @@ def _check_id(player: str) -> None:
 
 
 class RecordQueries:
-    def __init__(self, shards: Shards, clock: Callable[[], int]) -> None:
-        self._shards, self._clock = shards, clock
+    def __init__(
+        self, shards: Shards, clock: Callable[[], int], blocked: BlockedWords | None = None
+    ) -> None:
+        self._shards, self._clock, self._blocked = shards, clock, blocked or BlockedWords()
 
     async def profile(self, player: str, before: str | None, own: bool = False) -> Profile:
         """Only a player's `own` profile has the codes of their unlisted matches."""
@@ -80,7 +84,7 @@ class RecordQueries:
         bot, modes = _fields(facts).get("bot") == "1", dict.fromkeys(one.mode for one in bests)
         return Profile(
             player=player,
-            name=None if name is None else shown_name(name, player),
+            name=None if name is None else self._shown(name, player),
             bot=bot,
             matches=matches,
             bests=bests,
@@ -101,8 +105,9 @@ class RecordQueries:
         names = await self._names()
         day = self._clock() // DAY_MS if period == "today" else None
         ranks, sums = (names.of_board(mode, day, bots, part) for part in ("ranks", "sums"))
-        (top,) = await self._ask(("ZRANGE", ranks, 0, LEADERS - 1, "WITHSCORES"))
-        ratings = _fields(top)
+        banned = await self._banned_on(ranks)
+        (top,) = await self._ask(("ZRANGE", ranks, 0, LEADERS - 1 + len(banned), "WITHSCORES"))
+        ratings = dict([row for row in _fields(top).items() if row[0] not in banned][:LEADERS])
         facts = await self._ask(
             *(("HGET", names.of_player(player), "name") for player in ratings),
             *(("HGET", sums, f"{player}:rounds") for player in ratings),
@@ -113,7 +118,7 @@ class RecordQueries:
             rank = places.setdefault(rating, place + 1)
             name, rounds = facts[place] or b"", facts[len(ratings) + place] or 0
             leaders.append(
-                Leader(rank, player, shown_name(name.decode(), player), float(rating), int(rounds))
+                Leader(rank, player, self._shown(name.decode(), player), float(rating), int(rounds))
             )
         own = await self._ratings(names, asker, [mode], day, bots) if asker else ()
         return Leaderboard(mode, period, bots, METHOD, tuple(leaders), own[0] if own else None)
@@ -125,6 +130,17 @@ class RecordQueries:
         missed = int(counts.pop("0", 0))
         date = datetime.fromtimestamp(day * DAY_MS // 1000, UTC).date().isoformat()
         return DailyReport(date, (day + 1) * DAY_MS, _spread(counts), missed)
+
+    async def name(self, player: str) -> str | None:
+        """What the records call a player, if they have any."""
+        (name,) = await self._ask(("HGET", (await self._names()).of_player(player), "name"))
+        return None if name is None else self._shown(name.decode(), player)
+
+    async def today(self) -> tuple[int, int]:
+        """How many matches have been played to an end today, and by how many players."""
+        day, key = self._clock() // DAY_MS, (await self._names()).activity
+        ((matches, players),) = await self._ask(("HMGET", key, f"{day}:matches", f"{day}:players"))
+        return int(matches or 0), int(players or 0)
 
     async def _ratings(
         self, names: RecordKeys, player: str, modes: list[Mode], day: int | None, bot: bool
@@ -143,11 +159,20 @@ class RecordQueries:
             ahead, ranked = await self._ask(
                 ("ZCOUNT", ranks, "-inf", f"({rating!r}"), ("ZCARD", ranks)
             )
-            needed = max(LEAST_ROUNDS - rounds, 0)
-            found.append(
-                Rating(mode, rating, rounds, ranked, None if needed else ahead + 1, needed)
-            )
+            banned, needed = await self._banned_on(ranks), max(LEAST_ROUNDS - rounds, 0)
+            ahead -= sum(theirs < rating for theirs in banned.values())
+            rank = None if needed or player in banned else ahead + 1
+            found.append(Rating(mode, rating, rounds, ranked - len(banned), rank, needed))
         return tuple(found)
+
+    async def _banned_on(self, ranks: str) -> dict[str, float]:
+        """The banned players of a leaderboard, with their ratings."""
+        (both,) = await self._ask(("ZINTER", 2, ranks, BANNED, "WEIGHTS", 1, 0, "WITHSCORES"))
+        return {player: float(rating) for player, rating in _fields(both).items()}
+
+    def _shown(self, stored: str, player: str) -> str:
+        """A name may have been stored before one of its words was blocked."""
+        return shown_name(self._blocked.screen(stored), player)
 
     async def _bests(self, names: RecordKeys, player: str, boards: list[str]) -> tuple[Bests, ...]:
         boards = boards[:MOST_BESTS]

@@ -71,6 +71,8 @@ class SeatRecord(Struct, omit_defaults=True):
     bests: Rounds | None = None
     ranked: tuple[Ranked, ...] = ()
     daily: Daily | None = None
+    first: bool = False
+    """Whether this is the seat that counts its match among those of the day."""
 
 
 class RecordKeys:
@@ -91,6 +93,10 @@ class RecordKeys:
     def of_board(self, mode: Mode, day: int | None, bots: bool, part: str) -> str:
         period = "all" if day is None else day
         return f"{self.prefix}board:{mode}:{period}:{'bots' if bots else 'people'}:{part}"
+
+    @property
+    def activity(self) -> str:
+        return f"{self.prefix}activity"
 
     def of_day(self, day: int) -> str:
         return f"{self.prefix}daily:{day}"
@@ -148,6 +154,7 @@ def _counting(seat: SeatRecord, names: RecordKeys) -> RedisCommand:
     """The call of record.lua for one seat, with each key that it touches under a name."""
     player = seat.player
     named = {"profile": names.of_player(player), "history": names.of_player(player, "history")}
+    named["activity"] = names.activity
     if seat.bests:
         named["boards"] = names.of_player(player, "boards")
         for part in ("totals", "wins", "losses", "runs"):

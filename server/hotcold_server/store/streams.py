@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.store import keys
 from hotcold_server.store.scripts import Word
 
 Version = str
-"""A stream's last entry, as `<seq>-<at>`, and `/<edition>` once a name has been erased from it.
+"""A stream's last entry, as `<seq>-<at>`, and `/<edition>` once it has been rewritten.
 
 With the time in it, a stream that was rolled back and has grown again has another version.
 """
@@ -23,6 +25,14 @@ class StoredEvent(Protocol):
     def seq(self) -> int: ...
     @property
     def at(self) -> int: ...
+
+
+class _Stamp(msgspec.Struct):
+    seq: int
+    at: int
+
+
+_decode_stamp = msgspec.json.Decoder(_Stamp).decode
 
 
 class Stream(NamedTuple):
@@ -48,6 +58,18 @@ def version_after(version: Version, events: Sequence[StoredEvent]) -> Version:
         return version
     _, slash, edition = version.partition("/")
     return f"{events[-1].seq}-{events[-1].at}{slash}{edition}"
+
+
+def reach(version: Version) -> tuple[int, int]:
+    """A version's edition and `seq`. Of two versions of one stream, the later has the greater."""
+    id, _, edition = version.partition("/")
+    return int(edition or 0), int(id.partition("-")[0] or 0)
+
+
+def id_of(payload: bytes) -> str:
+    """The id under which a stored event stands in its stream."""
+    stamp = _decode_stamp(payload)
+    return f"{stamp.seq}-{stamp.at}"
 
 
 def includes(events: Sequence[StoredEvent], version: Version) -> bool:

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
@@ -15,14 +16,31 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.metrics import Metrics
 from hotcold_server.store.errors import Unavailable
 from hotcold_server.tasks import Tasks
+from hotcold_server.web.gauges import StoreGauges
+from hotcold_server.web.openapi import openapi
 from hotcold_server.web.page import page_routes
-from hotcold_server.web.responses import json, on_error, uncached
+from hotcold_server.web.responses import Problem, json, on_error, uncached
+from hotcold_server.web.routes import ApiRoute
 
 
 def web_app(routes: Sequence[BaseRoute]) -> Starlette:
+    @cache
+    def document() -> object:
+        return openapi([route for route in routes if isinstance(route, ApiRoute)])
+
+    async def describe(_: Request) -> Response:
+        return json(document())
+
     app = Starlette(
-        routes=[*routes, Route("/ws", _not_an_upgrade), *page_routes()],
-        exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception), on_error),
+        routes=[
+            *routes,
+            Route("/api/openapi.json", describe),
+            Route("/ws", _not_an_upgrade),
+            *page_routes(),
+        ],
+        exception_handlers=dict.fromkeys(
+            (Refusal, HTTPException, ClientDisconnect, Exception), on_error
+        ),
     )
     # Starlette's redirects are absolute, and would lead out of a proxy's sub-path.
     app.router.redirect_slashes = False
@@ -30,7 +48,10 @@ def web_app(routes: Sequence[BaseRoute]) -> Starlette:
 
 
 def operator_routes(
-    probe: Callable[[], Coroutine[Any, Any, None]], metrics: Metrics, tasks: Tasks
+    probe: Callable[[], Coroutine[Any, Any, None]],
+    metrics: Metrics,
+    gauges: StoreGauges,
+    tasks: Tasks,
 ) -> list[BaseRoute]:
     probing: asyncio.Task[None] | None = None
 
@@ -46,11 +67,12 @@ def operator_routes(
         return uncached(b"ok\n", "text/plain")
 
     async def exposition(_: Request) -> Response:
-        return uncached(metrics.text(), "text/plain; version=0.0.4")
+        await gauges.refresh()
+        return uncached(metrics.text(gauges), "text/plain; version=0.0.4")
 
     return [Route("/healthz", health), Route("/metrics", exposition)]
 
 
 async def _not_an_upgrade(_: Request) -> Response:
-    refusal = {"code": "bad_message", "message": "This address takes a WebSocket."}
+    refusal = Problem("bad_message", "This address takes a WebSocket.")
     return json(refusal, HTTPStatus.UPGRADE_REQUIRED, {"Upgrade": "websocket"})

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_server.web.responses import not_found
 
 # Some systems' own tables call JavaScript plain text, and browsers then refuse to run it.
@@ -57,7 +58,8 @@ def page_routes() -> list[BaseRoute]:
         return RedirectResponse(f"../{_code(request)}", 302)
 
     async def bare_code(request: Request) -> Response:
-        return RedirectResponse(f"m/{_code(request)}", 302)
+        code = _code(request)
+        return RedirectResponse(f"{'t' if is_tournament_code(code) else 'm'}/{code}", 302)
 
     compressed = [Middleware(_Gzip, minimum_size=200)]
     return [
@@ -65,12 +67,16 @@ def page_routes() -> list[BaseRoute]:
         Route("/m/", link, middleware=compressed),
         Route("/m/{code}", link, middleware=compressed),
         Route("/m/{code}/", link_with_slash),
+        Route("/t/", link, middleware=compressed),
+        Route("/t/{code}", link, middleware=compressed),
+        Route("/t/{code}/", link_with_slash),
         Mount("/static", _Files(directory=folder, follow_symlink=True), middleware=compressed),
         Route("/{code}", bare_code),
     ]
 
 
 def _code(request: Request) -> str:
-    if not is_code(code := read_code(request.path_params["code"])):
+    code = read_code(request.path_params["code"])
+    if not (is_code(code) or is_tournament_code(code)):
         raise not_found()
     return code

@@ -21,7 +21,7 @@ from tests.support.seasons import all_records, played, season
 
 
 async def admin(rig, *words, status=0):
-    redis, folder, _ = rig.store_config
+    redis, folder, *_ = rig.store_config
     place = ["--redis", redis] if redis else ["--data-dir", folder]
     command = [HOTCOLD, "admin", *map(str, [*words, *place])]
     done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
@@ -170,8 +170,9 @@ async def test_a_forgotten_name_leaves_the_disk_with_no_node_running(tmp_path):
     assert not files_with_the_name()
 
 
-async def test_a_name_that_only_the_records_still_have_is_forgotten_too(rig):
-    await rig.node.projections.expire(rig.clock())
+async def test_a_name_that_only_the_records_still_have_is_forgotten_too(rig, redis_server):
+    # As the retention of hotcold 0.1 left them.
+    redis_server.client.delete(*redis_server.client.scan_iter(keys.ALL_STREAMS))
     assert "from 0 matches and from the records" in await admin(rig, "forget", "ana")
     assert (await rig.json("/api/players/ana"))["name"] == "Forgotten player"
 

@@ -109,16 +109,6 @@ async def test_the_indexes_follow_a_match_from_live_to_ended(store):
     assert await due("outbox", game.now) == [CODE]
 
 
-async def test_a_match_expires_only_when_old_enough_and_projected(store):
-    await store.add(game := won())
-    await store.projections().expire(game.now)
-    await store.project()
-    await store.projections().expire(game.now - 1)
-    assert await store.events.codes() == [CODE]
-    await store.projections().expire(game.now)
-    assert await store.events.codes() == []
-
-
 async def test_a_damaged_stream_spoils_only_its_own_read(store):
     await store.add(won())
     await store.shards.ask(keys.partition("BADBAD"), ("SET", keys.stream("BADBAD"), "x"))

@@ -55,9 +55,10 @@ async def test_what_cannot_be_given_has_its_status(rig, path, status):
     assert (await rig.get(path.replace("CODE", code)))[0] == status
 
 
-async def test_only_get_and_head_are_served(rig):
+async def test_a_wrong_method_is_told_the_right_ones(rig):
     status, headers, _ = await rig.get("/api/matches", method="DELETE")
-    assert (status, headers["Allow"]) == (405, "GET, HEAD")
+    assert (status, headers["Allow"]) == (405, "GET, HEAD, POST")
+    assert (await rig.get("/api/daily", method="POST"))[1]["Allow"] == "GET, HEAD"
 
 
 async def test_only_public_matches_that_have_not_ended_are_listed(rig):

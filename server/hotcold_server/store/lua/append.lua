@@ -10,7 +10,8 @@
 --   1                                           it was as expected, and the entries (if any) are in
 --   {"behind", version, reaches_end, event…}    these events follow the expected version
 --   {"rolled_back"}                             the stream does not hold the expected version
---   {"rewritten"}                               it holds that entry, in another edition
+--   {"rewritten"}                               it is in a later edition
+--   {"archived", version}                       it has left Redis, and the caller needs its events
 --   {"damaged"}                                 the key is no stream
 
 local appends, page, node = cjson.decode(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
@@ -22,8 +23,15 @@ local function version_at(entry)
   return edition and entry[1] .. "/" .. edition or entry[1]
 end
 
+local function edition_of(version)
+  return tonumber(string.match(version, "/(%d+)$") or "0")
+end
+
 local function conflict(append, version)
   local id = string.match(append.expected, "^[^/]+")
+  if id and edition_of(version) > edition_of(append.expected) then
+    return { "rewritten" }
+  end
   local entries = redis.call("XRANGE", append.stream, id or "-", "+", "COUNT", id and page + 1 or page)
   if id and (#entries == 0 or entries[1][1] ~= id) then
     return { "rolled_back" }
@@ -80,13 +88,23 @@ local function publish(append, first, last, edition)
   end
 end
 
+-- The key is that of `markers` in keys.py. It is in the stream's slot, and is not among KEYS: it
+-- may not exist, and a cluster would then refuse every append for as long as the slot is moving.
+local function marker_of(stream)
+  local partition, code = string.match(stream, "^(.-}:)%a+:(.*)")
+  return redis.call("HGET", partition .. "archived", code)
+end
+
 local function carry_out(append, first, last)
   local top = redis.pcall("XREVRANGE", append.stream, "+", "-", "COUNT", "1")
   if top.err then
     return { "damaged" }
   end
-  local version = top[1] and version_at(top[1]) or ""
-  if version ~= append.expected then
+  local marker = not top[1] and marker_of(append.stream)
+  local version = marker or top[1] and version_at(top[1]) or ""
+  if marker and (last > first or version ~= append.expected) then
+    return { "archived", version }
+  elseif version ~= append.expected then
     return conflict(append, version)
   end
   local edition = top[1] and top[1][2][4]

@@ -18,13 +18,25 @@ end
 redis.call("ZADD", key.history, "0", seat.stamp .. " " .. seat.played)
 
 local naming = seat.naming
-local claim, forgotten_at = unpack(redis.call("HMGET", key.profile, "claim", "forgotten_at"))
+local claim, forgotten_at, last_day =
+  unpack(redis.call("HMGET", key.profile, "claim", "forgotten_at", "last_day"))
 if naming.claim > (claim or "") then
   redis.call("HSET", key.profile, "claim", naming.claim, "bot", seat.bot and "1" or "0")
   -- A node may have held this match, with the name in it, while the name was erased.
   if naming.since > tonumber(forgotten_at or "0") then
     redis.call("HSET", key.profile, "name", naming.name)
   end
+end
+
+-- A player is counted on the day of their latest match. So only the latest day's count is the same
+-- in every order, and only that one is read. A stamp starts with the time of the match's end.
+local day = math.floor(tonumber(string.sub(seat.stamp, 1, 13)) / 86400000)
+if day > tonumber(last_day or "-1") then
+  redis.call("HSET", key.profile, "last_day", day)
+  redis.call("HINCRBY", key.activity, string.format("%d:players", day), "1")
+end
+if seat.first then
+  redis.call("HINCRBY", key.activity, string.format("%d:matches", day), "1")
 end
 
 -- `runs` has for each loss the number of wins before the next loss. "!" is the start of time.

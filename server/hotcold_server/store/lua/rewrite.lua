@@ -1,24 +1,58 @@
--- Replaces a stream's events under the same ids, if it is still at the expected version. They are
--- of a new edition, so that every node and cache finds its own copy out of date.
+-- Puts new entries in the place of a stream, or of its marker, if that is at the expected version.
 --
--- ARGV[1]  the expected version
+-- ARGV[1]  a JSON object with the fields of `_Rewrite` in events.py
 -- ARGV[2…] all the entries, as id, event, id, event…
+--
+-- Gives 1 if it was done.
 
-local stream, expected = KEYS[1], ARGV[1]
+local stream, asked = KEYS[1], cjson.decode(ARGV[1])
+-- The other keys are those of `markers` and `index` in keys.py.
+local partition = string.match(stream, "^.-}:")
 
 local top = redis.call("XREVRANGE", stream, "+", "-", "COUNT", "1")[1]
-local edition = top and top[2][4]
-if not top or (edition and top[1] .. "/" .. edition or top[1]) ~= expected then
+local version
+if top then
+  version = top[2][4] and top[1] .. "/" .. top[2][4] or top[1]
+else
+  version = redis.call("HGET", partition .. "archived", asked.code)
+end
+if not version or (asked.expected and asked.expected ~= version) or (top and asked.unchanged) then
   return 0
 end
-if not (redis.acl_check_cmd("XSETID", stream, "0-0") and redis.acl_check_cmd("XADD", stream, "*", "e", "")) then
-  return redis.error_reply("NOPERM erasing a name needs the commands XTRIM, XSETID and XADD")
+
+-- In a new edition, every node and cache finds its own copy out of date.
+local edition = tonumber(string.match(version, "/(%d+)$") or "0") + (asked.unchanged and 0 or 1)
+
+if top and not redis.acl_check_cmd then
+  -- The store in memory, which has no XSETID, and no slots either.
+  redis.call("DEL", stream)
+elseif top then
+  if not (redis.acl_check_cmd("XSETID", stream, "0-0") and redis.acl_check_cmd("XADD", stream, "*", "e", "")) then
+    return redis.error_reply("NOPERM rewriting a log needs the commands XTRIM, XSETID and XADD")
+  end
+  -- Emptied, not deleted: see "Removing from a key" in scripts.py.
+  redis.call("XTRIM", stream, "MAXLEN", "0")
+  redis.call("XSETID", stream, "0-0")
 end
--- Emptied, not deleted: see "Removing from a key" in scripts.py.
-redis.call("XTRIM", stream, "MAXLEN", "0")
-redis.call("XSETID", stream, "0-0")
 for place = 2, #ARGV, 2 do
-  redis.call("XADD", stream, ARGV[place], "e", ARGV[place + 1], "edition", (edition or 0) + 1)
+  if edition > 0 then
+    redis.call("XADD", stream, ARGV[place], "e", ARGV[place + 1], "edition", edition)
+  else
+    redis.call("XADD", stream, ARGV[place], "e", ARGV[place + 1])
+  end
 end
-redis.call("SPUBLISH", stream, "rewritten")
+
+if asked.unlisted then
+  redis.call("HDEL", partition .. "live", asked.code)
+  for _, index in ipairs({ "deadlines", "newest", "outbox", "ended" }) do
+    redis.call("ZREM", partition .. index, asked.code)
+  end
+elseif asked.ended_at or not top then
+  -- A match that has come back from the archive is among the finished ones, and so moves again.
+  local time = asked.ended_at or string.match(ARGV[#ARGV - 1], "%d+$")
+  redis.call("ZADD", partition .. "ended", time, asked.code)
+end
+if not asked.unchanged then
+  redis.call("SPUBLISH", stream, "rewritten")
+end
 return 1

@@ -1,0 +1,94 @@
+"""A match in brief, for programs that want its result. The docstrings are the reference."""
+
+from msgspec import Struct
+
+from hotcold_protocol.wire.events import Result
+from hotcold_protocol.wire.vocabulary import Kind, Outcome, Reason, Settings, Unranked
+
+
+class _Part(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class SeatSummary(_Part, frozen=True):
+    """Who has a seat. `guest` is their place, from 0, in the `players` that the match was opened
+    for. One who `left` after the start stays in the standings."""
+
+    player: str
+    name: str
+    bot: bool = False
+    ghost: bool = False
+    left: bool = False
+    guest: int | None = None
+
+
+class RoundSummary(_Part, frozen=True):
+    """A round that has ended. A daily number has no `secret` until its day ends."""
+
+    round: int
+    winners: tuple[str, ...]
+    results: tuple[Result, ...]
+    secret: int | None = None
+    outcome: Outcome | None = None
+
+
+class Placing(_Part, frozen=True):
+    """One seat's result. `guesses` and `time_ms` add up the rounds that they found."""
+
+    player: str
+    name: str
+    rank: int
+    won: bool
+    rounds_found: int
+    rounds_won: int
+    guesses: int
+    time_ms: int
+    unranked: Unranked | None = None
+
+
+class MatchResult(_Part, frozen=True):
+    """How a match ended. `winners` are ids, and `winner_names` their names: none if nobody won,
+    and several after a tie. `standings` run by rank, then seat."""
+
+    ended_at: int
+    reason: Reason
+    winners: tuple[str, ...]
+    winner_names: tuple[str, ...]
+    standings: tuple[Placing, ...]
+
+
+class Summary(_Part, frozen=True):
+    """A match as a spectator knows it. `round` is 0 in the lobby. It has a `result` once it has
+    `ended`, and `next` once somebody has asked for a rematch. A table names its `tournament`."""
+
+    match: str
+    ended: bool
+    created_at: int
+    round: int
+    players: tuple[SeatSummary, ...]
+    settings: Settings
+    rounds: tuple[RoundSummary, ...] = ()
+    host: str | None = None
+    kind: Kind | None = None
+    tournament: str | None = None
+    next: str | None = None
+    result: MatchResult | None = None
+
+
+class HeldSeat(_Part, frozen=True):
+    """A seat that is held for `name`. The first identity to join with its `invitation` has it.
+    The `link` carries the invitation, so give it to that player alone."""
+
+    name: str
+    invitation: str
+    link: str
+
+
+class OpenedMatch(_Part, frozen=True):
+    """A new match, with its `seats` in the order of `players`. Anybody can watch at `link`. The
+    `invitation` of an `invite_only` match is for the seats that are not held."""
+
+    match: str
+    link: str
+    seats: tuple[HeldSeat, ...]
+    invitation: str | None = None

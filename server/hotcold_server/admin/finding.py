@@ -1,0 +1,65 @@
+"""Finds matches for an operator: the newest, or those of a code, a player's id or a name."""
+
+import unicodedata
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+
+from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_protocol.wire.summaries import Summary
+from hotcold_server.store.archive import Archive
+from hotcold_server.store.errors import Damaged, Newer
+from hotcold_server.store.events import EventStore, RawLog
+from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.match_logs import summary_of
+
+
+class Finder:
+    def __init__(
+        self, events: EventStore, indexes: Indexes, archive: Archive | None, now: int
+    ) -> None:
+        self._events, self._indexes, self._archive, self._now = events, indexes, archive, now
+
+    async def find(self, search: str, most: int, live_only: bool) -> list[Summary]:
+        """The newest first. An empty `search` finds every match."""
+        code, text = read_code(search), _folded(search)
+
+        def named(name: str) -> bool:
+            return text in _folded(name)
+
+        def wanted(summary: Summary) -> bool:
+            theirs = any(seat.player == text or named(seat.name) for seat in summary.players)
+            found = not text or theirs or summary.host == text
+            return summary.match == code or (found and summary.kind != "ghost_offer")
+
+        codes = [one for one in (code, *await self._indexes.times("deadlines")) if is_code(one)]
+        found = {one.match: one async for one in self._summaries(codes) if wanted(one)}
+        if live_only:
+            found = {code: summary for code, summary in found.items() if not summary.ended}
+        else:
+            # Redis before the archive, so that a match which moves meanwhile is found in one.
+            ended, room = await self._indexes.times("ended"), most
+            async for summary in self._summaries(sorted(ended, key=ended.__getitem__)[::-1]):
+                if wanted(summary):
+                    found[summary.match], room = summary, room - 1
+                if not room:
+                    break
+            if self._archive:
+                codes = await self._archive.newest(most, text, named if text else None)
+                found |= {summary.match: summary async for summary in self._summaries(codes)}
+        return sorted(found.values(), key=latest_time, reverse=True)[:most]
+
+    async def _summaries(self, codes: Sequence[str]) -> AsyncIterator[Summary]:
+        async for raw in self._events.logs(codes):
+            summary = None
+            with suppress(Damaged, Newer):
+                summary = await summary_of(raw, self._now) if isinstance(raw, RawLog) else None
+            if summary:
+                yield summary
+
+
+def latest_time(summary: Summary) -> int:
+    return summary.result.ended_at if summary.result else summary.created_at
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,280 @@
+"""The commands of `hotcold admin` that show what is played, and keep it decent."""
+
+import asyncio
+import re
+import sys
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.wire.codec import encode
+from hotcold_server.cli.common import Failure, run, say
+from hotcold_server.cli.stores import (
+    ArchiveOption,
+    DataDirOption,
+    RedisOption,
+    chosen_store,
+    counted,
+    opened,
+    walking,
+    with_its_folder,
+)
+
+if TYPE_CHECKING:
+    from hotcold_protocol.wire.summaries import Summary
+    from hotcold_server.admin.tail import Tail
+    from hotcold_server.projections.status import Status
+    from hotcold_server.store.config import Store
+
+app = typer.Typer()
+
+FOLLOW_SECONDS = 0.2
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for another program.")]
+
+
+@app.command()
+def status(
+    as_json: JsonOption = False,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Show what is being played, how large the stores are, and how far each projection lags."""
+    from hotcold_server.clock import system_clock
+    from hotcold_server.projections.status import status
+
+    async def work() -> "Status":
+        async with opened(chosen_store(redis, data_dir, archive)) as store:
+            return await status(store, system_clock)
+
+    found = run(work())
+    if as_json:
+        sys.stdout.buffer.write(encode(found) + b"\n")
+    else:
+        say("\n".join(f"{label:<17}{value}" for label, value in _status_rows(found)))
+    if found.archive_fault:
+        raise Failure(found.archive_fault)
+
+
+def _status_rows(found: "Status") -> list[tuple[str, str]]:
+    from rich.filesize import decimal
+
+    from hotcold_server.store.journal import MOST_COUNTED
+
+    def size(matches: int, used: int | None) -> str:
+        finished = counted(matches, "finished match", "finished matches")
+        return finished if used is None else f"{finished}, {decimal(used)} in all"
+
+    archive = "unavailable" if found.archive or found.archive_fault else "none"
+    if found.archive_matches is not None:
+        archive = f"{size(found.archive_matches, found.archive_bytes)} ({found.archive})"
+    players = counted(found.players_today, "player", "players")
+    rows = [
+        ("Live", counted(found.live_matches)),
+        ("Today (UTC)", f"{counted(found.matches_today)}, {players}"),
+        ("Banned", counted(found.banned_players, "player", "players")),
+        ("Redis", size(found.redis_matches, found.redis_bytes)),
+        ("Archive", archive),
+    ]
+    for name, lag in found.lag.items():
+        behind = f"{'at least ' * (lag.matches == MOST_COUNTED)}{counted(lag.matches)}"
+        rows.append(
+            (f"Lag of {name} ", f"{behind}, {lag.seconds:,.1f} s" if lag.matches else "none")
+        )
+    return rows
+
+
+@app.command()
+def matches(
+    search: Annotated[
+        str, typer.Argument(help="A match's code or link, a player's id, or part of a name.")
+    ] = "",
+    live: Annotated[bool, typer.Option("--live", help="Only those that have not ended.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most to list.")] = 20,
+    as_json: JsonOption = False,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """List matches, newest first, with their players' ids. Unlisted ones too."""
+    from hotcold_server.admin.commands import Admin
+
+    async def work() -> "list[Summary]":
+        async with opened(chosen_store(redis, data_dir, archive)) as store:
+            return await Admin(store).find(_without_link(search), limit, live)
+
+    found = run(work())
+    if as_json:
+        sys.stdout.buffer.writelines(encode(summary) + b"\n" for summary in found)
+    else:
+        say("\n".join(map(_match_text, found)) or "No match was found.")
+
+
+def _match_text(summary: "Summary") -> str:
+    from hotcold_server.admin.finding import latest_time
+
+    when = datetime.fromtimestamp(latest_time(summary) // 1000, UTC)
+    result, settings = summary.result, summary.settings
+    state = result.reason if result else f"in round {summary.round}" if summary.round else "waiting"
+    marks = [state, settings.mode, summary.kind, "public" if settings.public else None]
+    lines = [f"{summary.match}  {when:%Y-%m-%d %H:%M} UTC  {', '.join(filter(None, marks))}"]
+    for seat in summary.players:
+        won = result and seat.player in result.winners
+        lines.append(f"  {harmless(seat.player)}  {'won' if won else '   '}  {harmless(seat.name)}")
+    return "\n".join(lines)
+
+
+def _without_link(text: str) -> str:
+    link = re.search(r"/[mt]/([^/?#]+)", text)
+    return link[1] if link else text
+
+
+@app.command()
+def tail(
+    after: Annotated[
+        str,
+        typer.Option(
+            metavar="CURSOR",
+            show_default=False,
+            help="Go on after the line with this cursor, or from `now`. Default: from the first.",
+        ),
+    ] = "",
+    follow: Annotated[bool, typer.Option(help="Wait for more at the end.")] = True,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Print every finished match as JSON Lines, each with a cursor, and follow."""
+    from hotcold_server.admin.tail import Tail
+    from hotcold_server.clock import system_clock
+    from hotcold_server.store.private import has_node
+
+    given = after.strip().strip("\"'") or "0-0"
+    if not (place := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})|now", given)):
+        raise typer.BadParameter("--after takes the `cursor` of a line, or `now`.")
+    config = with_its_folder(chosen_store(redis, data_dir, archive))
+    reader = Tail((int(place[1]), int(place[2])) if place[1] else None, _warn, system_clock)
+
+    async def work() -> None:
+        began, warned = False, False
+        while True:
+            try:
+                async with opened(config) as store:
+                    await _require_its_archive(store)
+                    began = True
+                    await _print_new(reader, store)
+                    warned = False
+                    while follow and store.shared:
+                        await asyncio.sleep(FOLLOW_SECONDS)
+                        await _print_new(reader, store)
+            except (Failure, OSError) as error:
+                # A folder's node may be just starting, but a wrong URL will stay wrong.
+                starting = config.data_dir and has_node(config.data_dir)
+                if isinstance(error, BrokenPipeError) or not (follow and (began or starting)):
+                    raise
+                if not warned:
+                    _warn("The store is away. This goes on from where it was when it is back.")
+                warned = True
+            if not follow:
+                return
+            await asyncio.sleep(FOLLOW_SECONDS)
+            # With no node, nothing more can end, and holding the folder would keep a node out.
+            while config.data_dir and not has_node(config.data_dir):
+                await asyncio.sleep(FOLLOW_SECONDS)
+
+    run(work())
+
+
+async def _require_its_archive(store: "Store") -> None:
+    from hotcold_server.store.archive import why_out_of_reach
+
+    if fault := await why_out_of_reach(store.archive, store.shards):
+        raise Failure(fault)
+
+
+async def _print_new(reader: "Tail", store: "Store") -> None:
+    from hotcold_server.store.events import EventStore
+    from hotcold_server.store.journal import Journal
+
+    events = EventStore(store.shards, archive=store.archive)
+    async for line in reader.lines(Journal(store.shards), events):
+        sys.stdout.buffer.write(line)
+        sys.stdout.buffer.flush()
+
+
+def _warn(text: str) -> None:
+    print(f"hotcold: {text}", file=sys.stderr)
+
+
+@app.command()
+def ban(
+    player: Annotated[
+        str, typer.Argument(help="An id, as `admin matches` gives it. Without one, lists the bans.")
+    ] = "",
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Take a player off every public list and out of quick match. `admin unban` undoes it."""
+    from hotcold_server.clock import system_clock
+    from hotcold_server.store.bans import Bans
+    from hotcold_server.store.record_queries import RecordQueries
+
+    async def work(id: str) -> None:
+        async with opened(chosen_store(redis, data_dir, archive)) as store:
+            bans, records = Bans(store.shards), RecordQueries(store.shards, system_clock)
+            if not id:
+                lines = [f"{one}  {await records.name(one) or ''}" for one in await bans.all()]
+                say("\n".join(map(str.rstrip, lines)) or "Nobody is banned.")
+                return
+            name = await records.name(id)
+            if name is None and not re.fullmatch("[0-9a-f]{20}", id):
+                raise Failure(f"{player!r} is not a player's id. `hotcold admin matches` has them.")
+            who = f"{id} ({name or 'no finished match yet'})"
+            say(f"Banned {who}." if await bans.add(id) else f"{who} was banned already.")
+
+    run(work(player.strip().lower()))
+
+
+@app.command()
+def unban(
+    player: Annotated[str, typer.Argument(help="An id, as `admin ban` lists it.")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Lift a ban. The player has their places back, with all that they have played since."""
+    from hotcold_server.store.bans import Bans
+
+    async def work(id: str) -> None:
+        async with opened(chosen_store(redis, data_dir, archive)) as store:
+            if not await Bans(store.shards).lift(id):
+                raise Failure(f"{player!r} is not banned. `hotcold admin ban` lists who is.")
+            say(f"Lifted the ban on {id}.")
+
+    run(work(player.strip().lower()))
+
+
+@app.command()
+def delete(
+    codes: Annotated[list[str], typer.Argument(metavar="CODE...", help="Codes or links.")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    archive: ArchiveOption = None,
+) -> None:
+    """Remove matches for good, from both stores and from the records, which it rebuilds."""
+    from hotcold_protocol.rules.codes import read_code
+
+    asked = list(dict.fromkeys(read_code(_without_link(code)) for code in codes))
+
+    async def work() -> None:
+        async with walking("Counting the rest", chosen_store(redis, data_dir, archive)) as admin:
+            if found := await admin.delete(asked):
+                say(f"Deleted {', '.join(found)}.")
+            if unknown := [code for code in asked if code not in found]:
+                raise Failure(f"Nothing is stored under {', '.join(map(repr, unknown))}.")
+
+    run(work())

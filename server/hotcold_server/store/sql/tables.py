@@ -1,0 +1,136 @@
+"""The archive's tables. Stored games and people's queries depend on them, so they only ever gain.
+
+`matches` and `results` are made from a summary, so they hold nothing that a spectator was not
+shown. `logs` is as secret as a dump.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+from hotcold_protocol.wire.summaries import Summary
+
+FORMAT = 1
+
+Row = dict[str, Any]
+
+metadata = MetaData()
+
+# One row. `deletions` counts the runs of `admin delete`, and `logs` the rows of that table.
+about = Table(
+    "hotcold_archive",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("format", Integer, nullable=False),
+    Column("deletions", BigInteger, nullable=False),
+    Column("logs", BigInteger, nullable=False),
+)
+
+# `events` is the stream's entries, one to a line, compressed with zlib. A log that the retention
+# has reduced to its results has no `ended_at`.
+logs = Table(
+    "logs",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("ended_at", BigInteger, index=True),
+    Column("events", LargeBinary, nullable=False),
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("created_at", DateTime, nullable=False),
+    Column("ended_at", DateTime, nullable=False, index=True),
+    Column("reason", Text, nullable=False),
+    Column("kind", Text),
+    Column("mode", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("low", BigInteger, nullable=False),
+    Column("high", BigInteger, nullable=False),
+    Column("rounds", Integer, nullable=False),
+    Column("players", Integer, nullable=False),
+    Column("public", Boolean, nullable=False),
+    Column("host", Text),
+    Column("tournament", Text),
+    sqlite_with_rowid=False,
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("player", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("bot", Boolean, nullable=False),
+    Column("ghost", Boolean, nullable=False),
+    Column("rank", Integer, nullable=False),
+    Column("won", Boolean, nullable=False),
+    Column("rounds_found", Integer, nullable=False),
+    Column("rounds_won", Integer, nullable=False),
+    Column("guesses", Integer, nullable=False),
+    Column("time_ms", BigInteger, nullable=False),
+    Index("ix_results_player", "player"),
+    sqlite_with_rowid=False,
+)
+
+
+def match_row(summary: Summary) -> Row:
+    settings, result = summary.settings, summary.result
+    assert result
+    return {
+        "code": summary.match,
+        "created_at": utc(summary.created_at),
+        "ended_at": utc(result.ended_at),
+        "reason": result.reason,
+        "kind": summary.kind,
+        "mode": settings.mode,
+        "format": settings.format,
+        "low": settings.low,
+        "high": settings.high,
+        "rounds": summary.round,
+        "players": len(summary.players),
+        "public": settings.public,
+        "host": summary.host,
+        "tournament": summary.tournament,
+    }
+
+
+def result_rows(summary: Summary) -> list[Row]:
+    assert summary.result
+    seats = {seat.player: seat for seat in summary.players}
+    return [
+        {
+            "code": summary.match,
+            "player": row.player,
+            "name": row.name,
+            "bot": seat.bot,
+            "ghost": seat.ghost,
+            "rank": row.rank,
+            "won": row.won,
+            "rounds_found": row.rounds_found,
+            "rounds_won": row.rounds_won,
+            "guesses": row.guesses,
+            "time_ms": row.time_ms,
+        }
+        for row in summary.result.standings
+        if (seat := seats.get(row.player))
+    ]
+
+
+def utc(milliseconds: int) -> datetime:
+    """With no time zone, which SQLite lacks. So a query gives the same days on both."""
+    return datetime(1970, 1, 1) + timedelta(milliseconds=milliseconds)

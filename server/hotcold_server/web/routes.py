@@ -1,0 +1,38 @@
+"""A route that says what it takes and gives, which is all that the OpenAPI document is made of."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from hotcold_protocol.wire.replies import Refusal
+
+_Query = TypeVar("_Query", bound=msgspec.Struct)
+
+
+class ApiRoute(Route):
+    """It `gives` a struct as JSON, or a media type. One that `takes` a body is a POST, and needs
+    the caller's token. The handler's name and docstring are the operation's."""
+
+    def __init__(
+        self,
+        path: str,
+        handler: Callable[[Request], Awaitable[Response]],
+        gives: type[msgspec.Struct] | str,
+        query: type[msgspec.Struct] | None = None,
+        takes: type[msgspec.Struct] | None = None,
+    ) -> None:
+        super().__init__(path, handler, methods=["POST" if takes else "GET"])
+        self.gives, self.query, self.takes = gives, query, takes
+
+
+def read_query(request: Request, kind: type[_Query]) -> _Query:
+    """A parameter with no value counts as left out."""
+    given = {name: value for name, value in request.query_params.items() if value}
+    try:
+        return msgspec.convert(given, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Refusal("bad_message", f"The query is wrong: {error}.") from None
