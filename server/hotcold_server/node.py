@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.fairness import Draw
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.reports import Profile
@@ -30,6 +29,8 @@ from hotcold_server.metrics import Metrics
 from hotcold_server.projections.pipeline import Projections
 from hotcold_server.projections.records import RecordsProjection
 from hotcold_server.projections.registry import all_projections
+from hotcold_server.projections.status import status
+from hotcold_server.projections.upkeep import Upkeep
 from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
@@ -52,6 +53,9 @@ from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.held import Tournaments
 from hotcold_server.web.api import record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
+from hotcold_server.web.codes import CodeGuard
+from hotcold_server.web.gauges import StoreGauges
+from hotcold_server.web.matches import MatchRoutes
 from hotcold_server.web.server import HttpServer
 from hotcold_server.web.tournaments import tournament_routes
 from hotcold_server.workers import Workers
@@ -70,12 +74,13 @@ class Node:
         self._bot_workers, self._report_workers = Workers(), Workers(background=True)
 
         shards = store.shards
-        self.events = events = EventStore(shards, tasks, metrics.append)
-        self.records = RecordQueries(shards, clock)
+        self.events = events = EventStore(shards, tasks, metrics.append, store.archive)
+        self.records = RecordQueries(shards, clock, config.blocked_words)
         indexes, lobby = Indexes(shards), Lobby(shards)
 
         projections = all_projections(Records(shards))
         self.projections = Projections(projections, events, indexes, Journal(shards), tasks)
+        self.upkeep = Upkeep(store, events, self.projections, config, clock)
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
         self._directory = directory = Directory(DirectoryStore(shards), tasks)
@@ -99,10 +104,9 @@ class Node:
         opener = Opener(matches, lobby, clock, draw)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
-        self._tournament_store = TournamentStore(shards)
         self.tournaments = tournaments = Tournaments(
             events,
-            self._tournament_store,
+            TournamentStore(shards),
             matches,
             opener,
             self._report_workers,
@@ -126,11 +130,14 @@ class Node:
         new_session = partial(Session, matches, handlers, rate, words, clock, tasks, metrics)
         self.connections = Connections(new_session, config, metrics)
 
+        guard, gauges = CodeGuard(matches.exists), StoreGauges(partial(status, store, clock), tasks)
+        self._match_routes = MatchRoutes(matches, opener, guard, config.blocked_words, clock)
         routes = [
-            *report_routes(reports, matches.exists),
+            *self._match_routes.routes,
+            *report_routes(reports, guard),
             *record_routes(self.records, indexes),
             *tournament_routes(tournaments, events, self._report_workers),
-            *operator_routes(events.subscriptions.probe, metrics, tasks),
+            *operator_routes(events.subscriptions.probe, metrics, gauges, tasks),
         ]
         self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)
 
@@ -149,18 +156,12 @@ class Node:
             self.tasks.start(runner.run())
         if self.store.shared:
             every(10, ClockCheck(self.store.shards, self._clock).run)
-        if self._config.retention_days:
-            every(60, self.expire)
-
-    async def expire(self) -> None:
-        """Deletes the finished matches and tournaments that are older than the retention."""
-        ended_by = self._clock() - (self._config.retention_days or 0) * DAY_MS
-        await self.projections.expire(ended_by)
-        await self._tournament_store.expire(ended_by)
+        self.upkeep.start(self.tasks)
 
     async def stop(self) -> None:
         """Finishes the appends under way and answers them, then tells clients to reconnect."""
         self.http.stop_listening()
+        self._match_routes.stop_waiting()
         self.connections.stop_reading()
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):

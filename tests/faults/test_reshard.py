@@ -9,7 +9,7 @@ from redis.crc import key_slot
 
 from hotcold_protocol.rules.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
-from hotcold_server.admin.forget import forget
+from hotcold_server.admin.forget import erase_from_matches
 from hotcold_server.admin.walk import Walk
 from hotcold_server.live.listings import index_entry
 from hotcold_server.store import keys, scan
@@ -152,15 +152,14 @@ async def test_each_command_is_whole_or_refused_with_nothing_changed(
 
 async def test_a_name_is_erased_whole_in_a_slot_that_began_to_move_after_the_search(stocked, store):
     class Late(Walk):
-        async def logs(self, codes):
+        async def logs(self, codes, mentioning):
             with slot_at("migrating", stocked):
-                async for each in super().logs(codes):
+                async for each in super().logs(codes, mentioning):
                     yield each
 
     lengths = {code: len(events) for code, events in stocked.streams().items()}
-    assert await forget(
-        store.events, store.records, Late(store.events, lambda *_: None), "ana", START
-    ) == len(STORED)
+    walk = Late(store.events, lambda *_: None)
+    assert await erase_from_matches(store.events, None, walk, "ana") == (len(STORED), [])
     assert {code: len(events) for code, events in stocked.streams().items()} == lengths
     assert b"Ana" not in b"".join(map(b"".join, stocked.streams().values()))
 

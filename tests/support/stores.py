@@ -15,7 +15,7 @@ from hotcold_server.tasks import Tasks
 class StoreParts:
     def __init__(self, store):
         self.opened, self.shards, self.tasks = store, store.shards, Tasks()
-        self.events = EventStore(self.shards, self.tasks)
+        self.events = EventStore(self.shards, self.tasks, archive=store.archive)
         self.indexes, self.records = Indexes(self.shards), Records(self.shards)
 
     async def add(self, *games):

@@ -103,12 +103,16 @@ async def test_retention_deletes_old_finished_matches_and_keeps_their_records(ri
     ana = await rig.player()
     old = await ana.create()
     await ana.guess(old, 37)
+    await ana.do("unwatch", match=old)
     rig.ahead_ms += 2 * DAY_MS + 1
     recent = await ana.create()
     await ana.guess(recent, 37)
     await rig.node.projections.caught_up("records", 30)
-    await rig.node.expire()
-    assert await rig.store.events.codes() == [recent]
+    await rig.node.upkeep.expire()
+    assert [(await rig.get(f"/api/matches/{code}/events"))[0] for code in (old, recent)] == [
+        404,
+        200,
+    ]
     assert (await ana.do("get_stats"))["profile"]["matches"] == 2
 
 
