@@ -12,6 +12,7 @@ from hotcold_server.store import checks
 from hotcold_server.store.archive import Archive, why_out_of_reach
 from hotcold_server.store.archived import FILE_NAME, Location, read_location
 from hotcold_server.store.endpoint import Endpoint, read_url
+from hotcold_server.store.errors import Unavailable
 from hotcold_server.store.programs import OLDEST, Program, how_to_get_one, redis_program
 from hotcold_server.store.shards import BROKEN, Shards
 
