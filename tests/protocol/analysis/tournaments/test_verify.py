@@ -95,7 +95,7 @@ def test_a_result_that_its_match_does_not_give_is_found_though_the_log_is_consis
     match.guess("ana", 37)
     match.do("bo", match_commands.Resign, 1)
     cup.report(table, e.TableResult("played", "bo", e.TableScore((1, 0), (1, 0))))
-    with pytest.raises(Wrong, match='result.winner is "bo", but the rules give "ana"'):
+    with pytest.raises(Wrong, match='winner is "bo", but the rules give "ana"'):
         verify(cup)
 
 

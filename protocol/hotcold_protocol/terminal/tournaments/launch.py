@@ -1,0 +1,105 @@
+"""A tournament from start to finish: the board, a table when one is ready, and the board again."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Protocol
+
+from hotcold_protocol.client import Client, Game, Refusal, Tournament, connect
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.terminal import launch
+from hotcold_protocol.terminal.briefing import command_line
+from hotcold_protocol.terminal.identity import NotKept, load_identity
+from hotcold_protocol.terminal.pipes import is_typed, write
+from hotcold_protocol.terminal.session import PlayOptions, PlaySession
+from hotcold_protocol.terminal.tournaments.commands import Quit
+from hotcold_protocol.terminal.tournaments.plain import PlainBoard
+from hotcold_protocol.terminal.tournaments.text import BoardText
+from hotcold_protocol.terminal.waiting import first_of
+
+OpenTournament = Callable[[Client], Awaitable[Tournament]]
+
+
+class Board(Protocol):
+    rest_seconds: float
+    """How long a table's result stays in view."""
+
+    async def run(self) -> str | None:
+        """Shows the board until the player's table is ready, or until they ask to watch a match,
+        whose code it then gives. It raises `Quit` when they are done."""
+
+    def table_interface(self) -> launch.Interface: ...
+
+
+async def follow(server: str, open: OpenTournament, options: PlayOptions, plain: bool) -> None:
+    full_screen = launch.is_full_screen(plain)
+    options = options._replace(full_screen=full_screen, interactive=is_typed())
+    name, token = options.name, None
+    try:
+        if not options.watching:
+            identity = load_identity(server, options.name)
+            name, token = identity.chosen_name, identity.token
+    except NotKept as error:
+        print(f"hotcold: {harmless(str(error))} You cannot come back if you quit.", file=sys.stderr)
+    patience = launch.PATIENCE_SECONDS["screen" if full_screen else "plain"]
+    async with connect(server, name=name, token=token, patience=patience) as client:
+        cup = await open(client)
+        board: Board
+        if full_screen:
+            # Imported here, so that the plain interface starts without prompt_toolkit.
+            from hotcold_protocol.terminal.tournaments.screen import BoardScreen
+
+            board = BoardScreen(client, cup, options.watching)
+        else:
+            board = PlainBoard(client, cup, options.watching)
+        try:
+            with suppress(Quit):
+                await _attend(client, cup, board, options._replace(rest_after=board.rest_seconds))
+        finally:
+            write(*_last_words(client, cup, options))
+
+
+async def _attend(client: Client, cup: Tournament, board: Board, options: PlayOptions) -> None:
+    while True:
+        if match := await board.run():
+            watched = await client.watch(match)
+            # Ctrl-C there leads back to the board, and so does the player's own table.
+            await first_of(
+                _at_table(client, watched, board, options._replace(watching=True)),
+                cup.until(lambda _: cup.table_waiting),
+            )
+            await client.unwatch(watched)
+        elif game := await cup.sit():
+            if not await _at_table(client, game, board, options):
+                return
+            await client.unwatch(game)
+
+
+async def _at_table(client: Client, game: Game, board: Board, options: PlayOptions) -> bool:
+    """Says whether the player stayed until the table was over."""
+    interface = board.table_interface()
+    session = PlaySession(client, game, interface, options)
+    try:
+        await interface.run(session)
+    except Refusal as refusal:
+        # A table that the server has lost is opened again.
+        if refusal.code != "no_such_match":
+            raise
+        return True
+    return session.state.ended is not None and (session.over or not options.full_screen)
+
+
+def _last_words(client: Client, cup: Tournament, options: PlayOptions) -> list[str]:
+    board, place = cup.board, cup.place
+    if board.ended:
+        return [*BoardText(board, client.player).standings(), harmless(place.note)]
+    flags = ["--name", options.name] if options.name else []
+    if place.status in ("waiting", "playing"):
+        stays = "You are still entered."
+        if place.table or board.settings.system != "ladder":
+            stays += f" A table waits {board.settings.wait_seconds:g} s for you."
+        return [f"{stays} To come back:", f"  {command_line('play', cup.link, *flags)}"]
+    if board.organiser == client.player:
+        again = command_line("tournament", cup.link, *flags)
+        return ["The tournament goes on without you. To come back:", f"  {again}"]
+    return []

@@ -1,0 +1,82 @@
+"""A tournament's board in the plain interface: a line for each thing that happens."""
+
+import asyncio
+
+from hotcold_protocol.client import Client, Tournament
+from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.terminal.pipes import Lines, write
+from hotcold_protocol.terminal.plain import Plain
+from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
+from hotcold_protocol.terminal.tournaments.text import BoardText
+from hotcold_protocol.terminal.waiting import first_of
+
+
+class PlainBoard:
+    rest_seconds = 0.0
+
+    def __init__(self, client: Client, cup: Tournament, watching: bool) -> None:
+        self._client, self._cup, self._watching = client, cup, watching
+        self._lines = Lines()
+        self._output = Plain(self._lines)
+        self._commands = Commands(client, cup, self._output, watching)
+        self._said: dict[str, str] = {}
+        self._listed: set[object] = set()
+        text = BoardText(cup.board)
+        write(f"{text.title()}: {cup.link}", text.terms())
+        if cup.board.started and not cup.board.ended:
+            write(*text.standings())
+            self._listed = {*self._news(text)} - {*cup.board.challenges}
+
+    def table_interface(self) -> Plain:
+        # They share standard input, which is read one line ahead.
+        return Plain(self._lines)
+
+    async def run(self) -> str | None:
+        return await first_of(self._print_changes(), self._obey())
+
+    async def _print_changes(self) -> None:
+        cup, online = self._cup, True
+        while True:
+            if online != self._client.online:
+                self._output.connection(online := self._client.online)
+            text = BoardText(cup.board, self._client.player)
+            news = self._news(text)
+            write(*(line for key, line in news.items() if key not in self._listed))
+            self._listed = set(news)
+            if cup.place.ended and cup.board.ended:
+                raise Quit
+            if not cup.board.ended:
+                self._say_once("headline", f"{harmless(cup.board.headline)}.")
+            if cup.place.status and not cup.place.ended:
+                self._say_once("note", harmless(cup.place.note))
+            if cup.table_waiting:
+                return
+            if self._lines.typed and not self._watching:
+                offered = [command.word for command in self._commands.all() if command.offered]
+                self._say_once("words", f"You can type: {', '.join(offered)}.")
+            await cup.changed()
+
+    def _news(self, text: BoardText) -> dict[object, str]:
+        """Each line that the board gives, under a key that stays the same while the fact does."""
+        board = self._cup.board
+        news: dict[object, str] = {act.seq: harmless(act.text) for act in board.acts}
+        for pairing in board.pairings:
+            if pairing.how and pairing.players:
+                key = pairing.round, pairing.players, pairing.matches, pairing.how, pairing.winner
+                news[key] = text.result(pairing).strip()
+        return news | dict(zip(board.challenges, text.challenges(), strict=True))
+
+    def _say_once(self, topic: str, line: str) -> None:
+        if self._said.get(topic) != line:
+            self._said[topic] = line
+            write(line)
+
+    async def _obey(self) -> str:
+        while (line := await self._lines.peek()) is not None:
+            if line.strip() and not self._lines.typed and self._commands.find(line) is None:
+                # A piped guess is meant for the next table.
+                break
+            self._lines.drop()
+            if match := await self._commands.run(line):
+                return match
+        return await asyncio.Future[str]()

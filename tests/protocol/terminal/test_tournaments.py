@@ -1,0 +1,131 @@
+"""Tournaments through the program: organising, entering, export and verify."""
+
+import asyncio
+import csv
+import io
+import json
+import subprocess
+
+import pytest
+
+from hotcold_protocol.client import connect
+from hotcold_protocol.terminal.tournaments.commands import Commands
+from hotcold_protocol.terminal.tournaments.text import BoardText
+from hotcold_protocol.wire.tournaments import commands as c
+from hotcold_protocol.wire.tournaments.events import TableResult, TableScore
+from tests.support.processes import HOTCOLD
+from tests.support.terminal import CTRL_C, ENTER, Piped, Terminal
+from tests.support.tournaments import QUICK_GAME, Cup, entrants, play_all
+
+
+def hotcold(*words):
+    done = subprocess.run([HOTCOLD, *map(str, words)], capture_output=True, encoding="utf-8-sig")
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_an_organiser_on_the_full_screen_and_an_entrant_in_a_pipe_play_a_final(server):
+    game = "--game", "duel", "--rounds", 1, "--mode", "hilo"
+    with Terminal(
+        "tournament", "Knockout", *game, "--play", "--name", "Olga", "--server", server
+    ) as olga:
+        link = olga.see(r"To enter: (\S+)")[1]
+        olga.type(f"start{ENTER}")
+        olga.see("It takes 2 entrants to start, and there are 1")
+        with Piped("play", link, "--name", "Bo") as bo:
+            bo.hear("You are in. It starts when the organiser says.")
+            olga.see("2 entered")
+            olga.type(f"start{ENTER}")
+            olga.see("Final: you face Bo. The winner is the champion.")
+            olga.type(ENTER)
+            bo.hear("Final: you face Olga")
+            bo.hear("Type a number")
+            bo.send("resign")
+            olga.see("Your guess")
+            olga.find_the_number()
+            bo.hear(r"Olga beat Bo, 1–0 in \d–0 guesses")
+            bo.hear("Olga is the champion. You came 2nd of 2.")
+            assert bo.finish() == 0
+        olga.see("You are the champion!")
+        olga.type(CTRL_C)
+        assert olga.finish() == 0
+        olga.see(r"1  1-0-0 +Olga \(you, champion\)")
+
+
+async def test_a_finished_tournament_is_exported_and_verified(rig, tmp_path):
+    def run(*words):
+        return asyncio.to_thread(hotcold, *words)
+
+    async with connect(rig.url) as olga:
+        cup = await olga.create_tournament("round_robin", entrants=3, game=QUICK_GAME)
+    await play_all(await entrants(rig.stack, [rig.url], "ana bo =cy", cup.code))
+    status, log, _ = await run("export", cup.link)
+    assert (status, json.loads(log.splitlines()[-1])["type"]) == (0, "tournament_ended")
+    status, out, _ = await run("verify", cup.code.lower(), "--server", rig.url)
+    assert (status, "results of 3 tables follow from verified matches" in out) == (0, True)
+
+    (file := tmp_path / "cup.jsonl").write_text(log)
+    for table, flags in (("standings", ["--format", "csv"]), ("results", ["--table", "results"])):
+        rows = list(csv.DictReader(io.StringIO((await run("export", file, *flags))[1])))
+        _, headers, body = await rig.get(f"/api/tournaments/{cup.code}/{table}.csv")
+        assert rows == list(csv.DictReader(io.StringIO(body.decode("utf-8-sig"))))
+        assert (len(rows), "attachment" in headers["Content-Disposition"]) == (3, True)
+
+    file.write_text(log.replace('"rounds":[1,1]', '"rounds":[1,0]', 1))
+    status, _, errors = await run("verify", file, "--server", rig.url)
+    assert (status, "score.rounds is [1,0], but the rules give [1,1]" in errors) == (1, True)
+    assert "one of its tables" in (await run("replay", file))[2]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "cause"),
+    [
+        (["tournament", "league"], 2, "none of knockout, round_robin, swiss, ladder"),
+        (["tournament", "round-robin", "--entrants", 17], 2, "from 2 to 16"),
+        (["play", "http://127.0.0.1:1/t/ABC"], 2, "not a tournament's code"),
+        (["watch", "TABC234"], 1, "No tournament has that code"),
+    ],
+)
+def test_the_commands_name_what_is_wrong(server, words, status, cause):
+    given, _, errors = hotcold(*words, "--server", server)
+    assert (given, cause in " ".join(errors.split())) == (status, True), errors
+
+
+class Heard(list):
+    say = list.append
+
+    def show(self, title, lines):
+        self += lines
+
+
+async def test_typed_commands_find_entrants_and_tables_by_name(rig):
+    olga = await rig.stack.enter_async_context(connect(rig.url))
+    cup = await olga.create_tournament("round_robin", entrants=3)
+    await entrants(rig.stack, [rig.url], ["ann lee", "anna", "bo"], cup.code)
+    await cup.until(lambda _: cup.board.tables)
+    commands, (table,) = Commands(olga, cup, heard := Heard(), watching=False), cup.board.tables
+    winner = BoardText(cup.board).name(table.players[0])
+    assert await commands.run("/WATCH") == await commands.run(f"watch {winner}") == table.match
+    for line in ("remove an", "remove zed", "remove", "50", "end"):
+        await commands.run(line)
+    assert [said.split()[0] for said in heard] == ["That", "Nobody", "Add", "You", "That"]
+    await commands.run(f"award  {winner.upper()} {table.match.lower()}")
+    await commands.run(f"draw {table.match}")
+    await commands.run("remove ann l")
+    await commands.run("end now")
+    acts = [act.text.split()[2] for act in cup.board.acts]
+    assert (acts, len(heard)) == (["awarded", "ruled", "removed", "ended"], 5)
+
+
+def test_a_result_names_the_winner_first_and_turns_the_figures_with_the_names():
+    cup = Cup("ladder", "ana bo")
+    cup.do("ana", c.Challenge)
+    cup.do("bo", c.Challenge)
+    cup.report(cup.table("ana"), TableResult("played", "bo", TableScore((2, 5))))
+    text = BoardText(cup.board, "ana")
+    assert text.results()[1].endswith("  Bo beat Ana, 5–2 (+50, -50).")
+    assert text.standings() == [
+        "  #  Rating  Won-drawn-lost",
+        "  1   1550?  1-0-0           Bo",
+        "  2   1450?  0-0-1           Ana (you)",
+    ]
