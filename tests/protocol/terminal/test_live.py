@@ -153,7 +153,7 @@ def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_go
     for answers in (True, False):
         a_minute_passes()
         ben.see("Press t to take over")
-        ben.type("t")
+        ben.type("t" if answers else "/takeover" + ENTER)
         watcher.hear("Ben called the host")
         if answers:
             watcher.hear("The host is still here")

@@ -257,9 +257,7 @@ class FullScreen:
             draw = desk if session.at_desk and not session.game.turn else layout.body
             body, keys = draw(scene, width, height + 1 - len(note)), self._keys()
         prompt = "Your guess › " if self._guessing() else "› " * bool(self._window.typing.text)
-        watchers = session.game.watchers
-        status = text(f"{watchers:,} watching  " * bool(watchers), "faint")
-        status += layout.clock(scene) + self._connection_status()
+        status = layout.clock(scene) + self._connection_status()
         title = text("TV · " * session.options.tv, "strong") + layout.title(scene)
         ticker = self._ticker.draw(session, time.monotonic(), width)
         return Frame(title, status, body, note, keys, prompt, ticker)

@@ -1,6 +1,7 @@
 """The line that says what the match is waiting for, and the lines printed on quitting."""
 
 from hotcold_protocol.client.address import match_link
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, tv, words
 from hotcold_protocol.terminal.actions import may_take_over
 from hotcold_protocol.terminal.screen.layout import seconds_to
@@ -26,6 +27,8 @@ def situation(session: PlaySession, scene: Scene) -> str:
         return "The host removed you. You can still watch."
     if round and session.counting_down:
         return f"Round {round.number} starts in {seconds_to(scene, round)}…"
+    if session.may_start and round is None and not (state.held or _company(state, me)):
+        return "Waiting for others to join. Press b to seat a bot, or s to start."
     if session.may_start:
         return "Press s to start" + (" the next round." if round else " with those who are here.")
     if may_take_over(session) and not session.game.turn:
@@ -45,6 +48,11 @@ def situation(session: PlaySession, scene: Scene) -> str:
         return "You play from the next round."
     done = "You found it!" if round.hunts[me].status == "found" else "You are out of this round."
     return f"{done} Waiting for the others."
+
+
+def _company(state: Match, me: str) -> bool:
+    """Whether anybody else has a seat, or there is no room for anybody."""
+    return state.free_seats == 0 or any(seat.id != me for seat in state.present)
 
 
 def _after_the_end(session: PlaySession) -> str:

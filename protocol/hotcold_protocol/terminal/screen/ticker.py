@@ -1,4 +1,4 @@
-"""The row above the body: the latest reactions, and the notice of a view link."""
+"""The row above the body: the latest reactions, any view link, and how many are watching."""
 
 from hotcold_protocol.terminal import audience
 from hotcold_protocol.terminal.screen.lines import Line, apart, text
@@ -28,6 +28,7 @@ class Ticker:
         recent = (row for row in self._shown[:_MOST_SHOWN] if now < row[0] + _SHOWN_SECONDS)
         self._shown = [] if session.muted else list(recent)
         reactions = text("   ".join(said for _, said in self._shown), "warm")
-        return apart(
-            reactions, text(audience.view_notice(session.state, session.me), "warm"), width
-        )
+        watchers = session.game.watchers
+        notices = text(audience.view_notice(session.state, session.me), "warm")
+        notices += text(f"  {watchers:,} watching" * bool(watchers), "faint")
+        return apart(reactions, notices, width)
