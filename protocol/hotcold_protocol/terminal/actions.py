@@ -212,7 +212,7 @@ PLAYING = (
            lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),
     Action("histogram [ROUND]", "h", "Everyone's guesses beside the best possible",
            lambda s: _revealed(s) and s.state.settings.seats > 1, _histogram),
-    Action("sit", "j", "Take a free seat", _may_sit, _sit),
+    Action("sit", "j", "Take a free seat", _may_sit, _sit, hosting.before_sitting),
     Action("next", "n", "On TV, go to another match", lambda s: s.options.tv, _next),
     Action("react NAME", "x", ", ".join(audience.REACTIONS), audience.may_react, audience.react),
     Action("mute", "m", "Hide reactions, or show them again",

@@ -4,6 +4,7 @@ import secrets
 from typing import get_args
 
 from hotcold_protocol.rules.hosting import may_forfeit
+from hotcold_protocol.rules.view import sees_as_host
 from hotcold_protocol.terminal import roster, words
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.terminal.session import PlaySession
@@ -101,6 +102,12 @@ def before_remove(session: PlaySession, text: str) -> str | None:
     played = any(player in round.hunts for round in state.rounds)
     if played and _forfeits(session, [player]):
         return f"{_FORFEIT} Remove {words.name(state, player)}?"
+    return None
+
+
+def before_sitting(session: PlaySession, _: str) -> str | None:
+    if session.hosting and sees_as_host(session.state, session.me):
+        return "Once you have sat, you no longer see everyone's clues in this match. Take a seat?"
     return None
 
 

@@ -52,7 +52,8 @@ class Pacer:
         """What to show at this time."""
         elapsed, self._advanced_at = now - self._advanced_at, now
         if self.round not in stages:
-            self.round, self._times = 0, None
+            # A live stage goes when its view link ends, and every stage goes in a rollback.
+            self.round, self._times = max((n for n in stages if n < self.round), default=0), None
         if stages and stages[max(stages)].live:
             self.round, self._times = max(stages), None
         waiting = sorted(n for n, stage in stages.items() if n > self.round and not stage.live)

@@ -16,7 +16,7 @@ from hotcold_protocol.terminal.pipes import Lines, drop_unfinished_line, write
 from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.terminal.typed import read_action, run_line
 from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.terminal.whereabouts import room_news
+from hotcold_protocol.terminal.whereabouts import room_news, way_to_the_room
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 
 # Commands that a pipe may send too early. Each is held until it applies.
@@ -79,7 +79,10 @@ class Plain:
             self._print_live_stage(session)
             self._print_audience(session)
             options = session.options
-            if session.over or (options.watching and session.state.ended and not options.tv):
+            if session.over:
+                return
+            if options.watching and session.state.ended and not options.tv:
+                write(*await way_to_the_room(session))
                 return
             if session.options.watching:
                 await session.changed.wait()

@@ -17,7 +17,8 @@ from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Stage, Summary
 from hotcold_protocol.wire.vocabulary import BotLevel
 
-_STAGE_WAIT_MS = 3_000
+_STAGE_WAIT_MS = 5_000
+"""How long a spectator's screen holds a result back for a stage that has not come."""
 
 
 class Output(Protocol):
@@ -307,7 +308,7 @@ class PlaySession:
         game = self.game
         self._begin(following)
         self.switched.set()
-        if following is not game:
+        if following.code != game.code:
             await self.client.unwatch(game)
 
     def _next_to_watch(self) -> str:

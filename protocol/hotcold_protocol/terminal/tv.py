@@ -42,6 +42,9 @@ async def change_channels(session: PlaySession) -> None:
         if session.replaying and not session.options.full_screen:
             session.output.say(REPLAY)
         following = await first_of(_when_done(session, shown), _when_better(session, shown))
+        if following == code:
+            # Start afresh, or the replay would begin at the first round that was seen live.
+            await session.client.unwatch(session.game)
         # A match that has been deleted since is passed over.
         try:
             await session.switch_to(await session.client.watch(following))

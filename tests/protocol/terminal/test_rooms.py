@@ -77,6 +77,7 @@ def test_an_old_link_shows_its_result_and_leads_to_the_room(server, piped, rival
     assert ana.finish() == 0
     new = ben.send("rematch", match=old)["match"]
 
+    piped("watch", old).hear(f"(?s)as it was played.*Ben wins the match.*watch {server}/m/{new}")
     outsider = piped("play", old, "--name", "Di")
     assert outsider.finish() == 1
     outsider.hear(f"(?s)Ben wins the match.*no invitation.*watch {server}/m/{new}")

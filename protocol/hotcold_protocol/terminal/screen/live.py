@@ -34,7 +34,7 @@ _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
 
 def _scene(session: PlaySession) -> Scene:
     state, room = session.state, session.room
-    inviting = not session.options.watching and why_no_seat(state) is None
+    inviting = not session.options.watching and not state.locked and why_no_seat(state) is None
     return Scene(
         state,
         session.me,
@@ -294,5 +294,6 @@ class FullScreen:
         if self._session.game.turn:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
         labels = {"again": "ordinary game"} if self._session.played_once else {}
+        labels |= {} if self._session.may_rematch else {"again": "go there"}
         labels |= {"mute": "unmute"} if self._session.muted else {}
         return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]
