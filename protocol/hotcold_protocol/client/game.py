@@ -219,10 +219,11 @@ class Game:
 
     async def _subscribe(self, after: int) -> None:
         after_at = self.events[after - 1].at if after else None
+        view = self._view
         try:
-            await self._request(c.Watch(self.code, after, after_at, self._view))
+            await self._request(c.Watch(self.code, after, after_at, view))
         except Refusal as refusal:
-            if refusal.code != "not_invited" or self._view is None:
+            if refusal.code != "not_invited" or view is None:
                 raise
             # The view link has ended since. The match can still be watched without it.
             self._view = None
