@@ -1,8 +1,10 @@
 import re
 
-from hotcold_protocol.rules import modes, names, play, seating
+from hotcold_protocol.analysis import script
+from hotcold_protocol.rules import modes, names, play, rooms, seating
 from hotcold_server import limits
 from hotcold_server.config import Config
+from hotcold_server.sockets import caller
 from tests.docs.pages import page, table_headed
 
 
@@ -29,4 +31,7 @@ def test_the_table_gives_the_limits_in_force():
         play.MOST_EVENTS,
         seating.MOST_ROOM_EVENTS,
         seating.MOST_OWN_CHANGES,
+        rooms.MOST_MEMBERS,
+        caller.REACTIONS_AT_ONCE,
+        script.MOST_MOVES,
     ]

@@ -42,8 +42,9 @@ def test_the_conversation_is_what_a_server_says(server):
 def test_every_setting_is_listed_with_its_default():
     rows = table_headed(PAGE, "Setting")[1:]
     listed = [name for row in rows for name in re.findall(r"`(\w+)`", row[0])]
-    assert [*listed, "mode_rules"] == list(Settings.__struct_fields__)
-    race = msgspec.to_builtins(resolve_settings(Create(seats=2))) | {"seats": Create().seats}
+    assert listed == [field for field in Settings.__struct_fields__ if field != "mode_rules"]
+    race = msgspec.to_builtins(resolve_settings(Create(seats=2)))
+    race |= {field: getattr(Create(), field) for field in ("seats", "first_to", "reactions")}
     for names, default, _ in rows:
         if names not in ("`low`, `high`", "`spectators_see`"):
             assert default.split(";")[0].strip("`") == str(race[names.strip("`")]).lower()

@@ -1,5 +1,9 @@
 """The figures in docs/rules.md are the ones that the rules give."""
 
+import re
+
+from bench import skill
+from hotcold_clients.bots.levels import RUSH_THINKING_MS
 from hotcold_protocol.rules.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
 from hotcold_protocol.rules.modes import attempts, resolve_settings, score
 from hotcold_protocol.wire.commands import Create
@@ -47,3 +51,9 @@ def test_the_scores():
         settings = resolve_settings(Create(mode.strip("`")))
         reachable = [int(guess) for guess in guesses if int(guess) <= attempts(settings)]
         assert [str(score(settings, guess)) for guess in reachable] == [*filter(None, points)]
+
+
+def test_the_rush_figures_name_the_simulated_players_and_the_bots_times():
+    assert [row[0] for row in table_headed(PAGE, "Players")[1:]] == list(skill.PAIRS)
+    for level, (least, most) in RUSH_THINKING_MS.items():
+        assert re.search(rf"`{level}`( takes)? {least / 1000}–{most / 1000} s", PAGE)

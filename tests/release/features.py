@@ -21,7 +21,42 @@ async def use_every_feature(ana, ben):
     return [
         *await use_the_released_features(ana, ben),
         # Each newer feature adds its matches here.
+        *await use_a_room(ana, ben),
+        *await use_a_rush(ana, ben),
     ]
+
+
+async def use_a_room(ana, ben):
+    """Each act of a host, in a locked room with a held seat."""
+    first = await ana.create(seats=2, rounds=2, countdown_seconds=0)
+    await ben.join(first.code)
+    await ana.request(commands.SetRoom(first.code, seats=3, late_join=True, reactions=False))
+    await ana.request(commands.Lock(first.code))
+    await ana.request(commands.Remove(first.code, ben.player))
+    await ana.request(commands.Readmit(first.code, ben.player))
+    await first.guess(50)
+    await ana.request(commands.EndMatch(first.code))
+    await first.until(lambda state: state.ended)
+
+    await ben.request(commands.Rematch(first.code))
+    second = await ana.rematch(first)
+    await ana.request(commands.FreeSeat(second.code))
+    await second.start()
+    await finish(await ben.join(second.code))
+    await second.until(lambda state: state.ended)
+    return [first, second]
+
+
+async def use_a_rush(ana, ben):
+    """With a view link, the stage and reactions."""
+    rush = await ana.create(seats=2, format="sprint", first_to=2, countdown_seconds=0, public=True)
+    await rush.follow_room()
+    await rush.follow_stage()
+    await rush.share_view()
+    await ben.join(rush.code)
+    await ben.request(commands.React(rush.code, "clap"))
+    await ana.request(commands.WithdrawView(rush.code))
+    return [await finish(rush)]
 
 
 async def use_the_released_features(ana, ben):

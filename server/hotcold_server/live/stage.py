@@ -15,6 +15,7 @@ from hotcold_protocol.rules.view import audience
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Event, PlayerJoined, PlayerLeft
 from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.vocabulary import Settings
 from hotcold_server.clock import Clock
 from hotcold_server.frames import text_frame
 from hotcold_server.live.aggregate import Steps
@@ -37,6 +38,12 @@ def make_stage(script: Script, first: int) -> bytes:
     return encode(stage(script, first))
 
 
+def solve_opening(settings: Settings) -> None:
+    from hotcold_protocol.analysis.solver import opened
+
+    opened(settings)
+
+
 class Stages:
     def __init__(self, workers: Workers, clock: Clock, tasks: Tasks) -> None:
         self._workers, self._clock, self._tasks = workers, clock, tasks
@@ -44,9 +51,14 @@ class Stages:
         # A script takes about as much memory as its stage.
         self._kept = LRUCache[Script, bytes](KEPT_BYTES, len)
         self._making: dict[Script, asyncio.Task[bytes]] = {}
+        self._started = False
 
     def of(self, match: LiveMatch) -> "StageFeed":
-        code = match.code
+        code, state = match.code, match.history.state
+        if not self._started and state and state.settings.seats > 1 and not state.ended:
+            # A worker takes a second to start. This way the first round's result is not late.
+            self._started = True
+            self._tasks.start(self._workers.run(solve_opening, state.settings))
         if code not in self._feeds:
             self._feeds[code] = StageFeed(match, self, self._tasks, lambda: self._feeds.pop(code))
         return self._feeds[code]

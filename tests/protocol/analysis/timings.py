@@ -3,6 +3,7 @@
 import random
 import time
 
+from hotcold_protocol.analysis import solver
 from hotcold_protocol.analysis.position import Position
 from hotcold_protocol.analysis.review import review
 from hotcold_protocol.analysis.verify import verify
@@ -50,6 +51,7 @@ if __name__ == "__main__":
     print("| Mode | Range | Players | Guesses | Exact | Review | Verify |\n" + "|---" * 7 + "|")
     for mode, high, players, style in CASES:
         events = played(mode, high, players, style)
+        solver._opened.cache_clear()
         report, reviewing = timed(review, events, 1)
         result, verifying = timed(verify, events)
         assert result.ok, result.message

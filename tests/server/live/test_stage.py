@@ -178,3 +178,24 @@ async def test_a_stage_comes_from_a_worker_and_from_any_node(redis_rig):
     assert (await fan.wait_for(type="stage", secret=37))[
         "result"
     ] == f"{{{ana.id}}} found it in 2 guesses."
+
+
+async def test_after_a_rollback_the_stage_and_the_room_are_those_of_the_log(redis_rig):
+    rig = redis_rig
+    ana, fan = await rig.player(), await rig.player()
+    code = await ana.create()
+    await follow(fan, code)
+    await fan.do("follow_room", match=code)
+    key = rig.node.matches.held[code].stream.key
+    saved = await rig.redis(code, "DUMP", key)
+    await ana.guess(code, 50, 37)
+    await fan.wait_for(type="stage", secret=37)
+    await fan.wait_for(type="room", phase="over")
+
+    await rig.redis(code, "RESTORE", key, 0, saved, "REPLACE")
+    fan.heard.clear()
+    await ana.guess(code, 10)
+    assert [beat["value"] for beat in await live_beats(fan, 1)] == [10]
+    await fan.wait_for(type="room", phase="playing")
+    await ana.guess(code, 37)
+    assert (await fan.wait_for(type="stage", secret=37))["beats"][0]["value"] == 10
