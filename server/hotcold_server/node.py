@@ -93,7 +93,7 @@ class Node:
         )
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
 
-        notices = Notices(shards, events.subscriptions.node, tasks) if store.shared else None
+        notices = Notices(shards, events.subscriptions.node, tasks)
         crowds, stages = Crowds(matches, notices), Stages(self._report_workers, clock, tasks)
         events.subscriptions.on_notice = crowds.on_notice
         tv = Tv(matches, indexes, directory, Bans(shards), clock, tasks)
