@@ -75,7 +75,7 @@ class OutboxRelay:
     ) -> None:
         self._events, self._indexes, self._journal = events, indexes, journal
         self._finished, self._tasks, self._on_added = finished, tasks, on_added
-        self._waiting: list[tuple[str, Version]] = []
+        self._waiting: list[MatchLog] = []
         self._relaying: asyncio.Task[None] | None = None
 
     @property
@@ -84,8 +84,7 @@ class OutboxRelay:
 
     def add(self, match: MatchLog) -> None:
         """Relays a match that this node has just ended. Should that fail, `sweep` does it."""
-        self._finished.remember(match)
-        self._waiting.append((match.state.code, match.version))
+        self._waiting.append(match)
         self._relaying = self._relaying or self._tasks.start(self._relay_waiting())
 
     async def sweep(self, now: int) -> None:
@@ -99,17 +98,22 @@ class OutboxRelay:
 
     async def relay(self, ends: Sequence[tuple[str, Version]]) -> None:
         """Takes each match's code, and a version of its stream that has its end."""
-        # An end that a failover took back would come again at another time, and count twice.
+        await self._add_to_journal(await self._lasting(ends))
+
+    async def _lasting(self, ends: Sequence[tuple[str, Version]]) -> list[str]:
+        """An end that a failover took back would come again at another time, and count twice."""
         checks = (self._events.is_replicated(Stream.of_match(code), at) for code, at in ends)
         lasting = await asyncio.gather(*checks)
-        if codes := [code for (code, _), lasts in zip(ends, lasting, strict=True) if lasts]:
+        return [code for (code, _), lasts in zip(ends, lasting, strict=True) if lasts]
+
+    async def _add_to_journal(self, codes: list[str]) -> None:
+        if codes:
             self._on_added(await self._journal.add(codes))
             await self._indexes.clear_from_outbox(codes)
 
     async def _sweep(self, codes: list[str]) -> None:
         ends = {}
         async for match in self._finished.load(codes):
-            self._finished.remember(match)
             ends[match.state.code] = match.version
         await self.relay([*ends.items()])
         unreadable = [code for code in codes if code not in ends]
@@ -118,7 +122,11 @@ class OutboxRelay:
     async def _relay_waiting(self) -> None:
         try:
             while self._waiting:
-                ends, self._waiting = self._waiting, []
-                await self.relay(ends)
+                ended, self._waiting = {one.state.code: one for one in self._waiting}, []
+                codes = await self._lasting([(code, one.version) for code, one in ended.items()])
+                # Not sooner: a projection would be given an end that a failover has taken back.
+                for code in codes:
+                    self._finished.remember(ended[code])
+                await self._add_to_journal(codes)
         finally:
             self._waiting, self._relaying = [], None

@@ -6,7 +6,8 @@ from hotcold_protocol.rules import openings
 from hotcold_protocol.wire.commands import Create
 from hotcold_server.projections import runner
 from hotcold_server.store import journal, keys
-from tests.support.games import Table, person
+from hotcold_server.store.match_logs import MatchLog
+from tests.support.games import START, Table, person
 from tests.support.nodes import eventually
 
 
@@ -23,6 +24,7 @@ class Noting:
         if self.failures:
             self.failures -= 1
             raise OSError("disk full")
+        self.ends = [match.state.at for match in matches]
         self.codes += [match.state.code for match in matches]
 
 
@@ -32,9 +34,9 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(journal, "BATCH", 2)
 
 
-def won(code):
+def won(code, now=START):
     opening = openings.created(person("ana"), "token", Create(countdown_seconds=0), code)
-    game = Table(opening, code=code)
+    game = Table(opening, code=code, now=now)
     game.guess("ana", 37)
     return game
 
@@ -84,3 +86,18 @@ async def test_a_new_projection_gets_the_matches_of_a_store_that_had_no_journal(
     await store.indexes.clear_from_outbox(CODES[:3])
     await running(store, new := Noting("new"))
     await eventually(lambda: sorted(new.codes) == CODES)
+
+
+async def test_an_end_that_a_failover_took_back_reaches_no_projection(store, monkeypatch):
+    async def is_replicated(_, version):
+        return version != "taken back"
+
+    monkeypatch.setattr(store.events, "is_replicated", is_replicated)
+    taken_back, pipeline = won("AAAAAA"), store.projections(noting := Noting("noting"))
+    pipeline.outbox.add(MatchLog(taken_back.events, taken_back.state, "taken back"))
+    await eventually(lambda: pipeline.outbox.idle)
+
+    await store.add(won("AAAAAA", now=START + 500))
+    await store.projections().outbox.sweep(2**50)
+    await pipeline.runners["noting"].advance()
+    assert noting.ends == [START + 500]
