@@ -1,7 +1,6 @@
 """What export and verify do with a tournament's log."""
 
 import asyncio
-from collections.abc import Sequence
 
 from hotcold_protocol.analysis.logfile import read_log
 from hotcold_protocol.analysis.tournaments.logfile import read_tournament_log
@@ -15,6 +14,7 @@ from hotcold_protocol.client.tournament import tournament_target
 from hotcold_protocol.rules.codes import is_code
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.tournaments.evolve import fold
+from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_server.cli.common import Failure, server_or_own
@@ -51,7 +51,15 @@ async def verify_tournament(source: str, data: bytes, server: str | None) -> Ver
         advice = " Name the server where it was played, with --server." * is_file(source)
         message = f"The log follows the rules, but {url} has none of its matches.{advice}"
         return Verification(False, 0, None, message)
-    return Verification(True, sum(checked), None, _summary(events, checked))
+    state = fold(events)
+    # A server sends all that there is, but a file may have lost its end. A ladder needs none.
+    if is_file(source) and not state.ended and state.settings.system != "ladder":
+        message = (
+            f"Event {state.seq + 1} is missing: the log stops before the tournament's end. It was "
+            "cut off, or saved while play was going on. Nothing before that is wrong."
+        )
+        return Verification(False, sum(checked), state.seq + 1, message)
+    return Verification(True, sum(checked), None, _summary(state, checked))
 
 
 def _read(source: str, data: bytes) -> list[TournamentEvent]:
@@ -85,14 +93,13 @@ def _check(claim: Claim, log: bytes | None) -> bool:
     return log is not None
 
 
-def _summary(events: Sequence[TournamentEvent], checked: list[bool]) -> str:
-    state = fold(events)
-    scope = f"{counted(len(events), 'event')} of tournament {harmless(state.code)[:16]}"
+def _summary(state: Tournament, checked: list[bool]) -> str:
+    scope = f"{counted(state.seq, 'event')} of tournament {harmless(state.code)[:16]}"
     said = [f"Verified: {scope} follow the rules, with every pairing and standing."]
     if done := sum(checked):
         said.append(f"The results of {counted(done, 'table')} follow from verified matches.")
     if gone := checked.count(False):
         said.append(f"Not checked: {counted(gone, 'table')} that the server no longer has.")
     if not state.ended:
-        said.append("The log stops before the tournament's end.")
+        said.append("It has not ended yet.")
     return " ".join(said)

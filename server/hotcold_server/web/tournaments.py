@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute
 
 from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.rules.tournaments.view import view
@@ -17,6 +17,8 @@ from hotcold_server import limits
 from hotcold_server.store.events import EventStore
 from hotcold_server.tournaments.held import Held, Tournaments
 from hotcold_server.web.responses import json, uncached
+from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
+from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
 
 
@@ -44,18 +46,18 @@ def tournament_routes(
                 unknown_codes.spend()
             raise
 
-    async def board(request: Request) -> Response:
+    async def tournament_board(request: Request) -> Response:
         """A tournament's standings, pairings and tables."""
         return json(msgspec.Raw((await find(request)).followers.board(every_table=True)))
 
-    async def rivals(request: Request) -> Response:
+    async def tournament_rivals(request: Request) -> Response:
         """One entrant's record against each rival."""
         overview, player = (await find(request)).followers.overview(), request.path_params["player"]
         if player not in overview.state.entrants:
             raise Refusal("not_found", "That player has not entered this tournament.")
         return json(overview.rivals(player))
 
-    async def events(request: Request) -> Response:
+    async def tournament_events(request: Request) -> Response:
         """A tournament's log, as JSON Lines."""
         stream = (await find(request)).live.stream
 
@@ -68,7 +70,7 @@ def tournament_routes(
             lines(), 200, {"Cache-Control": "no-store"}, "application/x-ndjson"
         )
 
-    async def standings(request: Request) -> Response:
+    async def tournament_standings(request: Request) -> Response:
         """A tournament's standings, as CSV."""
         from hotcold_protocol.analysis.tournaments.tables import standings_csv
 
@@ -76,7 +78,7 @@ def tournament_routes(
         body = standings_csv(held.followers.overview().state, _decimal_comma(request))
         return _download(body, f"{held.live.code}-standings")
 
-    async def results(request: Request) -> Response:
+    async def tournament_results(request: Request) -> Response:
         """A tournament's results, as CSV."""
         live = (await find(request)).live
         async with one_log:
@@ -84,12 +86,13 @@ def tournament_routes(
             body = await workers.run(_results_csv, pages, _decimal_comma(request))
         return _download(body, f"{live.code}-results")
 
+    path = "/api/tournaments/{code}"
     return [
-        Route("/api/tournaments/{code}", board),
-        Route("/api/tournaments/{code}/rivals/{player}", rivals),
-        Route("/api/tournaments/{code}/events", events),
-        Route("/api/tournaments/{code}/standings.csv", standings),
-        Route("/api/tournaments/{code}/results.csv", results),
+        ApiRoute(path, tournament_board, TournamentBoard),
+        ApiRoute(path + "/rivals/{player}", tournament_rivals, Rivals),
+        ApiRoute(path + "/events", tournament_events, "application/x-ndjson"),
+        ApiRoute(path + "/standings.csv", tournament_standings, "text/csv", _CsvQuery),
+        ApiRoute(path + "/results.csv", tournament_results, "text/csv", _CsvQuery),
     ]
 
 
@@ -101,11 +104,7 @@ def _results_csv(pages: Sequence[bytes], decimal_comma: bool) -> bytes:
 
 
 def _decimal_comma(request: Request) -> bool:
-    given = {name: value for name, value in request.query_params.items() if value}
-    try:
-        return msgspec.convert(given, _CsvQuery, strict=False).decimal_comma
-    except msgspec.ValidationError as error:
-        raise Refusal("bad_message", f"The query is wrong: {error}.") from None
+    return read_query(request, _CsvQuery).decimal_comma
 
 
 def _download(body: bytes, name: str) -> Response:

@@ -100,10 +100,10 @@ class Heard(list):
 
 async def test_typed_commands_find_entrants_and_tables_by_name(rig):
     olga = await rig.stack.enter_async_context(connect(rig.url))
-    cup = await olga.create_tournament("round_robin", entrants=3)
-    await entrants(rig.stack, [rig.url], ["ann lee", "anna", "bo"], cup.code)
-    await cup.until(lambda _: cup.board.tables)
-    commands, (table,) = Commands(olga, cup, heard := Heard(), watching=False), cup.board.tables
+    cup = await olga.create_tournament("round_robin", entrants=4)
+    await entrants(rig.stack, [rig.url], ["ann lee", "anna", "bo", "cy"], cup.code)
+    await cup.until(lambda _: len(cup.board.tables) == 2)
+    commands, table = Commands(olga, cup, heard := Heard(), watching=False), cup.board.tables[0]
     winner = BoardText(cup.board).name(table.players[0])
     assert await commands.run("/WATCH") == await commands.run(f"watch {winner}") == table.match
     for line in ("remove an", "remove zed", "remove", "50", "end"):
