@@ -102,8 +102,7 @@ async def _race(server: Server, staged: bool) -> AsyncIterator[_Race]:
 
 
 async def stage_cost(rig: Rig) -> Run:
-    """The costs are for one event and one spectator, since the nodes' secrets, and so the lengths of
-    their rounds, differ."""
+    """The costs are for one event and one spectator, since the nodes' rounds differ in length."""
     async with AsyncExitStack() as stack:
         races = {}
         for name in (PLAIN, STAGED):

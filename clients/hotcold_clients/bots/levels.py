@@ -23,8 +23,8 @@ THINKING_MS: dict[BotLevel, tuple[int, int]] = {
 
 RUSH_THINKING_MS: dict[BotLevel, tuple[int, int]] = {
     "easy": (2_200, 4_200),
-    "steady": (1_000, 2_200),
-    "perfect": (1_600, 3_200),
+    "steady": (1_100, 2_300),
+    "perfect": (1_500, 3_000),
 }
 """The same in a Rush, where pace decides. `python -m bench.skill` shows what comes of it."""
 
