@@ -55,6 +55,8 @@ def show_play(evidence, done):
     openings = [log[0] for log in evidence.logs.values()]
     show("  quick matches", sum(one.get("kind") == "quick" for one in openings))
     show("  rematches", sum("room" in one for one in openings))
+    show("  tables of tournaments", sum("table" in one for one in openings))
+    show("tournaments", len(evidence.tournaments))
     show("events stored", f"{sum(map(len, evidence.logs.values())):,}")
     show("events delivered", f"{got['event']:,}")
     show("guesses sent", ", ".join(f"{n:,} {outcome}" for outcome, n in guesses.most_common()))

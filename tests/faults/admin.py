@@ -24,5 +24,6 @@ def logs_in(dump):
     """Each match's events as JSON text, as `streams` gives them."""
     logs = defaultdict(list)
     for line in dump.splitlines()[1:-1]:
-        logs[json.loads(line)["match"]].append(line.encode())
+        if code := json.loads(line).get("match"):
+            logs[code].append(line.encode())
     return dict(logs)

@@ -7,6 +7,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire.codec import decode_event, encode
+from tests.faults.tournament_checker import tournament_problems
 
 # The fields that tell one event from another of its type. The bots join a match only once.
 _IDENTITY = ("type", "round", "player", "value")
@@ -32,6 +33,7 @@ def check(evidence):
         *_sockets(evidence),
         *_viewers(evidence),
         *_records(evidence),
+        *(Problem(*problem) for problem in tournament_problems(evidence)),
         *(Problem("mishap", mishap) for mishap in evidence.mishaps),
     ]
 

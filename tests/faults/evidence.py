@@ -23,6 +23,8 @@ class Evidence:
     """What bots died of, and the errors that nodes logged."""
     forgotten: set[str] = field(default_factory=set)
     """The players whose names were erased. Their matches are sent again, after a `reset`."""
+    tournaments: dict = field(default_factory=dict)
+    """For each code, its stored events and what its entrants were told at the end."""
     may_roll_back: bool = False
     """Whether a failover may have taken back events that nobody had been given an `ok` for."""
 

@@ -9,6 +9,7 @@ from tests.faults.checker import check
 from tests.faults.evidence import add_the_servers_side, the_bots_side
 from tests.faults.players import crowd_at
 from tests.faults.rig import until
+from tests.faults.tournaments import tournaments_at
 
 SETTLE_SECONDS = 60
 GUESSES_BETWEEN_FAULTS = 5
@@ -32,15 +33,17 @@ async def play_through_faults(store, nodes, count, seed, tables, longest, report
                 done.append(fault.__name__)
                 report(done)
 
-    async with crowd_at(nodes, tables, seed) as crowd:
+    async with crowd_at(nodes, tables, seed) as crowd, tournaments_at(nodes, seed) as cups:
         # Neither is cancelled when the other fails: its thread might start a process too late.
         struck = await asyncio.gather(strike(True), strike(False), return_exceptions=True)
         for error in filter(None, struck):
             raise error
         await _play_goes_on(crowd)
-        await crowd.finish(SETTLE_SECONDS)
+        await asyncio.gather(crowd.finish(SETTLE_SECONDS), cups.finish(SETTLE_SECONDS))
         evidence = await settled_evidence(store, nodes, crowd.bots, crowd.forgotten)
         evidence.mishaps += [f"a bot died of {failure!r}" for failure in crowd.failures]
+        evidence.tournaments = await asyncio.to_thread(cups.evidence, store)
+        evidence.mishaps += [f"an entrant died of {failure!r}" for failure in cups.failures]
     return evidence, done
 
 
