@@ -37,10 +37,10 @@ OpenGame = Callable[[Client, Interface], Awaitable[Game | None]]
 _LOST = "The server no longer has this match: it may have restarted without keeping games."
 _AS_GUEST = "You play as a new player, whose seat and records end when you quit."
 # How long to wait for a lost server. A person can quit at any time, but a script must end.
-_PATIENCE_SECONDS = {"screen": 3600, "plain": 60}
+PATIENCE_SECONDS = {"screen": 3600, "plain": 60}
 
 
-def _full_screen(plain: bool) -> bool:
+def is_full_screen(plain: bool) -> bool:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
@@ -50,7 +50,7 @@ def _full_screen(plain: bool) -> bool:
 async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bool) -> None:
     """Enters a match, and stays for it and its rematches until the player quits."""
     interface: Interface
-    if full_screen := _full_screen(plain):
+    if full_screen := is_full_screen(plain):
         # Imported here, so that a plain game starts without prompt_toolkit.
         from hotcold_protocol.terminal.screen.live import FullScreen
 
@@ -67,7 +67,7 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
         options = options._replace(guest=True, warnings=warnings)
     for warning in options.warnings:
         print(f"hotcold: {harmless(warning)}", file=sys.stderr)
-    patience = _PATIENCE_SECONDS["screen" if full_screen else "plain"]
+    patience = PATIENCE_SECONDS["screen" if full_screen else "plain"]
     name, token = (identity.chosen_name, identity.token) if identity else (options.name, None)
     async with connect(server, name=name, token=token, patience=patience) as client:
         game = await open_game(client, interface)
@@ -101,7 +101,7 @@ async def tune_in(client: Client, interface: Interface) -> Game | None:
 async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:
     """Plays a log back, and gives what the check of it found."""
     playback = Playback(events)
-    if _full_screen(plain) and speed:
+    if is_full_screen(plain) and speed:
         from hotcold_protocol.terminal.screen.replay import Replay
 
         await Replay(playback, speed).run()

@@ -28,8 +28,8 @@ _MOST_FOLLOWED = 6
 
 
 class Plain:
-    def __init__(self) -> None:
-        self._lines = Lines()
+    def __init__(self, lines: Lines | None = None) -> None:
+        self._lines = lines or Lines()
         self._log: list[AnyEvent] = []
         self._printed = 0
         self._state: Match | None = None

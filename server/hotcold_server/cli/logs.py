@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 from hotcold_protocol.analysis.logfile import Log, read_log
+from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_target
 from hotcold_protocol.client.fetch import fetch
+from hotcold_protocol.client.tournament import tournament_target
 from hotcold_protocol.client.unreadable import KNOWN_EVENTS
 from hotcold_protocol.wire.codec import decode_message, is_from_newer
 from hotcold_protocol.wire.events import UnknownEvent
@@ -33,16 +35,20 @@ async def load_bytes(source: str, server: str | None) -> bytes:
             raise Failure(f"{source} is over {LARGEST_FILE >> 20} MiB, and no match's log is.")
         return data
     try:
-        target = read_target(source)
+        tournament = tournament_target(source)
+        target = tournament or read_target(source)
     except ValueError as error:
         raise Failure(f"There is no file {source}, and {error}") from None
     # The links to a solo player's games name the default server, which runs only while they play.
     named = None if target.server == DEFAULT_SERVER else target.server or server
     async with server_or_own(named) as (url, _):
-        return await fetch(url, f"/api/matches/{target.code}/events")
+        kind = "tournaments" if tournament else "matches"
+        return await fetch(url, f"/api/{kind}/{target.code}/events")
 
 
 def parse_log(source: str, data: bytes) -> Log:
+    if is_tournament_log(data):
+        raise Failure(f"{source} is a tournament. Give the code of one of its tables instead.")
     # A file can be cut off in the middle of a character, and is still read up to there.
     text = data.decode("utf-8-sig", errors="replace")
     try:

@@ -8,7 +8,7 @@ import typer
 
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.cli import admin, bots, identity, load, playing, reports, serve
+from hotcold_server.cli import admin, bots, identity, load, playing, reports, serve, tournaments
 from hotcold_server.cli.common import Failure
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (playing, serve, reports, bots, load):
+for commands in (playing, tournaments, serve, reports, bots, load):
     app.add_typer(commands.app)
 app.add_typer(identity.app, name="identity")
 app.add_typer(admin.app, name="admin")

@@ -18,6 +18,7 @@ from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
 from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import ServerOption, run, server_or_own
+from hotcold_server.cli.tournaments import attend, read_tournament
 
 app = typer.Typer()
 
@@ -86,7 +87,7 @@ def _creation(fields: dict[str, Any], bots: int, rush: bool) -> Create:
 @app.command()
 def play(
     match: Annotated[
-        str | None, typer.Argument(metavar="[CODE | LINK]", help="A match or a ghost to join.")
+        str | None, typer.Argument(metavar="[CODE | LINK]", help="A match, ghost or tournament.")
     ] = None,
     server: ServerOption = None,
     name: Annotated[str | None, typer.Option(help="Your name. Each is its own player.")] = None,
@@ -127,7 +128,8 @@ def play(
         if (value := flags.get(field)) is not None
         and not (isinstance(value, bool) and value is getattr(default, field))
     }
-    target = _target(match) if match is not None else None
+    tournament = read_tournament(match)
+    target = tournament or (_target(match) if match is not None else None)
     if target and target.view:
         raise typer.BadParameter("That is a view link, which gives no seat. Use hotcold watch.")
     ways = {"A code or link": target, "--quick": quick, "--daily": daily}
@@ -147,6 +149,9 @@ def play(
         command = Create() if target or quick or daily else _creation(fields, bots or 0, rush)
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
+    if tournament:
+        attend(tournament, server, name, plain, "entrant" if seat else "self")
+        return
 
     from hotcold_protocol.terminal import briefing, joining, launch
     from hotcold_protocol.terminal.session import PlayOptions
@@ -194,12 +199,15 @@ def watch(
     server: ServerOption = None,
     plain: PlainOption = False,
 ) -> None:
-    """Watch a match live, or with no code one public match after another."""
+    """Watch a match or a tournament, or with no code one public match after another."""
     from hotcold_protocol.terminal import launch, session
 
     if match is None:
         options = session.PlayOptions(watching=True, tv=True)
         _until_interrupted(launch.play(server or DEFAULT_SERVER, launch.tune_in, options, plain))
+        return
+    if tournament := read_tournament(match):
+        attend(tournament, server, None, plain, "spectator")
         return
     code, url, _, view = _target(match)
 

@@ -34,7 +34,7 @@ Source = Annotated[
     typer.Argument(metavar="CODE|LINK|FILE", help="A match's code or link, or an exported log."),
 ]
 FileFormat = Literal["jsonl", "csv"]
-Table = Literal["guesses", "rounds"]
+Table = Literal["guesses", "rounds", "standings", "results"]
 
 _RANKED_MODES = [mode for mode in KNOWN_MODES if has_leaderboard(mode)]
 _PLAYER_ID = re.compile(f"[0-9a-f]{{20}}|bot-({'|'.join(get_args(BotLevel))})")
@@ -49,7 +49,7 @@ def export(
     ] = None,
     table: Annotated[
         Table | None,
-        choice(Table, "CSV with a row per guess (the default), or per player and round."),
+        choice(Table, "CSV. Default: guesses for a match, standings for a tournament."),
     ] = None,
     decimal_comma: Annotated[
         bool, typer.Option("--decimal-comma", help="CSV with 7,5 for 7.5, and semicolons.")
@@ -57,9 +57,11 @@ def export(
     server: ServerOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Write a match's log, or a table of it, to stdout."""
+    """Write the log of a match or a tournament, or a table of it, to stdout."""
     from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+    from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
     from hotcold_server.cli.logs import load_bytes, parse_log
+    from hotcold_server.cli.tournament_logs import export_tournament
 
     if json and (table or decimal_comma or format == "csv"):
         raise typer.BadParameter("--json gives the log. The tables come as CSV only.")
@@ -68,8 +70,15 @@ def export(
     if decimal_comma and format == "jsonl":
         raise typer.BadParameter("--decimal-comma is a kind of CSV, so it needs --format csv.")
     data = run(load_bytes(source, server))
+    as_csv = table or decimal_comma or format == "csv"
+    if is_tournament_log(data):
+        wanted = table or ("standings" if as_csv else None)
+        sys.stdout.buffer.write(export_tournament(source, data, wanted, decimal_comma))
+        return
+    if table in ("standings", "results"):
+        raise Failure(f"A match's tables are guesses and rounds, and {table} is a tournament's.")
     log = parse_log(source, data)
-    if table or decimal_comma or format == "csv":
+    if as_csv:
         data = (rounds_csv if table == "rounds" else guesses_csv)(log.events, decimal_comma)
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
@@ -79,16 +88,22 @@ def export(
 
 @app.command()
 def verify(source: Source, server: ServerOption = None, json: JsonOption = False) -> None:
-    """Check a match's commitments, clues, scores and ranks."""
+    """Check a match's commitments, clues, scores and ranks, or a whole tournament."""
+    from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
     from hotcold_protocol.analysis.verify import Verification
     from hotcold_protocol.analysis.verify import verify as verify_events
-    from hotcold_server.cli.logs import is_file, load_log
+    from hotcold_server.cli.logs import is_file, load_bytes, parse_log
+    from hotcold_server.cli.tournament_logs import verify_tournament
 
-    log = run(load_log(source, server))
-    # A server sends all that there is, but a file may have lost its end.
-    result = verify_events(log.events, whole=is_file(source) and not log.problem)
-    if result.ok and log.problem:
-        result = Verification(False, result.rounds, len(log.events) + 1, log.problem)
+    data = run(load_bytes(source, server))
+    if is_tournament_log(data):
+        result = run(verify_tournament(source, data, server))
+    else:
+        log = parse_log(source, data)
+        # A server sends all that there is, but a file may have lost its end.
+        result = verify_events(log.events, whole=is_file(source) and not log.problem)
+        if result.ok and log.problem:
+            result = Verification(False, result.rounds, len(log.events) + 1, log.problem)
     if json:
         say_json(result)
     elif result.ok:

@@ -1,6 +1,6 @@
 import pytest
 
-from hotcold_protocol.client.address import read_server, read_target, socket_url
+from hotcold_protocol.client.address import Target, read_server, read_target, socket_url
 
 
 @pytest.mark.parametrize(
@@ -34,10 +34,11 @@ def test_what_is_no_server_is_said_to_be_none(typed):
         ("den:9000/m/abc234/", ("ABC234", "http://den:9000", None)),
         ("https://x.example/hot/m/ABC234?view=overlay", ("ABC234", "https://x.example/hot", None)),
         ("http://den/m/ABC234#invite=XYZ", ("ABC234", "http://den", "XYZ")),
+        ("http://den/m/ABC234#overlay&view=V", ("ABC234", "http://den", None, "V")),
     ],
 )
 def test_codes_and_links_are_read_as_pasted(typed, target):
-    assert read_target(typed) == target
+    assert read_target(typed) == Target(*target)
 
 
 @pytest.mark.parametrize("typed", ["ABC23", "ABC230", "http://den/m/"])

@@ -15,7 +15,8 @@ MANUAL = (Path(__file__).parents[3] / "docs/terminal.md").read_text("utf-8")
 
 
 def flags_of(command):
-    return set(re.findall(r"--[a-z-]+", CliRunner().invoke(app, [command, "--help"]).output))
+    said = CliRunner().invoke(app, [command, "--help"], env={"COLUMNS": "200"}).output
+    return set(re.findall(r"--[a-z-]+", said))
 
 
 def test_every_field_of_create_has_a_flag():
