@@ -136,7 +136,7 @@ async def test_retention_deletes_a_tournament_that_ended_long_ago_and_no_other(r
     await rig.node.tournaments.wake(ended)
     for days, left in ((6, {ended, open}), (2, {open})):
         rig.ahead_ms += days * DAY_MS
-        await keeper.expire()
+        await keeper.upkeep.expire()
         assert set(await TournamentStore(rig.store.shards).codes()) == left
     assert (await rig.get(f"/api/tournaments/{ended}"))[0] == 404
 
