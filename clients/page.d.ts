@@ -47,6 +47,7 @@ interface Settings extends Ruled {
   made_up_names?: boolean;
   late_join?: boolean;
   manual_start?: boolean;
+  first_to?: number;
 }
 
 interface Result {
@@ -65,6 +66,7 @@ interface Standing {
   rounds_won: number;
   guesses: number;
   time_ms: number;
+  unranked?: "removed" | "forfeited";
 }
 
 interface EventFields {
@@ -75,12 +77,17 @@ interface EventFields {
     kind?: Kind;
     sealed_until?: number;
     revision?: number;
-    tally?: { player: string; wins: number }[];
+    room?: { number: number; locked?: boolean; members: { player: string; held?: boolean }[] };
   };
   player_joined: { player: string; name: string; bot?: boolean; ghost?: boolean };
-  player_left: { player: string; removed?: boolean };
+  player_left: { player: string; removed?: boolean; stays_host?: boolean; forfeits?: string };
+  player_readmitted: { player: string; held?: boolean };
   player_renamed: { player: string; name: string };
   room_locked: { locked: boolean };
+  room_changed: { seats: number; late_join: boolean };
+  view_shared: { player: string };
+  view_withdrawn: { player: string };
+  host_arrived: object;
   host_called: { player: string; until: number };
   host_changed: { host: string };
   round_scheduled: { round: number; starts_at: number };
@@ -100,7 +107,8 @@ interface EventFields {
   player_resigned: { round: number; player: string };
   computer_guessed: { round: number; value: number; guesses: number; possible: Pairs };
   player_answered: { round: number; value: number; direction: Direction };
-  round_stopped: { round: number };
+  round_stopped: { round: number; forfeits?: string };
+  match_stopped: { forfeits?: string };
   round_ended: {
     round: number;
     winners: string[];
@@ -154,11 +162,124 @@ interface Ok {
   qr: string[];
   review: Review;
   profile: Profile;
+  open?: OpenMatch[];
+  bands?: Band[];
+  stage: Stage;
+  summary: Summary;
+  view: string;
+  replay?: boolean;
 }
 
 type Reset = { type: "reset"; match: string };
 type Refused = { type: "error"; code: string; message: string; re?: number };
-type Message = MatchEvent | Welcome | Ok | Refused | Reset;
+/** What a subscription brings. */
+type Told = MatchEvent | Reset | Room | Stage | Crowd;
+type Message = Told | Welcome | Ok | Refused;
+
+type Seated = "taken" | "held" | "none" | "removed";
+type Phase = "lobby" | "playing" | "over";
+
+interface Room {
+  type: "room";
+  code: string;
+  current: string;
+  wall: string;
+  number: number;
+  phase: Phase;
+  seats: number;
+  members: {
+    player: string;
+    name: string;
+    seat: Seated;
+    wins?: number;
+    bot?: boolean;
+    online?: boolean;
+  }[];
+  you: {
+    seat: Seated;
+    can_sit?: boolean;
+    why_not?: string;
+    can_rematch?: boolean;
+    can_rename?: boolean;
+    can_take_back?: boolean;
+    can_share?: boolean;
+    sharing?: boolean;
+    forfeits?: boolean;
+  };
+  host?: string;
+  host_online?: boolean;
+  reactions?: boolean;
+  views?: string[];
+}
+
+interface OpenMatch {
+  match: string;
+  at: number;
+  settings: Settings;
+  round: number;
+  players: number;
+  seat: Seated;
+  host?: boolean;
+  kind?: Kind;
+  sealed_until?: number;
+  untouched?: boolean;
+}
+
+interface Band {
+  temperature: Temperature;
+  near: number;
+  far?: number;
+}
+
+interface Beat extends Pick<Clue, "value" | "direction" | "temperature" | "trend"> {
+  ms: number;
+  player: string;
+  guesses: number;
+  status: Hunt["status"];
+  fits?: Pairs;
+  left?: number;
+  verdict?: string;
+  luck?: string;
+  ahead?: string[];
+  says?: string;
+}
+
+interface Answer {
+  secret?: number;
+  winners?: string[];
+  result?: string;
+  outlook?: string;
+}
+
+interface Stage extends Answer {
+  type: "stage";
+  code: string;
+  round: number;
+  players: string[];
+  beats: Beat[];
+  live?: boolean;
+  first?: number;
+  ms?: number;
+}
+
+interface Summary {
+  sentence: string;
+  exact: boolean;
+  players: { player: string; skill: number; luck: number; note: string }[];
+}
+
+interface Reacted {
+  reaction: string;
+  count: number;
+  player?: string;
+}
+
+interface Crowd {
+  type: "crowd";
+  code: string;
+  watchers?: number;
+  reactions?: Reacted[];
+}
 
 interface Listing {
   match: string;
@@ -289,16 +410,50 @@ interface Match {
   settings: Settings;
   seats: Map<string, Seat>;
   departures: Map<string, Events["player_left"]>;
+  removed: Set<string>;
+  forfeited?: string[];
+  stopped?: boolean;
   rounds: Round[];
   round?: Round;
   host?: string;
   locked?: boolean;
   call?: Events["host_called"];
   ended?: Events["match_ended"];
-  next?: string;
 }
 
 // What is drawn.
+
+/** A round on the stage, as far as it has been played. The `answer` comes last. */
+interface Scene extends Pick<Stage, "round" | "players" | "beats"> {
+  answer?: Answer;
+}
+
+interface Lane {
+  player: string;
+  status: Hunt["status"];
+  guesses: Beat[];
+  fits: Pairs;
+  left?: number;
+}
+
+interface Part {
+  draw(): Child;
+  close?(): void;
+}
+
+interface StagePart extends Required<Part> {
+  /** Whether every round that has ended has been played. */
+  idle(): boolean;
+  skip(): void;
+  /** Whether it shows the open round's clues. */
+  live(): boolean;
+  /** The last finished round, played or not. */
+  told(): Stage | undefined;
+}
+
+interface MatchScreen {
+  open(params: URLSearchParams, game: Game): View;
+}
 
 interface Attributes {
   /** Tells an element from its siblings; one with a new key is made afresh. */

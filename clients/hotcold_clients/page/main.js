@@ -1,13 +1,13 @@
 // From an address to a screen. A match's screens hang off its own link, after a `#`.
 
-import { Connection, Refusal } from "./net/connection.js";
+import { Refusal } from "./net/connection.js";
 import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
-import { connection } from "./net/session.js";
+import { anonymous, connection } from "./net/session.js";
 import { save } from "./net/storage.js";
 import * as home from "./screens/home.js";
-import * as match from "./screens/match.js";
+import * as solo from "./screens/solo.js";
 import { keepAwake } from "./ui/awake.js";
 import { h, patchKeepingFocus } from "./ui/dom.js";
 import { notify, paintWith, redraw } from "./ui/frame.js";
@@ -22,27 +22,39 @@ const SCREENS = {
   daily: () => load(import("./screens/daily.js"), "reports"),
   records: () => load(import("./screens/records.js"), "reports"),
   leaderboard: () => load(import("./screens/leaderboard.js")),
-  file: () => load(import("./screens/file.js"), "reports"),
+  file: () => load(import("./screens/file.js"), "reports", "race", "stage"),
+  tv: () => load(import("./screens/tv.js"), "race", "stage"),
   devices: () => load(import("./screens/identity.js")),
 };
 
-/** @type {Record<string, () => Promise<{ open(params: URLSearchParams, game: Game): View }>>} */
+/** @type {Record<string, (game: Game) => Promise<MatchScreen>>} */
 const MATCH_SCREENS = {
-  match: async () => match,
-  projector: () => load(import("./screens/projector.js"), "reports", "stage"),
-  overlay: () => load(import("./screens/overlay.js"), "stage"),
+  async match(game) {
+    await game.arrived;
+    const state = /** @type {Match} */ (game.state);
+    if (!solo.playsAlone(state)) return inRoom(game, import("./screens/match.js"));
+    if (state.ended) await game.ready;
+    return solo;
+  },
+  projector: (game) => inRoom(game, import("./screens/projector.js"), "reports", "wall"),
+  overlay: (game) => inRoom(game, import("./screens/overlay.js"), "wall"),
 };
+
+/** @param {Game} game @param {Promise<MatchScreen>} module @param {string[]} styles */
+async function inRoom(game, module, ...styles) {
+  const screen = await load(module, "race", "stage", ...styles);
+  await game.ready;
+  return screen;
+}
 
 /** @type {{ key: string, view: View, address?: string }} */
 let shown = { key: "", view: { title: "hotcold", draw: () => h("p.note.loading", "Loading…") } };
 /** The screen that takes over once its match has arrived.
  * @type {{ key: string, open(): View, scroll?: number } | undefined} */
 let upcoming;
-/** @type {{ game: Game, via: Connection } | undefined} */
-let followed;
-/** An overlay is nobody, so the server sends it only what any spectator may see.
- * @type {Connection | undefined} */
-let anonymous;
+/** @type {Game | undefined} */
+let game;
+let routes = 0;
 
 /** The screens that Back returns to as they were left, by address.
  * @type {Map<string, { open(): View, scroll: number }>} */
@@ -62,28 +74,30 @@ async function route(event) {
   const code = typed && readCode(new URLSearchParams(`code=${typed}`).get("code") ?? "");
   const names = Object.keys(code ? MATCH_SCREENS : SCREENS);
   const name = names.find((other) => params.has(other)) ?? names[0];
-  if (name === "overlay") anonymous ??= new Connection({});
-  const via = (name === "overlay" && anonymous) || connection;
-  if (followed?.game.code !== code || followed?.via !== via) {
-    followed?.game.close();
-    followed = code ? { game: new Game(via, code), via } : undefined;
+  const via = name === "overlay" ? anonymous() : connection;
+  const invite = params.get("invite") ?? undefined;
+  const view = params.get("view") ?? undefined;
+  const otherKeys = (invite && invite !== game?.keys.invite) || (view && view !== game?.keys.view);
+  if (game?.code !== code || game?.connection !== via || otherKeys) {
+    game?.close();
+    game = code ? new Game(via, code, { invite, view }) : undefined;
   }
-  const game = followed?.game;
+  const followed = game;
+  const turn = ++routes;
   upcoming = undefined;
   // Where storage is blocked, each history entry needs its copy of the identity.
   save({});
-  const open = await (game
-    ? MATCH_SCREENS[name]().then((screen) => () => screen.open(params, game))
+  const open = await (followed
+    ? MATCH_SCREENS[name](followed).then((screen) => () => screen.open(params, followed))
     : SCREENS[name]().then((screen) => () => screen.open(params))
   ).catch((error) => () => trouble(error.message, true));
   const left = event?.isTrusted ? kept.get(address) : undefined;
-  if (location.href === address) upcoming = { key: `${name} ${code}`, open, ...left };
+  if (turn === routes) upcoming = { key: `${name} ${code}`, open, ...left };
   redraw();
 }
 
 function paint() {
   const before = shown.key;
-  const game = followed?.game;
   let scroll = 0;
   const lost = `problem ${game?.code}`;
   if (game?.problem && shown.key !== lost) {
@@ -91,7 +105,7 @@ function paint() {
     show(lost, () => trouble(problem));
     // The match's screen stands by, in case a later try finds the match.
     if (!upcoming) route();
-  } else if (upcoming && !game?.problem && (!game || game.state)) {
+  } else if (upcoming && !game?.problem) {
     const { key, open } = upcoming;
     scroll = upcoming.scroll ?? 0;
     upcoming = undefined;

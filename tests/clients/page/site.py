@@ -21,6 +21,8 @@ from hotcold_server.store.config import StoreConfig, open_store
 
 HOST = "hotcold.test"
 PHONE = {"width": 360, "height": 740}
+SMALL_PHONE = {"width": 320, "height": 568}
+WALL = {"width": 1024, "height": 768}
 DESKTOP = {"width": 1280, "height": 720}
 
 # The address bar's pop-ups cost each window more than the page does. This list replaces
@@ -67,7 +69,7 @@ class Site:
         self.port, self.faults = 0, []
         self.ahead_ms = 0
         self.offset = 36
-        """How far above the range's low end every secret lies: it is 37 in 1–100."""
+        """How far above the range's low end every secret lies: 37 in 1–100. None is random."""
 
     async def start(self, place=None):
         self._node = AsyncExitStack()
@@ -90,7 +92,8 @@ class Site:
             await visitor.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def _draw(self, below):
-        return secrets.randbelow(below) if below == SALTS else self.offset % below
+        known = below != SALTS and self.offset is not None
+        return self.offset % below if known else secrets.randbelow(below)
 
     async def client(self, name=None, **options):
         """A player on the Python library."""
@@ -152,6 +155,16 @@ class Visitor:
     async def choose(self, *labels):
         for label in labels:
             await self.page.get_by_label(re.compile(f"^{label}")).first.check()
+
+    async def manage(self, name, act, new_name=None):
+        """As a host, opens a player's row and presses something there."""
+        await self.page.get_by_label("Seats").get_by_role("button", name=name).click()
+        if new_name:
+            await self.page.get_by_label("Name", exact=True).fill(new_name)
+        await self.confirm(act)
+
+    async def unfold(self, summary):
+        await self.page.get_by_text(summary, exact=True).click()
 
     async def change_game(self, *labels):
         await self.page.get_by_text("Change game").click()

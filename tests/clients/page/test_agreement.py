@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from hotcold_protocol.rules import clues, modes, ranking
 from hotcold_protocol.terminal.numbers import read_number
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
+from hotcold_protocol.wire.vocabulary import Reaction
 from tests.clients.page.site import in_browser
 from tests.support import games
 from tests.support.games import table
@@ -67,6 +69,7 @@ async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     limits = await ana.call("match/modes.js", "attempts", *([plain(s)] for s in challenges))
     assert limits == [modes.attempts(settings) for settings in challenges]
 
+    assert list(await constant(ana, "parts/crowd.js", "REACTIONS")) == list(get_args(Reaction))
     helped = {band: far for band, *far in await constant(ana, "parts/help.js", "BANDS")}
     for band, limit in clues.FIXED_BANDS[:-1]:
         assert helped[band][0].endswith(f"–{limit}")
@@ -101,6 +104,11 @@ def varied_games():
             if game.state.round.number == number:
                 game.send("di", c.Resign(game.code, number))
         yield game
+    yield (cut_short := table("ana", "ben", "cy", rounds=3))
+    cut_short.guess("ana", 37)
+    cut_short.guess("cy", 50, 37)
+    cut_short.send("ana", c.Remove(cut_short.code, "cy"))
+    cut_short.guess("ben", 10, 20, 37)
     yield (long := table("ana", mode="hilo", low=-1000, high=1000))
     long.guess("ana", *range(30), 37)
     yield (lost := table("ana", "ben", mode="expert"))

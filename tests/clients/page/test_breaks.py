@@ -28,7 +28,7 @@ async def test_a_reload_returns_to_the_seat_even_with_storage_blocked(site):
         await ana.guess(37)
         await ana.follow("hotcold: home")
         await ana.page.reload()
-        await ana.follow("unfinished game")
+        await ana.follow("Classic 1–100")
         await ana.sees("You found it")
         assert len(game.state.seats) == 2
 
@@ -158,7 +158,6 @@ async def test_what_the_first_release_stored_is_still_the_same_player(site):
     await ana.follow("hotcold: home")
     await expect(ana.page.get_by_text("unfinished game")).to_have_attribute("href", "m/P2DVNK")
     await ana.type(50)
-    await ana.confirm("Give it up")
     await ana.sees("Show timer")
     game = await (await site.client()).watch(ana.code)
     assert list(game.state.seats) == ["1572d0ebf6ebb807a454"]

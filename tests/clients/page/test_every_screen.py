@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from tests.clients.page.site import DESKTOP, PHONE, in_browser
+from tests.clients.page.site import DESKTOP, SMALL_PHONE, WALL, in_browser
 from tests.clients.page.tour import TOURS
 
 pytestmark = in_browser
@@ -39,7 +39,7 @@ async def test_axe_finds_nothing_serious_and_nothing_overflows(site, tour):
     found = {}
     async for name, visitor in tour(site):
         page = visitor.page
-        await page.set_viewport_size(DESKTOP if "projector" in name else PHONE)
+        await page.set_viewport_size(WALL if "projector" in name else SMALL_PHONE)
         await page.emulate_media(color_scheme="light")
         found[name] = await audit(page)
         await page.set_viewport_size(DESKTOP)
@@ -71,7 +71,7 @@ async def test_the_first_load_is_under_70_kb_compressed(site):
 async def test_each_address_in_the_manual_shows_what_the_manual_says(site):
     manual = (ROOT / "docs/page.md").read_text("utf-8")
     rows = re.findall(r"^\| `/(.*?)` \| (.*?) \|", manual, re.MULTILINE)
-    assert len(rows) == 13
+    assert len(rows) == 16
     game = await (await site.client()).create()
     await game.guess(37)
     ana = await site.visit()

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from hotcold_protocol.rules.hosting import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
-from tests.clients.page.site import DESKTOP, in_browser
+from tests.clients.page.site import DESKTOP, SMALL_PHONE, in_browser
 
 pytestmark = in_browser
 
@@ -31,9 +31,7 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await teacher.sees("2 of 30")
     assert "Rude Name" not in await teacher.main.inner_text()
 
-    await teacher.button("Rename").first.click()
-    await teacher.page.get_by_label("Name", exact=True).fill("Robin")
-    await teacher.confirm("Save")
+    await teacher.manage(game.state.seats[rude.player].name, "Rename", "Robin")
     await pupil.sees("Robin")
     await teacher.press("Lock room")
     late = await site.visit(f"m/{game.code}")
@@ -44,17 +42,14 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await late.sees("You have a seat, and play from the next round")
 
     await pupil.guess(50, 37)
-    await expect(teacher.main.locator(".lane .chip b")).to_have_text(["50"])
+    await teacher.sees("1 found · 1 hunting")
     await teacher.press("End round")
     await teacher.confirm("End the round")
     await pupil.sees("The host ended this round", "The host starts the next round")
     await teacher.press("Start round 2")
     await late.guess(50, 25, 37)
-    await teacher.page.get_by_text("Manage the match").click()
-    await teacher.press("Remove Robin")
-    await teacher.confirm("Remove")
+    await teacher.manage("Robin", "Remove")
     await pupil.sees("Removed player")
-    await expect(teacher.page.get_by_label("Seats")).to_be_focused()
     await pupil.guess(50, 30, 37)
 
     await teacher.follow("Everyone")
@@ -77,27 +72,34 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
 
 async def test_a_seat_needs_the_invitation_which_the_projector_never_shows(site):
     teacher = await open_room(site, "Seats by invitation")
-    link = await teacher.page.get_by_label("Link", exact=True).locator("pre").inner_text()
+    await teacher.sees("Invite others to watch")
+    assert "invite=" not in await teacher.page.content()
+    await teacher.press("Show the invitation")
+    link = await teacher.page.get_by_label("Invitation", exact=True).locator("pre").inner_text()
     invitation = link.partition("#invite=")[2]
     assert len(invitation) == 10
 
     wall = await teacher.tab(f"m/{teacher.code}#projector")
     await wall.sees("Watch at", teacher.code, "for watching", "host’s invitation link")
     assert invitation not in await wall.page.content()
-    drawings = [await v.page.locator(".qr path").get_attribute("d") for v in (teacher, wall)]
+    drawings = [await v.page.locator(".qr path").last.get_attribute("d") for v in (teacher, wall)]
     assert drawings[0] != drawings[1]
+    await teacher.confirm("Close")
 
     pupil = await site.visit(f"m/{teacher.code}")
-    await pupil.sees("needs the host’s invitation link")
+    await pupil.sees("You have no invitation")
     await pupil.page.goto(link)
     await pupil.press("Join the match")
     await wall.sees("1 player here")
-    await teacher.press("Remove")
-    await teacher.confirm("Remove")
-    await pupil.sees("The host removed you")
+    await wall.press("Rename or remove")
+    await wall.confirm("Remove")
+    await pupil.sees("The host has removed you")
+    await expect(pupil.button("Join")).to_have_count(0)
+    await wall.press("Undo")
+    await pupil.sees("Who is here: 1 of 30")
 
 
-async def test_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_browser(site):
+async def test_the_desk_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_browser(site):
     teacher = await open_room(site, Rounds=1)
     await teacher.sees("Who is here")
     games = [await (await site.client(f"Pupil {n:c}")).join(teacher.code) for n in range(65, 95)]
@@ -105,11 +107,11 @@ async def test_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_bro
     overlay = await teacher.tab(f"m/{teacher.code}#overlay")
     await games[0].guess(38)
     await games[1].guess(37)
-    await teacher.sees("38", "boiling")
+    await overlay.sees("All 30 players", "1 found · 29 hunting")
 
-    for viewer in (wall, overlay):
-        await viewer.sees("1 guess", "Found in 1")
-        drawn = re.sub(r"\d:\d\d", "", await viewer.main.inner_html())
+    for viewer in (teacher, wall, overlay):
+        await viewer.sees("Found in 1")
+        drawn = re.sub(r"\d:\d\d", "", await viewer.main.inner_html()).replace(str(site.port), "")
         assert not re.search("37|38|boiling|↓|too high", drawn.replace(teacher.code, ""))
     assert teacher.code not in await overlay.page.content()
     await expect(overlay.page.locator("html")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
@@ -118,8 +120,15 @@ async def test_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_bro
         letters = await tile.evaluate("tile => parseFloat(getComputedStyle(tile).fontSize)")
         assert letters > DESKTOP["height"] / 30
 
+    await teacher.press("Show the stage")
+    await teacher.sees("38", "boiling")
+    await teacher.press("Hide the stage")
+    await teacher.page.set_viewport_size(SMALL_PHONE)
+    await teacher.page.get_by_label("Seats").locator("li").last.scroll_into_view_if_needed()
+    await expect(teacher.button("End round")).to_be_in_viewport(ratio=1)
 
-async def test_a_host_answers_a_call_and_is_replaced_after_one_that_goes_unanswered(site):
+
+async def test_a_hosts_page_answers_a_call_and_a_host_who_has_gone_is_replaced(site):
     teacher = await open_room(site)
     await teacher.sees("Who is here")
     ana = await site.visit(f"m/{teacher.code}")
@@ -127,19 +136,24 @@ async def test_a_host_answers_a_call_and_is_replaced_after_one_that_goes_unanswe
     await ana.press("Host gone? Take over")
     await ana.sees("Give the host another")
 
+    code = teacher.code
+    log = await (await site.client()).watch(code)
+    site.ahead_ms += PATIENCE_MS
+    await ana.press("Host gone? Take over")
+    await log.until(lambda state: state.former_hosts and not state.call)
+    await expect(ana.main).not_to_contain_text("You become host in")
+
+    await teacher.page.goto("about:blank")
+    await ana.sees("The host is not connected")
     site.ahead_ms += PATIENCE_MS
     await ana.press("Host gone? Take over")
     await ana.sees("You become host in")
-    await teacher.press("I’m still here")
-    await expect(ana.main).not_to_contain_text("You become host in")
-
     site.ahead_ms += PATIENCE_MS
-    await ana.press("Host gone? Take over")
-    await teacher.sees("unless you answer")
-    site.ahead_ms += PATIENCE_MS
-    await (await site.client()).request(c.Join(teacher.code))
+    await (await site.client()).request(c.Join(code))
     await ana.sees("Start now")
-    await teacher.press("Take the match back")
+    await teacher.page.goto("./")
+    await teacher.follow("Classic 1–100")
+    await teacher.press("Take the room back")
     await expect(ana.button("Start now")).to_have_count(0)
 
 
@@ -166,20 +180,16 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
     games = [await client.join(teacher.code) for client in clients]
 
     async def remove(name):
-        await teacher.press(f"Remove {name}")
-        await teacher.confirm("Remove")
+        await teacher.manage(name, "Remove")
         await expect(teacher.main).not_to_contain_text(name)
 
     await remove("Rude early")
     await teacher.press("Start now")
-    await teacher.page.get_by_text("Manage the match").click()
     await remove("Rude removed")
     await clients[2].request(c.Leave(teacher.code))
-    await expect(teacher.button("Remove Rude leaver")).to_have_count(0)
+    await teacher.sees("Rude leaver left")
     for old, new in [("Rude leaver", "Lee"), ("Rude renamed", "Robin")]:
-        await teacher.press(f"Rename {old}")
-        await teacher.page.get_by_label("Name", exact=True).fill(new)
-        await teacher.confirm("Save")
+        await teacher.manage(old, "Rename", new)
         await teacher.sees(new)
     await games[3].guess(37)
 
@@ -198,23 +208,56 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
     await teacher.sees("Robin joined")
 
 
-async def test_a_host_who_races_against_a_clock_must_look_for_end_round(site):
+async def test_a_host_who_plays_is_warned_and_cannot_win_by_ending_the_round(site):
     ana = await site.visit()
+    await ana.choose("Duel")
     await ana.press("Race a friend")
     await ana.sees("Who is here")
     game = await (await site.client("Ben")).join(ana.code)
     await ana.guess(37)
-    await expect(ana.page.get_by_label("Your board")).to_be_focused()
     await expect(ana.button("End round")).to_have_count(0)
     await game.guess(50)
-    await ana.page.get_by_text("Manage the match").click()
+    await ana.follow("Host’s desk")
     await ana.press("End round")
+    await expect(ana.page.get_by_role("dialog")).to_contain_text("you cannot win this match")
     await ana.confirm("End the round")
-    await ana.sees("The host ended this round", "Your score")
+    await ana.sees("The host ended this round", "forfeited")
+    assert "You win" not in await ana.main.inner_text()
     for screen in ("overlay", "projector"):
         wall = await ana.tab(f"m/{ana.code}#{screen}")
         await wall.sees("The host ended this round")
-    await expect(wall.main.locator(".podium span")).to_have_text(["1 found, 1 guess", "–"])
+
+
+async def test_the_desk_adds_seats_lets_latecomers_in_and_ends_a_match_with_results(site):
+    teacher = await site.visit("./#host")
+    for field, value in [("Seats", "2"), ("Countdown seconds", "0")]:
+        await teacher.page.get_by_label(field, exact=True).fill(value)
+    await teacher.press("Open the room")
+    await teacher.unfold("Manage the room")
+    await teacher.press("Give up my seat")
+    await teacher.sees("0 of 2")
+    ben, cy = [await (await site.client(name)).join(teacher.code) for name in ("Ben", "Cy")]
+    late = await site.visit(f"m/{teacher.code}")
+    await late.sees("has already started")
+    await teacher.choose("Let latecomers in")
+    await late.sees("Every seat in this match is taken")
+    await teacher.press("Add seats")
+    await teacher.page.get_by_role("textbox", name="Seats").fill("3")
+    await teacher.confirm("Save")
+    await late.press("Join from the next round")
+    await teacher.sees("0 found · 2 hunting")
+    await late.page.close()
+    await teacher.sees("1 offline")
+
+    await teacher.press("Leave")
+    await expect(teacher.page.get_by_role("dialog")).to_contain_text("becomes the host")
+    await teacher.confirm("Cancel")
+    await ben.guess(37)
+    await teacher.press("End the match now")
+    await teacher.confirm("End the match")
+    await teacher.sees("Ben wins", "The host ended the match early")
+    await expect(teacher.page.get_by_text("Results (CSV)")).to_be_in_viewport()
+    assert (await cy.until(lambda state: state.ended)).ended.reason == "completed"
 
 
 async def test_a_group_gets_classic_from_one_who_last_played_reverse(site):

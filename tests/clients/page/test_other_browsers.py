@@ -19,7 +19,7 @@ async def test_a_race_a_reload_and_a_replay(start, tmp_path):
         await ana.reload()
         await ana.sees("Still possible: 1–49")
         await ana.guess(37)
-        await ana.sees("You found it")
+        await ana.sees("You found it", "you see their clues")
         await ben.guess(30)
         await ben.guess(37)
         await ana.sees("You win", "Fair play verified")

@@ -94,6 +94,6 @@ async def test_a_bot_that_was_cancelled_while_offline_is_not_asked_for(site):
         await ana.follow("Quick match")
         await ana.sees("Looking for a rival")
         ben = await site.client("Ben")
-        paired = await ben.request(c.Quick())
+        paired = await ben.request(c.Quick(rush=True))
         await ana.sees("Ben")
         assert ana.code == paired.match

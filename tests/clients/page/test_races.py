@@ -41,41 +41,18 @@ async def test_two_browsers_and_a_terminal_race_while_a_fourth_watches(site):
     await expect(ana.box).to_be_focused()
     await expect(ana.box).to_have_value("3")
     await fan.sees("Watching", "Found in 3", "1 guess")
-    await expect(fan.main.locator(".chip")).to_have_count(0)
+    await expect(fan.main.locator(".chip b")).to_have_count(0)
     await ana.page.keyboard.type("7\n")
     await ana.sees("You found it")
     await cy.communicate(b"10\n20\n30\n37\n")
 
     await ana.sees("You win")
+    await fan.press("Skip to the result")
     for viewer in (ana, ben, fan):
         await viewer.sees("Fair play verified")
         paths = ["50", "37", "61", "25", "37", "10", "20", "30", "37"]
         await expect(viewer.main.locator(".path .chip b")).to_have_text(paths)
         await expect(viewer.main.locator("tbody bdi")).to_have_text([re.compile("."), "Ben", "Cy"])
-
-
-async def test_a_rematch_keeps_the_tally_and_takes_the_spectators_along(site):
-    ben = await site.client("Ben")
-    game = await ben.create(seats=2, format="sprint", countdown_seconds=0)
-    ana = await site.join(game)
-    fan = await site.visit(f"m/{game.code}")
-    overlay = await fan.tab(f"m/{game.code}#overlay")
-    for viewer in (fan, overlay):
-        await viewer.sees("0 guesses")
-    await game.guess(37)
-    await ana.sees("Ben wins")
-    await ana.follow("Replay")
-    await ana.sees("Speed")
-
-    first, game = game.code, await ben.rematch(game)
-    await ana.press("Join the rematch")
-    await game.until(lambda state: state.round)
-    await game.guess(37)
-    for viewer in (ana, fan):
-        await expect(viewer.main.locator(".tally")).to_contain_text("Ben 2")
-    await expect(overlay.page).to_have_url(f"{site.url}m/{game.code}#overlay")
-    await overlay.page.goto(f"m/{first}#projector")
-    await expect(overlay.page).to_have_url(f"{site.url}m/{game.code}#projector")
 
 
 async def test_race_a_friend_seats_a_bot_that_is_marked_and_plays(site):
@@ -94,11 +71,12 @@ async def test_quick_match_pairs_strangers_but_not_one_who_cancelled(site):
     await gone.sees("Change game")
     await ana.follow("Quick match")
     await ana.sees("Looking for a rival")
-    game = await (await site.client("Ben")).quick()
-    await ana.sees("Ben", "Round 1 of 3")
+    game = await (await site.client("Ben")).quick(rush=True)
+    await ana.sees("Ben", "Rush: first to 5")
     assert ana.code == game.code
 
     await gone.follow("Quick match")
+    await gone.choose("Duel")
     await gone.press("Perfect bot")
     await gone.sees("Perfect", "Round 1 of 3")
 

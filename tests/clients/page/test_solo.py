@@ -27,7 +27,9 @@ async def test_the_worked_example_by_keyboard_alone_over_plain_http(site):
     await expect(ana.box).to_be_focused()
     await keys.type("50\n")
 
-    await ana.sees("Too high, go lower", "Warm", "Still possible: 1–49 · 49 numbers left")
+    await ana.sees(
+        "Too high, go lower", "Warm", "13–24 away", "Still possible: 1–49 · 49 numbers left"
+    )
     await expect(ana.main.locator(".clue[data-heat=warm] .arrow")).to_have_text("↓")
     await expect(ana.page.get_by_label("Heat 3 of 5")).to_be_visible()
     await expect(ana.page.get_by_label("9 attempts left").locator("[data-spent]")).to_have_count(1)
@@ -135,41 +137,20 @@ async def test_giving_up_asks_first_and_breaks_the_streak(site):
     await expect(ana.main.locator(".bests dd")).to_have_text(["1,090", "1", "0"])
 
 
-async def test_an_open_game_is_given_up_for_a_new_one_only_on_purpose(site):
-    ana = await site.visit()
-    await ana.guess(50)
-    first = await (await site.client()).watch(ana.code)
-    await ana.follow("hotcold: home")
-    await ana.press("Race a friend")
-    await ana.confirm("Cancel")
-    await ana.type(60)
-    await expect(ana.page.get_by_role("link", name="Go back to it")).to_be_focused()
-    await ana.page.keyboard.press("Enter")
-    await expect(ana.history).to_have_text(["50"])
-    await ana.guess(25)
-
-    await ana.follow("hotcold: home")
-    await ana.sees("Change game")
-    await ana.type(60)
-    await ana.confirm("Give it up")
-    await expect(ana.history).to_have_text(["60"])
-    assert (await first.until(lambda state: state.ended)).ended.reason == "abandoned"
-
-
 async def test_an_open_game_with_no_guess_in_it_costs_nothing(site):
     ana = await site.visit()
     await ana.guess(37)
     await ana.press("Play again")
     await ana.sees("10 attempts left")
     await ana.follow("hotcold: home")
-    await ana.sees("unfinished game")
+    await ana.sees("Change game")
     await ana.guess(37)
     await expect(ana.main.locator(".bests dd")).to_have_text(["1,090", "1", "2"])
 
     await ana.page.goto(f"{ana.page.url.partition('/m/')[0]}/#leaderboard")
-    await ana.sees("You: 6.00 over 2 rounds. Listed after 3 more.")
+    await ana.sees("You: rating 6.00 over 2 rounds. Listed after 3 more.")
     await ana.page.goto(ana.page.url.replace("leaderboard", "records"))
-    await ana.sees("Classic leaderboard: 6.00 over 2 rounds.")
+    await ana.sees("Classic leaderboard: rating 6.00 over 2 rounds.", "lower is better")
 
 
 async def test_motion_sound_and_the_timer_are_the_players_to_choose(site):

@@ -72,6 +72,7 @@ async def pages(site, **look):
         ("#", "1 of 4"),
         ("m/ZZZZZZ", "No match has that code"),
         (f"m/{(await rival.request(c.OfferGhost(series.code))).match}", "Can you beat"),
+        ("#devices", "Show my link"),
         ("#file", "An exported match"),
     ]:
         await ana.page.goto(path)
@@ -106,19 +107,24 @@ async def race(site, **look):
     await other.sees("Watching")
     yield "watch", other
     await other.page.goto(f"m/{game.code}#overlay")
-    await expect(other.page.locator(".overlay .lane")).to_have_count(3)
+    await expect(other.page.locator(".overlay .runner")).to_have_count(3)
     yield "overlay", other
     await ana.guess(37)
+    await ana.sees("you see their clues", "left")
+    yield "waiting", ana
     for value in (33, 37):
         await game.guess(value)
     await theirs.resign()
     await ana.sees("Standings so far", "closest 10")
     await expect(ana.main.locator(".path .chip b")).to_have_count(10)
+    await ana.sees("to go")
     yield "round-over", ana
+    await other.sees("Result")
+    yield "overlay-result", other
     await game.start()
     await ana.guess(50, 30, 37)
     await ben.request(c.EndRound(game.code, 2))
-    await ana.sees("After 2 rounds")
+    await ana.sees("After 2 rounds", "Skill")
     yield "match-over", ana
     await ana.follow("Replay")
     await ana.page.get_by_label("Position").fill("12")
@@ -148,20 +154,73 @@ async def classroom(site, **look):
     yield "projector-lobby", wall
     await wall.press("Start now")
     await teacher.sees("Starting in")
-    yield "countdown", teacher
-    site.ahead_ms += 60_000
-    for number, game in enumerate(games):
-        for value in [50, 25, 44, 31, 40, 35][: 1 + number * number % 7] + [37] * (number % 3 > 0):
-            await game.guess(value, round=1)
+    await site.put_forward(60_000, teacher, wall)
+    ways = [
+        [50 + 7 * (number % 9) - 30 * (number % 2), 26, 44, 31, 40, 35][: 1 + number * number % 7]
+        + [37] * (number % 3 > 0)
+        for number in range(30)
+    ]
+    for turn in range(7):
+        for game, way in zip(games, ways, strict=True):
+            if turn < len(way):
+                await game.guess(way[turn], round=1)
     await expect(wall.page.locator(".tile[data-status=found]")).to_have_count(20)
     yield "projector", wall
+    yield "desk", teacher
+    await teacher.unfold("Manage the room")
+    await teacher.press("Show the stage")
+    await teacher.sees("All 30 players", "20 found")
+    yield "desk-unfolded", teacher
     await wall.press("End round")
     await wall.confirm("End the round")
+    await expect(wall.page.locator(".pack [data-status=found]").first).to_be_attached()
+    yield "projector-stage", wall
+    await wall.press("Skip to the result")
     await wall.sees("Best possible")
+    yield "desk-result", teacher
     yield "projector-result", wall
     await teacher.follow("Everyone")
     await teacher.sees("Best possible")
     yield "class", teacher
 
 
-TOURS = [alone, pages, race, classroom]
+async def rush(site, **look):
+    ben = await site.client("Ben")
+    game = await ben.create(
+        seats=2, format="sprint", first_to=3, manual_start=True, countdown_seconds=0, public=True
+    )
+    ana = await site.join(game, **look)
+    await game.start()
+    await game.guess(60)
+    await ana.guess(50)
+    await ana.type(37)
+    await ana.sees("37 is yours", "down to")
+    await game.start()
+    await game.guess(37, round=2)
+    await game.start()
+    fan = await site.visit("./#tv", **look)
+    await ana.guess(50, 31)
+    for value in (70, 40):
+        await game.guess(value)
+    yield "rush", ana
+    await ana.type(37)
+    await ana.sees("Match point", "down to")
+    yield "rush-between", ana
+    await game.start()
+    await game.guess(20, round=4)
+    await expect(fan.main.locator(".chip b", has_text="31")).to_be_visible()
+    await fan.press("On fire")
+    yield "tv", fan
+    await ana.follow("hotcold: home")
+    await ana.sees("Your open matches")
+    yield "home-open", ana
+    await ana.follow("Classic 1–100")
+    await ana.type(37)
+    await ana.sees("3 to 1", "Skill")
+    yield "rush-won", ana
+    await ben.rematch(game)
+    await ana.sees("A rematch is open")
+    yield "rematch-open", ana
+
+
+TOURS = [alone, pages, race, classroom, rush]

@@ -13,8 +13,10 @@ export function fold([created, ...rest]) {
     created,
     settings,
     host,
+    locked: created.room?.locked,
     seats: new Map(),
     departures: new Map(),
+    removed: new Set(),
     rounds: [],
   };
   for (const event of rest) evolve(state, event);
@@ -27,6 +29,7 @@ export function fold([created, ...rest]) {
  * @param {Match} state @param {MatchEvent} event
  */
 export function evolve(state, event) {
+  if ("forfeits" in event) state.forfeited = [...(state.forfeited ?? []), String(event.forfeits)];
   switch (event.type) {
     case "match_created":
       throw new Error("the match is created a second time");
@@ -34,23 +37,27 @@ export function evolve(state, event) {
       const { player: id, name, bot = false, ghost = false } = event;
       state.seats.set(id, { id, name, bot, ghost });
       state.departures.delete(id);
+      state.removed.delete(id);
       break;
     }
     case "player_left": {
       state.departures.set(event.player, event);
       if (state.call?.player === event.player) state.call = undefined;
       if (!state.round) state.seats.delete(event.player);
-      const seat = state.seats.get(event.player);
-      if (seat && event.removed) seat.name = REMOVED;
+      if (event.removed) state.removed.add(event.player);
       const hunt = openRound(state)?.hunts.get(event.player);
       if (hunt?.status === "playing") hunt.status = "resigned";
       break;
     }
-    case "player_renamed": {
-      const seat = known(state.seats.get(event.player));
-      if (!state.departures.get(seat.id)?.removed) seat.name = event.name;
+    case "player_readmitted":
+      state.removed.delete(event.player);
       break;
-    }
+    case "player_renamed":
+      known(state.seats.get(event.player)).name = event.name;
+      break;
+    case "room_changed":
+      state.settings = { ...state.settings, seats: event.seats, late_join: event.late_join };
+      break;
     case "room_locked":
       state.locked = event.locked;
       break;
@@ -100,12 +107,12 @@ export function evolve(state, event) {
       roundOf(state, event).ended = event;
       state.call = undefined;
       break;
+    case "match_stopped":
+      state.stopped = true;
+      break;
     case "match_ended":
       state.ended = event;
       state.call = undefined;
-      break;
-    case "rematch_offered":
-      state.next = event.next;
       break;
   }
 }
@@ -133,6 +140,11 @@ export const openRound = ({ round }) => (round?.started && !round.ended ? round 
 /** @param {Match} state */
 export const finishedRounds = (state) => state.rounds.filter((round) => round.ended);
 
+/** Whether a finished round has clues that came without their numbers. @param {Round} round */
+export const fragmentary = (round) =>
+  round.ended?.secret !== undefined &&
+  [...round.hunts.values()].some((hunt) => hunt.clues.some((clue) => clue.value === undefined));
+
 /** @param {Match} state @param {string} player */
 export const seated = (state, player) => state.seats.has(player) && !state.departures.has(player);
 
@@ -145,6 +157,7 @@ export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
 /** A player's name, numbered if an earlier seat has the same one.
  * @param {Match} state @param {string | undefined} player */
 export function label(state, player) {
+  if (state.removed.has(player ?? "")) return REMOVED;
   const seat = state.seats.get(player ?? "");
   if (!seat)
     return player === state.host || player === state.created.host ? "The host" : "A player";
@@ -156,6 +169,7 @@ export function label(state, player) {
  * @param {Match} state @returns {Standing[]} */
 export function standings(state) {
   if (state.ended) return state.ended.standings;
+  /** @type {Standing[]} */
   const rows = [...state.seats.keys()].map((player) => {
     const row = { player, rounds_found: 0, rounds_won: 0, guesses: 0, time_ms: 0 };
     for (const { ended, hunts, startsAt } of state.rounds) {
@@ -166,11 +180,14 @@ export function standings(state) {
       row.guesses += result.guesses;
       row.time_ms += (hunts.get(player)?.clues.at(-1) ?? ended).at - startsAt;
     }
-    return row;
+    const forfeited = state.forfeited?.includes(player) && "forfeited";
+    const unranked = state.created.revision && (state.removed.has(player) ? "removed" : forfeited);
+    return unranked ? { ...row, unranked } : row;
   });
-  return rows.sort((a, b) =>
+  /** @param {Standing} a @param {Standing} b */
+  const byMerit = (a, b) =>
     state.settings.format === "sprint"
       ? b.rounds_won - a.rounds_won
-      : b.rounds_found - a.rounds_found || a.guesses - b.guesses || a.time_ms - b.time_ms,
-  );
+      : b.rounds_found - a.rounds_found || a.guesses - b.guesses || a.time_ms - b.time_ms;
+  return rows.sort((a, b) => Number("unranked" in a) - Number("unranked" in b) || byMerit(a, b));
 }

@@ -7,6 +7,12 @@ import { label } from "./state.js";
 /** A player's name, to stand in a sentence. @type {typeof label} */
 export const named = (state, player) => isolated(label(state, player));
 
+/** A sentence of the server's, which names a player as `{PLAYER}`. Only one in the past tense
+ * still reads well with the viewer as “you”.
+ * @param {Match} state @param {string} sentence @param {string} [viewer] */
+export const withNames = (state, sentence, viewer) =>
+  capital(sentence.replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))));
+
 /** The UTC day of a daily number. @param {number} endsAt */
 export const dayOf = (endsAt) => new Date(endsAt - 1).toISOString().slice(0, 10);
 
@@ -29,6 +35,21 @@ export const span = (low, high) =>
 
 /** @param {Board} board */
 export const boardName = ({ mode, low, high }) => `${modeTitle(mode)} ${span(low, high)}`;
+
+/** A Rush has no set number of rounds. @param {Settings} settings @param {number} round */
+export const roundName = ({ rounds, first_to }, round) =>
+  first_to ? `Round ${round}` : `Round ${round} of ${rounds}`;
+
+/** What counts towards a match. Only the guesses of rounds that were found are added up.
+ * @param {Settings} settings @param {Standing} row */
+export function totalWords({ format }, row) {
+  if (format === "sprint") return `${row.rounds_won} won`;
+  return row.rounds_found ? `${row.rounds_found} found, ${guesses(row.guesses)}` : "–";
+}
+
+/** @param {Band} band */
+export const reach = ({ near, far }) =>
+  far === undefined ? `${number(near)} or more away` : `${span(near, far)} away`;
 
 /** As a clock shows it. @param {number} seconds */
 export function minutes(seconds) {
@@ -83,10 +104,18 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
   if (outcome === "no_number_fits") return "No number fits those answers";
   if (outcome === "unfinished") return "The computer did not get there";
   if (outcome) return `The computer found it in ${counted(first?.guesses ?? 0, "try", "tries")}`;
-  if (state.settings.seats > 1) return whoWins(state, winners, viewer);
-  const who = first?.player === viewer ? "You" : named(state, first?.player);
-  return first?.found ? `${who} found it in ${guesses(first.guesses)}` : `${who} did not find it`;
+  const group = state.settings.seats > 1;
+  if (group && !addsUp(state.settings)) return whoWins(state, winners, viewer);
+  const own = results.find(({ player }) => player === viewer);
+  if (group && !own && !first?.found) return "Nobody found it";
+  const { player, found, guesses: count } = own ?? first ?? {};
+  const who = own ? "You" : named(state, player);
+  return found ? `${who} found it in ${guesses(count)}` : `${who} did not find it`;
 }
+
+/** Whether the match goes by all its guesses together, so that no round is won on its own.
+ * @param {Settings} settings */
+export const addsUp = ({ format, rounds, seats }) => format === "duel" && rounds > 1 && seats > 1;
 
 /** @type {Record<Level, string>} */
 export const LEVELS = {
@@ -99,14 +128,19 @@ export const LEVELS = {
 export function settingsWords({ settings, created, seats, departures, locked }) {
   const { rounds, round_seconds: clock } = settings;
   const limit = attempts(settings);
-  const hostWatches = created.host && !seats.has(created.host) && !departures.has(created.host);
+  const { host = "", room } = created;
+  const held = room?.members.some((member) => member.player === host && member.held);
+  const hostWatches = host && !held && !seats.has(host) && !departures.has(host);
+  const length = settings.first_to
+    ? `Rush: the first to win ${counted(settings.first_to, "round")} wins the match`
+    : counted(rounds, "round");
   return [
     `${boardName(settings)}, with ${limit ? counted(limit, "attempt") : "unlimited attempts"}.`,
     settings.assist && "The number line shows just what fits your clues.",
     settings.format === "duel"
       ? "Everyone hunts the same number. Fewest guesses wins."
       : "Everyone hunts the same number. The first to find it wins.",
-    `${counted(rounds, "round")}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
+    `${length}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
     `Rivals see ${LEVELS[settings.rivals_see]}. Spectators see ${LEVELS[settings.spectators_see]}.`,
     hostWatches && "The host is not playing, and sees every guess and clue.",
     settings.manual_start && "The host starts each round.",
@@ -130,7 +164,19 @@ export function eventWords(state, event, viewer) {
       return `${who} joined.`;
     case "player_left":
       if (event.removed) return `The host removed ${player === viewer ? "you" : "a player"}.`;
-      return `${who} left.`;
+      return event.stays_host ? "The host gave up their seat." : `${who} left.`;
+    case "player_readmitted":
+      return `The host let ${player === viewer ? "you" : "a player"} back in.`;
+    case "room_changed":
+      return `The room has ${counted(event.seats, "seat")}${event.late_join ? ", and lets latecomers in" : ""}.`;
+    case "host_arrived":
+      return "The host is here.";
+    case "view_shared":
+      return `${who} shared a view link.`;
+    case "view_withdrawn":
+      return "A view link was withdrawn.";
+    case "match_stopped":
+      return "The host ended the match.";
     case "player_renamed":
       return `${player === viewer ? "You are" : "A player is"} now called ${isolated(event.name)}.`;
     case "room_locked":
@@ -171,6 +217,6 @@ export function eventWords(state, event, viewer) {
       if (state.rounds.length < 2 || state.settings.seats < 2) return "The match is over.";
       return `The match is over. ${whoWins(state, event.winners, viewer)}.`;
     case "rematch_offered":
-      return "A rematch is open.";
+      return "A rematch was opened.";
   }
 }

@@ -24,7 +24,8 @@ export class Refusal extends Error {
 /** At random, so that a node's clients do not all come back at once. @param {number} attempt */
 const backoff = (attempt) => (0.5 + Math.random() / 2) * Math.min(100 * 2 ** attempt, 2000);
 
-/** Raises `status` when `status` changes, and `welcome` on each new socket. */
+/** Raises `status` when `status` changes, `welcome` on each new socket, and each message that is
+ * about no followed match under its type. */
 export class Connection extends EventTarget {
   /** `slow` is a socket that has not answered a ping yet. `waiting` is one that is up, to a server
    * that cannot take commands just now.
@@ -32,7 +33,7 @@ export class Connection extends EventTarget {
   status = "connecting";
   /** @type {Welcome | undefined} */
   welcome;
-  /** Who gets the events of each match. @type {Map<string, (told: MatchEvent | Reset) => void>} */
+  /** Who gets the events of each match. @type {Map<string, (told: Told) => void>} */
   followers = new Map();
 
   /** @type {WebSocket | undefined} */
@@ -79,6 +80,12 @@ export class Connection extends EventTarget {
       if (again) await new Promise((resume) => setTimeout(resume, backoff(attempt)));
       if (!again || !wanted()) throw new Refusal(reply);
     }
+  }
+
+  /** Sends a command that is worth nothing later: once, whatever the answer.
+   * @param {Command} command */
+  offer(command) {
+    this.#exchange(command, () => false);
   }
 
   /** A name comes with `hello`, so a new one takes a new socket. @param {string} name */
@@ -140,7 +147,11 @@ export class Connection extends EventTarget {
     else if (message.type === "ok" || message.type === "error") {
       this.#unanswered.get(message.re ?? 0)?.answer(message);
       this.#unanswered.delete(message.re ?? 0);
-    } else this.followers.get(message.match)?.(message);
+    } else {
+      const follower = this.followers.get("match" in message ? message.match : message.code);
+      if (follower) follower(message);
+      else this.dispatchEvent(new CustomEvent(message.type, { detail: message }));
+    }
   }
 
   /** @param {Welcome} welcome */

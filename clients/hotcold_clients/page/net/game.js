@@ -1,30 +1,44 @@
-// One match as this page sees it: the events so far, their state, and the way to act on it.
+// One match as this page sees it: the events so far, their state, its room, and the way to act.
 
-import { evolve, fold } from "../match/state.js";
+import { evolve, fold, fragmentary } from "../match/state.js";
 import { notify, redraw } from "../ui/frame.js";
 
-export class Game {
+/** Raises each message that is no event, such as `stage`, under its type. */
+export class Game extends EventTarget {
   /** The log as this viewer may see it. @type {MatchEvent[]} */
   events = [];
   /** Whether the backlog is here, so that what comes now is news. */
   live = false;
   /** Why the match cannot be shown. @type {string | undefined} */
   problem;
-  /** What the server gives the creator of a match that needs one. @type {string | undefined} */
+  /** What the server gives the host of a match that needs one. @type {string | undefined} */
   invitation;
+  /** @type {Room | undefined} */
+  room;
+  /** How far each temperature reaches. @type {Band[]} */
+  bands = [];
+  watchers = 0;
   /** Gets each event that is news. @type {((event: MatchEvent) => void) | undefined} */
   onnews;
 
   /** @type {Match | undefined} */
   #state;
   #stale = false;
-  #connection;
+  #staged = false;
   #following = new AbortController();
+  #wanted = () => !this.#following.signal.aborted;
 
-  /** @param {import("./connection.js").Connection} connection @param {string} code */
-  constructor(connection, code) {
+  /** @param {import("./connection.js").Connection} connection @param {string} code
+   * @param {{ invite?: string, view?: string }} keys what the link carried */
+  constructor(connection, code, keys = {}) {
+    super();
+    this.connection = connection;
     this.code = code;
-    this.#connection = connection;
+    this.keys = keys;
+    /** Settles once there is a state. */
+    this.arrived = new Promise((resolve) => this.addEventListener("arrived", resolve));
+    /** Settles once the room is here too. */
+    this.ready = new Promise((resolve) => this.addEventListener("ready", resolve));
     connection.followers.set(code, (told) => this.#receive(told));
     connection.addEventListener("welcome", () => this.#subscribe(), this.#following);
     if (connection.welcome) this.#subscribe();
@@ -41,17 +55,31 @@ export class Game {
 
   /** Sends a command about this match. @param {string} type @param {object} [fields] */
   send(type, fields) {
-    return this.#connection.request({ type, match: this.code, ...fields });
+    return this.connection.request({ type, match: this.code, ...fields });
   }
 
-  /** @param {string | undefined} invitation */
-  join(invitation) {
-    return this.send("join", { invitation, ...this.#cursor(this.events.length) });
+  async join() {
+    await this.send("join", { invitation: this.keys.invite, ...this.#cursor(this.events.length) });
+    await this.#followMore();
+  }
+
+  /** Asks for `stage` messages, now and after each break. */
+  followStage() {
+    this.#staged = true;
+    this.#ask("follow_stage").catch(() => {});
+  }
+
+  /** The address of another match of this room, with what this one's link carried.
+   * @param {string} code @param {string} [screen] */
+  pathTo(code, screen) {
+    const keys = Object.entries(this.keys).map(([key, value]) => value && `${key}=${value}`);
+    const fragment = [screen, ...keys].filter(Boolean).join("&");
+    return `m/${code}${fragment && `#${fragment}`}`;
   }
 
   close() {
     this.#following.abort();
-    this.#connection.followers.delete(this.code);
+    this.connection.followers.delete(this.code);
     if (!this.problem) this.send("unwatch").catch(() => {});
   }
 
@@ -60,50 +88,91 @@ export class Game {
     return { after, after_at: this.events[after - 1]?.at };
   }
 
+  /** @param {string} type @param {object} [fields] */
+  #ask(type, fields) {
+    return this.connection.request({ type, match: this.code, ...fields }, this.#wanted);
+  }
+
   /** `watch` gives a seated player their own view, so it is also the way back to a seat. */
   async #subscribe() {
     // A finished round that came in part is read again, whole.
-    const partial = this.live && this.state?.rounds.find(seenInPart);
+    const partial = this.live && this.state?.rounds.find(fragmentary);
     const cursor = this.#cursor(partial ? partial.firstSeq : this.events.length);
-    const command = { type: "watch", match: this.code, ...cursor };
     try {
-      const ok = await this.#connection.request(command, () => !this.#following.signal.aborted);
+      const ok = await this.#ask("watch", { view: this.keys.view, ...cursor });
       this.invitation = ok.invitation;
       this.live = this.events.length > 0;
       this.problem = undefined;
-    } catch (refusal) {
-      this.problem = /** @type {Error} */ (refusal).message;
+      this.dispatchEvent(new Event("arrived"));
+      this.#answerCall();
+      this.#followMore();
+    } catch (error) {
+      const refusal = /** @type {import("./connection.js").Refusal} */ (error);
+      if (refusal.code === "not_invited" && this.keys.view) {
+        this.keys.view = undefined;
+        notify("That view link has ended, or is incomplete. You see what any spectator sees.");
+        this.#subscribe();
+      } else this.problem = refusal.message;
     }
     redraw();
   }
 
-  /** @param {MatchEvent | Reset} told */
+  /** A new subscription has none of what the last one had beside its events. */
+  async #followMore() {
+    if (!this.#wanted()) return;
+    if (this.#staged) this.followStage();
+    const ok = await this.#ask("follow_room", { invitation: this.keys.invite }).catch(() => {});
+    this.bands = ok?.bands ?? this.bands;
+    this.dispatchEvent(new Event("ready"));
+    redraw();
+  }
+
+  /** A host whose page is open has not gone. */
+  #answerCall() {
+    const { state } = this;
+    if (state?.call && state.host === this.connection.welcome?.player) this.send("take_over");
+  }
+
+  /** @param {Told} told */
   #receive(told) {
-    if (told.type === "reset") {
+    if ("seq" in told) this.#append(told);
+    else if (told.type === "reset") {
       this.events = [];
       this.live = false;
       notify("The server went back to an earlier point of this match. This is how it stands.");
       // The answer says when the new backlog is complete, or that the match is gone.
       this.#subscribe();
-      return;
-    }
-    const known = this.events.length;
-    if (told.seq > known + 1) return;
-    if (told.seq <= known && this.events[told.seq - 1].at !== told.at)
-      this.events.length = told.seq;
-    this.events[told.seq - 1] = told;
-    const news = this.live && told.seq > known;
-    if (news && this.#state && !this.#stale) evolve(this.#state, told);
-    else this.#stale = true;
-    if (news) this.onnews?.(told);
-    if (news && told.type === "round_ended" && this.state?.rounds.some(seenInPart)) {
-      this.#subscribe();
+    } else {
+      if (told.type === "room") this.room = told;
+      if (told.type === "crowd") this.watchers = told.watchers ?? 0;
+      this.dispatchEvent(new CustomEvent(told.type, { detail: told }));
     }
     redraw();
   }
-}
 
-/** @param {Round} round */
-const seenInPart = (round) =>
-  round.ended?.secret !== undefined &&
-  [...round.hunts.values()].some((hunt) => hunt.clues.some((clue) => clue.value === undefined));
+  /** @param {MatchEvent} event */
+  #append(event) {
+    const known = this.events.length;
+    if (event.seq > known + 1) return;
+    if (event.seq <= known && this.events[event.seq - 1].at !== event.at) {
+      this.events.length = event.seq;
+    }
+    this.events[event.seq - 1] = event;
+    const news = this.live && event.seq > known;
+    if (news && this.#state && !this.#stale) evolve(this.#state, event);
+    else this.#stale = true;
+    if (!news) return;
+    this.onnews?.(event);
+    if (event.type === "host_called") this.#answerCall();
+    if (this.#showsPathsAfter(event) && this.state?.rounds.some(fragmentary)) this.#subscribe();
+  }
+
+  /** Everyone's guesses are listed at the end, and for players between unhurried rounds.
+   * @param {MatchEvent} event */
+  #showsPathsAfter(event) {
+    if (event.type !== "round_ended") return event.type === "match_ended";
+    const { settings, seats } = /** @type {Match} */ (this.state);
+    const more = event.round < settings.rounds && !settings.first_to;
+    return more && seats.has(this.connection.welcome?.player ?? "");
+  }
+}

@@ -1,7 +1,6 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
-import { askName, dialog } from "../ui/dialogs.js";
-import { h } from "../ui/dom.js";
+import { askName } from "../ui/dialogs.js";
 import { announce, redraw } from "../ui/frame.js";
 import { Connection } from "./connection.js";
 import { go } from "./links.js";
@@ -22,6 +21,15 @@ connection.addEventListener("status", () => {
   wasOffline = offline;
   redraw();
 });
+
+/** @type {Connection | undefined} */
+let nobody;
+
+/** A second connection with no identity, which is sent only what any spectator may see. */
+export function anonymous() {
+  nobody ??= new Connection({});
+  return nobody;
+}
 
 /** This player's public id. */
 export const me = () => connection.welcome?.player ?? "";
@@ -45,15 +53,8 @@ export async function enter(command, { replace = false } = {}) {
 /** Opens a match, and goes there.
  * @param {object} settings @param {(code: string) => unknown} [prepare] runs just before going */
 export async function create(settings, prepare) {
-  // A player may have only so many open matches, and nobody else is waiting in this one.
-  const old = saved.unfinished?.alone ? saved.unfinished : undefined;
-  if (old?.counts && !(await givesUp(old.code))) return;
   const command = { type: "create", key: freshKey(), ...settings };
   const { match } = await connection.request(command).catch(inFormWords);
-  if (old) {
-    connection.request({ type: "leave", match: old.code }).catch(() => {});
-    save({ unfinished: undefined });
-  }
   prepare?.(match);
   go(`m/${match}`);
 }
@@ -64,6 +65,7 @@ export const FIELD_LABELS = {
   high: "To",
   seats: "Seats",
   rounds: "Rounds",
+  first_to: "First to",
   round_seconds: "Round seconds",
   countdown_seconds: "Countdown seconds",
 };
@@ -75,23 +77,4 @@ function inFormWords(refusal) {
     setting in FIELD_LABELS ? `“${FIELD_LABELS[setting]}”` : words,
   );
   throw refusal;
-}
-
-/** @param {string} code */
-function givesUp(code) {
-  /** @type {Attributes["onclick"]} */
-  const onclick = ({ currentTarget }) => currentTarget.closest("dialog")?.close();
-  const body = [
-    h("p", "A new game gives that one up. It counts as not found, which ends a streak."),
-    h("a.button", { href: `m/${code}`, onclick }, "Go back to it"),
-  ];
-  return dialog("You have an unfinished game", body, "Give it up");
-}
-
-/** Keeps a screen that nobody attends on the latest match of a run, also after a reload.
- * @param {Game} game @param {string} screen */
-export function followRematches(game, screen) {
-  const follow = () => game.state?.next && go(`m/${game.state.next}#${screen}`, { replace: true });
-  game.onnews = follow;
-  follow();
 }

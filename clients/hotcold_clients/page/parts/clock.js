@@ -52,14 +52,14 @@ export function midnightWarning({ created, ended }) {
   return h("p.warning", "Today’s number closes at midnight UTC, in ", left, ".");
 }
 
-/** @param {Match} state @param {Round} round */
-export function countdown(state, round) {
+/** @param {Round} round */
+export function countdown(round) {
   const seconds = Math.max(1, secondsUntil(round.startsAt));
   const heat = ["boiling", "hot", "warm"][seconds - 1] ?? "cold";
   return h(
     "div.countdown",
     { "data-heat": heat },
-    h("p", state.settings.rounds > 1 ? `Round ${round.number} starts in` : "Starting in"),
+    h("p", round.number > 1 ? `Round ${round.number} starts in` : "Starting in"),
     h("b", { key: seconds, role: "timer" }, seconds),
   );
 }

@@ -5,17 +5,17 @@ import { clueWords, counted, DIRECTIONS, number } from "../match/words.js";
 import { h } from "../ui/dom.js";
 
 /** A clue, or an answer in reverse mode.
- * @typedef {Partial<Pick<Clue, "value" | "direction" | "temperature" | "trend" | "status">>} Told */
+ * @typedef {Partial<Pick<Beat, "value" | "direction" | "temperature" | "trend" | "status">>} Shown */
 
 const TREND_MARKS = { warmer: "+", colder: "−", same: "=" };
 
-/** @param {Told | undefined} clue */
+/** @param {Shown | undefined} clue */
 export const heatOf = (clue) =>
   clue?.status === "found" || clue?.direction === "correct"
     ? "found"
     : (clue?.temperature ?? "plain");
 
-/** The clues in order, as chips. @param {Told[]} clues @param {string} name */
+/** The clues in order, as chips. @param {Shown[]} clues @param {string} name */
 export function chips(clues, name) {
   const items = clues.map((clue) => {
     const { value, direction, temperature, trend } = clue;
@@ -33,7 +33,7 @@ export function chips(clues, name) {
   return clues.length > 0 && h("ol.chips", { "aria-label": name }, items);
 }
 
-/** Fills by bands, never by the distance. @param {string[]} bands @param {Told} [clue] */
+/** Fills by bands, never by the distance. @param {string[]} bands @param {Shown} [clue] */
 export function meter(bands, clue) {
   const heat = heatOf(clue);
   const lit = heat === "found" ? bands.length : bands.indexOf(heat) + 1;
@@ -56,7 +56,7 @@ export function dots(settings, hunt) {
 
 /**
  * The range, with what is still possible, the guesses, and the secret once it is known.
- * @param {Board} board @param {Pairs} possible @param {Told[]} clues @param {number} [secret]
+ * @param {Board} board @param {Pairs} possible @param {Shown[]} clues @param {number} [secret]
  */
 export function numberLine({ low, high }, possible, clues, secret) {
   const share = (/** @type {number} */ count) => `${(100 * count) / (high - low + 1)}%`;

@@ -1,7 +1,7 @@
 // A match that is over: its result, what to do next, and the tabs that look back at it.
 
 import { finishedRounds, sealed } from "../match/state.js";
-import { whoWins } from "../match/words.js";
+import { counted, whoWins } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, enter, me } from "../net/session.js";
 import { button, primary, whenHere } from "../ui/controls.js";
@@ -10,20 +10,20 @@ import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 import { load } from "../ui/loading.js";
 import { bests, keepingOffer, myProfile } from "./bests.js";
-import { foldedRound, paths, reveal, standingsTable } from "./results.js";
-import { loopbackWarning } from "./sharing.js";
+import { foldedRound, paths, reveal, standingsTable, stoppedNotes } from "./results.js";
+import { why } from "./summary.js";
 
 /** Long enough that an Enter meant for a guess does not start the next match. */
 const FOCUS_DELAY_MS = 900;
+const MOST_UNFOLDED = 4;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 const SEALED = "Until midnight UTC, downloads leave out the number and the guesses.";
 
-/** @typedef {{ draw(): Child, close?(): void }} Panel */
-
-/** @type {Record<string, (game: Game) => Promise<Panel>>} */
+/** @type {Record<string, (game: Game) => Promise<Part>>} */
 const PANELS = {
-  replay: async (game) => (await load(import("./replay.js"), "reports")).replay(() => game.events),
+  replay: async (game) =>
+    (await load(import("./replay.js"), "reports", "race", "stage")).replay(() => game.events, game),
   review: async (game) => (await load(import("./review.js"), "reports")).review(game),
   class: async (game) => (await load(import("./classwork.js"), "reports")).classwork(game),
 };
@@ -35,7 +35,7 @@ export function ending(game, params) {
   const outsider = first.ended && first.round && !first.seats.has(me()) && first.host !== me();
   const asked = ["result", ...Object.keys(PANELS)].find((name) => params.has(name));
   const tab = asked ?? (outsider ? "replay" : "result");
-  /** @type {{ value?: Panel, problem?: string } | undefined} */
+  /** @type {{ value?: Part, problem?: string } | undefined} */
   let panel;
   return {
     studying: () => tab !== "result",
@@ -43,23 +43,17 @@ export function ending(game, params) {
     /** @param {Match} state */
     draw(state) {
       panel ??= tab === "result" ? { value: result(game) } : awaited(PANELS[tab](game));
+      // A host came for the downloads, and they would lie below every player's row.
+      const hosting = state.round && state.host === me() && state.seats.size > 2;
       return [
         state.round && tabs(state, tab),
-        tab !== "result" &&
-          state.next &&
-          h(
-            "div.banner",
-            h("p", "A rematch is open."),
-            mayAsk(state)
-              ? button("Join the rematch", () => askRematch(game))
-              : watchRematch(state),
-          ),
+        hosting && downloads(state),
         h(
           "div.stack",
           { key: tab },
           whenHere(panel, (shown) => shown.draw()),
         ),
-        state.round && downloads(state),
+        state.round && !hosting && downloads(state),
       ];
     },
   };
@@ -105,11 +99,14 @@ function downloads(state) {
     "nav.row.footer",
     { "aria-label": "Downloads" },
     links,
+    state.host === me() &&
+      state.seats.size > 2 &&
+      h("a.button.quiet", { href: `m/${code}#projector`, target: "_blank" }, "Show on the wall"),
     sealed(state, connection.now()) && h("p.note", SEALED),
   );
 }
 
-/** @param {Game} game @returns {Panel} */
+/** @param {Game} game @returns {Part} */
 function result(game) {
   const { seats, created, settings, round } = /** @type {Match} */ (game.state);
   const played = seats.has(me()) && round !== undefined;
@@ -122,12 +119,13 @@ function result(game) {
         today(profile, created.sealed_until),
       ),
     );
+  const summary = round && awaited(game.send("get_summary"));
   return {
     draw() {
       const state = /** @type {Match} */ (game.state);
       const rounds = finishedRounds(state);
       const last = rounds.at(-1);
-      const series = rounds.length > 1;
+      const series = settings.rounds > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
       if (!last)
         return [
@@ -138,11 +136,29 @@ function result(game) {
       return [
         state.ended?.reason === "abandoned" &&
           h("p.banner", `This match was abandoned. ${whyClosed(game)}`),
-        h("div.columns.even", h("div.stack", top, next(game, state)), table),
+        h(
+          "div.columns.even",
+          h(
+            "div.stack",
+            top,
+            next(game, state),
+            summary?.value && why(state, summary.value.summary, me()),
+          ),
+          table,
+        ),
         daily ? whenHere(daily, (panel) => panel.draw()) : bests(profile.value, settings),
         keepingOffer(profile.value),
         series
-          ? rounds.map((other) => foldedRound(state, other, me(), other === last)).reverse()
+          ? rounds
+              .map((other) =>
+                foldedRound(
+                  state,
+                  other,
+                  me(),
+                  other === last && state.seats.size <= MOST_UNFOLDED,
+                ),
+              )
+              .reverse()
           : paths(state, last, me()),
       ];
     },
@@ -159,45 +175,45 @@ function whyClosed({ events }) {
 function champion(state) {
   const winners = state.ended?.winners ?? [];
   const found = state.ended?.standings[0]?.rounds_found;
+  const rounds = finishedRounds(state);
+  const scores = state.ended?.standings.map((row) => row.rounds_won) ?? [];
   const lost = winners.length === 0 || (state.seats.has(me()) && !winners.includes(me()));
   return h(
     "section.reveal",
     { "data-heat": lost ? "freezing" : "found" },
-    h("p", `After ${finishedRounds(state).length} rounds`),
+    h(
+      "p",
+      state.settings.first_to && scores.length > 1
+        ? `${scores[0]} to ${scores[1]}`
+        : `After ${counted(rounds.length, "round")}`,
+    ),
     h("h2.champion", state.settings.seats > 1 ? whoWins(state, winners, me()) : `${found} found`),
+    stoppedNotes(state, rounds[rounds.length - 1]),
   );
 }
 
 /** @param {Match} state */
-const tookPart = (state) => state.seats.has(me()) && !state.departures.get(me())?.removed;
-
-/** Whether a rematch is yours to ask for or to join. @param {Match} state */
-function mayAsk(state) {
-  const { kind } = state.created;
-  return (tookPart(state) || state.host === me()) && (!kind || kind === "quick") && state.round;
-}
-
-/** @param {Game} game */
-const askRematch = (game) => enter({ type: "rematch", match: game.code });
-
-/** @param {Match} state */
-const watchRematch = ({ next }) =>
-  next && h("a.button", { href: `m/${next}` }, "Watch the rematch");
+const tookPart = (state) => state.seats.has(me()) && !state.removed.has(me());
 
 /** @param {Game} game @param {Match} state */
 function next(game, state) {
+  const { room, code } = game;
   const again = state.round?.ended?.outcome === "no_number_fits" ? "Start over" : "Play again";
-  const rematch = state.next ? "Join the rematch" : "Rematch";
-  const ask = () => askRematch(game);
+  const opened = room && room.current !== code && room.phase !== "over";
+  const rematch = opened ? "Join the rematch" : "Rematch";
+  const ask = () => enter({ type: "rematch", match: code });
   const raceable = sealed(state, connection.now()) ? [] : finishedRounds(state).filter(hasGhost);
   return h(
     "div.row.next",
-    mayAsk(state)
+    room?.you.can_rematch
       ? primary(state.settings.seats > 1 ? rematch : again, ask, { focus: FOCUS_DELAY_MS })
       : h("a.button.primary", { href: "./" }, "Play a new game"),
-    !mayAsk(state) && watchRematch(state),
     tookPart(state) && state.round?.ended && button("Share result", () => share(state)),
     raceable.length > 0 && button("Race this game", () => offerGhost(game, raceable)),
+    opened &&
+      room.you.can_rematch &&
+      state.settings.seats > 1 &&
+      h("p.note", room.phase === "lobby" ? "A rematch is open." : "A rematch is being played."),
   );
 }
 
@@ -228,6 +244,7 @@ async function offerGhost(game, rounds) {
     if (!form) return;
     round = Number(form.get("round"));
   }
+  const { loopbackWarning } = await load(import("./sharing.js"));
   const { match } = await game.send("offer_ghost", { round });
   dialog("Race this game", [
     h("p", "Whoever opens this link hunts the same number, against these guesses at this pace."),

@@ -16,7 +16,13 @@ export const firstGuesses = new Map();
 
 const input = () => /** @type {HTMLInputElement | null} */ (document.getElementById("guess"));
 
+/** Keys that follow one another more closely than this belong to one number. */
+const SAME_NUMBER_MS = 600;
+
 export class GuessBox {
+  /** A closed box keeps the focus, and so a phone's keyboard, but takes no digits. */
+  closed = false;
+  #droppedAt = Number.NEGATIVE_INFINITY;
   #hint = "";
   #justSent = false;
   #take;
@@ -39,11 +45,27 @@ export class GuessBox {
     redraw();
   }
 
+  /** Empties the box. The rest of a number that is being typed is dropped too, as it comes. */
+  drop() {
+    const box = input();
+    if (box?.value) this.#droppedAt = performance.now();
+    box?.form?.reset();
+    this.#hint = "";
+  }
+
+  #dropping() {
+    return this.closed || performance.now() - this.#droppedAt < SAME_NUMBER_MS;
+  }
+
   /** @param {Pick<Settings, "low" | "high">} [range] */
   draw(range) {
     const onsubmit = () => {
       const value = readNumber(input()?.value ?? "");
       input()?.focus();
+      if (this.#dropping()) {
+        this.#droppedAt = Number.NEGATIVE_INFINITY;
+        return;
+      }
       // The box is empty because the same press, doubled, has just sent its number.
       if (this.#justSent && input()?.value === "") return;
       this.#justSent = typeof value === "number";
@@ -53,13 +75,15 @@ export class GuessBox {
       return this.#take(value);
     };
     const span = range && words.span(range.low, range.high);
+    const placeholder = span && span.length <= 12 ? span : "Your guess";
     const field = h("input", {
       id: "guess",
       focus: true,
       inputmode: "numeric",
       enterkeyhint: "go",
       autocomplete: "off",
-      placeholder: span && span.length <= 12 ? span : "Your guess",
+      placeholder: this.closed ? "Wait…" : placeholder,
+      oninput: () => this.#dropping() && this.drop(),
       "aria-label": "Your guess",
       "aria-describedby": "hint",
       "aria-invalid": this.#hint !== "",
@@ -78,7 +102,6 @@ export class GuessBox {
 /** The player's own hunt in an open round. */
 export class Board {
   #box = new GuessBox((value) => this.#guess(value));
-  #round = 0;
   #game;
 
   /** @param {Game} game */
@@ -87,6 +110,14 @@ export class Board {
     const first = firstGuesses.get(game.code);
     firstGuesses.delete(game.code);
     if (first !== undefined) this.#guess(first);
+  }
+
+  /** Digits that were typed for one number are never spent on the next.
+   * @param {MatchEvent} event */
+  hear({ type }) {
+    if (type !== "round_ended" && type !== "round_started") return;
+    this.#box.closed = type === "round_ended";
+    this.#box.drop();
   }
 
   /** @param {number} value */
@@ -99,26 +130,31 @@ export class Board {
     }
     input()?.form?.reset();
     sendGuess({ match: this.#game.code, round: round.number, value }).catch((refusal) => {
-      if (!input() || refusal.code === "too_late") throw refusal;
+      // In a Rush that is routine, and a notice would cover the score.
+      const noticed = refusal.code === "too_late" && !this.#game.state?.settings.first_to;
+      if (!input() || noticed) throw refusal;
       this.#box.refuse(refusal.message, refusal.code === "out_of_range" ? value : undefined);
     });
   }
 
-  /** @param {Settings} settings @param {Round} round @param {Hunt} hunt */
-  draw(settings, round, hunt) {
-    if (this.#round && this.#round !== round.number) {
-      this.#box = new GuessBox((value) => this.#guess(value));
-    }
-    this.#round = round.number;
+  /** A Rush keeps its box through every round and pause, so that a phone's keyboard stays up.
+   * @param {Match} state @param {Child} [card] stands in for the clue */
+  draw(state, card) {
+    const { settings } = state;
+    const own = openRound(state)?.hunts.get(me());
+    /** @type {Hunt} */
+    const hunt = own ?? { clues: [], status: "playing", possible: [[settings.low, settings.high]] };
+    this.#box.closed = own?.status !== "playing";
     const left = attemptsLeft(settings, hunt);
     const waiting = waitingGuesses(this.#game.code)
       .map(({ value }) => words.number(value))
       .join(", ");
     return h(
       "section.board",
-      { key: round.number, "aria-label": "Your board" },
-      clueCard(settings, hunt.clues.at(-1)),
-      hunt.status === "playing" ? this.#box.draw(settings) : h("p.done", DONE[hunt.status]),
+      { "aria-label": "Your board" },
+      card || clueCard(settings, hunt.clues.at(-1), this.#game.bands),
+      (hunt.status === "playing" || settings.first_to) && this.#box.draw(settings),
+      hunt.status !== "playing" && h("p.done", DONE[hunt.status]),
       waiting &&
         (connection.status === "offline"
           ? h("p.warning", `${waiting} will be sent once the server is back.`)
@@ -143,10 +179,11 @@ const DONE = {
   resigned: "You gave up. The number comes when the round ends.",
 };
 
-/** @param {Settings} settings @param {Clue | undefined} clue */
-function clueCard(settings, clue) {
+/** @param {Settings} settings @param {Clue | undefined} clue @param {Band[]} reaches */
+function clueCard(settings, clue, reaches) {
   const bands = bandsOf(settings);
   const { value, direction, temperature, trend } = clue ?? {};
+  const band = reaches.find((other) => other.temperature === temperature);
   const told = direction && words.DIRECTIONS[direction];
   const sentence = [told?.words, trend && words.TRENDS[trend]].filter(Boolean).join(" · ");
   const opening = `Find the number from ${words.number(settings.low)} to ${words.number(settings.high)}`;
@@ -165,7 +202,13 @@ function clueCard(settings, clue) {
       face,
       told && h("span.arrow", { "aria-hidden": true }, told.arrow),
     ),
-    bands.length > 0 && h("p.heat", h("b", words.capital(temperature ?? "")), meter(bands, clue)),
+    bands.length > 0 &&
+      h(
+        "p.heat",
+        h("b", words.capital(temperature ?? "")),
+        meter(bands, clue),
+        band && h("small", words.reach(band)),
+      ),
     h("p.verdict", clue ? words.capital(sentence || "not it") : opening),
   );
 }

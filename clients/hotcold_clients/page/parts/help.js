@@ -49,9 +49,9 @@ export function showHelp() {
     h("h3", "Races"),
     h(
       "p",
-      "Everyone hunts the same number. Fewest guesses wins a duel; the first to find it wins a ",
-      "sprint. The server commits to its number before anyone guesses, and this page checks at ",
-      "the end that it never moved.",
+      "Everyone hunts the same number. In a Rush the first to find it takes it, and the first to ",
+      "take five wins. Fewest guesses wins a duel. The server commits to its number before anyone ",
+      "guesses, and this page checks at the end that it never moved.",
     ),
   ]);
 }

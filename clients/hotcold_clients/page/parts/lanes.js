@@ -1,4 +1,4 @@
-// A lane for each player: as much of their hunt as this viewer was sent.
+// A lane for each rival: as much of their hunt as this viewer was sent.
 
 import { label } from "../match/state.js";
 import { guesses, number } from "../match/words.js";
@@ -17,7 +17,7 @@ export function playerName(state, player, viewer) {
     player === viewer && "you",
     seat?.bot && "bot",
     seat?.ghost && "ghost",
-    departure && !departure.removed && "left",
+    departure && !state.removed.has(player) && "left",
   ];
   const badges = marks.map((mark) => mark && [" ", h("small.mark", mark)]);
   return h("span.name", h("bdi", label(state, player)), badges);
@@ -30,20 +30,25 @@ export function progressWords({ status, clues }) {
   return status === "out" ? "Out" : guesses(clues.length);
 }
 
-/** @param {Match} state @param {Round} round @param {string} [except] */
-export function lanes(state, round, except) {
+/** @param {Match} state @param {Round} round @param {string} except the viewer
+ * @param {(player: string) => boolean | undefined} offline */
+export function lanes(state, round, except, offline) {
   const hunts = [...round.hunts].filter(([player]) => player !== except);
   const items = hunts.map(([player, hunt]) => {
     const told = hunt.clues.some((clue) => clue.temperature || clue.value !== undefined);
     return h(
       "li.lane",
       { key: player, "data-status": hunt.status },
-      h("p.between", playerName(state, player), h("span.progress", progressWords(hunt))),
+      h(
+        "p.between",
+        h("span", playerName(state, player), offline(player) && [" ", h("small.mark", "offline")]),
+        h("span.progress", progressWords(hunt)),
+      ),
       dots(state.settings, hunt),
       hunt.clues.some((clue) => clue.possible) &&
         numberLine(state.settings, hunt.possible, hunt.clues),
       told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
     );
   });
-  return items.length > 0 && h("ul.lanes", { "aria-label": except ? "Rivals" : "Players" }, items);
+  return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, items);
 }

@@ -3,11 +3,13 @@
 import { rulesOf } from "../match/modes.js";
 import { evolve, finishedRounds, fold, openRound, REMOVED } from "../match/state.js";
 import { eventWords, minutes, named } from "../match/words.js";
+import { drawStage } from "../stage/draw.js";
+import { sceneOfClues } from "../stage/scene.js";
 import { button, choices, primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { announce, redraw } from "../ui/frame.js";
-import { lanes, playerName } from "./lanes.js";
-import { paths, reveal, standingsTable } from "./results.js";
+import { announce, awaited, redraw } from "../ui/frame.js";
+import { playerName } from "./lanes.js";
+import { reveal, standingsTable } from "./results.js";
 import { reverseBoard } from "./reverse.js";
 
 const SPEEDS = [0.5, 1, 2, 4];
@@ -15,8 +17,8 @@ const SPEEDS = [0.5, 1, 2, 4];
 const LONGEST_PAUSE_MS = 2500;
 const SHORTEST_PAUSE_MS = 80;
 
-/** @param {() => MatchEvent[]} log */
-export function replay(log) {
+/** @param {() => MatchEvent[]} log @param {Game} [game] has the stages, which a file lacks */
+export function replay(log, game) {
   let shown = 1;
   let state = fold(log().slice(0, 1));
   let speed = 1;
@@ -24,6 +26,15 @@ export function replay(log) {
   // The story and its clock start where the guessing does; the lobby is a step back.
   const start = log().findIndex((event) => event.type === "round_started");
   const renamed = lastNames(fold(log()));
+
+  /** @type {Map<number, { value?: Ok }>} */
+  const stages = new Map();
+
+  /** @param {number} round */
+  function stageOf(round) {
+    if (game && !stages.has(round)) stages.set(round, awaited(game.send("get_stage", { round })));
+    return stages.get(round)?.value?.stage;
+  }
 
   /** @param {number} count how many events have happened */
   function seek(count) {
@@ -108,32 +119,44 @@ export function replay(log) {
   }
 
   seek(start + 1);
-  return { close: pause, draw: () => log().length >= shown && [controls(), scene(state)] };
+  return {
+    close: pause,
+    draw: () => log().length >= shown && [controls(), picture(state, stageOf)],
+  };
 }
 
 /** Gives each player the name that they ended with, so that none which the host took away is back.
  * @param {Match} end @returns {(event: MatchEvent) => MatchEvent} */
 const lastNames = (end) => (event) => {
   if (event.type !== "player_joined" && event.type !== "player_renamed") return event;
-  const unseated = end.departures.get(event.player)?.removed ? REMOVED : "A player";
-  return { ...event, name: end.seats.get(event.player)?.name ?? unseated };
+  const name = end.seats.get(event.player)?.name ?? "A player";
+  return { ...event, name: end.removed.has(event.player) ? REMOVED : name };
 };
 
-/** @param {Match} state */
-function scene(state) {
-  const open = openRound(state);
-  const last = finishedRounds(state).at(-1);
+/** @param {Match} state @param {(round: number) => Stage | undefined} stageOf */
+function picture(state, stageOf) {
   const { settings } = state;
-  if (open) {
-    return [
-      settings.rounds > 1 && h("h2", `Round ${open.number} of ${settings.rounds}`),
-      rulesOf(settings).reverse ? reverseBoard(settings, open) : lanes(state, open),
-    ];
+  const round = openRound(state) ?? finishedRounds(state).at(-1);
+  if (!round) {
+    const seats = [...state.seats.keys()].map((player) => h("li", playerName(state, player)));
+    return h("ul.names", seats);
   }
-  if (last) {
-    const table = (settings.seats > 1 || settings.rounds > 1) && standingsTable(state, "");
-    return [h("div.columns.even", reveal(state, last, ""), table), paths(state, last, "")];
-  }
-  const seats = [...state.seats.keys()].map((player) => h("li", playerName(state, player)));
-  return h("ul.roster", seats);
+  const table = (settings.seats > 1 || settings.rounds > 1) && standingsTable(state, "");
+  return [
+    rulesOf(settings).reverse
+      ? reverseBoard(settings, round)
+      : drawStage(state, sceneAt(round, stageOf(round.number))),
+    round.ended && h("div.columns.even", reveal(state, round, ""), table),
+  ];
+}
+
+/** The beats of the events that have been played. @param {Round} round @param {Stage} [stage]
+ * @returns {Scene} */
+function sceneAt(round, stage) {
+  if (!stage) return { ...sceneOfClues(round), answer: round.ended };
+  const beats = stage.beats.filter(({ player, guesses, status }) => {
+    const hunt = round.hunts.get(player);
+    return status === "resigned" ? hunt?.status === status : guesses <= (hunt?.clues.length ?? 0);
+  });
+  return { ...stage, beats, answer: round.ended && stage };
 }

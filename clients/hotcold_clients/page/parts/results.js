@@ -1,8 +1,8 @@
 // A finished round, and the standings.
 
 import { keptCommitment } from "../match/fairness.js";
-import { label, standings } from "../match/state.js";
-import { counted, guesses, named, number, roundWords } from "../match/words.js";
+import { finishedRounds, standings } from "../match/state.js";
+import { addsUp, counted, guesses, named, number, roundWords } from "../match/words.js";
 import { figures, table } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { chips, numberLine } from "./clues.js";
@@ -15,7 +15,9 @@ export function reveal(state, round, viewer) {
   const { ended } = round;
   if (!ended) return undefined;
   const mine = ended.results.find((result) => result.player === viewer);
-  const won = mine ? ended.winners.includes(viewer) : ended.winners.length > 0;
+  // Where the guesses add up, a round is only as good as the place that it leaves you in.
+  const best = addsUp(state.settings) ? [standings(state)[0]?.player] : ended.winners;
+  const won = mine ? mine.found && best.includes(viewer) : ended.winners.length > 0;
   const lostAs = mine?.found ? "warm" : "freezing";
   const value = ended.outcome === "found" ? round.answers.at(-1)?.value : ended.secret;
   const face = value === undefined ? "?" : number(value);
@@ -37,15 +39,15 @@ export function reveal(state, round, viewer) {
     !ended.outcome && value === undefined && h("p", "The number is sealed until the day ends."),
     ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
       h("p", "The day ended at midnight UTC, and its number closed."),
-    tieNote(state, ended),
-    stoppedNote(round),
+    !addsUp(state.settings) && tieNote(state, ended),
+    stoppedNotes(state, round),
     fairPlay(round),
   );
 }
 
 /** @param {Match} state @param {Events["round_ended"]} ended */
 function tieNote(state, { results: [first, second] }) {
-  if (!second?.found || first.guesses !== second.guesses) return undefined;
+  if (!second?.found || state.forfeited || first.guesses !== second.guesses) return undefined;
   const sooner = `${named(state, first.player)} got there sooner`;
   return h("p", `Level on ${guesses(first.guesses)}: ${sooner}.`);
 }
@@ -61,8 +63,13 @@ export const foldedRound = (state, round, viewer, open) =>
     h("div.stack", reveal(state, round, viewer), paths(state, round, viewer)),
   );
 
-/** @param {Round | undefined} round */
-export const stoppedNote = (round) => round?.stopped && h("p", "The host ended this round.");
+/** What the host cut short. @param {Match} state @param {Round} round */
+export const stoppedNotes = (state, round) => [
+  round.stopped && h("p", "The host ended this round."),
+  state.stopped &&
+    round === finishedRounds(state).at(-1) &&
+    h("p", "The host ended the match early."),
+];
 
 /** @param {Round} round */
 export function fairPlay(round) {
@@ -112,31 +119,29 @@ export function paths(state, round, viewer) {
   return h("ol.paths", { "aria-label": `Paths in round ${round.number}` }, rows);
 }
 
-/** @param {Match} state @param {string} viewer */
-export function standingsTable(state, viewer) {
+/** @param {Match} state @param {string} viewer @param {number} [most] rows */
+export function standingsTable(state, viewer, most = Number.POSITIVE_INFINITY) {
   const sprint = state.settings.format === "sprint";
   // A ghost hurries once its rival has finished, so its time is not the one that it took.
   const timed = state.created.kind !== "ghost_race";
-  const rows = standings(state).map((row) => [
-    h("span.ranked", row.rank && h("b.rank", row.rank), playerName(state, row.player, viewer)),
-    sprint ? row.rounds_won : row.rounds_found,
-    row.rounds_found ? number(row.guesses) : "–",
-    ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–"] : []),
-  ]);
+  const all = standings(state);
+  const rows = all
+    .slice(0, most)
+    .map((row) => [
+      h(
+        "span.ranked",
+        row.rank && h("b.rank", row.rank),
+        h(
+          "span",
+          playerName(state, row.player, viewer),
+          row.unranked === "forfeited" && [" ", h("small.mark", "forfeited")],
+        ),
+      ),
+      sprint ? row.rounds_won : row.rounds_found,
+      row.rounds_found ? number(row.guesses) : "–",
+      ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–"] : []),
+    ]);
   const headings = ["Player", sprint ? "Won" : "Found", "Guesses", ...(timed ? ["Time"] : [])];
-  return table(state.ended ? "Standings" : "Standings so far", headings, rows);
-}
-
-/** Matches won in a run of rematches, with this one once it is over. @param {Match} state */
-export function tally(state) {
-  const earlier = state.created.tally ?? [];
-  if (earlier.length === 0 || state.settings.seats === 1) return undefined;
-  const scores = [...state.seats.keys()].map((player) => {
-    const before = earlier.find((row) => row.player === player)?.wins ?? 0;
-    return { player, wins: before + Number(state.ended?.winners.includes(player) ?? 0) };
-  });
-  const items = scores
-    .filter(({ wins }) => wins > 0 || scores.length <= 4)
-    .map(({ player, wins }) => h("span", h("bdi", label(state, player)), " ", h("b", wins), " "));
-  return h("p.tally", h("span.note", "Matches won: "), items);
+  const part = all.length > most ? `: the first ${most} of ${all.length}` : "";
+  return table((state.ended ? "Standings" : "Standings so far") + part, headings, rows);
 }

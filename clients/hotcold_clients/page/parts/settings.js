@@ -75,6 +75,24 @@ export function settingsToSend({ group = false } = {}) {
   return settings;
 }
 
+export const RUSH_GOAL = 5;
+
+/** Whether Race a friend and Quick match play a Rush. */
+export const rushes = () => saved.race !== "duel";
+
+/** @param {() => unknown} [then] */
+export function raceChoice(then) {
+  /** @type {["rush" | "duel", string][]} */
+  const races = [
+    ["rush", `Rush: first to ${RUSH_GOAL}`],
+    ["duel", "Duel: fewest guesses"],
+  ];
+  return choices("Kind of race", races, rushes() ? "rush" : "duel", (race) => {
+    save({ race });
+    then?.();
+  });
+}
+
 /** @param {ModeRules} rules */
 const takesChallenge = (rules) => !rules.attempts && !rules.reverse;
 

@@ -17,7 +17,11 @@ export function qrCode(text) {
     latest = { text, reply: awaited(connection.request({ type: "get_qr", text })) };
   }
   const rows = latest.reply.value?.qr;
-  if (!rows) return h("div.qr");
+  return rows ? qrPicture(rows) : h("div.qr");
+}
+
+/** @param {string[]} rows */
+export function qrPicture(rows) {
   const side = rows.length + 2 * QUIET;
   const runs = rows.flatMap((row, y) =>
     [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`),

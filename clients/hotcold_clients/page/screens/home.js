@@ -5,10 +5,17 @@ import { MODES, SCALES } from "../match/vocabulary.js";
 import { boardName, counted, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { changeName, connection, create } from "../net/session.js";
-import { saved } from "../net/storage.js";
 import { bests, keepingOffer, myProfile } from "../parts/bests.js";
 import { firstGuesses, GuessBox } from "../parts/guessing.js";
-import { chosen, gameFields, settingsToSend } from "../parts/settings.js";
+import {
+  chosen,
+  gameFields,
+  RUSH_GOAL,
+  raceChoice,
+  rushes,
+  settingsToSend,
+} from "../parts/settings.js";
+import { unfinished } from "../parts/unfinished.js";
 import { primary, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
@@ -19,6 +26,7 @@ const LISTING_MS = 5000;
 /** @returns {View} */
 export function open() {
   const profile = myProfile();
+  const mine = unfinished();
   const box = new GuessBox(async (value) =>
     create(settingsToSend(), (code) => firstGuesses.set(code, value)),
   );
@@ -36,12 +44,18 @@ export function open() {
     title: "hotcold: guess the number",
     close: () => clearInterval(listing),
     draw: () =>
-      h("div.narrow.stack.roomy", solo(box, profile.value), ways(), watching(live), foot()),
+      h(
+        "div.narrow.stack.roomy",
+        solo(box, profile.value, mine.draw()),
+        ways(),
+        watching(live),
+        foot(),
+      ),
   };
 }
 
-/** @param {GuessBox} box @param {Profile | undefined} profile */
-function solo(box, profile) {
+/** @param {GuessBox} box @param {Profile | undefined} profile @param {Child} open */
+function solo(box, profile, open) {
   const { settings, fault } = chosen();
   const { title, rules } = MODES[settings.mode];
   const limit = !fault && attempts({ ...settings, mode_rules: rules });
@@ -60,8 +74,6 @@ function solo(box, profile) {
       SCALES.relative.map((heat) => h("i", { "data-heat": heat })),
     ),
     reverse ? primary("I have one: start guessing", begin) : box.draw(fault ? undefined : settings),
-    saved.unfinished &&
-      h("p", h("a", { href: `m/${saved.unfinished.code}` }, "Go back to your unfinished game")),
     h(
       "details",
       h(
@@ -75,13 +87,16 @@ function solo(box, profile) {
         !reverse && h("a", { href: "./#host" }, "Rounds, a clock and more"),
       ),
     ),
+    open,
     !fault && bests(profile, settings),
     keepingOffer(profile),
   );
 }
 
 function ways() {
-  const raceFriend = async () => create({ ...settingsToSend({ group: true }), seats: 2 });
+  const format = rushes() ? { format: "sprint", first_to: RUSH_GOAL } : {};
+  const raceFriend = async () =>
+    create({ ...settingsToSend({ group: true }), seats: 2, ...format });
   /** @param {string} name @param {string} about */
   const face = (name, about) => [h("b", name), h("small", about)];
   return h(
@@ -89,6 +104,7 @@ function ways() {
     { "aria-label": "More ways to play" },
     h("button.way", { onclick: raceFriend }, face("Race a friend", "Send a link, or add a bot")),
     h("a.way", { href: "./#quick" }, face("Quick match", "Race whoever else is waiting")),
+    raceChoice(),
     h("a.way", { href: "./#daily" }, face("Daily number", "One try, and the same for everyone")),
     h("a.way", { href: "./#host" }, face("Host a group", "A party, class or stream")),
   );
@@ -103,7 +119,7 @@ function watching(live) {
       h(
         "a.between",
         { href: `m/${match}` },
-        h("b", boardName(settings)),
+        h("b", boardName(settings), settings.first_to && " · Rush"),
         h(
           "span.note",
           `${players} of ${settings.seats} · ${round ? `round ${round}` : "lobby"} · `,
@@ -114,7 +130,7 @@ function watching(live) {
   );
   return h(
     "section.stack",
-    h("h2", "Join or watch"),
+    h("div.between", h("h2", "Join or watch"), h("a", { href: "./#tv" }, "Watch TV")),
     codeBox(),
     rows.length > 0
       ? h("ul.listing", { "aria-label": "Live public matches" }, rows)

@@ -2,9 +2,12 @@
 
 import { capital, LEVELS } from "../match/words.js";
 import { create, FIELD_LABELS } from "../net/session.js";
-import { gameFields, settingsToSend } from "../parts/settings.js";
+import { gameFields, RUSH_GOAL, settingsToSend } from "../parts/settings.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+
+const USUAL_PACE = { round_seconds: 120, countdown_seconds: 3 };
+const RUSH_PACE = { round_seconds: 30, countdown_seconds: 2 };
 
 /** Each switch: its setting, its label, and what it does. */
 const SWITCHES = [
@@ -17,6 +20,7 @@ const SWITCHES = [
     "Seats by invitation",
     "The code is then safe to show: it only lets people watch.",
   ],
+  ["reactions", "Reactions", "Six presets for players and spectators, and no free text."],
   ["public", "List it publicly", "Anyone on this server can find it."],
 ];
 
@@ -26,11 +30,12 @@ export function open() {
   const room = {
     seats: 30,
     rounds: 3,
-    round_seconds: 120,
-    countdown_seconds: 3,
+    ...USUAL_PACE,
     format: "duel",
     rivals_see: "progress",
     seat: true,
+    reactions: true,
+    first_to: RUSH_GOAL,
   };
   /** @param {string} setting @returns {(value: (typeof room)[string]) => void} */
   const set = (setting) => (value) => {
@@ -50,10 +55,24 @@ export function open() {
       value: initial[setting],
       oninput: (event) => set(setting)(event.currentTarget.valueAsNumber),
     });
-    return h("label.field", FIELD_LABELS[setting], input);
+    return h("label.field", { key: setting }, FIELD_LABELS[setting], input);
   }
 
-  const onsubmit = async () => create({ ...settingsToSend({ group: true }), ...room });
+  /** A Rush brings its own pace. @param {(typeof room)[string]} format */
+  function chooseFormat(format) {
+    if ((format === "rush") !== (room.format === "rush")) {
+      const pace = format === "rush" ? RUSH_PACE : USUAL_PACE;
+      Object.assign(initial, room, pace);
+      Object.assign(room, pace);
+    }
+    room.format = format;
+  }
+
+  const onsubmit = async () => {
+    const length =
+      room.format === "rush" ? { format: "sprint", rounds: undefined } : { first_to: undefined };
+    return create({ ...settingsToSend({ group: true }), ...room, ...length });
+  };
   /** @type {[string | undefined, string][]} */
   const levels = Object.entries(LEVELS).map(([level, words]) => [level, capital(words)]);
 
@@ -65,23 +84,24 @@ export function open() {
         { onsubmit },
         h("h1", "Set up a match"),
         gameFields({ group: true }),
+        choices(
+          "Who wins",
+          [
+            ["duel", "Fewest guesses"],
+            ["sprint", "First to find it"],
+            ["rush", "Rush"],
+          ],
+          room.format,
+          chooseFormat,
+        ),
         h(
           "div.pair",
           amount("seats", "1"),
-          amount("rounds", "1"),
+          amount(room.format === "rush" ? "first_to" : "rounds", "1"),
           amount("round_seconds", "any"),
           amount("countdown_seconds", "any"),
         ),
         h("p.note", "With 0 round seconds there is no clock."),
-        choices(
-          "Who wins a round",
-          [
-            ["duel", "Fewest guesses"],
-            ["sprint", "First to find it"],
-          ],
-          room.format,
-          set("format"),
-        ),
         SWITCHES.map(([setting, label, hint]) =>
           toggle(label, hint, room[setting] === true, set(setting)),
         ),

@@ -1,288 +1,186 @@
-// A match at its own link: the lobby, the rounds and the end, for a player or a spectator.
+// A match with other people, at its own link: the lobby, the rounds and the end. It is a board for
+// a player, a desk for a host and a stage for a spectator.
 
 import { rulesOf } from "../match/modes.js";
-import { finishedRounds, openRound, present, seated } from "../match/state.js";
-import { boardName, dayOf, eventWords, settingsWords } from "../match/words.js";
-import { go } from "../net/links.js";
-import { changeName, connection, enter, me } from "../net/session.js";
-import { save, saved } from "../net/storage.js";
-import { countdown, hideableClock, midnightWarning } from "../parts/clock.js";
-import { heatOf } from "../parts/clues.js";
+import { finishedRounds, openRound, present, seated, standings } from "../match/state.js";
+import { boardName, number, withNames } from "../match/words.js";
+import { enter, me } from "../net/session.js";
+import { countdown, midnightWarning } from "../parts/clock.js";
+import { crowd } from "../parts/crowd.js";
+import { desk } from "../parts/desk.js";
 import { ending } from "../parts/ending.js";
 import { Board } from "../parts/guessing.js";
-import {
-  endRoundButton,
-  hostButtons,
-  hostCall,
-  racesTheClock,
-  roster,
-  takeOverButton,
-} from "../parts/hosting.js";
+import { nextAct } from "../parts/hosting.js";
 import { lanes, playerName } from "../parts/lanes.js";
-import { invitation, lobby } from "../parts/lobby.js";
-import {
-  celebration,
-  foldedRound,
-  paths,
-  reveal,
-  standingsTable,
-  tally,
-} from "../parts/results.js";
+import { briefing, lobby } from "../parts/lobby.js";
+import { giveUpButton, heading, narrate } from "../parts/playing.js";
+import { celebration, foldedRound, paths, reveal, standingsTable } from "../parts/results.js";
 import { answerByKey, reverseBoard } from "../parts/reverse.js";
+import {
+  followWall,
+  hostCall,
+  leaveButton,
+  offline,
+  roomNow,
+  seatOffer,
+  takeOverButton,
+  tally,
+} from "../parts/room.js";
+import { interlude, tugOfWar } from "../parts/rush.js";
+import { screenLinks, viewButton, viewNotices } from "../parts/views.js";
+import { mountStage } from "../stage/mount.js";
 import { primary, quiet } from "../ui/controls.js";
-import { sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { announce } from "../ui/frame.js";
 import { sound } from "../ui/sound.js";
-
-/** With more players than this, others' every move would drown out a listener's own. */
-const MOST_NARRATED = 4;
 
 /** @param {URLSearchParams} params @param {Game} game @returns {View} */
 export function open(params, game) {
   const current = () => /** @type {Match} */ (game.state);
   if (current().created.kind === "ghost_offer") return ghostOffer(game, current());
+  const hosting = () => current().host === me();
+  const spectating = () => !hosting() && !seated(current(), me());
+  const stage = mountStage(game, {
+    onreveal: (told) => spectating() && sayResult(current(), told),
+  });
   const board = new Board(game);
   const end = ending(game, params);
-  const invite = params.get("invite") ?? undefined;
+  const audience = crowd(game);
+  const drawDesk = desk(game, stage);
+  const follow = followWall(game);
   let wonAt = 0;
-  remember(current());
+
   game.onnews = (event) => {
     const state = current();
-    narrate(state, event);
-    remember(state);
+    const mine = seated(state, me());
+    // A spectator hears of a round's end from the stage, which has not played it yet.
+    if (event.type !== "round_ended" && event.type !== "match_ended") narrate(state, event);
+    else if (!spectating() || stage.idle()) narrate(state, event);
+    board.hear(event);
     if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
+    if (!mine || !event.type.startsWith("round_")) return;
+    const rushing = state.settings.first_to && state.rounds.length > 1;
     // Somebody who scrolled down a long lobby or result must not miss the board.
-    if (event.type.startsWith("round_") && seated(state, me())) scrollTo(0, 0);
-    // Spectators follow the players to their rematch, unless they are studying this one.
-    if (event.type === "rematch_offered" && !state.seats.has(me()) && !end.studying()) {
-      go(`m/${event.next}`);
-    }
+    if (!rushing) scrollTo(0, 0);
+    const snatched = event.type === "round_ended" && !event.winners.includes(me());
+    if (snatched && state.settings.first_to) sound("snatched");
   };
+
+  /** @param {Match} state */
+  function body(state) {
+    if (state.ended) {
+      if (spectating() && !stage.idle()) {
+        return [stage.draw(), h("div.row.footer", quiet("Skip to the result", stage.skip))];
+      }
+      if ((hosting() || !state.seats.has(me())) && !end.studying()) follow();
+      return [roomNow(game, !end.studying()), end.draw(state), audience.draw()];
+    }
+    const atDesk = hosting() && (!state.round || !seated(state, me()) || params.has("desk"));
+    return [
+      hostCall(state),
+      seatOffer(game, state),
+      atDesk
+        ? h("div.stack", { key: "desk" }, drawDesk(state))
+        : h("div.stack", underway(game, state, board, stage)),
+      viewNotices(game, state),
+      state.round && audience.draw(),
+      !atDesk && footer(game, state),
+    ];
+  }
+
   return {
     title: `${boardName(current().settings)} · hotcold`,
-    awake: () => !current().ended && current().settings.seats > 1,
+    awake: () => !current().ended,
     onkey: (event) => answerByKey(game, event),
     close() {
       game.onnews = undefined;
-      end.close();
+      for (const part of [end, stage, audience]) part.close?.();
     },
     draw() {
       const state = current();
-      const solo = state.settings.seats === 1 && state.round;
+      // The tally counts a match as soon as it ends, which the stage may not have shown yet.
+      const tallied = state.ended ? !spectating() || stage.idle() : !state.round;
+      const rushing = state.settings.first_to && state.round && !state.ended && !spectating();
       return h(
         "div.stack",
-        { "data-width": solo ? "narrow" : "wide" },
-        heading(state),
+        { "data-width": rushing && !params.has("desk") && seated(state, me()) ? "narrow" : "wide" },
+        heading(state, tallied && tally(game.room)),
         midnightWarning(state),
-        hostCall(game, state),
-        !state.ended && seatOffer(game, state, invite),
-        state.ended ? end.draw(state) : underway(game, state, board),
+        h("div.stack", { key: state.ended ? "over" : "on" }, body(state)),
         wonAt > 0 && celebration(wonAt),
       );
     },
   };
 }
 
-/** @param {Match} state @param {MatchEvent} event */
-function narrate(state, event) {
-  const others = "player" in event && event.player !== me();
-  const hunting = openRound(state)?.hunts.get(me())?.status === "playing";
-  const rivalMiss = hunting && event.type === "clue" && event.status === "playing";
-  const sentence = eventWords(state, event, me());
-  if (sentence && !(others && (rivalMiss || state.seats.size > MOST_NARRATED))) announce(sentence);
-  if (event.type === "clue" && !others) sound(heatOf(event));
-  if (event.type === "player_answered") sound(heatOf(event));
-  if (event.type === "round_started" && state.settings.seats > 1) sound("start");
+/** @param {Match} state @param {Stage} told */
+function sayResult(state, { secret, result = "", outlook = "" }) {
+  const answer = secret === undefined ? "" : `The number was ${number(secret)}.`;
+  announce(withNames(state, `${answer} ${result} ${outlook}`));
 }
 
-/** Whether giving up now is a round not found. One alone with no guess is not, nor is reverse.
- * @param {Match} state */
-function costsARound({ settings, round, created }) {
-  const untouched = round?.hunts.size === 1 && !round.hunts.get(me())?.clues.length;
-  return !rulesOf(settings).reverse && !(untouched && created.revision);
-}
-
-/** Keeps the way back to a seat, and that the daily number is done. @param {Match} state */
-function remember(state) {
-  const { code } = state;
-  if ((seated(state, me()) || state.host === me()) && !state.ended) {
-    const company = present(state).some((seat) => seat.id !== me() && !seat.bot);
-    // A lobby's link may be on its way to a friend, and a daily number or a ghost is one try.
-    const alone =
-      !company && state.round !== undefined && !state.created.kind && !state.settings.late_join;
-    const unfinished = { code, alone, counts: costsARound(state) };
-    if (JSON.stringify(unfinished) !== JSON.stringify(saved.unfinished)) save({ unfinished });
-  } else if (saved.unfinished?.code === code) save({ unfinished: undefined });
-  const until = state.created.sealed_until ?? 0;
-  if (state.ended && state.seats.has(me()) && until > (saved.dailyDoneUntil ?? 0)) {
-    save({ dailyDoneUntil: until });
-  }
-}
-
-/** @param {Match} state */
-function heading(state) {
-  const { settings, round, created } = state;
-  const open = openRound(state);
-  const facts = [
-    round && settings.rounds > 1 && !state.ended && `Round ${round.number} of ${settings.rounds}`,
-    settings.seats > 1 && settings.format === "sprint" && "First to find it wins",
-    created.kind === "ghost_race" && "A ghost race counts for no leaderboard",
-    round && !state.ended && !seated(state, me()) && (state.host === me() ? "Hosting" : "Watching"),
-  ].filter(Boolean);
-  return h(
-    "div.heading",
-    h(
-      "div",
-      h(
-        "h1",
-        created.sealed_until ? `Daily number, ${dayOf(created.sealed_until)}` : boardName(settings),
-      ),
-      facts.length > 0 && h("p.note", facts.join(" · ")),
-      tally(state),
-    ),
-    open && hideableClock(state, open),
-  );
-}
-
-/** Opening a link never takes a seat: this does.
- * @param {Game} game @param {Match} state @param {string | undefined} invite */
-function seatOffer(game, state, invite) {
-  const { settings, round } = state;
-  if (seated(state, me())) {
-    const late = openRound(state)?.hunts.has(me()) === false;
-    return late && h("p.banner", "You have a seat, and play from the next round.");
-  }
-  if (state.departures.get(me())?.removed) {
-    return h("p.banner", "The host removed you from this match. You can watch it.");
-  }
-  const lastBegun = round?.started && round.number === settings.rounds;
-  const closed = round && (!settings.late_join || lastBegun || state.seats.has(me()));
-  if (closed || present(state).length >= settings.seats) return undefined;
-  if (state.host === me()) return undefined;
-  if (state.locked) return h("p.banner", "The host has locked this room. You can watch.");
-  if (settings.invite_only && !invite && !game.invitation) {
-    return h("p.banner", "A seat here needs the host’s invitation link. You can watch.");
-  }
-  return h(
-    "div.banner.offer",
-    primary(round ? "Join from the next round" : "Join the match", () => game.join(invite), {
-      focus: true,
-    }),
-    !settings.made_up_names &&
-      h(
-        "p.row",
-        h("span", "as ", h("bdi", h("b", connection.welcome?.name))),
-        quiet("Change name", () => changeName()),
-      ),
-  );
-}
-
-/** @param {Game} game @param {Match} state @param {Board} board */
-function underway(game, state, board) {
-  const { round, settings } = state;
-  const last = finishedRounds(state).at(-1);
-  const tucked = racesTheClock(state);
-  const host = h("div.row", hostButtons(game, state, !tucked));
+/** @param {Game} game @param {Match} state @param {Board} board @param {StagePart} stage */
+function underway(game, state, board, stage) {
+  const { round, settings, created } = state;
   if (!round) {
-    const pairing = state.created.kind === "quick";
-    return [host, pairing ? h("p.note", "Starting…") : lobby(game, state), footer(game, state)];
+    return created.kind === "quick" && !created.room
+      ? h("p.note", "Starting…")
+      : lobby(game, state);
   }
   const open = openRound(state);
-  const running = settings.seats > 1 || settings.rounds > 1;
+  if (!seated(state, me()) || open?.hunts.has(me()) === false) return stage.draw();
+  const rivals = open && lanes(state, open, me(), (player) => offline(game.room, player));
+  const waitsForHost =
+    round.ended && (nextAct(game, state) ?? h("p.banner", "The host starts the next round."));
+  if (settings.first_to) {
+    return h(
+      "div.stack.rush",
+      tugOfWar(state, standings(state), me()),
+      board.draw(state, !open && interlude(state, me(), stage.told())),
+      waitsForHost,
+      rivals,
+    );
+  }
+  const last = finishedRounds(state).at(-1);
+  if (!open) return [waitsForHost, between(state, round, stage.told())];
+  if (rulesOf(settings).reverse) return reverseBoard(settings, open, game);
+  const found = open.hunts.get(me())?.status === "found";
   return [
-    !open && host,
-    !round.started && countdown(state, round),
-    !round.started && !last && state.created.kind && briefing(state),
-    round.ended && state.host !== me() && h("p.banner", "The host starts the next round."),
-    open && playing(game, state, open, board),
-    open && host,
-    last &&
-      !open && [
-        h("div.columns.even", reveal(state, last, me()), running && standingsTable(state, me())),
-        paths(state, last, me()),
-      ],
-    last && open && foldedRound(state, last, me()),
-    state.host === me() &&
-      settings.seats > 1 &&
-      h(
-        "details",
-        h("summary", "Manage the match"),
-        h(
-          "div.columns",
-          h("div.stack", roster(game, state), h("div.row", tucked && endRoundButton(game, state))),
-          settings.late_join && invitation(game, state),
-        ),
-      ),
-    footer(game, state),
+    found && stage.live()
+      ? [h("p.done", "You found it. Until the others do, you see their clues."), stage.draw()]
+      : h("div.race", { "data-rivals": Boolean(rivals) }, board.draw(state), rivals),
+    last && foldedRound(state, last, me()),
   ];
 }
 
-/** For those who came without a lobby, as in a quick match. @param {Match} state */
-const briefing = (state) =>
-  h(
-    "div.columns.even",
-    h(
-      "ul.roster",
-      present(state).map(({ id }) => h("li", playerName(state, id, me()))),
-    ),
-    h(
-      "ul.sentences",
-      settingsWords(state).map((sentence) => h("li", sentence)),
-    ),
-  );
-
-/** @param {Game} game @param {Match} state @param {Round} round @param {Board} board */
-function playing(game, state, round, board) {
-  const { settings } = state;
-  const hunt = seated(state, me()) ? round.hunts.get(me()) : undefined;
-  if (rulesOf(settings).reverse) return reverseBoard(settings, round, hunt && game);
-  if (!hunt) return lanes(state, round);
-  const rivals = lanes(state, round, me());
-  return h(
-    "div.race",
-    { "data-rivals": Boolean(rivals) },
-    board.draw(settings, round, hunt),
-    rivals,
-  );
+/** Before a round: the count to it, and how the match stands.
+ * @param {Match} state @param {Round} round @param {Stage | undefined} told */
+function between(state, round, told) {
+  const last = finishedRounds(state).at(-1);
+  const outlook = told?.round === last?.number && told?.outlook;
+  const rivals = present(state).map(({ id }) => h("li", playerName(state, id, me())));
+  return [
+    !round.started && countdown(round),
+    last
+      ? [
+          outlook && h("p.outlook", withNames(state, outlook)),
+          h("div.columns.even", reveal(state, last, me()), standingsTable(state, me())),
+          paths(state, last, me()),
+        ]
+      : state.created.kind && h("div.columns.even", h("ul.names", rivals), briefing(state)),
+  ];
 }
 
 /** @param {Game} game @param {Match} state */
-function footer(game, state) {
-  const round = openRound(state);
-  const mine = seated(state, me());
-  const group = state.settings.seats > 1;
-  const giveUp = async () => {
-    const cost = costsARound(state) ? "It counts as not found." : "It does not count against you.";
-    if (await sure("Give up this round?", cost, "Give up")) {
-      await game.send("resign", { round: round?.number });
-    }
-  };
-  const leave = async () => {
-    if (state.round && !(await sure("Leave this match?", "You cannot come back to it.", "Leave"))) {
-      return;
-    }
-    await game.send("leave");
-    if (saved.unfinished?.code === game.code) save({ unfinished: undefined });
-    go("./");
-  };
-  const view = (/** @type {string} */ name, /** @type {string} */ text) =>
-    h("a.button.quiet", { href: `m/${game.code}#${name}`, target: "_blank" }, text);
-  return h(
+const footer = (game, state) =>
+  h(
     "div.row.footer",
-    mine && round?.hunts.get(me())?.status === "playing" && quiet("Give up", giveUp),
-    (mine || state.host === me()) && (group || !round) && quiet("Leave", leave),
-    !mine &&
-      state.host === me() &&
-      !state.round &&
-      quiet("Take a seat", () => game.join(undefined)),
+    giveUpButton(game, state),
+    state.host === me() && h("a.button.quiet", { href: `m/${game.code}#desk` }, "Host’s desk"),
+    leaveButton(game, state),
     takeOverButton(game, state),
-    (!mine || (group && state.host === me())) && [
-      view("projector", "Projector view"),
-      view("overlay", "Stream overlay"),
-    ],
+    seated(state, me()) ? viewButton(game) : screenLinks(game),
   );
-}
 
 /** @param {Game} game @param {Match} state @returns {View} */
 function ghostOffer(game, state) {

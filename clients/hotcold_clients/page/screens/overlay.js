@@ -1,60 +1,55 @@
 // To lay over a stream: no background, no controls, and no code or link. Its connection has no
-// identity, so even in a player's own browser it is sent only what a spectator may see.
+// identity, so even in a player's own browser it is sent only what a spectator or its view link
+// may see.
 
-import { rulesOf } from "../match/modes.js";
-import { finishedRounds, openRound, present } from "../match/state.js";
-import { boardName, counted, number, roundWords, whoWins } from "../match/words.js";
-
-import { connection, followRematches } from "../net/session.js";
-import { clock, countdown } from "../parts/clock.js";
-import { lanes } from "../parts/lanes.js";
-import { standingsTable, stoppedNote } from "../parts/results.js";
-import { reverseBoard } from "../parts/reverse.js";
+import { openRound, present } from "../match/state.js";
+import { boardName, counted, whoWins } from "../match/words.js";
+import { clock } from "../parts/clock.js";
+import { crowd } from "../parts/crowd.js";
+import { standingsTable, stoppedNotes } from "../parts/results.js";
+import { followWall } from "../parts/room.js";
+import { mountStage } from "../stage/mount.js";
 import { h } from "../ui/dom.js";
 import { connectionState } from "../ui/shell.js";
 
+const MOST_PLACES = 8;
+
 /** @param {URLSearchParams} _ @param {Game} game @returns {View} */
 export function open(_, game) {
-  followRematches(game, "overlay");
+  const stage = mountStage(game);
+  const audience = crowd(game, { buttons: false });
+  // Streaming software keeps one address, so even an old one goes to where the room is.
+  const follow = followWall(game, "overlay", game.code);
   return {
     title: "Overlay · hotcold",
     bare: "overlay",
     close() {
-      game.onnews = undefined;
+      stage.close();
+      audience.close?.();
     },
     draw() {
       const state = /** @type {Match} */ (game.state);
       const { round, settings, ended } = state;
       const open = openRound(state);
-      const last = finishedRounds(state).at(-1)?.ended;
-      const series = round && settings.rounds > 1 && ` · ${round.number}/${settings.rounds}`;
+      const over = ended && stage.idle();
+      if (over) follow();
       return [
         h(
           "div.card.between",
-          h("h1", boardName(settings), series),
-          connection.status !== "online" && connectionState(),
+          h("h1", boardName(settings)),
+          game.connection.status !== "online" && connectionState(game.connection),
           open && clock(state, open),
           !round && h("p", `${counted(present(state).length, "player")} here`),
         ),
-        round && !round.started && !ended && countdown(state, round),
-        open &&
-          (rulesOf(settings).reverse
-            ? h("div.card", reverseBoard(settings, open))
-            : lanes(state, open)),
-        !open &&
-          last &&
-          h(
-            "div.card.stack",
-            h(
-              "h2",
-              ended && settings.seats > 1
-                ? whoWins(state, ended.winners, "")
-                : roundWords(state, last, ""),
-            ),
-            last.secret !== undefined && h("p", "The number was ", h("b", number(last.secret))),
-            stoppedNote(finishedRounds(state).at(-1)),
-            settings.seats > 1 && standingsTable(state, ""),
-          ),
+        over && round && settings.seats > 1
+          ? h(
+              "div.card.stack",
+              h("h2", whoWins(state, ended.winners, "")),
+              stoppedNotes(state, round),
+              standingsTable(state, "", MOST_PLACES),
+            )
+          : stage.draw(),
+        audience.draw(),
       ];
     },
   };

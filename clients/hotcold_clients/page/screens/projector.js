@@ -1,18 +1,30 @@
-// For the front of a room. Everyone there is a player, so while a round is open it draws progress
-// alone, however much the viewer was sent. It never shows an invitation.
+// For the front of a room. Everyone there is a player, so of an open round it draws progress alone,
+// however much the viewer was sent. It never shows an invitation.
 
 import { finishedRounds, label, openRound, present, sealed, standings } from "../match/state.js";
-import { boardName, counted, guesses, number, roundWords, whoWins } from "../match/words.js";
+import {
+  boardName,
+  counted,
+  number,
+  roundName,
+  roundWords,
+  totalWords,
+  whoWins,
+} from "../match/words.js";
 import { matchLink } from "../net/links.js";
-import { connection, followRematches } from "../net/session.js";
+import { connection, me } from "../net/session.js";
 import { classHistogram } from "../parts/classwork.js";
 import { clock, countdown } from "../parts/clock.js";
 import { dots } from "../parts/clues.js";
-import { hostButtons, hostCall } from "../parts/hosting.js";
+import { crowd } from "../parts/crowd.js";
+import { lockButton, manage, nextAct } from "../parts/hosting.js";
 import { progressWords } from "../parts/lanes.js";
-import { fairPlay, stoppedNote, tally } from "../parts/results.js";
+import { fairPlay, stoppedNotes } from "../parts/results.js";
+import { followWall, hostCall, offline, tally } from "../parts/room.js";
 import { loopbackWarning, qrCode } from "../parts/sharing.js";
-import { quiet } from "../ui/controls.js";
+import { MOST_LANES } from "../stage/draw.js";
+import { mountStage } from "../stage/mount.js";
+import { button, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 import { connectionState, wordmark } from "../ui/shell.js";
@@ -21,7 +33,9 @@ const PODIUM = 8;
 
 /** @param {URLSearchParams} _ @param {Game} game @returns {View} */
 export function open(_, game) {
-  followRematches(game, "projector");
+  const stage = mountStage(game, { behind: true });
+  const audience = crowd(game, { buttons: false });
+  const follow = followWall(game, "projector");
   /** @type {{ seq: number, reply: { value?: Ok } } | undefined} */
   let asked;
 
@@ -32,97 +46,133 @@ export function open(_, game) {
     return asked.reply.value && classHistogram(asked.reply.value.review);
   }
 
+  /** A class needs its tiles and its standings, so its stage stays only while it plays.
+   * @param {Match} state */
+  function middle(state) {
+    const open = openRound(state);
+    const last = finishedRounds(state).at(-1);
+    const few = state.seats.size <= MOST_LANES && last && !state.ended;
+    if (few || !stage.idle()) return stage.draw();
+    if (open) return tiles(game, state, [...open.hunts.keys()], open);
+    if (last) return outcome(state, last, last.ended && spread(last.ended));
+    return state.ended ? h("p", "This match is over.") : gathering(game, state);
+  }
+
   return {
     title: "Projector · hotcold",
     bare: "projector",
     awake: () => true,
     close() {
-      game.onnews = undefined;
+      stage.close();
+      audience.close?.();
     },
     draw() {
       const state = /** @type {Match} */ (game.state);
       const { round, settings } = state;
       const open = openRound(state);
-      const last = finishedRounds(state).at(-1);
-      const series =
-        round && settings.rounds > 1 && ` · Round ${round.number} of ${settings.rounds}`;
+      const series = round && settings.rounds > 1 && ` · ${roundName(settings, round.number)}`;
+      const joinable = settings.late_join && !state.locked && !settings.invite_only;
+      if (stage.idle()) follow();
       return [
         h(
-          "div.stage-top",
-          h("h1", boardName(settings), series),
-          round && settings.late_join && !state.ended && h("p.code", { translate: "no" }, game.code),
+          "div.wall-top",
+          h("h1", boardName(settings), !state.ended && series),
+          round &&
+            !state.ended &&
+            h("div.beside", joinable ? "Join at" : "Watch at", address(state)),
           open && clock(state, open),
-          round && !round.started && !state.ended && countdown(state, round),
+          round && !round.started && !state.ended && countdown(round),
         ),
-        hostCall(game, state),
-        open && tiles(state, [...open.hunts.keys()], open),
-        !open && last && outcome(state, last, last.ended && spread(last.ended)),
-        !open && !last && (state.ended ? h("p", "This match is over.") : gathering(state)),
+        h("div.wall-middle", middle(state)),
+        hostCall(state),
         h(
-          "div.row.stage-foot",
+          "div.row.wall-foot",
           wordmark(),
           connectionState(),
-          tally(state),
-          hostButtons(game, state),
+          stage.idle() && tally(game.room),
+          nextAct(game, state),
+          lockButton(game, state),
+          stage.idle() ? onwards(game, state) : quiet("Skip to the result", stage.skip),
           document.fullscreenEnabled &&
             !document.fullscreenElement &&
             quiet("Full screen", () => document.documentElement.requestFullscreen()),
+          audience.draw(),
         ),
       ];
     },
   };
 }
 
+/** From a match that is over to the room's next. @param {Game} game @param {Match} state */
+function onwards({ room, code }, state) {
+  if (!state.ended || !room) return undefined;
+  if (room.wall !== code) {
+    return h("a.button", { href: `m/${room.wall}#projector` }, "Go to the latest match");
+  }
+  const next = async () => connection.request({ type: "rematch", match: code });
+  return room.host === me() && room.you.can_rematch && button("Next match", next);
+}
+
 /** @param {Match} state */
-function gathering(state) {
-  const link = matchLink(state.code);
+const address = ({ code }) =>
+  h("p.address", { translate: "no" }, matchLink("").replace(/^http:\/\//, ""), h("b", code));
+
+/** @param {Game} game @param {Match} state */
+function gathering(game, state) {
   const players = present(state).map(({ id }) => id);
+  const { invite_only: invited } = state.settings;
+  const way = state.locked
+    ? [h("h2", "The room is locked"), h("p", "Its players can still come back.")]
+    : [
+        qrCode(matchLink(state.code)),
+        h("p", invited ? "Watch at" : "Join at"),
+        address(state),
+        invited && h("p", "This QR code is for watching. A seat needs the host’s invitation link."),
+        loopbackWarning(),
+      ];
   return h(
     "div.gathering",
+    h("div.way-in", way),
     h(
-      "div.way-in",
-      qrCode(link),
-      h("p", state.settings.invite_only ? "Watch at" : "Join at"),
-      h(
-        "p.address",
-        { translate: "no" },
-        link.replace(/^http:\/\//, "").slice(0, -state.code.length),
-        h("b", state.code),
-      ),
-      state.settings.invite_only &&
-        h("p", "This QR code is for watching. A seat needs the host’s invitation link."),
-      loopbackWarning(),
+      "div.crowd",
+      h("h2", `${counted(players.length, "player")} here`),
+      tiles(game, state, players),
     ),
-    h("div.crowd", h("h2", `${counted(players.length, "player")} here`), tiles(state, players)),
   );
 }
 
-/** @param {Match} state @param {string[]} players @param {Round} [round] */
-function tiles(state, players, round) {
+/** For the host, each tile opens Rename and Remove.
+ * @param {Game} game @param {Match} state @param {string[]} players @param {Round} [round] */
+function tiles(game, state, players, round) {
   const columns = Math.max(1, Math.round(Math.sqrt(players.length * (round ? 0.85 : 0.35))));
   const items = players.map((player) => {
     const hunt = round?.hunts.get(player);
     const seat = state.seats.get(player);
     const question = round?.questions.at(-1);
+    const name = label(state, player);
+    const act = { onclick: () => manage(game, player), "aria-label": `Rename or remove ${name}` };
     return h(
       "li.tile",
       {
         key: player,
         "data-status": hunt?.status,
         "data-heat": hunt?.status === "found" ? "found" : "plain",
+        "data-offline": offline(game.room, player),
       },
-      h("bdi", label(state, player), seat?.bot && " (bot)", seat?.ghost && " (ghost)"),
-      hunt && h("p", question ? `Is it ${number(question.value)}?` : progressWords(hunt)),
+      h("bdi", name, seat?.bot && " (bot)", seat?.ghost && " (ghost)"),
+      hunt &&
+        h(
+          "p",
+          question ? `Is it ${number(question.value)}?` : progressWords(hunt),
+          offline(game.room, player) && ", offline",
+        ),
       hunt && dots(state.settings, hunt),
+      state.host === me() && h("button", act),
     );
   });
   const style = { "--columns": columns, "--rows": Math.ceil(players.length / columns) || 1 };
   return h("ul.tiles", { style, "aria-label": "Players" }, items);
 }
-
-/** Only the guesses of rounds that were found are added up. @param {Standing} row */
-const finds = (row) =>
-  row.rounds_found ? `${row.rounds_found} found, ${guesses(row.guesses)}` : "–";
 
 /** @param {Match} state @param {Round} round @param {Child} spread */
 function outcome(state, round, spread) {
@@ -130,7 +180,6 @@ function outcome(state, round, spread) {
   if (!ended) return undefined;
   const secret = sealed(state, connection.now()) ? undefined : ended.secret;
   const face = secret === undefined ? "" : number(secret);
-  const sprint = state.settings.format === "sprint";
   const rows = standings(state)
     .slice(0, PODIUM)
     .map((row) =>
@@ -138,7 +187,7 @@ function outcome(state, round, spread) {
         "li",
         row.rank && h("b.rank", row.rank),
         h("bdi", label(state, row.player), state.seats.get(row.player)?.bot && " (bot)"),
-        h("span", sprint ? `${row.rounds_won} won` : finds(row)),
+        h("span", totalWords(state.settings, row)),
       ),
     );
   const over = state.ended && state.settings.seats > 1 && whoWins(state, state.ended.winners, "");
@@ -155,7 +204,7 @@ function outcome(state, round, spread) {
           roundWords(state, ended, ""),
         ),
         face && h("b.value", { "data-long": face.length > 5 }, face),
-        stoppedNote(round),
+        stoppedNotes(state, round),
         fairPlay(round),
       ),
       spread,

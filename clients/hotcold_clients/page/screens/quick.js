@@ -3,7 +3,9 @@
 import { SCALES } from "../match/vocabulary.js";
 import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
-import { button, primary } from "../ui/controls.js";
+import { save, saved } from "../net/storage.js";
+import { raceChoice, rushes } from "../parts/settings.js";
+import { button, primary, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { announce, awaited, redraw } from "../ui/frame.js";
 
@@ -14,17 +16,37 @@ export function open() {
   let waiting = true;
   let matched = false;
   let offering = false;
+  let asks = 0;
 
   /** @param {string} [bot] */
   async function ask(bot) {
-    const { match } = await connection.request({ type: "quick", bot }, () => waiting);
-    if (matched) return;
-    matched = true;
-    // Even somebody who has just walked off goes there: a rival is waiting for them.
-    go(`m/${match}`, { replace: waiting });
+    const turn = ++asks;
+    const command = { type: "quick", bot, rush: rushes(), listed: Boolean(saved.listed) };
+    try {
+      const { match } = await connection.request(command, () => waiting && turn === asks);
+      if (matched) return;
+      matched = true;
+      // Even somebody who has just walked off goes there: a rival is waiting for them.
+      go(`m/${match}`, { replace: waiting });
+    } catch (refusal) {
+      if (turn === asks && waiting) throw refusal;
+    }
   }
 
-  const pairing = awaited(ask());
+  /** Waits for another kind of match. */
+  async function askAgain() {
+    asks++;
+    await connection.request({ type: "cancel_quick" });
+    if (waiting && !matched) pairing = awaited(ask());
+  }
+
+  /** @param {boolean} listed */
+  function allowWatching(listed) {
+    save({ listed });
+    askAgain();
+  }
+
+  let pairing = awaited(ask());
   const timer = setTimeout(() => {
     offering = true;
     announce("Nobody yet. You can keep waiting, or race a bot.");
@@ -52,10 +74,9 @@ export function open() {
           ? h("p.warning", pairing.problem)
           : h(
               "p",
-              offering
-                ? "Nobody yet. Wait, or race a bot."
-                : "A short series, on the same numbers.",
+              offering ? "Nobody yet. Wait, or race a bot." : "You both hunt the same numbers.",
             ),
+        raceChoice(askAgain),
         offering &&
           h(
             "div.stack",
@@ -66,6 +87,12 @@ export function open() {
               button("Perfect bot", () => ask("perfect")),
             ),
           ),
+        toggle(
+          "Let others watch",
+          "It is listed, and on TV, if your rival allows it too.",
+          Boolean(saved.listed),
+          allowWatching,
+        ),
         h("a.button.quiet", { href: "./" }, "Cancel"),
       ),
   };

@@ -5,7 +5,7 @@ import { boardName, counted, guesses, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { histogram } from "../parts/charts.js";
-import { standing } from "../parts/rating.js";
+import { RATING_EXPLAINED, standing } from "../parts/rating.js";
 import { button, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited, notify, redraw } from "../ui/frame.js";
@@ -60,6 +60,7 @@ export function open(params) {
           profile.ratings?.map((own) =>
             h("p", h("b", `${modeTitle(own.mode)} leaderboard: `), standing(own)),
           ),
+          Boolean(profile.ratings?.length) && h("p.note", RATING_EXPLAINED),
           profile.bests.map(bestsCard),
           profile.history.length > 0 && [
             h("h2", "History"),

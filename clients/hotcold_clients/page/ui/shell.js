@@ -21,8 +21,8 @@ const STATUS = {
 export const wordmark = () =>
   h("span.wordmark", { translate: "no" }, h("b", "hot"), h("b", "cold"));
 
-export const connectionState = () =>
-  h("span.connection", { "data-status": connection.status }, STATUS[connection.status]);
+export const connectionState = ({ status } = connection) =>
+  h("span.connection", { "data-status": status }, STATUS[status]);
 
 export function header() {
   const toggleSound = () => {

@@ -11,6 +11,7 @@ const NOTES = {
   boiling: [659],
   plain: [330],
   start: [440, 440],
+  snatched: [294, 196],
   found: [523, 659, 784, 1047],
 };
 

@@ -1,0 +1,94 @@
+// Your open matches, as the server lists them.
+
+import { boardName, counted, dayOf, roundName } from "../match/words.js";
+import { connection } from "../net/session.js";
+import { save, saved } from "../net/storage.js";
+import { quiet } from "../ui/controls.js";
+import { sure } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
+import { redraw } from "../ui/frame.js";
+
+const UNFOLDED = 3;
+const IDLE_MS = 10 * 60_000;
+
+export function unfinished() {
+  /** @type {OpenMatch[]} */
+  let open = [];
+
+  async function ask() {
+    open = (await connection.request({ type: "get_open" })).open ?? [];
+    // A player may have only so many open matches, and these hold nothing. One that is not so old
+    // may be open in another tab.
+    for (const { match, at } of open.filter(idle)) {
+      if (connection.now() - at > IDLE_MS) connection.offer({ type: "leave", match });
+    }
+    redraw();
+  }
+
+  /** @param {OpenMatch} row */
+  async function leave(row) {
+    if (!(await sure(`Leave ${title(row)}?`, cost(row), "Leave"))) return;
+    await connection.request({ type: "leave", match: row.match });
+    await ask();
+  }
+
+  /** @param {OpenMatch} row */
+  const item = (row) =>
+    h(
+      "li",
+      { key: row.match },
+      h("a.between", { href: `m/${row.match}` }, h("b", title(row)), h("span.note", stand(row))),
+      quiet("✕", () => leave(row), { "aria-label": `Leave ${title(row)}` }),
+    );
+
+  ask();
+  return {
+    draw() {
+      const items = open.filter((row) => !idle(row)).map(item);
+      const rest = items.splice(UNFOLDED);
+      return [
+        items.length > 0 &&
+          h(
+            "section.open",
+            { "aria-label": "Your open matches" },
+            h("h2.note", "Your open matches"),
+            h("ul.listing", items),
+            rest.length > 0 &&
+              h("details", h("summary", `${rest.length} more`), h("ul.listing", rest)),
+          ),
+        keptByRelease1(open),
+      ];
+    },
+  };
+}
+
+/** The first release kept one open match in the browser, and the server may not list that one.
+ * @param {OpenMatch[]} open */
+function keptByRelease1(open) {
+  const code = saved.unfinished?.code;
+  if (!code || open.some(({ match }) => match === code)) return undefined;
+  const link = { href: `m/${code}`, onclick: () => save({ unfinished: undefined }) };
+  return h("p", h("a", link, "Go back to your unfinished game"));
+}
+
+/** A daily number is one try, so it is kept even with no guess in it. @param {OpenMatch} row */
+const idle = (row) => row.untouched && !row.kind;
+
+/** @param {OpenMatch} row */
+const title = ({ settings, sealed_until: day }) =>
+  day ? `Daily number, ${dayOf(day)}` : boardName(settings);
+
+/** @param {OpenMatch} row */
+function stand({ settings, round, players, seat, host }) {
+  if (settings.seats === 1) return "Carry on";
+  const role = host ? "Hosting" : seat === "held" && "Your seat is held";
+  const stage = round ? roundName(settings, round) : "Lobby";
+  return [role, stage, counted(players, "player")].filter(Boolean).join(" · ");
+}
+
+/** @param {OpenMatch} row */
+function cost({ settings, round, host }) {
+  if (settings.seats === 1) return "With a guess in it, it counts as not found and ends a streak.";
+  if (host) return "A player becomes its host. With nobody else in it, it closes.";
+  return round ? "You cannot come back to it." : "Your seat is free for somebody else.";
+}

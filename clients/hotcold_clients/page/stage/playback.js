@@ -1,0 +1,115 @@
+// Which beats of which round are on the stage now. A live round is shown as it comes. A finished
+// one is played at its own pace, less its dead time, and gives its number away last.
+
+import { redraw } from "../ui/frame.js";
+
+const SHORTEST_GAP_MS = 450;
+const LONGEST_GAP_MS = 1600;
+const LONGEST_ROUND_MS = 15_000;
+const BEFORE_ANSWER_MS = 500;
+const ANSWER_MS = 2500;
+/** How much faster it goes for each round that is waiting. */
+const HURRY = 1.5;
+
+/** The wait before each beat. @param {Beat[]} beats */
+export function gapsOf(beats) {
+  const gaps = beats.map(({ ms }, at) =>
+    Math.min(Math.max(ms - (beats[at - 1]?.ms ?? 0), SHORTEST_GAP_MS), LONGEST_GAP_MS),
+  );
+  const squeeze = Math.min(1, LONGEST_ROUND_MS / gaps.reduce((sum, gap) => sum + gap, 0));
+  return gaps.map((gap) => gap * squeeze);
+}
+
+export class Playback {
+  /** @type {Stage | undefined} */
+  stage;
+  /** How many of its beats have landed. */
+  shown = 0;
+  revealed = false;
+
+  /** @type {Stage[]} */
+  #waiting = [];
+  /** A finished round comes again with each new subscription. */
+  #seen = new Set();
+  #timer = 0;
+  #onreveal;
+
+  /** @param {(stage: Stage) => void} [onreveal] */
+  constructor(onreveal) {
+    this.#onreveal = onreveal;
+  }
+
+  get playing() {
+    return this.#timer !== 0;
+  }
+
+  /** @param {Stage} stage */
+  add(stage) {
+    const live = this.stage?.live ? this.stage : undefined;
+    if (stage.live) {
+      const kept = live?.round === stage.round ? live.beats.slice(0, stage.first ?? 0) : [];
+      this.stop();
+      this.#put({ ...stage, beats: [...kept, ...stage.beats] });
+      this.shown = kept.length + stage.beats.length;
+      return;
+    }
+    const identity = `${stage.round} ${stage.ms}`;
+    if (this.#seen.has(identity) || (live && live.round > stage.round)) return;
+    this.#seen.add(identity);
+    if (live?.round === stage.round) this.#reveal(stage);
+    else if (this.#waiting.push(stage) && !this.playing) this.#playNext();
+  }
+
+  /** Goes to the end of all that is here. */
+  skip() {
+    const last = this.#waiting.at(-1) ?? this.stage;
+    if (last && !last.live) this.#reveal(last);
+    this.stop();
+  }
+
+  stop() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#waiting = [];
+    redraw();
+  }
+
+  /** @param {Stage} stage */
+  #put(stage) {
+    this.stage = stage;
+    this.shown = 0;
+    this.revealed = false;
+  }
+
+  #playNext() {
+    const stage = this.#waiting.shift();
+    if (!stage) return this.stop();
+    this.#put(stage);
+    const gaps = gapsOf(stage.beats);
+    const step = () => {
+      if (this.shown === gaps.length)
+        return this.#after(BEFORE_ANSWER_MS, () => this.#reveal(stage));
+      this.#after(gaps[this.shown], () => {
+        this.shown++;
+        step();
+      });
+    };
+    step();
+  }
+
+  /** @param {Stage} stage */
+  #reveal(stage) {
+    if (!this.revealed || this.stage !== stage) this.#onreveal?.(stage);
+    this.#put(stage);
+    this.shown = stage.beats.length;
+    this.revealed = true;
+    this.#after(ANSWER_MS, () => this.#playNext());
+  }
+
+  /** @param {number} ms @param {() => void} then */
+  #after(ms, then) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(then, ms / (1 + HURRY * this.#waiting.length));
+    redraw();
+  }
+}

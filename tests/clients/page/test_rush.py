@@ -1,0 +1,93 @@
+"""A Rush, and what a player is taught between rounds and at the end."""
+
+from playwright.async_api import expect
+
+from tests.clients.page.site import in_browser
+
+pytestmark = in_browser
+
+COUNT_BLURS = """
+    window.blurs = 0;
+    addEventListener("focusout", ({ target }) => (blurs += target.id === "guess"));
+"""
+
+# Typed inside the page, so that a busy machine cannot stretch the gap between two digits.
+TYPE_ACROSS_THE_ROUNDS = """async (box) => {
+    const type = (digit) => document.execCommand("insertText", false, digit);
+    type("5");
+    while (box.value) await new Promise((resume) => setTimeout(resume));
+    type("0");
+    box.form.requestSubmit();
+}"""
+
+
+async def test_race_a_friend_is_a_rush_and_the_duel_is_one_tap_away(site):
+    ana = await site.visit()
+    await ana.press("Race a friend")
+    await ana.sees("Rush: first to 5", "the first to win 5 rounds")
+    assert "25" not in await ana.main.locator(".sentences").inner_text()
+    await ana.follow("hotcold: home")
+    await ana.choose("Duel")
+    await ana.press("Race a friend")
+    await ana.sees("Fewest guesses wins")
+
+
+async def test_the_score_is_a_tug_of_war_and_the_keyboard_never_closes(site):
+    ben = await (await site.client("Ben")).create(
+        seats=2, format="sprint", first_to=2, manual_start=True, countdown_seconds=0
+    )
+    ana = await site.join(ben, script=COUNT_BLURS)
+    await ben.start()
+    await ana.guess(50)
+    box = await ana.box.element_handle()
+    await ana.page.keyboard.type("3")
+    await ben.guess(37)
+    await ana.sees("Ben snatched 37", "with you down to 12 numbers", "Match point")
+    score = ana.page.get_by_label("Score")
+    await expect(score.locator(".side > b")).to_have_text(["0", "1"])
+    await expect(score).to_have_css("--pull", "-0.5")
+    await ana.page.keyboard.type("1\n")
+    await expect(ana.box).to_have_value("")
+
+    await ben.start()
+    await ana.sees("Find the number")
+    await ana.page.keyboard.type("37\n")
+    await ana.sees("37 is yours")
+    await ben.start()
+    await ana.sees("Find the number")
+    assert await box.evaluate("box => [box === document.activeElement, blurs]") == [True, 0]
+    await ana.page.keyboard.type("50\n37\n")
+    await ana.sees("You win", "2 to 1", "You won 2–1", "Skill", "Luck")
+
+
+async def test_digits_typed_for_one_number_are_never_spent_on_the_next(site):
+    ben = await (await site.client("Ben")).create(
+        seats=2, format="sprint", first_to=3, countdown_seconds=0
+    )
+    ana = await site.join(ben)
+    await ana.guess(80)
+    await ana.box.evaluate(f"box => {{ window.typing = ({TYPE_ACROSS_THE_ROUNDS})(box) }}")
+    await ben.guess(37)
+    await ana.page.evaluate("typing")
+    await ana.sees("Find the number")
+    await expect(ana.main.locator(".hint")).to_be_empty()
+    await ana.guess(20)
+    await expect(ana.history).to_have_text(["20"])
+
+
+async def test_between_a_duels_rounds_one_who_is_losing_is_not_told_that_they_win(site):
+    ben = await (await site.client("Ben")).create(
+        seats=2, rounds=3, manual_start=True, countdown_seconds=0
+    )
+    ana = await site.join(ben)
+    await ben.start()
+    await ben.guess(37, round=1)
+    await ana.guess(90, 80, 70, 60)
+    await ana.type(37)
+    await ana.sees("Ben leads by 4 guesses")
+    await ben.start()
+    await ben.guess(50, round=2)
+    await ben.guess(37)
+    await ana.type(37)
+    await ana.sees("Ben leads by 3 guesses", "You found it in 1 guess")
+    assert "You win" not in await ana.main.inner_text()

@@ -1,0 +1,136 @@
+"""The stage and who gets it, view links, TV and reactions."""
+
+import re
+
+from playwright.async_api import expect
+
+from hotcold_protocol.wire import commands as c
+from tests.clients.page.site import DESKTOP, in_browser
+
+pytestmark = in_browser
+
+# Every text that the page has drawn, in order.
+RECORD = """
+    window.drawn = [];
+    new MutationObserver(() => drawn.push(document.querySelector("main")?.innerText ?? ""))
+        .observe(document, { childList: true, subtree: true });
+"""
+
+
+async def race(site, **settings):
+    ben, cy = await site.client("Ben"), await site.client("Cy")
+    game = await ben.create(seats=2, countdown_seconds=0, **settings)
+    return game, await cy.join(game.code)
+
+
+def chips(visitor):
+    return visitor.page.get_by_label("Stage").locator(".chip b")
+
+
+async def test_a_spectator_is_played_each_round_as_it_ends_with_the_answer_last(site):
+    ben, cy = await race(site, format="sprint", first_to=2)
+    fan = await site.visit(f"m/{ben.code}", script=RECORD, viewport=DESKTOP)
+    await fan.sees("Guesses are hidden while a round is open")
+    await ben.guess(50)
+    await cy.guess(80)
+    await fan.sees("1 guess")
+    await expect(chips(fan)).to_have_count(0)
+
+    await ben.guess(37)
+    await cy.guess(10, round=2)
+    await fan.sees("Result", "Ben took it in", "Cy 1 guess")
+    await expect(fan.voice).to_contain_text("The number was 37. Ben took it in")
+    await expect(fan.main.locator(".side > b")).to_have_text(["1", "0"])
+    await expect(fan.main.locator(".runner .left")).to_have_text(["✓ Found in 2", "40 left"])
+    drawn = [re.sub(r"\d:\d\d", "", text) for text in await fan.page.evaluate("drawn")]
+
+    def first(words):
+        return next(at for at, text in enumerate(drawn) if words in text)
+
+    assert first("12 left") < first("40 left") < first("37") < first("Match point")
+
+    await ben.guess(37)
+    await fan.sees("Ben wins", "2 to 0")
+    drawn = await fan.page.evaluate("drawn")
+    assert first("Round 2\nResult") < first("Ben wins")
+
+
+async def test_a_stage_that_is_behind_skips_dead_time_and_a_crowds_round_is_squeezed(site):
+    fan = await site.visit()
+    slow = [{"ms": ms} for ms in (1000, 61_000, 61_010)]
+    crowd = [{"ms": 100 * at} for at in range(300)]
+    few, many = await fan.call("stage/playback.js", "gapsOf", [slow], [crowd])
+    assert few == [1000, 1600, 450]
+    assert round(sum(many)) == 15_000
+
+
+async def test_a_finder_sees_the_rivals_clues_and_the_wall_in_their_browser_does_not(site):
+    ben = await (await site.client("Ben")).create(seats=2, countdown_seconds=0)
+    ana = await site.join(ben)
+    await ben.guess(80, round=1)
+    await ana.guess(50)
+    assert "80" not in await ana.main.inner_text()
+    await ana.type(37)
+    await ana.sees("you see their clues", "40 left")
+    await ben.guess(20)
+    await expect(chips(ana).nth(1)).to_have_text("20")
+    wall = await ana.tab(f"m/{ben.code}#projector")
+    await wall.sees("2 guesses")
+    await expect(wall.main.locator(".chip, .fits")).to_have_count(0)
+
+
+async def test_a_view_link_shows_its_makers_board_until_it_is_withdrawn(site):
+    ben = await (await site.client("Ben")).create(seats=3, countdown_seconds=0)
+    ana, cy = await site.join(ben), await site.join(ben)
+    await ana.press("Share a view")
+    await expect(ana.page.get_by_role("dialog")).to_contain_text("could help a player")
+    await ana.confirm("Make the link")
+    link = await ana.page.get_by_label("Overlay link").locator("pre").inner_text()
+    await ana.confirm("Close")
+    await cy.sees("has shared a view of their clues")
+
+    overlay = await cy.tab(link)
+    await ben.guess(80)
+    await ana.guess(50)
+    await expect(chips(overlay)).to_have_text(["50"])
+    await ana.type(37)
+    await overlay.sees("Found in 2")
+    await expect(chips(overlay)).to_have_text(["50"])
+
+    await ana.press("Withdraw it")
+    await expect(cy.main).not_to_contain_text("has shared a view")
+    fan = await site.visit(link.replace("overlay&", ""))
+    await fan.sees("That view link has ended", "Guesses are hidden")
+    await expect(chips(fan)).to_have_count(0)
+
+
+async def test_tv_waits_follows_a_live_match_and_then_says_that_it_replays(site):
+    fan = await site.visit("./#tv")
+    await fan.sees("Nothing on TV yet")
+    ben, _ = await race(site, format="sprint", public=True)
+    await fan.sees("Live.", "Cy")
+    await ben.guess(37)
+    await fan.sees("Ben took it in")
+    await fan.sees("this is a replay", "Ben took it in")
+
+
+async def test_reactions_reach_everyone_who_has_not_muted_them_until_the_host_says_no(site):
+    ben = await site.client("Ben")
+    game = await ben.create(seats=2, countdown_seconds=0)
+    ana = await site.join(game, script=RECORD)
+    fan = await site.visit(f"m/{game.code}")
+    await ana.sees("1 watching")
+    await fan.press("Clap")
+    await ana.page.wait_for_function("() => drawn.some((text) => text.split('👏').length > 2)")
+    await ana.press("Wow")
+    await expect(ana.box).to_be_focused()
+    await expect(fan.main.locator(".bubbles bdi")).to_have_count(1)
+    for _ in range(8):
+        await fan.press("Laugh")
+    await fan.sees("Online")
+
+    await ana.press("Mute")
+    await expect(ana.main.locator(".bubbles, .faces")).to_have_count(0)
+    await ben.request(c.SetRoom(game.code, reactions=False))
+    await expect(fan.button("Clap")).to_have_count(0)
+    await fan.sees("1 watching")
