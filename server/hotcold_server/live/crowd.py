@@ -51,9 +51,7 @@ _decode = msgspec.json.Decoder(_Presence).decode
 
 
 class LiveCrowd:
-    def __init__(
-        self, match: LiveMatch, notices: Notices | None, on_closed: Callable[[], object]
-    ) -> None:
+    def __init__(self, match: LiveMatch, notices: Notices, on_closed: Callable[[], object]) -> None:
         self.online: frozenset[str] = frozenset()
         """The host and the members who are connected, to any node."""
         self._match, self._notices, self._on_closed = match, notices, on_closed
@@ -136,13 +134,12 @@ class LiveCrowd:
                 follower.reader.send(frame)
         asked = any(notice.asks for notice, _ in self._others.values())
         needed = here.asks or (asked and bool(self._match.subscribers))
-        if self._notices:
-            self._publish(self._notices, here if needed else _Presence(here.node), now)
+        self._publish(here if needed else _Presence(here.node), now)
         self._unsent.clear()
         self._unpublished.clear()
         if not needed:
             self.close()
-        elif self._notices:
+        else:
             self._soon.within(
                 min(self._repeat_at - now, REPEAT_SECONDS if self._others else LONE_REPEAT_SECONDS)
             )
@@ -154,7 +151,7 @@ class LiveCrowd:
         visitors = {viewer for followers in self._rooms.values() for viewer in followers()}
         playing = {state.host, *(seat.id for seat in state.present)} if state else set()
         here = _Presence(
-            self._notices.node if self._notices else "",
+            self._notices.node,
             bool(self._followers or self._rooms),
             frozenset((viewers | visitors) & people(state) if state else ()),
             len(viewers - playing),
@@ -164,7 +161,7 @@ class LiveCrowd:
         self._watchers = sum(one.watchers for one in everywhere)
         return here
 
-    def _publish(self, notices: Notices, here: _Presence, now: float) -> None:
+    def _publish(self, here: _Presence, now: float) -> None:
         if here == self._published and now < self._repeat_at and not self._unpublished:
             return
         state = self._match.history.state
@@ -176,7 +173,7 @@ class LiveCrowd:
         self._published = here
         self._repeat_at = now + (REPEAT_SECONDS if social else LONE_REPEAT_SECONDS)
         notice = msgspec.structs.replace(here, reactions=_rows(self._unpublished))
-        notices.publish(self._match.stream, encode(notice))
+        self._notices.publish(self._match.stream, encode(notice))
 
 
 def _rows(reactions: _Reactions) -> tuple[Reacted, ...]:
@@ -186,12 +183,9 @@ def _rows(reactions: _Reactions) -> tuple[Reacted, ...]:
 
 
 class Crowds:
-    """The crowds of this node's matches. One exists only while somebody wants to know of it.
+    """The crowds of this node's matches. One exists only while somebody wants to know of it."""
 
-    A node that has its store to itself has no `notices`.
-    """
-
-    def __init__(self, matches: Matches, notices: Notices | None) -> None:
+    def __init__(self, matches: Matches, notices: Notices) -> None:
         self._matches, self._notices = matches, notices
         self._crowds: dict[str, LiveCrowd] = {}
 

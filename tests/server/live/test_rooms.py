@@ -1,8 +1,13 @@
 """Rooms over real sockets: old links, the wall, who is connected, and a player's open matches."""
 
+import asyncio
+import random
+
 import pytest
+from structlog.testing import capture_logs
 
 from hotcold_server.live import crowd
+from tests.server.live.test_bots import in_this_process
 from tests.support.nodes import eventually
 
 
@@ -268,3 +273,50 @@ async def test_a_seat_that_a_dead_node_left_unlisted_is_listed_once_the_match_is
     again = await rig.player(node=far, token=ben.token)
     await again.do("join", match=code)
     assert await open_codes(again) == [code]
+
+
+@pytest.fixture
+def logged():
+    with capture_logs() as entries:
+        yield entries
+
+
+async def test_whatever_followers_do_in_any_order_they_end_up_told_the_truth_and_let_go(
+    two_nodes, monkeypatch, caplog, logged
+):
+    rig, chance = two_nodes, random.Random(0)
+    for node in rig.nodes:
+        monkeypatch.setattr(node._report_workers, "run", in_this_process)
+    ana, ben, created = await sprint(rig)
+    codes = [created["match"]]
+    fans = [await rig.player(node=rig.nodes[n % 2]) for n in range(6)]
+
+    async def fidget(fan):
+        code = chance.choice(codes)
+        for command in chance.choices(
+            ["watch", "follow_room", "follow_stage", "unwatch"], [3, 3, 2, 1], k=4
+        ):
+            await fan.send(command, match=code)
+        await fan.do("ping")
+
+    async def play():
+        codes.append(await play_again(chance.choice(codes), ana, ben))
+
+    for _ in range(12):
+        await asyncio.gather(play(), *map(fidget, fans))
+        gone = chance.randrange(len(fans))
+        fans[gone].socket.transport.abort()
+        fans[gone] = await rig.player(node=chance.choice(rig.nodes))
+    for fan in fans:
+        await follow(fan, codes[0])
+    await play()
+    for fan in fans:
+        await fan.wait_for(type="room", code=codes[0], current=codes[-1], phase="over")
+
+    for wire in (ana, ben, *fans):
+        await wire.socket.close()
+    held = [match for node in rig.nodes for match in node.matches.held.values()]
+    await eventually(lambda: not any(match.watched for match in held))
+    assert [entry for entry in logged if entry["log_level"] == "error"] == []
+    # What a timer's callback raises is logged by asyncio.
+    assert [record for record in caplog.records if record.levelname == "ERROR"] == []
