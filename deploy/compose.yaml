@@ -1,4 +1,4 @@
-# Redis, two nodes and nginx. In this folder:
+# Redis, PostgreSQL, two nodes and nginx. In this folder:
 #   docker compose up --detach --build --wait
 # Then open http://localhost:8080/hotcold/.
 name: hotcold
@@ -9,7 +9,10 @@ x-node: &node
     dockerfile: deploy/Dockerfile
   environment:
     HOTCOLD_REDIS: redis://redis:6379
+    HOTCOLD_ARCHIVE: postgresql://hotcold@postgres/hotcold
   depends_on:
+    postgres:
+      condition: service_healthy
     redis:
       condition: service_healthy
   networks: [front, store]
@@ -38,6 +41,21 @@ services:
     networks: [store]
     restart: unless-stopped
 
+  # The archive. Like Redis it has no password, and only the nodes can reach it.
+  postgres:
+    image: postgres:17-alpine
+    environment:
+      POSTGRES_USER: hotcold
+      POSTGRES_HOST_AUTH_METHOD: trust
+    healthcheck:
+      # Over TCP, which the image opens only once it has made the database.
+      test: pg_isready --host 127.0.0.1 --username hotcold
+      interval: 2s
+      retries: 60
+    volumes: ["archive:/var/lib/postgresql/data"]
+    networks: [store]
+    restart: unless-stopped
+
   proxy:
     image: nginx:1.28-alpine
     ports: ["8080:8080"]
@@ -63,3 +81,4 @@ networks:
 
 volumes:
   games:
+  archive:

@@ -15,6 +15,8 @@ present() {
         redis-server) have redis-server valkey-server ;;
         chromium) have chromium chromium-browser google-chrome ;;
         firefox) have firefox firefox-esr ;;
+        # Debian keeps it off the PATH.
+        postgres) have postgres /usr/lib/postgresql/*/bin/postgres ;;
         *) have "$1" ;;
     esac
 }
@@ -36,6 +38,8 @@ packages() {
         dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
         pacman:Xvfb) echo xorg-server-xvfb ;;
         *:Xvfb) echo xvfb ;;
+        dnf:postgres) echo postgresql-server ;;
+        *:postgres) echo postgresql ;;
         *) echo "$1" ;;
     esac
 }
@@ -62,7 +66,10 @@ find_manager() {
 
 # Debian and Ubuntu start a server's service as they install it. The other systems do not.
 brings_service() {
-    [ "$manager" = apt-get ] && { [ "$1" = redis-server ] || [ "$1" = nginx ]; }
+    case $manager:$1 in
+        apt-get:redis-server | apt-get:nginx | apt-get:postgresql) ;;
+        *) return 1 ;;
+    esac
 }
 
 # shellcheck disable=SC2086 # `sudo` and `install` are commands with their arguments.

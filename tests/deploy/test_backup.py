@@ -8,6 +8,7 @@ import stat
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.fetch import fetch
 from tests.deploy.guide import GUIDE, example, finish, shell, stored_log
+from tests.support.nodes import eventually
 from tests.support.processes import RedisProcess, ServerProcess, require
 
 
@@ -61,8 +62,14 @@ async def test_a_dump_of_a_running_server_restores_into_another_store(tmp_path, 
 
 async def test_a_copy_of_a_data_folder_is_a_data_folder(tmp_path):
     require("redis-server", "valkey-server")
-    with ServerProcess(tmp_path, "--data-dir", tmp_path / "games") as old:
+
+    async def archived(node):
+        metrics = await fetch(node.url, "/metrics")
+        return b"hotcold_archive_matches 1.0" in metrics and b"hotcold_redis_matches 0.0" in metrics
+
+    with ServerProcess(tmp_path, "--data-dir", tmp_path / "games", "--archive-after", 0) as old:
         evening = await Evening().play(old.url)
+        await eventually(lambda: archived(old))
         assert old.stop() == 0
     for entry in (tmp_path / "games").iterdir():
         assert f"`{entry.name}`" in GUIDE

@@ -8,6 +8,8 @@ from typer.main import get_command
 
 from hotcold_server.cli.main import app
 from hotcold_server.metrics import Metrics
+from hotcold_server.projections.status import Status
+from hotcold_server.web.gauges import StoreGauges
 from tests.deploy.guide import GUIDE
 from tests.docs.pages import DOCS, ROOT, fenced, table_headed
 
@@ -27,9 +29,11 @@ def test_every_flag_of_serve_is_listed_with_its_twin_and_default():
 
 
 def test_every_metric_is_listed_with_its_type():
+    gauges = StoreGauges(None, None)
+    gauges.status = Status(*[0] * 6, {}, "somewhere", 0, 0)
     served = {
         (family.name + "_total" * (family.type == "counter"), family.type)
-        for family in text_string_to_metric_families(Metrics().text().decode())
+        for family in text_string_to_metric_families(Metrics().text(gauges).decode())
         if not family.name.startswith("process_")
     }
     assert {(name, kind) for name, kind, _ in rows("Metric")} == served

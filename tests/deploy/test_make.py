@@ -31,6 +31,9 @@ class Machine:
             shutil.copy(ROOT / name, self.checkout)
         for name in ("sh", "env", "make", "cmp", "cp", "mkdir", "rm", "touch", "true"):
             (self.bin / name).symlink_to(require(name))
+        # This machine's own PostgreSQL is not the made-up one's.
+        script = self.checkout / "deploy/setup/programs.sh"
+        script.write_text(script.read_text().replace("/usr/lib/", f"{folder}/lib/"))
         self.program("../noting")
         self.program("id", "echo 0")
         # The Makefile also looks in /sbin, where Alpine has a real apk.
@@ -190,6 +193,15 @@ def test_make_installs_the_other_browsers_by_debians_names(machine, program, pac
     machine.run("make", "programs")
     assert (machine.bin / installed).exists()
     assert f"Could not install {program}" not in machine.said
+
+
+def test_make_installs_postgresql_once_and_finds_it_where_debian_puts_it(machine):
+    (machine.folder / "lib/postgresql/17/bin").mkdir(parents=True)
+    machine.manager("apt-get", "postgresql", "../lib/postgresql/17/bin/postgres")
+    machine.run("make", "programs")
+    assert "starts a postgresql service" in machine.said
+    assert "Could not install postgres" not in machine.said
+    assert machine.install("postgres") == 0 and machine.calls == []
 
 
 @pytest.mark.parametrize("server", ["redis-server", "nginx"])

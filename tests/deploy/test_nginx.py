@@ -3,6 +3,7 @@
 import asyncio
 import http.client
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -16,8 +17,10 @@ from websockets.exceptions import InvalidStatus
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.wire.events import Clue
+from hotcold_server.web.matches import LONGEST_WAIT_SECONDS
 from tests.clients.page.site import Visitor, launch
 from tests.deploy.guide import DEPLOY, finish, shell, stored_log
+from tests.support import api
 from tests.support.processes import RedisProcess, ServerProcess, free_port, require, wait_for
 
 
@@ -153,3 +156,13 @@ def test_the_bare_addresses_lead_to_the_page(site):
 @pytest.mark.parametrize("path", ["metrics", "metrics?x", "/metrics", "%6detrics", "%256detrics"])
 def test_the_metrics_are_not_public(site, path):
     assert get(site.port, f"/hotcold/{path}")[0] == 404
+
+
+async def test_a_match_opened_over_http_has_links_through_the_proxy(site):
+    opened = await api.opened(site.url, players=["Ana"])
+    (seat,) = opened["seats"]
+    assert seat["link"] == f"{site.url}/m/{opened['match']}#invite={seat['invitation']}"
+    patience = re.search(
+        r"proxy_read_timeout (\d+)s", (DEPLOY / "nginx/conf.d/hotcold.conf").read_text()
+    )
+    assert int(patience[1]) > LONGEST_WAIT_SECONDS

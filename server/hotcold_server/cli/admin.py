@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
@@ -41,9 +42,20 @@ def _is_stream(file: Path) -> bool:
     return special or file == _DASH or file.parent in (Path("/dev"), Path("/dev/fd"))
 
 
+def _has_matches(dump: Path) -> bool:
+    """Whether its second line is of a match, since those come first."""
+    if not dump.exists():
+        return False
+    with dump.open("rb") as lines:
+        return b'"match":' in b"".join(islice(lines, 1, 2))
+
+
 def _opened_file(file: Path, mode: Literal["rb", "wb"]) -> BinaryIO:
     standard = (sys.stdin if mode == "rb" else sys.stdout).fileno() if file == _DASH else None
-    return file.open(mode) if standard is None else open(standard, mode, closefd=False)
+    try:
+        return file.open(mode) if standard is None else open(standard, mode, closefd=False)
+    except OSError as error:
+        raise Failure(f"Cannot open {file}: {error.strerror}.") from None
 
 
 @contextmanager
@@ -81,6 +93,11 @@ def dump(
             streamed = _is_stream(file)
             with _opened_file(file, "wb") if streamed else _replacing(file) as output:
                 written = await admin.dump(output)
+                if not (written or streamed) and _has_matches(file):
+                    raise Failure(
+                        f"This store has no matches, and {file} has some, so it is left as it is. "
+                        "Check that this is the right store, or dump to another file."
+                    )
             where = "stdout" if file == _DASH else file
             print(f"Dumped {counted(written)} to {where}.", file=sys.stderr if streamed else None)
 
@@ -102,8 +119,8 @@ def import_(
     from hotcold_server.store.scan import require_steady
 
     def lines(progress: "Progress") -> Iterator[str]:
-        done, size = 0, 0 if file == _DASH else file.stat().st_size
         with io.TextIOWrapper(_opened_file(file, "rb"), "utf-8-sig") as text:
+            done, size = 0, 0 if file == _DASH else file.stat().st_size
             for number, line in enumerate(text):
                 done += len(line)
                 if number % 1000 == 0:

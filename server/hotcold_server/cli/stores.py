@@ -67,6 +67,8 @@ def with_its_folder(config: "StoreConfig", new: bool = False) -> "StoreConfig":
         return config
     folder = config.data_dir or default_folder()
     if not new and not folder.is_dir():
+        if config.data_dir:
+            raise Failure(f"There are no games in {folder.absolute()}: there is no such folder.")
         raise Failure(f"There are no games in {folder}. Name a store: --data-dir or --redis.")
     return config._replace(data_dir=folder)
 

@@ -18,7 +18,7 @@ class StoreGauges:
     def __init__(self, read: Callable[[], Awaitable[Status]], tasks: Tasks) -> None:
         self._read, self._tasks = read, tasks
         self._reading: asyncio.Task[None] | None = None
-        self._status: Status | None = None
+        self.status: Status | None = None
 
     async def refresh(self) -> None:
         """A scrape matters most in an outage. So if the stores are slow, it gets the last figures
@@ -29,14 +29,14 @@ class StoreGauges:
 
     async def _read_now(self) -> None:
         try:
-            self._status = await self._read()
+            self.status = await self._read()
         except Unavailable:
-            self._status = None
+            self.status = None
 
     def collect(self) -> Iterator["Metric"]:
         from prometheus_client.core import GaugeMetricFamily as Gauge
 
-        if (now := self._status) is None:
+        if (now := self.status) is None:
             return
         archive_up = int(not now.archive_fault) if now.archive or now.archive_fault else None
         for name, meaning, value in (

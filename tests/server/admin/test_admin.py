@@ -202,3 +202,20 @@ async def test_a_dash_is_a_pipe_and_no_file(rig, other, tmp_path):
     run(["--data-dir", other.store_config.data_dir], "import", "-", input=dumped.stdout)
     assert await stored(other) == await stored(rig)
     assert list(empty.iterdir()) == []
+
+
+async def test_a_slip_of_the_hand_is_named_and_costs_no_backup(rig, tmp_path):
+    def fails(*words):
+        done = subprocess.run(
+            [HOTCOLD, "admin", *words], capture_output=True, text=True, cwd=tmp_path
+        )
+        assert done.returncode == 1
+        return done.stderr
+
+    (tmp_path / "games.jsonl").write_text(good := '{}\n{"type":"match_created","match":"ABC234"}\n')
+    assert "left as it is" in fails("dump", "games.jsonl", "--redis", f"{rig.store_config.redis}/3")
+    assert (tmp_path / "games.jsonl").read_text() == good
+    assert "Cannot open nofile: No such file" in fails("import", "nofile")
+    assert f"{tmp_path / 'gmaes'}: there is no such folder" in fails(
+        "rebuild", "--data-dir", "gmaes"
+    )

@@ -1,0 +1,98 @@
+"""The plain tables, the manual's queries of them, and finding matches."""
+
+import re
+
+import pytest
+
+from hotcold_protocol.rules.state import Player
+from hotcold_server.store.archived import read_location
+from hotcold_server.store.config import StoreConfig, open_store
+from tests.docs.pages import fenced, page, table_headed
+from tests.support.processes import free_port
+from tests.support.seasons import played
+
+MANUAL = page("archive.md")
+
+
+async def test_the_manuals_three_queries_give_what_it_says(site):
+    bot = Player("b", "Bot", bot=True)
+    await site.add(
+        played(1, {"ana": [3, 5], "bob": [4, 6]}),
+        played(2, {"ana": [7], "bob": [2], bot: [1]}, mode="hilo"),
+        played(3, {"bob": [0], "ana": [4]}),
+        played(2000, {"ana": [2]}),
+    )
+    await site.archiver.follow()
+    days, table, rivals = (site.sql(query) for query in fenced(MANUAL, "sql"))
+    assert [(str(day), *rest) for day, *rest in days] == [
+        ("2027-01-16", 1, 1),
+        ("2027-01-15", 3, 2),
+    ]
+    assert [(*rest, float(average)) for *rest, average in table] == [
+        ("Ana", 3, 3, 3.5),
+        ("Bob", 2, 0, 5.0),
+    ]
+    assert rivals == [("Bob", 3, 2, 1), ("Bot", 1, 0, 1)]
+
+
+async def test_the_plain_tables_are_as_the_manual_lists_them_and_hold_nothing_hidden(site):
+    site.secret_index = 86
+    ana = await site.player("Robert'); DROP TABLE x;")
+    daily = (await ana.do("daily"))["match"]
+    await ana.guess(daily, 61, 87)
+    await site.node.projections.caught_up("records", 30)
+    await site.archiver.follow()
+    hidden = (await site.store.read(daily)).state.created.hidden
+    for table in ("matches", "results"):
+        listed = [row[0] for row in table_headed(MANUAL, f"In `{table}`")[1:]]
+        (row,) = site.sql(
+            f"SELECT {', '.join(re.findall('`(.+?)`', ''.join(listed)))} FROM {table}"
+        )
+        assert [row] == site.sql(f"SELECT * FROM {table}")
+        values = row[:-1] if table == "results" else row
+        assert not {87, 61, hidden.origin} & set(values)
+    assert site.sql("SELECT name, guesses FROM results") == [("Robert'); DROP TABLE x;", 2)]
+
+
+async def test_matches_are_found_in_both_stores_by_code_id_or_name(site):
+    odd = Player("odd", "100% O'Zoë :x")
+    old = [played(1, {odd: [2]}), played(2, {"bob": [2]})]
+    await site.add(*old)
+    await site.an_hour_later()
+    await site.add(recent := played(3, {"bob": [3], odd: [2]}))
+    await site.archiver.follow()
+    live = await (await site.player("Zoë")).create()
+
+    async def found(search, most=20, live_only=False):
+        return [one.match for one in await site.admin.find(search, most, live_only)]
+
+    assert await found("") == [live, recent.code, old[1].code, old[0].code]
+    assert await found("", most=3) == [live, recent.code, old[1].code]
+    assert await found("ZOE\u0308") == [live, recent.code, old[0].code]
+    assert await found("zoë", live_only=True) == [live]
+    assert await found("odd") == await found("% o'") == [recent.code, old[0].code]
+    assert await found(old[1].code.lower()) == [old[1].code]
+    assert await found("_") == []
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "archive.db",
+        "mysql://u:hush@h/d",
+        "sqlite://",
+        "postgresql://u:hu/sh@h/d",
+        "postgres://u:hu@sh@h/d",
+    ],
+)
+def test_a_url_that_cannot_be_read_is_refused_and_not_repeated(url):
+    with pytest.raises(OSError, match="archive's URL") as refusal:
+        read_location(url)
+    assert "sh@" not in str(refusal.value)
+
+
+async def test_a_node_starts_while_postgresql_is_away_and_says_so_without_the_password():
+    url = f" postgres+psycopg2://u:hush@127.0.0.1:{free_port()}/games?password=hush "
+    async with open_store(StoreConfig(memory=True, archive=url)) as store:
+        (warning,) = store.warnings
+    assert "PostgreSQL at 127.0.0.1" in warning and "refused" in warning and "hush" not in warning
