@@ -9,6 +9,7 @@ from typer.main import get_command
 from hotcold_server.cli.main import app
 from hotcold_server.metrics import Metrics
 from hotcold_server.projections.status import Status
+from hotcold_server.store.checks import LEAST_ACL
 from hotcold_server.web.gauges import StoreGauges
 from tests.deploy.guide import GUIDE
 from tests.docs.pages import DOCS, ROOT, fenced, table_headed
@@ -50,8 +51,9 @@ def test_every_log_event_is_listed_with_its_level():
 def test_every_code_block_is_run_by_a_test():
     tests = Path(__file__).with_name("test_backup.py").read_text("utf-8")
     wanted = re.findall(r'example\("(.+?)"\)', tests)
-    blocks = fenced(GUIDE, r"\w+")
-    assert blocks
+    # The store's tests play under this one.
+    blocks = [block for block in fenced(GUIDE, r"\w+") if LEAST_ACL not in block]
+    assert blocks and LEAST_ACL in GUIDE
     assert [block for block in blocks if not any(words in block for words in wanted)] == []
 
 

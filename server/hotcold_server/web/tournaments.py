@@ -13,11 +13,11 @@ from hotcold_protocol.rules.tournaments.view import view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
+from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
 from hotcold_server import limits
 from hotcold_server.store.events import EventStore
 from hotcold_server.tournaments.held import Held, Tournaments
 from hotcold_server.web.responses import json, uncached
-from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
 from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
 

@@ -83,7 +83,10 @@ async def test_forget_erases_a_name_from_the_log_the_snapshot_and_a_live_board(r
         pass
     # A node that has not heard of it yet cannot save the name again.
     await TournamentStore(rig.store.shards).save_snapshot(STREAM, old_version, cup.state)
-    stored = [await rig.redis(CODE, "GET", SNAPSHOT), await rig.redis(CODE, "XRANGE", STREAM.key, "-", "+")]
+    stored = [
+        await rig.redis(CODE, "GET", SNAPSHOT),
+        await rig.redis(CODE, "XRANGE", STREAM.key, "-", "+"),
+    ]
     assert ("Ana" in str(stored), "Bo" in str(stored[0])) == (False, True)
 
 
