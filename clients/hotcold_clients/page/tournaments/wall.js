@@ -1,0 +1,146 @@
+// A tournament for the front of a room: the board, the live scores, and the closest table on the
+// stage. It connects with no identity, so it shows no player's guesses, whoever opened it.
+
+import { Game } from "../net/game.js";
+import { anonymous, me } from "../net/session.js";
+import { loopbackWarning, qrCode } from "../parts/sharing.js";
+import { mountStage } from "../stage/mount.js";
+import { primary, quiet } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { keepTicking, redraw } from "../ui/frame.js";
+import { connectionState, trouble, wordmark } from "../ui/shell.js";
+import { Cup } from "./cup.js";
+import { bracket, cards, inPlay } from "./pairings.js";
+import { champion } from "./screen.js";
+import { standings } from "./standings.js";
+import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
+
+const DWELL_MS = 20_000;
+const MOST_ROWS = 12;
+const MOST_SCORES = 8;
+const MOST_BRACKET_ROUNDS = 3;
+
+/** @param {string} code @returns {View} */
+export function open(code) {
+  const cup = new Cup(anonymous(), code);
+  /** @type {{ game: Game, since: number, stage?: StagePart } | undefined} */
+  let featured;
+
+  function drop() {
+    featured?.stage?.close();
+    featured?.game.close();
+    featured = undefined;
+  }
+
+  /** Moves to the closest table, but never in the middle of a round that the stage is playing.
+   * @param {TournamentBoard} board */
+  function feature({ closest }) {
+    if (featured) {
+      const { game, since, stage } = featured;
+      const outshone = closest && closest !== game.code && Date.now() > since + DWELL_MS;
+      const done = game.problem || (stage?.idle() && (game.state?.ended || outshone));
+      keepTicking();
+      if (!done || (closest === game.code && !game.problem)) return;
+      drop();
+    }
+    if (!closest) return;
+    const next = { game: new Game(anonymous(), closest), since: Date.now() };
+    featured = next;
+    next.game.ready.then(() => {
+      if (featured === next) featured.stage = mountStage(next.game, { behind: true });
+      redraw();
+    });
+  }
+
+  /** @param {TournamentBoard} board */
+  function middle(board) {
+    if (!board.started) return gathering(board);
+    const stage = featured?.stage?.draw();
+    const playing = inPlay(board);
+    const scores = playing.length > 0 && [
+      cards(board, playing.slice(0, MOST_SCORES)),
+      playing.length > MOST_SCORES && h("p.note", `and ${playing.length - MOST_SCORES} more tables`),
+    ];
+    const idle = board.champion ? champion(board) : board.takes_entries && wayIn(board);
+    const left = stage || idle || scores;
+    return h("div.halves", left && h("div", stage || idle, scores), h("div", overview(board)));
+  }
+
+  return {
+    title: "Tournament wall · hotcold",
+    bare: "projector",
+    awake: () => true,
+    close() {
+      drop();
+      cup.close();
+    },
+    draw() {
+      const { board, problem } = cup;
+      if (problem) return trouble(problem).draw();
+      if (!board) return h("p.note.loading", "Loading…");
+      feature(board);
+      const act = board.acts?.at(-1);
+      const starts = board.organiser === me() && !board.started && !board.ended;
+      return [
+        h(
+          "div.wall-top",
+          h("h1", SYSTEMS[board.settings.system].title, !board.champion && ` · ${board.headline}`),
+          board.started && h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),
+        ),
+        h("div.wall-middle.tournament", middle(board)),
+        h(
+          "div.row.wall-foot",
+          wordmark(),
+          connectionState(),
+          act && h("p.note", withEntrants(board, act.text)),
+          starts && primary("Start", () => cup.send("start_tournament")),
+          document.fullscreenEnabled &&
+            !document.fullscreenElement &&
+            quiet("Full screen", () => document.documentElement.requestFullscreen()),
+        ),
+      ];
+    },
+  };
+}
+
+/** A wall has room for a bracket's last rounds. Until those, it shows the latest results.
+ * @param {TournamentBoard} board */
+function overview(board) {
+  if (board.settings.system !== "knockout") return standings(board, { most: MOST_ROWS });
+  const from = Math.max(1, board.rounds.length - MOST_BRACKET_ROUNDS + 1);
+  if (board.pairings.some(({ round, players }) => round >= from && players.length > 0)) {
+    return bracket(board, { from });
+  }
+  const left = board.standings.filter(({ status }) => status === "waiting" || status === "playing");
+  const decided = board.pairings.filter(({ how }) => how && how !== "bye");
+  return [h("h2", `${left.length} are still in`), cards(board, decided.slice(-MOST_ROWS).reverse())];
+}
+
+/** @param {string} code */
+const address = (code) =>
+  h("p.address", { translate: "no" }, tournamentLink("").replace(/^http:\/\//, ""), h("b", code));
+
+/** @param {TournamentBoard} board */
+const wayIn = ({ tournament }) =>
+  h(
+    "div.way-in",
+    qrCode(tournamentLink(tournament)),
+    h("p", "Enter at"),
+    address(tournament),
+    loopbackWarning(),
+  );
+
+/** @param {TournamentBoard} board */
+function gathering(board) {
+  const count = board.standings.length;
+  const columns = Math.max(1, Math.round(Math.sqrt(count * 0.35)));
+  const style = { "--columns": columns, "--rows": Math.ceil(count / columns) || 1 };
+  const tiles = board.standings.map(({ player, name, bot }) =>
+    h("li.tile", { key: player, "data-heat": "plain" }, h("bdi", name, bot && " (bot)")),
+  );
+  return h(
+    "div.gathering",
+    board.takes_entries ? wayIn(board) : h("div"),
+    h("div.crowd", h("ul.tiles", { style, "aria-label": "Entrants" }, tiles)),
+  );
+}

@@ -1,0 +1,85 @@
+// A tournament in words.
+
+import { boardName, counted } from "../match/words.js";
+import { ROOT } from "../net/links.js";
+import { isolated } from "../ui/dom.js";
+
+/** @type {Record<TournamentSystem, { title: string, about: string }>} */
+export const SYSTEMS = {
+  knockout: {
+    title: "Knockout",
+    about: "A bracket for 2 to 128. Lose once and you are out. A tie is played off.",
+  },
+  swiss: {
+    title: "Swiss",
+    about: "For 4 to 128. Everyone plays every round, against somebody on a like score.",
+  },
+  round_robin: { title: "Round robin", about: "For 2 to 16. Everyone meets everyone." },
+  ladder: {
+    title: "Ladder",
+    about: "For up to 500, and open for months. Members challenge each other, and are rated.",
+  },
+};
+
+/** @type {Record<string, string>} */
+export const HOW = {
+  forfeit: "by forfeit",
+  walkover: "by walkover",
+  lot: "by lot",
+  award: "by the organiser’s ruling",
+};
+
+/** @param {string} code */
+export const tournamentLink = (code) => `${ROOT}t/${code}`;
+
+/** @type {WeakMap<TournamentBoard, Map<string, EntrantRow>>} */
+const rowsOf = new WeakMap();
+
+/** @param {TournamentBoard} board @param {string | undefined} player */
+export function entrant(board, player) {
+  if (!rowsOf.has(board)) rowsOf.set(board, new Map(board.standings.map((r) => [r.player, r])));
+  return rowsOf.get(board)?.get(player ?? "");
+}
+
+/** @param {TournamentBoard} board @param {string | undefined} player */
+export const nameOf = (board, player) => entrant(board, player)?.name ?? "A former member";
+
+/** A sentence of the server's, with its names marked as names.
+ * @param {TournamentBoard} board @param {string} sentence */
+export function withEntrants(board, sentence) {
+  const names = board.standings
+    .map(({ name }) => name)
+    .filter((name) => sentence.includes(name))
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  if (names.length === 0) return sentence;
+  const whole = new RegExp(`(^|\\s)(${names.join("|")})(?=$|[\\s.,!])`, "g");
+  return sentence.replace(whole, (_, before, name) => before + isolated(name));
+}
+
+/** Points as a tournament writes them: 0, ½, 1, 1½. @param {number} points */
+export const halves = (points) => (points % 1 ? `${Math.floor(points) || ""}½` : String(points));
+
+/** @param {TournamentBoard} board */
+export function terms({ settings, standings }) {
+  const bots = standings.length > 0 && standings.every(({ bot }) => bot);
+  const game = bots ? settings.bot_game : settings.game;
+  const length = game.first_to
+    ? `a Rush, first to ${game.first_to}`
+    : `a ${game.format} of ${counted(game.rounds, "round")}`;
+  return [
+    SYSTEMS[settings.system].about,
+    `Each table is ${length}, in ${boardName(game)}.`,
+    `Whoever is not at their table within ${counted(settings.wait_seconds, "second")} loses it.`,
+  ];
+}
+
+/** @param {TournamentBoard} board @param {PairingRow} pairing */
+export function outcome(board, { players, winner, how = "played" }) {
+  const [first, second] = winner === players[1] ? [...players].reverse() : players;
+  const [one, other] = [first, second].map((player) => isolated(nameOf(board, player)));
+  const means = HOW[how] ? ` ${HOW[how]}` : "";
+  if (how === "bye") return `${one} has a bye.`;
+  if (winner) return `${one} beat ${other}${means}.`;
+  return `${one} and ${other} ${how === "played" || how === "award" ? "drew" : "both lost"}${means}.`;
+}
