@@ -21,6 +21,7 @@ from hotcold_protocol.terminal import (
     transcript,
 )
 from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.terminal.rematches import play_again
 from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.reports import Review
@@ -105,10 +106,10 @@ async def _review(session: PlaySession, text: str) -> None:
 
 
 async def _why(session: PlaySession, _: str) -> None:
-    await session.fetch_summary()
-    if session.summary is None:
+    await session.findings.fetch_summary()
+    if session.findings.summary is None:
         raise ValueError("Skill and luck need a match that has ended and shown its numbers.")
-    lines = commentary.skill_and_luck(session.state, session.summary, session.me)
+    lines = commentary.skill_and_luck(session.state, session.findings.summary, session.me)
     session.output.show("Skill and luck", lines)
 
 
@@ -202,11 +203,10 @@ def _seat_free(session: PlaySession) -> bool:
 
 # fmt: off
 PLAYING = (
-    Action("again", "r", "Play again, or take the rematch", _may_play_again,
-           lambda s, _: s.play_again()),
+    Action("again", "r", "Play again, or take the rematch", _may_play_again, play_again),
     Action("review [ROUND]", "v", "Judge each guess of a finished round", _revealed, _review),
     Action("why", "w", "Split the result into skill and luck",
-           lambda s: s.summary and not s.stage_is_playing, _why),
+           lambda s: s.findings.summary and not s.stage_is_playing, _why),
     Action("share", "c", "Your result to copy, without spoilers", _played, _share),
     Action("ghost [ROUND]", "g", "A link for a friend to race this game",
            lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),

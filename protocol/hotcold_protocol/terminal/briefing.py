@@ -8,6 +8,7 @@ from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.rules.clues import bands
 from hotcold_protocol.rules.modes import attempts, halvings, score
 from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.identity import LOOPBACK
 from hotcold_protocol.terminal.words import clock, distance, listed, span
@@ -109,6 +110,14 @@ def how_to_play(settings: Settings) -> list[str]:
         wins = _rush(settings.goal) if settings.goal else _FORMATS[settings.format]
         lines.append(f"Everyone hunts the same number, and {wins}.")
     return lines
+
+
+def is_open_to_newcomers(state: Match) -> bool:
+    return not (state.locked or state.created.table) and why_no_seat(state) is None
+
+
+def waiting_at_table(milliseconds: int) -> str:
+    return f"Waiting for both players. Whoever has not come within {clock(milliseconds)} forfeits."
 
 
 def command_line(verb: str, link: str, *flags: str) -> str:

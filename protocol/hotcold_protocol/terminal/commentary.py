@@ -79,6 +79,9 @@ def score(state: Match) -> str:
 
 def why(state: Match, summary: Summary, me: str | None) -> list[str]:
     """Why the match went as it did, and the skill and luck of the reader, or else the winner."""
+    if state.ended and state.ended.reason == "abandoned":
+        # Its headline names no winner, so there is no win to explain.
+        return []
     own = [row for row in summary.players if row.player == me] or summary.players[:1]
     return [sentence(state, said) for said in (summary.sentence, *(row.note for row in own))]
 

@@ -1,6 +1,7 @@
 """Standard input and output, a line at a time."""
 
 import asyncio
+import select
 import sys
 import threading
 from contextlib import suppress
@@ -14,14 +15,6 @@ def write(*lines: str) -> None:
 def is_typed() -> bool:
     """Whether a person types the lines as the game goes, instead of having sent them ahead."""
     return sys.stdin is not None and sys.stdin.isatty()
-
-
-def drop_unfinished_line() -> None:
-    """Empties the line that a person is typing, which the terminal holds until Enter."""
-    if sys.platform != "win32":
-        import termios
-
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 class Lines:
@@ -42,6 +35,22 @@ class Lines:
 
     def drop(self) -> None:
         self._next = None
+
+    @property
+    def ready(self) -> str | None:
+        """The next line, if it has been read."""
+        return self._next.result() if self._next and self._next.done() else None
+
+    def drop_unread(self) -> bool:
+        """Empties the terminal of what a person has typed that was not read yet, such as half a
+        line. It says whether that held a whole line."""
+        if sys.platform == "win32":
+            return False
+        import termios
+
+        whole, _, _ = select.select([sys.stdin], [], [], 0)
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        return bool(whole)
 
 
 def _read_into(future: asyncio.Future[str | None]) -> None:

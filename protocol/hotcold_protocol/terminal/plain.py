@@ -6,17 +6,24 @@ from contextlib import contextmanager
 
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.names import harmless
-from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import audience, commentary, outcomes, roster, transcript, words
+from hotcold_protocol.terminal import (
+    audience,
+    briefing,
+    commentary,
+    outcomes,
+    roster,
+    transcript,
+    words,
+)
 from hotcold_protocol.terminal.actions import ACTIONS
 from hotcold_protocol.terminal.following import follow
 from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
-from hotcold_protocol.terminal.pipes import Lines, drop_unfinished_line, write
+from hotcold_protocol.terminal.pipes import Lines, write
+from hotcold_protocol.terminal.rematches import room_news, way_to_the_room
 from hotcold_protocol.terminal.session import PlaySession
-from hotcold_protocol.terminal.typed import read_action, run_line
+from hotcold_protocol.terminal.typed import TYPED_TOO_LATE, read_action, run_line
 from hotcold_protocol.terminal.waiting import first_of
-from hotcold_protocol.terminal.whereabouts import room_news, way_to_the_room
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 
 # Commands that a pipe may send too early. Each is held until it applies.
@@ -116,44 +123,52 @@ class Plain:
             event, before = self._log[self._printed], self._state
             self._printed += 1
             if isinstance(event, RoundEnded):
-                await session.verify()
+                await session.findings.verify()
                 # `verify` fetched the clues that were hidden, so fold them again.
                 self._state = fold(self._log[: self._printed])
             else:
                 self._state = evolve(before, event)
-            me, check = session.me, session.check
+            me, check = session.me, session.findings.check
             lines = transcript.describe_in_full(
                 event, before, self._state, session.state, me, check
             )
-            if isinstance(event, RoundEnded):
-                lines = await self._with_stage(session, event, lines)
-            write(*lines)
-            if isinstance(event, MatchEnded):
-                await session.fetch_summary()
-                if session.summary:
-                    write(*commentary.why(session.state, session.summary, me))
-                await session.count_records()
-                write(*session.records)
             next_number = isinstance(event, RoundStarted) and event.round > 1
             if next_number and self._lines.typed and session.game.turn:
-                drop_unfinished_line()
+                self._drop_late_number(session)
+            if isinstance(event, RoundEnded):
+                await self._print_round(session, event, lines)
+            else:
+                write(*lines)
+            if isinstance(event, MatchEnded):
+                await session.findings.fetch_summary()
+                if session.findings.summary:
+                    write(*commentary.why(session.state, session.findings.summary, me))
+                await session.findings.count_records()
+                write(*session.findings.records)
 
-    async def _with_stage(
+    def _drop_late_number(self, session: PlaySession) -> None:
+        """What a person typed before they were told of a round was not meant for it."""
+        dropped = self._lines.drop_unread()
+        if (line := self._lines.ready) and read_action(session, line) is None:
+            self._lines.drop()
+            dropped = True
+        if dropped:
+            write(TYPED_TOO_LATE)
+
+    async def _print_round(
         self, session: PlaySession, ended: RoundEnded, results: list[str]
-    ) -> list[str]:
-        """A round's results, with what follows from them. A spectator who could not see the round
-        live is first told how it went."""
-        state, spectating = session.state, not session.state.seated(session.me)
-        wanted = ended.secret is not None and (spectating or len(ended.results) > 1)
-        stage = await session.stage_of(ended.round) if wanted else None
-        if stage is None:
-            return results
-        story = []
-        if spectating and ended.round not in self._live_beats and stage.beats:
+    ) -> None:
+        """Prints a round's results, and what follows from them. A spectator who could not see the
+        round live is first told how it went."""
+        state, number, staged = session.state, ended.round, ended.secret is not None
+        unseen = not state.seated(session.me) and number not in self._live_beats
+        if staged and unseen and (stage := await session.stage_of(number)) and stage.beats:
             crowded = len(stage.players) > _MOST_FOLLOWED
             story = [commentary.beat_line(state, b) for b in stage.beats if b.says or not crowded]
-            story.insert(0, f"Round {ended.round}, as it was played:")
-        return [*story, *results, *commentary.after_round(state, stage)]
+            write(f"Round {number}, as it was played:", *story)
+        write(*results)
+        if staged and ended.results[1:] and (stage := await session.stage_of(number)):
+            write(*commentary.after_round(state, stage))
 
     def _print_live_stage(self, session: PlaySession) -> None:
         moment = session.moment
@@ -183,7 +198,7 @@ class Plain:
 
     def _prompt(self, session: PlaySession) -> None:
         state = session.state
-        if self._invited != state.code and session.hosting and why_no_seat(state) is None:
+        if self._invited != state.code and session.hosting and briefing.is_open_to_newcomers(state):
             self._invited = state.code
             write(*session.invitation)
         if (hint := _input_hint(session)) != self._input_hint:
@@ -254,5 +269,7 @@ def _input_hint(session: PlaySession) -> str:
         return ""
     if state.round and state.round.open:
         return "Waiting for the round to end."
+    if state.created.table and state.round is None:
+        return briefing.waiting_at_table(state.created.table.wait_ms)
     awaited = "the next round" if state.round else "the start"
     return f"Waiting for {awaited}." + " If the host has gone, type takeover." * bool(state.host)

@@ -4,17 +4,15 @@ import asyncio
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-from hotcold_protocol.analysis.verify import Verification, verify
-from hotcold_protocol.client import Client, Disconnected, Game, Refusal
+from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.succession import PATIENCE_MS
 from hotcold_protocol.terminal import briefing, outcomes
+from hotcold_protocol.terminal.findings import Findings
 from hotcold_protocol.terminal.pacing import Moment, Pacer
-from hotcold_protocol.terminal.records import records
-from hotcold_protocol.wire.commands import GetStage, GetSummary
-from hotcold_protocol.wire.events import MatchEnded, RoundEnded
+from hotcold_protocol.wire.commands import GetStage
 from hotcold_protocol.wire.rooms import OpenMatch, Room
-from hotcold_protocol.wire.stage import Stage, Summary
+from hotcold_protocol.wire.stage import Stage
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 _STAGE_WAIT_MS = 5_000
@@ -70,17 +68,6 @@ class Question(NamedTuple):
     phase: Phase
 
 
-async def watch(client: Client, code: str, view: str | None, output: Output) -> Game:
-    """Watches with a view link, or without it if it has ended."""
-    try:
-        return await client.watch(code, view)
-    except Refusal as refusal:
-        if view is None or refusal.code != "not_invited":
-            raise
-    output.say("That view link is wrong or has ended, so you see what any spectator does.")
-    return await client.watch(code)
-
-
 class PlaySession:
     def __init__(self, client: Client, game: Game, output: Output, options: PlayOptions) -> None:
         self.client, self.output, self.options = client, output, options
@@ -95,18 +82,17 @@ class PlaySession:
         self.exit_text: dict[str, list[str]] = {}
         """The last result and ghost link, which are printed after the full screen closes."""
         self.muted = False
+        self.switching = False
+        """Whether the move to another match is under way, so that a second press does nothing."""
         self.switched = asyncio.Event()
         self.skipped = asyncio.Event()
         """Set when a viewer of TV asks for another match."""
-        self._switching = False
-        self._summary: tuple[MatchEnded, Summary | None] | None = None
-        self._check: tuple[RoundEnded, Verification] | None = None
-        self._records: tuple[MatchEnded, list[str]] | None = None
         self._begin(game)
 
     def _begin(self, game: Game) -> None:
         state = game.state
         self.game, self._began = game, self.client.now()
+        self.findings = Findings(self.client, game)
         self.first_wall: str | None = None
         """Where the room's host was when this match came on the screen."""
         self.replaying = self.options.tv and state.ended is not None
@@ -218,20 +204,6 @@ class PlaySession:
         return state.round is not None and state.round.started is None and not state.ended
 
     @property
-    def check(self) -> Verification | None:
-        """What `verify` said of the log, if it has seen the last finished round."""
-        current = self._check and self._check[0] == outcomes.last_ended(self.state)
-        return self._check[1] if self._check and current else None
-
-    @property
-    def records(self) -> list[str]:
-        return self._records[1] if self._records and self._records[0] == self.state.ended else []
-
-    @property
-    def summary(self) -> Summary | None:
-        return self._summary[1] if self._summary and self._summary[0] == self.state.ended else None
-
-    @property
     def invitation(self) -> list[str]:
         server, own = self.client.server, self.options.own_server
         nameless = not (self.options.name or self.options.watching or self.options.guest)
@@ -244,15 +216,6 @@ class PlaySession:
     async def other_matches(self) -> list[OpenMatch]:
         return [row for row in await self.client.open_matches() if row.match != self.game.code]
 
-    async def verify(self) -> None:
-        """Verifies the finished rounds, after fetching the clues that were hidden during them."""
-        game, ended = self.game, outcomes.last_ended(self.state)
-        if ended and self.check is None:
-            # If the clues cannot be fetched, nothing is verified until the next change.
-            with suppress(Refusal):
-                await game.reveal()
-                self._check = ended, verify(game.events)
-
     async def stage_of(self, round: int) -> Stage | None:
         """The stage of a finished round, fetched if it has not been sent."""
         game = self.game
@@ -263,55 +226,9 @@ class PlaySession:
                     game.stages[round] = known
         return known if known and not known.live else None
 
-    async def fetch_summary(self) -> None:
-        state = self.state
-        if state.ended and not (self._summary and self._summary[0] == state.ended):
-            summary = None
-            # There is none of a sealed number, of reverse, or of a match that never began.
-            with suppress(Refusal):
-                summary = (await self.client.request(GetSummary(state.code))).summary
-            self._summary = state.ended, summary
-
-    async def count_records(self) -> None:
-        state = self.state
-        if state.ended and not (self._records and self._records[0] == state.ended):
-            try:
-                lines = await records(self.client, state)
-            except (Refusal, Disconnected) as error:
-                lines = [f"Your records are out of reach. {error}"]
-            self._records = state.ended, lines
-
-    async def play_again(self) -> None:
-        """Goes to the rematch. A daily number or a ghost race has none, so a solo game follows."""
-        if self._switching:
-            return
-        self._switching = True
-        game, was = self.game, self.state.settings
-        try:
-            if self.moved_on and not self.may_rematch:
-                following = await watch(
-                    self.client, self._next_to_watch(), self.options.view, self.output
-                )
-            elif self.played_once:
-                # Let the server fill in a fixed range: the mode's may have changed since.
-                span = {} if was.rules.fixed_range else {"low": was.low, "high": was.high}
-                following = await self.client.create(
-                    mode=was.mode, challenge=was.challenge, assist=was.assist, **span
-                )
-            else:
-                following = await self.client.rematch(game)
-            await self.switch_to(following)
-        finally:
-            self._switching = False
-
     async def switch_to(self, following: Game) -> None:
         game = self.game
         self._begin(following)
         self.switched.set()
         if following.code != game.code:
             await self.client.unwatch(game)
-
-    def _next_to_watch(self) -> str:
-        if self.room is None:
-            return self.state.next or ""
-        return self.room.wall if self.wall_moved else self.room.current

@@ -200,7 +200,7 @@ def watch(
     plain: PlainOption = False,
 ) -> None:
     """Watch a match or a tournament, or with no code one public match after another."""
-    from hotcold_protocol.terminal import launch, session
+    from hotcold_protocol.terminal import launch, rematches, session
 
     if match is None:
         options = session.PlayOptions(watching=True, tv=True)
@@ -212,7 +212,7 @@ def watch(
     code, url, _, view = _target(match)
 
     async def enter(client: Client, interface: launch.Interface) -> Game:
-        return await session.watch(client, code, view, interface)
+        return await rematches.watch(client, code, view, interface)
 
     options = session.PlayOptions(watching=True, view=view)
     _until_interrupted(launch.play(url or server or DEFAULT_SERVER, enter, options, plain))

@@ -7,8 +7,7 @@ from functools import partial
 from string import ascii_letters
 
 from hotcold_protocol.client import Disconnected
-from hotcold_protocol.rules.seating import why_no_seat
-from hotcold_protocol.terminal import roster
+from hotcold_protocol.terminal import briefing, roster
 from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.audience import REACTIONS
 from hotcold_protocol.terminal.following import follow, result_shown
@@ -34,20 +33,20 @@ _ANSWER_KEYS = {"up": "too low", "down": "too high", "enter": "correct"}
 
 def _scene(session: PlaySession) -> Scene:
     state, room = session.state, session.room
-    inviting = not session.options.watching and not state.locked and why_no_seat(state) is None
+    inviting = not session.options.watching and briefing.is_open_to_newcomers(state)
     return Scene(
         state,
         session.me,
         session.client.now(),
-        session.check,
-        tuple(session.records),
+        session.findings.check,
+        tuple(session.findings.records),
         tuple(session.invitation) if inviting else (),
         room,
         roster.disconnected(state, room),
         session.game.stages,
         session.moment,
         session.stage_is_playing,
-        session.summary,
+        session.findings.summary,
     )
 
 
@@ -124,9 +123,9 @@ class FullScreen:
         session = self._session
         while await self._check_due.wait():
             self._check_due.clear()
-            await session.verify()
-            await session.fetch_summary()
-            await session.count_records()
+            await session.findings.verify()
+            await session.findings.count_records()
+            await session.findings.fetch_summary()
             options = session.options
             if options.watching and not options.tv and session.wall_moved:
                 await result_shown(session, 0)

@@ -4,10 +4,10 @@ from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import briefing, outcomes, tv, words
 from hotcold_protocol.terminal.actions import may_take_over
+from hotcold_protocol.terminal.rematches import room_news
 from hotcold_protocol.terminal.screen.layout import seconds_to
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session import PlaySession
-from hotcold_protocol.terminal.whereabouts import room_news
 
 
 def situation(session: PlaySession, scene: Scene) -> str:
@@ -70,6 +70,8 @@ def _after_the_end(session: PlaySession) -> str:
 
 def _waiting_for(scene: Scene) -> str:
     state = scene.state
+    if state.round is None and (table := state.created.table):
+        return briefing.waiting_at_table(state.created.at + table.wait_ms - scene.now)
     if state.round is None and state.held:
         # A full room starts by itself, unless its host starts each round.
         by_hand = state.host and (state.settings.manual_start or state.free_seats > 0)
