@@ -1,5 +1,6 @@
 """What a player can do besides guessing, as one table for both interfaces and for the help."""
 
+import io
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.analysis.share import share_text
 from hotcold_protocol.client.address import match_link
+from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.rules.seating import why_no_seat
 from hotcold_protocol.rules.succession import waits_for_host
 from hotcold_protocol.terminal import (
@@ -89,6 +91,16 @@ async def _standings(session: PlaySession, _: str) -> None:
 
 async def _invite(session: PlaySession, _: str) -> None:
     session.output.show("Invite", session.invitation)
+
+
+async def _qr(session: PlaySession, _: str) -> None:
+    import segno
+
+    drawing = io.StringIO()
+    segno.make_qr(session.game.link).terminal(drawing, compact=True, border=2)
+    session.output.show(
+        f"Scan to open {harmless(session.game.link)}", drawing.getvalue().splitlines()
+    )
 
 
 async def _reviewed(session: PlaySession, text: str) -> Review:
@@ -226,6 +238,7 @@ PLAYING = (
     Action("players", "", "Who is here and connected, by number", _always, _players),
     Action("matches", "", "Your other unfinished matches", _always, _matches),
     Action("invite", "", "What a friend types to join", _always, _invite),
+    Action("qr", "", "The match's link as a QR code, for phones", _always, _qr),
     Action("name NAME", "", "Change your name in this match", _always, _name),
     Action("takeover", "t", "Call a host who has gone, or take your room back",
            may_take_over, _send(c.TakeOver)),

@@ -21,7 +21,7 @@ def move(beat: Beat) -> str:
     if beat.status == "resigned":
         return "gave up"
     if beat.status == "found":
-        return "found it" if beat.value is None else f"{beat.value:,} is it"
+        return "found it" if beat.value is None else f"{beat.value:,} is correct"
     if beat.value is None:
         return f"guess {beat.guesses:,} missed"
     told = [words.DIRECTIONS[beat.direction] if beat.direction else None, beat.temperature]

@@ -33,6 +33,7 @@ def test_a_host_has_every_act_of_the_desk(piped, rival):
         ("readmit ben", "was not removed"),
         ("remove ben", "Ben was removed"),
         ("readmit ben", "Ben joined"),
+        ("qr", rf"Scan to open \S+/m/{code}:\n█+\n██ ▄▄▄▄▄ █"),
         ("stand", "stays the host"),
         ("sit", r"Oz \(you\) joined"),
         ("start", "Round 1 of 3 is open"),

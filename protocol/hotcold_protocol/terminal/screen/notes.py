@@ -93,6 +93,9 @@ def exit_lines(session: PlaySession) -> list[str]:
         if not session.options.in_memory:
             link = match_link(session.client.server, state.code)
             lines.append(f"To see it again: {briefing.command_line('replay', link)}")
+            if state.host == session.me and len(state.seats) > 1:
+                export = briefing.command_line("export", link, "--table", "rounds")
+                lines.append(f"For a spreadsheet: {export} > results.csv")
         if state.settings.seats == 1 and state.seated(session.me):
             lines.append("For a race: hotcold play --rush, with a friend or with --bots 1")
     return lines
