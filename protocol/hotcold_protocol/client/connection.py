@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.client.network import cause, is_this_machine, unreachable
-from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
+from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, refusal_in, request_id
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent, UnknownEvent
@@ -106,7 +106,7 @@ class Connection:
         attempt = 0
         while isinstance(reply := await self._exchange(command), Error):
             if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
-                raise relayed_refusal(reply.code, reply.message)
+                raise refusal_in(reply)
             await asyncio.sleep(_backoff(attempt))
             attempt += 1
         return reply
