@@ -110,9 +110,10 @@ async def test_both_asking_for_a_rematch_make_one_match_that_spectators_learn_of
     first, second = await asyncio.gather(*(one.do("rematch", match=code) for one in (ana, bob)))
     offered = await watcher.wait_for(type="rematch_offered")
     assert first["match"] == second["match"] == offered["next"]
-    created, *_, started = await rig.export(offered["next"])
+    created, *arrivals, started = await rig.export(offered["next"])
     assert {row["player"]: row["wins"] for row in created["tally"]} == {ana.id: 0, bob.id: 1}
-    assert (started["type"], started["seq"]) == ("round_started", 4)
+    assert sorted(event["type"] for event in arrivals) == ["host_arrived", *["player_joined"] * 2]
+    assert started["type"] == "round_started"
 
 
 async def test_a_rolled_back_log_resets_subscribers_and_those_who_come_back(rig):

@@ -179,7 +179,7 @@ async def test_a_create_sent_again_subscribes_though_its_match_is_dropped_meanwh
         monkeypatch.setattr(matches, "LINGER_SECONDS", 60)
         assert code not in rig.node.matches.held
 
-    monkeypatch.setattr(Opener, "_admit", slow_admission)
+    monkeypatch.setattr(Opener, "admit", slow_admission)
     await ana.create(key="k")
     await ana.guess(code, 50)
     assert ana.heard[-2]["type"] == "clue"
