@@ -54,7 +54,7 @@ async def test_a_node_that_appends_but_hears_no_events_is_not_healthy(store, tmp
 
 
 async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monkeypatch):
-    admit = Opener._admit
+    admit = Opener.admit
 
     async def admit_after_so_long_that_idle_matches_were_dropped(opener, *arguments):
         with monkeypatch.context() as later:
@@ -62,7 +62,7 @@ async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monk
             await rig.node.matches.tidy()
         await admit(opener, *arguments)
 
-    monkeypatch.setattr(Opener, "_admit", admit_after_so_long_that_idle_matches_were_dropped)
+    monkeypatch.setattr(Opener, "admit", admit_after_so_long_that_idle_matches_were_dropped)
     async with Rig() as rig:
         await rig.start()
         host, guest = await rig.player(), await rig.player()
