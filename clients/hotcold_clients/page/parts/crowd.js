@@ -77,7 +77,10 @@ export function crowd(game, { buttons = true } = {}) {
         "section.reactions",
         { "aria-label": "Reactions" },
         on && h("ul.bubbles", { "aria-hidden": true }, bubbles.map(float)),
-        on && buttons && h("div.faces", Object.entries(REACTIONS).map(sender)),
+        on &&
+          buttons &&
+          game.room?.you.seat !== "removed" &&
+          h("div.faces", Object.entries(REACTIONS).map(sender)),
         game.watchers > 0 && h("p.note", `${game.watchers.toLocaleString("en-US")} watching`),
         allowed && buttons && quiet(saved.muted ? "Show reactions" : "Mute", mute),
       );

@@ -1,4 +1,4 @@
-// A lane for each rival: as much of their hunt as this viewer was sent.
+// The rivals' lanes: as much of each hunt as this viewer was sent. In a crowd, only the best few.
 
 import { label } from "../match/state.js";
 import { guesses, number } from "../match/words.js";
@@ -7,6 +7,7 @@ import { chips, dots, numberLine } from "./clues.js";
 
 /** In a long hunt, a lane keeps to its latest clues. */
 const MOST_CHIPS = 12;
+const MOST_RIVALS = 5;
 
 /** A name with its marks. It is isolated, so that its direction stays its own.
  * @param {Match} state @param {string} player @param {string} [viewer] */
@@ -34,7 +35,11 @@ export function progressWords({ status, clues }) {
  * @param {(player: string) => boolean | undefined} offline */
 export function lanes(state, round, except, offline) {
   const hunts = [...round.hunts].filter(([player]) => player !== except);
-  const items = hunts.map(([player, hunt]) => {
+  const finders = hunts.filter(([, hunt]) => hunt.status === "found");
+  const crowded = hunts.length > MOST_RIVALS;
+  const best = () => finders.sort(([, a], [, b]) => a.clues.length - b.clues.length);
+  const shown = crowded ? [...new Set([...best(), ...hunts])].slice(0, MOST_RIVALS - 1) : hunts;
+  const items = shown.map(([player, hunt]) => {
     const told = hunt.clues.some((clue) => clue.temperature || clue.value !== undefined);
     return h(
       "li.lane",
@@ -50,5 +55,6 @@ export function lanes(state, round, except, offline) {
       told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
     );
   });
-  return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, items);
+  const all = crowded && h("li.note", `${finders.length} of ${hunts.length} rivals have found it.`);
+  return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, all, items);
 }

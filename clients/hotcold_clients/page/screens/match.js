@@ -78,6 +78,7 @@ export function open(params, game) {
     const atDesk = hosting() && (!state.round || !seated(state, me()) || params.has("desk"));
     return [
       hostCall(state),
+      !atDesk && state.settings.seats > 2 && h("div.row.footer.tight", deskLink(state)),
       seatOffer(game, state),
       atDesk
         ? h("div.stack", { key: "desk" }, drawDesk(state))
@@ -171,12 +172,16 @@ function between(state, round, told) {
   ];
 }
 
+/** @param {Match} state */
+const deskLink = ({ host, code }) =>
+  host === me() && h("a.button.quiet", { href: `m/${code}#desk` }, "Host’s desk");
+
 /** @param {Game} game @param {Match} state */
 const footer = (game, state) =>
   h(
     "div.row.footer",
     giveUpButton(game, state),
-    state.host === me() && h("a.button.quiet", { href: `m/${game.code}#desk` }, "Host’s desk"),
+    state.settings.seats <= 2 && deskLink(state),
     leaveButton(game, state),
     takeOverButton(game, state),
     seated(state, me()) ? viewButton(game) : screenLinks(game),

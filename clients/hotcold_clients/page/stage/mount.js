@@ -23,10 +23,10 @@ import { sceneOfClues } from "./scene.js";
  */
 export function mountStage(game, { behind = false, replay = false, onreveal } = {}) {
   const current = () => /** @type {Match} */ (game.state);
-  const playback = new Playback(onreveal);
   const closing = new AbortController();
   /** The last round that there is no need to wait for. */
   let passed = current().ended && !replay ? current().rounds.length : 0;
+  const playback = new Playback((stage) => stage.round > passed && onreveal?.(stage));
   /** @type {Stage | undefined} */
   let told;
 
@@ -52,8 +52,8 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
   }
 
   function skip() {
-    passed = finishedRounds(current()).length;
     playback.skip();
+    passed = finishedRounds(current()).length;
   }
 
   function idle() {
