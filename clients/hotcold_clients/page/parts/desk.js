@@ -27,17 +27,18 @@ export function desk(game, stage) {
     const group = state.settings.seats > 2;
     const last = !openRound(state) && finishedRounds(state).at(-1)?.ended;
     return [
-      h(
-        "section.desk",
-        { "aria-label": "Host’s desk" },
-        h("p", status(game, state)),
+      !awaitsFriend(state) &&
         h(
-          "div.row",
-          mine && state.round && h("a.button.primary", { href: `m/${game.code}` }, "Your board"),
-          nextAct(game, state),
-          group && lockButton(game, state),
+          "section.desk",
+          { "aria-label": "Host’s desk" },
+          h("p", status(game, state)),
+          h(
+            "div.row",
+            mine && state.round && h("a.button.primary", { href: `m/${game.code}` }, "Your board"),
+            nextAct(game, state),
+            group && lockButton(game, state),
+          ),
         ),
-      ),
       group && h("div.row.footer.tight", screenLinks(game)),
       h("details", h("summary", "Manage the room"), settings(game, state)),
       state.round
@@ -61,6 +62,11 @@ export function desk(game, stage) {
     ];
   };
 }
+
+/** One who is alone in a race of two needs the link, and seldom wants to start.
+ * @param {Match} state */
+const awaitsFriend = (state) =>
+  !state.round && state.settings.seats === 2 && present(state).length === 1 && seated(state, me());
 
 /** @param {Game} game @param {Match} state */
 function status(game, state) {
@@ -95,6 +101,7 @@ function settings(game, state) {
         "div.row",
         state.round && endMatchButton(game),
         seats > 1 && seatsButton(game, state),
+        awaitsFriend(state) && nextAct(game, state),
         ownSeatButton(game, state),
         seats <= 2 && lockButton(game, state),
       ),

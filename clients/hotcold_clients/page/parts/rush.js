@@ -50,8 +50,13 @@ export function tugOfWar(state, table, viewer) {
   );
 }
 
+/** The pause is too short for everyone to read it. @type {typeof interlude} */
+export const lastNumber = (state, viewer, told) =>
+  told?.result && h("p.note", `Round ${told.round}: ${withNames(state, told.result, viewer)}`);
+
 /** Who took the last number, and the count to the next.
- * @param {Match} state @param {string} viewer @param {Stage} [told] the last round's, once here */
+ * @param {Match} state @param {string} viewer @param {Stage} [told] the last round's, once here
+ * @returns {Child} */
 export function interlude(state, viewer, told) {
   const { round } = state;
   const last = finishedRounds(state).at(-1)?.ended;

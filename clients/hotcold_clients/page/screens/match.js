@@ -26,7 +26,7 @@ import {
   takeOverButton,
   tally,
 } from "../parts/room.js";
-import { interlude, tugOfWar } from "../parts/rush.js";
+import { interlude, lastNumber, tugOfWar } from "../parts/rush.js";
 import { screenLinks, viewButton, viewNotices } from "../parts/views.js";
 import { mountStage } from "../stage/mount.js";
 import { primary, quiet } from "../ui/controls.js";
@@ -140,6 +140,7 @@ function underway(game, state, board, stage) {
       board.draw(state, !open && interlude(state, me(), stage.told())),
       waitsForHost,
       rivals,
+      open && lastNumber(state, me(), stage.told()),
     );
   }
   const last = finishedRounds(state).at(-1);
