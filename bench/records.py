@@ -1,111 +1,214 @@
-"""`python -m bench.records`: whether answers slow down as finished matches pile up.
+"""`python -m bench.records`: what finished matches cost as they pile up, with the archive.
 
-Fills a Redis of its own with solo and duel matches of `classic`, and at 1,000 and at 100,000
-times three routes of a node. Then it weighs a match, and times a rebuild.
+`fill` makes two data folders, of 1,000 and of 100,000 matches, each first all in Redis and then
+taken over by a node. `time` times starts and answers on those, and `guess` what a guess costs with
+the archive at work. With `--folder`, they can be run apart.
 """
 
 import argparse
 import asyncio
-import random
+import shutil
 import statistics
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bench.servers import running
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code, player_id
-from hotcold_protocol.rules.decide import MatchCommand, Open, decide
-from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.ranges import middle
-from hotcold_protocol.rules.state import Match, Player
-from hotcold_protocol.wire.commands import Create, Guess, Join
-from hotcold_protocol.wire.events import Event
+from bench.crowd import tables
+from bench.rig import PATIENCE, playing, wait
+from bench.servers import Child, Server, _child, program, running_redis
+from bench.stock import REGULAR, played
+from hotcold_clients.load.meter import Meter
+from hotcold_clients.load.pace import Pace
+from hotcold_clients.load.player import Shape
+from hotcold_clients.load.run import present
+from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
 from hotcold_server.clock import system_clock
-from hotcold_server.store import keys
+from hotcold_server.logs import log_nothing
+from hotcold_server.store.checks import memory_used
 from hotcold_server.store.config import Store, StoreConfig, open_store
-from hotcold_server.store.events import EventStore
-from hotcold_server.store.match_logs import MatchLog
-from hotcold_server.store.streams import EMPTY, version_after
 
-REQUESTS = 300
-PLAYERS = [Player(player_id(f"token {number}"), f"Player {number}") for number in range(10_000)]
-REGULAR = PLAYERS[0]
-"""Plays one match in ten, so that their history grows with the store."""
+WORKS = ("fill", "time", "guess")
+FEW = 1000
+A_DAY = 1000
+"""The matches end at this rate, up to yesterday."""
+REQUESTS, STARTS, TURNS, DUELS = 300, 7, 12, 100
 
 
-def played(number: int, now: int) -> MatchLog:
-    """Match `number`: one round, each player halving the range."""
-    chance = random.Random(number)
-    players = chance.sample(PLAYERS[1 : 10 + number // 10], 1 + number % 2)
-    if number % 10 == 0:
-        players[0] = REGULAR
-    steps: list[tuple[Event, Match]] = []
-
-    def send(player: Player, command: MatchCommand) -> Match:
-        state = steps[-1][1] if steps else None
-        events = decide(state, player, command, now, chance.randrange)
-        assert isinstance(events, list)
-        for event in events:
-            steps.append((event, state := evolve(state, event)))
-        return steps[-1][1]
-
-    settings = Create(seats=len(players), countdown_seconds=0)
-    opening = openings.created(players[0], "token", settings, str(number))
-    code = match_code(opening.hidden.origin, 0)
-    state = send(players[0], Open(code, opening))
-    for guest in players[1:]:
-        state = send(guest, Join(code))
-    for player in players:
-        while state.round and (hunt := state.round.hunts[player.id]).status == "playing":
-            state = send(player, Guess(code, 1, middle(hunt.possible)))
-    events = [event for event, _ in steps]
-    return MatchLog(events, state, version_after(EMPTY, events))
+def node(*flags: object) -> AbstractContextManager[Child]:
+    words = ["serve", "--port", "0", "--commands-per-second", "0", *map(str, flags)]
+    return _child("hotcold", [*program("hotcold"), *words], complaint="error|traceback")
 
 
-def median_ms(urls: Iterator[str]) -> float:
-    times = []
-    for url in urls:
-        began = time.perf_counter()
-        with urllib.request.urlopen(url) as response:
-            response.read()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times) * 1000
+@asynccontextmanager
+async def opened(folder: Path) -> AsyncIterator[Store]:
+    async with open_store(StoreConfig(data_dir=folder), share=True, for_node=False) as store:
+        store.shards.timeout = 120
+        yield store
 
 
-async def megabytes(store: Store) -> float:
-    info = await store.shards.ask(keys.RECORDS, ("INFO", "memory"))
-    return int(info.split(b"used_memory:")[1].split()[0]) / 1e6
+def get(url: str) -> bytes:
+    with urllib.request.urlopen(url) as response:
+        return bytes(response.read())
 
 
-async def measure(node: str, redis: str, most: int) -> None:
-    async with open_store(StoreConfig(redis=redis)) as store:
-        store.shards.timeout = 60
-        admin, events, now = Admin(store), EventStore(store.shards), system_clock()
-        empty, stored = await megabytes(store), 0
-        print("| Matches | Leaderboard | History page | Replay |\n|---|---|---|---|")
-        for size in (1000, most):
-            await admin.importer().add(played(n, now - most + n) for n in range(stored, size))
-            stored, codes = size, random.Random(size).sample(await events.codes(), REQUESTS)
-            times = [
-                median_ms(f"{node}/api/leaderboard" for _ in codes),
-                median_ms(f"{node}/api/players/{REGULAR.id}" for _ in codes),
-                median_ms(f"{node}/api/matches/{code}/events" for code in codes),
+def gauge(server: Child, name: str) -> float:
+    lines = get(f"{server.url}/metrics").decode().splitlines()
+    found = (float(line.split()[1]) for line in lines if line.startswith(f"hotcold_{name} "))
+    return next(found, float("nan"))
+
+
+def aof_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.glob("appendonlydir/*"))
+
+
+async def fill(folder: Path, size: int) -> None:
+    async with opened(folder) as store:
+        empty, yesterday = await memory_used(store.shards) or 0, system_clock() - DAY_MS
+        games = (played(n, yesterday - (size - n) * DAY_MS // A_DAY) for n in range(size))
+        await Admin(store._replace(archive=None)).importer().add(games)
+        before = (await memory_used(store.shards) or 0) - empty
+    loaded = aof_bytes(folder)
+    with node("--data-dir", folder) as server:
+        began, cpu = time.perf_counter(), server.cpu_seconds()
+        while gauge(server, "redis_matches") != 0:
+            await asyncio.sleep(0.5)
+        seconds, cpu = time.perf_counter() - began, server.cpu_seconds() - cpu
+        while size > FEW and aof_bytes(folder) > loaded / 2:
+            await asyncio.sleep(0.5)
+        after = gauge(server, "redis_bytes") - empty
+        server.process.terminate()
+        server.process.wait()
+    disk = sum(file.stat().st_size for file in folder.glob("archive.sqlite*"))
+    print(f"{size:,} matches: {before / size:,.0f} bytes each in Redis before the move")
+    print(f"  after it, {after / size:,.0f} in Redis and {disk / size:,.0f} in the archive")
+    print(
+        f"  moved at {size / seconds:,.0f} a second, for {cpu / size * 1e6:,.0f} µs each of a node"
+    )
+
+
+def in_turns(work: dict[str, Callable[[int], object]], times: int) -> dict[str, float]:
+    """Each one's median, in milliseconds. A slow spell of the machine falls on them all."""
+    taken: dict[str, list[float]] = {name: [] for name in work}
+    for turn in range(times):
+        for name, do in work.items():
+            began = time.perf_counter()
+            do(turn)
+            taken[name].append((time.perf_counter() - began) * 1000)
+    return {name: statistics.median(each) for name, each in taken.items()}
+
+
+def time_a_start(folder: Path) -> float:
+    """Until the node has served an archived match."""
+    code, began = played(0, 0).state.code, time.perf_counter()
+    with node("--data-dir", folder) as server:
+        get(f"{server.url}/api/matches/{code}/events")
+        seconds = time.perf_counter() - began
+        server.process.terminate()
+        server.process.wait()
+    return seconds
+
+
+def time_starts(folders: dict[int, Path]) -> None:
+    rounds = [{size: time_a_start(at) for size, at in folders.items()} for _ in range(STARTS)]
+    few, many = (statistics.median(each[size] for each in rounds) for size in folders)
+    print(f"A start: {few:.2f} s with {FEW:,} matches, {many:.2f} s with all: {many / few:.2f}×")
+
+
+async def time_answers(source: Path, size: int) -> None:
+    old = [played(n * (size // REQUESTS), 0).state.code for n in range(REQUESTS)]
+    new = [played(size + n, system_clock() - 600_000) for n in range(REQUESTS)]
+    with TemporaryDirectory(prefix="hotcold-bench-") as scratch:
+        folder = Path(shutil.copytree(source, Path(scratch, "games")))
+        with node("--data-dir", folder) as server:
+            async with opened(folder) as store:
+                await Admin(store).importer().add(iter(new))
+            while gauge(server, "archive_matches") != size + REQUESTS:
+                await asyncio.sleep(0.5)
+            api = f"{server.url}/api"
+            times = in_turns(
+                {
+                    "leaderboard": lambda _: get(f"{api}/leaderboard"),
+                    "history": lambda _: get(f"{api}/players/{REGULAR.id}"),
+                    "from Redis": lambda n: get(f"{api}/matches/{new[n].state.code}/events"),
+                    "archived": lambda n: get(f"{api}/matches/{old[n]}/events"),
+                },
+                REQUESTS,
+            )
+            figures = ", ".join(f"{name} {ms:.2f} ms" for name, ms in times.items())
+            print(f"{size:,} matches: {figures}: {times['archived'] / times['from Redis']:.2f}×")
+            if size == FEW:
+                async with opened(folder) as store:
+                    began = time.perf_counter()
+                    rate = await Admin(store).rebuild() / (time.perf_counter() - began)
+                print(f"  a rebuild counts {rate:,.0f} matches a second")
+
+
+async def cost_of_a_guess(name: str, shape: Shape) -> None:
+    """All the CPU time of a node and its Redis, also between their turns, for each guess."""
+    async with AsyncExitStack() as stack:
+        scratch = stack.enter_context(TemporaryDirectory(prefix="hotcold-bench-"))
+        loads = []
+        for flags in ((), ("--archive", f"sqlite:///{scratch}/archive", "--archive-after", 1)):
+            redis = stack.enter_context(running_redis())
+            server = Server(
+                "hotcold", stack.enter_context(node("--redis", redis.url, *flags)), redis
+            )
+            meter, pace = Meter(PATIENCE), Pace()
+            await stack.enter_async_context(present(tables(server, DUELS, shape, pace, meter)))
+            loads.append(((server.node, redis), meter, pace))
+
+        async def take_turns(turns: int) -> list[tuple[float, int]]:
+            for _, meter, pace in loads * turns:
+                async with playing(meter, pace):
+                    await wait(meter, 1)
+            await asyncio.sleep(1)
+            while gauge(server.node, "redis_matches") != 0:
+                await asyncio.sleep(0.5)
+            return [
+                (sum(one.cpu_seconds() for one in both), meter.guesses) for both, meter, _ in loads
             ]
-            print(f"| {size:,} |", *(f"{ms:.2f} ms |" for ms in times), flush=True)
-        print(f"Bytes a match: {(await megabytes(store) - empty) * 1e6 / most:,.0f}")
-        began = time.perf_counter()
-        counted = await admin.rebuild()
-        print(f"Rebuild: {counted / (time.perf_counter() - began):,.0f} matches a second")
+
+        warm, done = await take_turns(2), await take_turns(TURNS)
+        without, at_work = (
+            (cpu - cpu_before) * 1e6 / (guesses - guesses_before)
+            for (cpu_before, guesses_before), (cpu, guesses) in zip(warm, done, strict=True)
+        )
+        moved = gauge(server.node, "archive_matches")
+    print(
+        f"A guess, {name}: {without:.0f} µs, and {at_work:.0f} µs with {moved:,.0f} matches moved:"
+    )
+    print(f"  {at_work / without:.2f}×")
+
+
+async def measure(works: Iterable[str], root: Path, most: int) -> None:
+    folders = {size: root / str(size) for size in (FEW, most)}
+    if "fill" in works:
+        for size, folder in folders.items():
+            await fill(folder, size)
+    if "time" in works:
+        time_starts(folders)
+        for size, folder in folders.items():
+            await time_answers(folder, size)
+    if "guess" in works:
+        await cost_of_a_guess("in the benchmark's duels", Shape())
+        await cost_of_a_guess("in duels of one round", Shape(rounds=1))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser("python -m bench.records", description=__doc__)
+    parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS)
     parser.add_argument("--matches", type=int, default=100_000)
-    with running("hotcold") as server:
-        assert server.redis
-        asyncio.run(measure(server.node.url, server.redis.url, parser.parse_args().matches))
+    parser.add_argument("--folder", type=Path, help="keep the two data folders here")
+    options = parser.parse_args()
+    if options.matches <= FEW:
+        parser.error(f"--matches must be over {FEW:,}")
+    log_nothing()
+    with TemporaryDirectory(prefix="hotcold-bench-") as scratch:
+        asyncio.run(measure(options.works, options.folder or Path(scratch), options.matches))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ whole in one store or in both.
 import asyncio
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -28,6 +27,7 @@ from hotcold_server.store.errors import ArchiveUnavailable
 from hotcold_server.store.markers import Binding, Markers
 from hotcold_server.store.shards import Shards
 from hotcold_server.store.streams import Version, reach
+from hotcold_server.store.threads import Threads
 
 if TYPE_CHECKING:
     from hotcold_server.store.sql.database import Database
@@ -46,7 +46,7 @@ class Archive:
         self._shards = shards
         self._database: Database | None = None
         self._opening = threading.Lock()
-        self._threads = asyncio.Semaphore(THREADS)
+        self._threads = Threads(THREADS)
         self._failing = False
 
     async def in_use(self) -> bool:
@@ -121,6 +121,7 @@ class Archive:
         if self._database:
             with suppress(ArchiveUnavailable):
                 await self._call(lambda database: database.close(), READ_SECONDS)
+        self._threads.close()
 
     @property
     def _read_seconds(self) -> float:
@@ -130,7 +131,7 @@ class Archive:
     async def _call(self, work: Callable[["Database"], _T], seconds: float = WORK_SECONDS) -> _T:
         try:
             async with asyncio.timeout(seconds):
-                result = await self._in_a_thread(lambda: work(self._open()))
+                result = await self._threads.run(lambda: work(self._open()))
         except (DatabaseError, TimeoutError) as error:
             cause = f"{self.location.description}: {str(error) or 'no answer in time'}"
             if not self._failing:
@@ -149,25 +150,6 @@ class Archive:
 
                 self._database = Database(self.location)
             return self._database
-
-    async def _in_a_thread(self, work: Callable[[], _T]) -> _T:
-        """Not in an executor's: a program cannot end while one of those waits for a database."""
-        loop, outcome = asyncio.get_running_loop(), Future[_T]()
-        # From here on it cannot be cancelled. A call that is given up on still runs to its end.
-        outcome.set_running_or_notify_cancel()
-
-        def run() -> None:
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
-            # The loop may have closed.
-            with suppress(RuntimeError):
-                loop.call_soon_threadsafe(self._threads.release)
-
-        await self._threads.acquire()
-        threading.Thread(target=run, daemon=True).start()
-        return await asyncio.wrap_future(outcome)
 
 
 async def why_out_of_reach(

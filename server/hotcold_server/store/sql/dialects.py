@@ -44,6 +44,7 @@ _OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",
     "hide_parameters": True,
     "pool_size": THREADS,
+    "pool_use_lifo": True,
 }
 
 

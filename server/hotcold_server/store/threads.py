@@ -1,0 +1,41 @@
+"""Threads for calls to a database. They are not an executor's, because a program cannot end while
+one of those waits for a server that has frozen."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+
+
+class Threads:
+    """They start with the first job."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._started = count, 0
+        self._jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
+
+    async def run(self, job: Callable[[], _T]) -> _T:
+        """If it is cancelled, a job that has begun still runs to its end."""
+        while self._started < self._count:
+            threading.Thread(target=self._work, daemon=True).start()
+            self._started += 1
+        outcome = Future[_T]()
+        self._jobs.put((job, outcome))
+        return await asyncio.wrap_future(outcome)
+
+    def close(self) -> None:
+        while self._started:
+            self._jobs.put(None)
+            self._started -= 1
+
+    def _work(self) -> None:
+        for job, outcome in iter(self._jobs.get, None):
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result(job())
+                except Exception as error:
+                    outcome.set_exception(error)
