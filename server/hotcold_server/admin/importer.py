@@ -22,7 +22,7 @@ from hotcold_server.store.deleted import LogDeleted, is_deleted
 from hotcold_server.store.errors import Damaged, Newer
 from hotcold_server.store.events import EventStore, RawLog
 from hotcold_server.store.indexes import EXPIRED, IndexEntry, Indexes
-from hotcold_server.store.journal import Journal
+from hotcold_server.store.journal import START, Journal
 from hotcold_server.store.lobby import Lobby
 from hotcold_server.store.match_logs import MatchLog, fold_log, summary_of
 from hotcold_server.store.records import Records
@@ -50,8 +50,9 @@ class Importer:
         shards = store.shards
         self._events, self._archiver, self._tournaments = events, archiver, tournaments
         self._lobby, self._bans, self._records = Lobby(shards), Bans(shards), Records(shards)
+        self._journal = Journal(shards)
         self._projections = Projections(
-            [RecordsProjection(self._records)], events, Indexes(shards), Journal(shards), Tasks()
+            [RecordsProjection(self._records)], events, Indexes(shards), self._journal, Tasks()
         )
         self._now, self._own_redis, self._moved = now, not store.shared, 0
 
@@ -73,7 +74,8 @@ class Importer:
         results = [part for part in parts if isinstance(part, LogDeleted)]
         await self._add_logs(logs)
         await self._add_results(results)
-        if self._archiver:
+        # A store of hotcold 0.1 gets its journal here, from the matches that are still in Redis.
+        if self._archiver and await self._journal.end() != START:
             old = self._now - Config().archive_after * 1000
             codes = [log.state.code for log in logs if log.state.ended and log.state.at <= old]
             self._moved += len(await self._archiver.move([*codes, *(one.match for one in results)]))
