@@ -3,6 +3,12 @@
 type TournamentSystem = "knockout" | "round_robin" | "swiss" | "ladder";
 type EntrantStatus = "waiting" | "playing" | "out" | "left" | "away" | "removed";
 
+interface TableOf {
+  tournament: string;
+  players: string[];
+  wait_ms: number;
+}
+
 interface TableScore {
   rounds: [number, number];
   guesses?: [number, number];

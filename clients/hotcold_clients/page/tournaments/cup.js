@@ -48,7 +48,8 @@ export class Cup {
   /** Your table, if this tab has not been to it. One that is opened again has a new time. */
   get called() {
     const { table } = this.place ?? {};
-    const same = table?.match === this.visited?.match && table?.closes_at === this.visited?.closes_at;
+    const same =
+      table?.match === this.visited?.match && table?.closes_at === this.visited?.closes_at;
     return same ? undefined : table;
   }
 

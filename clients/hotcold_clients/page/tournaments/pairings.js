@@ -14,7 +14,7 @@ const tableOf = (board, { matches }) => board.tables.find(({ match }) => match =
 /** With `cup`, it knows whose screen it is on, and the organiser can rule on it.
  * @param {TournamentBoard} board @param {PairingRow} pairing @param {Cup} [cup] */
 function card(board, pairing, cup) {
-  const { players, matches = [], how, winner, changes } = pairing;
+  const { players, matches = [], winner, changes } = pairing;
   const table = tableOf(board, pairing);
   const score = table?.score ?? pairing.score;
   const sides = players.map((player, side) =>
@@ -66,7 +66,11 @@ function rule(cup, board, { players, matches }) {
   if (board.settings.system !== "knockout") rulings.push(["draw", "Make it a draw"]);
   rulings.push(["replay", "Have it played again"]);
   const options = rulings.map(([value, label]) =>
-    h("label.toggle", h("input", { type: "radio", name: "ruling", value, required: true }), h("span", label)),
+    h(
+      "label.toggle",
+      h("input", { type: "radio", name: "ruling", value, required: true }),
+      h("span", label),
+    ),
   );
   const note = h("p.note", "A table in play is stopped. Everyone sees the ruling.");
   return dialog("Rule on this table", [options, note], "Rule", (form) => {

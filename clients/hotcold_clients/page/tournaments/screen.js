@@ -82,8 +82,15 @@ function yourPart(cup, board, place) {
     const name = h("span", "as ", h("bdi", h("b", connection.welcome?.name)));
     return h(
       "div.banner.offer",
-      board.organiser === me() ? button("Play in it too", enter) : primary("Enter", enter, { focus: true }),
-      renames && h("p.row", name, quiet("Change name", () => changeName())),
+      board.organiser === me()
+        ? button("Play in it too", enter)
+        : primary("Enter", enter, { focus: true }),
+      renames &&
+        h(
+          "p.row",
+          name,
+          quiet("Change name", () => changeName()),
+        ),
     );
   }
   const { status, table } = place;
@@ -99,7 +106,10 @@ function yourPart(cup, board, place) {
         !place.challenging &&
         primary("Play whoever is free", () => cup.send("challenge")),
       closest && h("a.button", { href: `m/${closest}` }, "Watch the closest table"),
-      renames && !board.started && status === "waiting" && quiet("Change name", () => changeName(enter)),
+      renames &&
+        !board.started &&
+        status === "waiting" &&
+        quiet("Change name", () => changeName(enter)),
     ),
     place.can_challenge && challenges(cup, board),
   ];
@@ -136,7 +146,9 @@ const acts = (board) =>
   h(
     "ul.acts.note",
     { "aria-label": "What the organiser has done" },
-    board.acts.slice(-ACTS_SHOWN).map(({ seq, text }) => h("li", { key: seq }, withEntrants(board, text))),
+    board.acts
+      .slice(-ACTS_SHOWN)
+      .map(({ seq, text }) => h("li", { key: seq }, withEntrants(board, text))),
   );
 
 /** @param {string} code */

@@ -48,7 +48,8 @@ export function standings(board, { cup, most } = {}) {
     h(
       "table",
       h("caption", board.started ? "Standings" : "Entered"),
-      board.started && h("thead", h("tr", ...headings.map((one) => h("th", { scope: "col" }, one)))),
+      board.started &&
+        h("thead", h("tr", ...headings.map((one) => h("th", { scope: "col" }, one)))),
       h("tbody", rows),
     ),
     rows.length === 0 && h("p.note", "Nobody has entered yet."),
@@ -101,7 +102,10 @@ async function showEntrant(cup, board, { player, name, status }) {
       : h("p.note", "No results yet."),
     h(
       "div.row",
-      other && cup.place?.can_challenge && status !== "away" && button("Challenge", closing(challenge)),
+      other &&
+        cup.place?.can_challenge &&
+        status !== "away" &&
+        button("Challenge", closing(challenge)),
       other && board.organiser === me() && quiet("Remove from the tournament", closing(remove)),
     ),
   ]);

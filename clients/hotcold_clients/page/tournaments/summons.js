@@ -11,7 +11,7 @@ const READING_MS = 4000;
 
 /** @param {Cup} cup @returns {() => Child} */
 export function summons(cup) {
-  /** @type {{ match: string, at: number } | undefined} */
+  /** @type {{ match: string, at: number, gone?: true } | undefined} */
   let due;
   return () => {
     const table = cup.called;
@@ -24,19 +24,21 @@ export function summons(cup) {
       due = { match: table.match, at: connection.now() + Math.max(reading, 1) };
     }
     keepTicking();
-    if (connection.now() >= due.at) {
+    if (connection.now() >= due.at && !due.gone) {
       for (const open of document.querySelectorAll("dialog")) open.close();
-      due.at = Number.POSITIVE_INFINITY;
+      due.gone = true;
       queueMicrotask(sit);
     }
-    const seconds = Math.min(Math.max(1, secondsUntil(due.at)), READING_MS / 1000);
+    const seconds = Math.max(1, secondsUntil(due.at));
     return h(
       "section.summons",
       { key: table.match, "data-heat": "hot", "aria-label": "Your table" },
       h("p", table.title),
       h("h2", "You face ", h("bdi", table.rival_name)),
       h("p", table.stake),
-      primary(["To the table ", h("span", { role: "timer" }, `(${seconds})`)], sit, { focus: true }),
+      primary(["To the table ", h("span", { role: "timer" }, `(${seconds})`)], sit, {
+        focus: true,
+      }),
     );
   };
 }

@@ -50,7 +50,11 @@ export function open(params, game) {
       queueMicrotask(() => go(path, { replace: true }));
     }
     const seconds = h("b", { role: "timer" }, Math.max(1, secondsUntil(backAt)));
-    return h("p.row.note", h("span", "Back to the standings in ", seconds), quiet("Stay here", stay));
+    return h(
+      "p.row.note",
+      h("span", "Back to the standings in ", seconds),
+      quiet("Stay here", stay),
+    );
   }
 
   /** @param {Match} state */
@@ -66,7 +70,12 @@ export function open(params, game) {
     return h(
       "nav.strip",
       { "aria-label": "Tournament" },
-      h("a", { href: path }, "← ", [SYSTEMS[board.settings.system].title, round].filter(Boolean).join(" · ")),
+      h(
+        "a",
+        { href: path },
+        "← ",
+        [SYSTEMS[board.settings.system].title, round].filter(Boolean).join(" · "),
+      ),
       told && h("p", outcome(board, pairing)),
       state.ended && returning && wayBack(),
     );
@@ -82,7 +91,10 @@ export function open(params, game) {
       "div.narrow.stack",
       h("h1", missing.includes(me()) ? "Taking your seat…" : `Waiting for ${names.join(" and ")}`),
       place?.table?.match === game.code && h("p", place.table.stake),
-      h("p.banner", h("span", "Whoever is not here in ", h("b", { role: "timer" }, left), " forfeits.")),
+      h(
+        "p.banner",
+        h("span", "Whoever is not here in ", h("b", { role: "timer" }, left), " forfeits."),
+      ),
       briefing(state),
     );
   }

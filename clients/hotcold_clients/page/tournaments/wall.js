@@ -59,7 +59,8 @@ export function open(code) {
     const playing = inPlay(board);
     const scores = playing.length > 0 && [
       cards(board, playing.slice(0, MOST_SCORES)),
-      playing.length > MOST_SCORES && h("p.note", `and ${playing.length - MOST_SCORES} more tables`),
+      playing.length > MOST_SCORES &&
+        h("p.note", `and ${playing.length - MOST_SCORES} more tables`),
     ];
     const idle = board.champion ? champion(board) : board.takes_entries && wayIn(board);
     const left = stage || idle || scores;
@@ -85,7 +86,8 @@ export function open(code) {
         h(
           "div.wall-top",
           h("h1", SYSTEMS[board.settings.system].title, !board.champion && ` · ${board.headline}`),
-          board.started && h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),
+          board.started &&
+            h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),
         ),
         h("div.wall-middle.tournament", middle(board)),
         h(
@@ -113,7 +115,10 @@ function overview(board) {
   }
   const left = board.standings.filter(({ status }) => status === "waiting" || status === "playing");
   const decided = board.pairings.filter(({ how }) => how && how !== "bye");
-  return [h("h2", `${left.length} are still in`), cards(board, decided.slice(-MOST_ROWS).reverse())];
+  return [
+    h("h2", `${left.length} are still in`),
+    cards(board, decided.slice(-MOST_ROWS).reverse()),
+  ];
 }
 
 /** @param {string} code */
