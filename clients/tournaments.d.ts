@@ -27,6 +27,7 @@ interface EntrantRow {
   tiebreak?: number;
   rating?: number;
   provisional?: true;
+  byes?: number;
 }
 
 interface PairingRow {

@@ -39,18 +39,22 @@ async def enter(site, cup, name, **options):
 
 
 @pytest.mark.timeout(300)
-async def test_six_play_a_swiss_on_phones_a_terminal_and_a_bot_and_one_stops_answering(site):
+async def test_six_play_a_swiss_on_phones_a_terminal_and_a_bot_and_one_stops_answering(
+    site, tmp_path
+):
     olga = await site.client("Olga")
     cup = await olga.create_tournament("swiss", game=ONE_NUMBER, wait_seconds=600)
     wall = await site.visit(f"t/{cup.code}#projector", viewport=WALL)
     phones = {name: await enter(site, cup, name) for name in ("Ana", "Bo", "Cy")}
     gone = await enter(site, cup, "Di")
-    bot = await hotcold("bot", cup.link, "--name", "Marvin", "--fast")
+    (halver := tmp_path / "halver.py").write_text("def guess(t): return sum(t.possible[0]) // 2")
+    bot = await hotcold("bot", cup.link, "--name", "Marvin", "--strategy", halver, "--fast")
     terminal = site.stack.enter_context(Terminal("play", cup.link, "--name", "Ed"))
     await wall.sees("6 entered")
     await look(wall, "wall-lobby")
     await gone.page.close()
-    ids = {row.name: row.player for row in (await cup.until(_six) or cup.board).standings}
+    await cup.until(lambda _: len(cup.board.standings) == 6)
+    ids = {row.name: row.player for row in cup.board.standings}
     await cup.start()
 
     async def on_a_phone(name, visitor):
@@ -114,10 +118,6 @@ async def test_six_play_a_swiss_on_phones_a_terminal_and_a_bot_and_one_stops_ans
     await asyncio.to_thread(terminal.see, "Ana is the champion. You came")
     terminal.type(CTRL_C)
     assert await asyncio.to_thread(terminal.finish) == 0
-
-
-def _six(cup):
-    return len(cup.board.standings) == 6
 
 
 def _table_of(visitor):
@@ -188,7 +188,8 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     ladder = await bo.create_tournament("ladder", game=ONE_NUMBER)
     await ladder.enter()
     ana = await enter(site, ladder, "Ana", viewport=SMALL_PHONE)
-    (hers,) = (row.player for row in (await ladder.until(_two) or ladder.board).standings[1:])
+    await ladder.until(lambda _: len(ladder.board.standings) == 2)
+    hers = ladder.board.standings[1].player
     await ladder.challenge(hers)
     await ana.sees("Bo challenges you")
     await look(ana, "ladder-challenged")
@@ -217,10 +218,6 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await ladder.challenge(hers)
     await ana.sees("You face Bo")
     await look(ana, "summons")
-
-
-def _two(cup):
-    return len(cup.board.standings) == 2
 
 
 async def test_a_wrong_link_says_so(site):

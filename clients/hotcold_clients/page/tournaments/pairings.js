@@ -1,6 +1,6 @@
 // Who meets whom: as a card, in a bracket, among the tables in play, or in a list of results.
 
-import { minutes } from "../match/words.js";
+import { guesses, minutes } from "../match/words.js";
 import { me } from "../net/session.js";
 import { secondsUntil } from "../parts/clock.js";
 import { quiet } from "../ui/controls.js";
@@ -19,11 +19,11 @@ function card(board, pairing, cup) {
   const score = table?.score ?? pairing.score;
   const sides = players.map((player, side) =>
     h(
-      "span.side",
+      "span.contender",
       { "data-won": player === winner, "data-you": Boolean(cup) && player === me() },
       h("bdi", nameOf(board, player)),
       changes && h("small", `${changes[side] < 0 ? "−" : "+"}${Math.abs(changes[side])}`),
-      score?.guesses && h("small", `${score.guesses[side]} guesses`),
+      score?.guesses && h("small", guesses(score.guesses[side])),
       score && h("b", score.rounds[side]),
       player === winner && h("span.unseen", " (won)"),
     ),
@@ -99,7 +99,9 @@ export function bracket(board, { cup, from = 1 } = {}) {
       const pairing = placed.get(`${round} ${slot}`);
       if (pairing) return card(board, pairing, cup);
       const through = [0, 1].map((side) => placed.get(`${round - 1} ${2 * slot + side}`)?.winner);
-      const sides = through.map((one) => h("span.side", one ? h("bdi", nameOf(board, one)) : "…"));
+      const sides = through.map((one) =>
+        h("span.contender", one ? h("bdi", nameOf(board, one)) : "…"),
+      );
       return h("li.pairing", { key: slot, "data-open": true }, h("div.sides", sides));
     });
     return h("section", { key: round }, h("h3", title), h("ul", slots));

@@ -46,6 +46,8 @@ export function open(code) {
         knockout && bracket(board, { cup }),
         h(
           "div.columns",
+          // Until the start, the organiser's job is to hand the link round.
+          { "data-inviting": board.organiser === me() && !board.started },
           h(
             "div.stack",
             !knockout && playing.length > 0 && [h("h2", "In play"), cards(board, playing, cup)],
@@ -74,7 +76,9 @@ export const champion = (board) =>
  * @param {Cup} cup @param {TournamentBoard} board @param {TournamentPlace} place */
 function yourPart(cup, board, place) {
   const enter = () => cup.send("enter");
-  const note = h("p", withEntrants(board, place.note));
+  // A champion's name stands just above already.
+  const words = board.champion ? place.note.replace(`${board.headline}. `, "") : place.note;
+  const note = h("p", withEntrants(board, words));
   if (board.ended) return place.status && board.champion !== me() && h("div.banner", note);
   const renames = !board.settings.game.made_up_names;
   if (!place.status) {

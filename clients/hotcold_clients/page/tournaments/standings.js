@@ -8,6 +8,8 @@ import { h, isolated } from "../ui/dom.js";
 import { notify } from "../ui/frame.js";
 import { halves } from "./words.js";
 
+const TROPHY = h("span", { role: "img", "aria-label": "Champion" }, "🏆");
+
 /** @type {Partial<Record<EntrantStatus, string>>} */
 const MARKS = { away: "away", left: "withdrew", removed: "removed", out: "out" };
 
@@ -64,13 +66,13 @@ function who(board, row, cup) {
   const marks = [
     cup && row.player === me() && "you",
     row.bot && "bot",
-    row.player === board.champion && "champion",
+    row.points !== undefined && row.byes !== undefined && "bye",
     MARKS[row.status],
   ];
   const name = h("bdi.name", row.name);
   return h(
     "div.entrant",
-    board.started && h("span.place", row.rank),
+    board.started && h("span.place", row.player === board.champion ? TROPHY : row.rank),
     cup ? h("button.opens", { onclick: () => showEntrant(cup, board, row) }, name) : name,
     marks.map((mark) => mark && h("span.mark", mark)),
   );

@@ -18,6 +18,7 @@ import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
 const DWELL_MS = 20_000;
 const MOST_ROWS = 12;
 const MOST_SCORES = 8;
+const MOST_RESULTS = 4;
 const MOST_BRACKET_ROUNDS = 3;
 
 /** @param {string} code @returns {View} */
@@ -57,10 +58,12 @@ export function open(code) {
     if (!board.started) return gathering(board);
     const stage = featured?.stage?.draw();
     const playing = inPlay(board);
-    const scores = playing.length > 0 && [
-      cards(board, playing.slice(0, MOST_SCORES)),
-      playing.length > MOST_SCORES &&
-        h("p.note", `and ${playing.length - MOST_SCORES} more tables`),
+    const more = playing.length - MOST_SCORES;
+    const decided = board.pairings.filter(({ how, matches }) => how && matches);
+    const shown = playing.length > 0 ? playing.slice(0, MOST_SCORES) : decided.slice(-MOST_RESULTS);
+    const scores = shown.length > 0 && [
+      cards(board, shown),
+      more > 0 && h("p.note", `and ${more} more in play`),
     ];
     const idle = board.champion ? champion(board) : board.takes_entries && wayIn(board);
     const left = stage || idle || scores;

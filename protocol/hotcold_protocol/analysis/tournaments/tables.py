@@ -29,7 +29,7 @@ def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
             row.wins,
             row.draws,
             row.losses,
-            state.entrants[row.player].byes,
+            row.byes,
             None if row.points is None else float(row.points),
             None if row.tiebreak is None else float(row.tiebreak),
             row.rating,

@@ -90,6 +90,7 @@ class Overview:
                     tiebreak,
                     rating=ladder.rating(entrant) if rated else None,
                     provisional=rated and ladder.is_provisional(entrant),
+                    byes=entrant.byes,
                 )
             )
         return tuple(rows)

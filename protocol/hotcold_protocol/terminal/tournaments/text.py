@@ -86,6 +86,7 @@ class BoardText:
     def _who(self, row: EntrantRow) -> str:
         marks = ["you"] * (row.player == self._me) + ["bot"] * row.bot
         marks += ["champion"] * (row.player == self._board.champion)
+        marks += ["had a bye"] * (row.points is not None and row.byes > 0)
         marks += filter(None, [_STATUS.get(row.status)])
         return harmless(row.name) + (f" ({', '.join(marks)})" if marks else "")
 

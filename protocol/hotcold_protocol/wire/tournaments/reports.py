@@ -41,6 +41,7 @@ class EntrantRow(_Row, frozen=True):
     tiebreak: float | None = None
     rating: int | None = None
     provisional: bool = False
+    byes: int = 0
 
 
 class PairingRow(_Row, frozen=True):
