@@ -156,7 +156,7 @@ async def classroom(site, **look):
     await teacher.sees("Starting in")
     await site.put_forward(60_000, teacher, wall)
     ways = [
-        [50 + 7 * (number % 9) - 30 * (number % 2), 26, 44, 31, 40, 35][: 1 + number * number % 7]
+        [12 + 3 * (7 * number % 30), 26, 44, 31, 40, 35][: 1 + number * number % 7]
         + [37] * (number % 3 > 0)
         for number in range(30)
     ]
@@ -173,7 +173,7 @@ async def classroom(site, **look):
     yield "desk-unfolded", teacher
     await wall.press("End round")
     await wall.confirm("End the round")
-    await expect(wall.page.locator(".pack [data-status=found]").first).to_be_attached()
+    await expect(wall.page.locator(".pack [data-status=found]").nth(3)).to_be_attached()
     yield "projector-stage", wall
     await wall.press("Skip to the result")
     await wall.sees("Best possible")

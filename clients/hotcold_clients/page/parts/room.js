@@ -77,7 +77,8 @@ export function seatOffer(game, state) {
     return late && h("p.banner", "You have a seat, and play from the next round.");
   }
   if (!you || state.host === me() || state.settings.seats === 1) return undefined;
-  if (!you.can_sit) return you.why_not && h(state.round ? "p.note" : "p.banner", you.why_not);
+  if (!you.can_sit)
+    return you.why_not && h(state.round ? "p.note.reason" : "p.banner", you.why_not);
   const label = state.round ? "Join from the next round" : "Join the match";
   const name = h("span", "as ", h("bdi", h("b", connection.welcome?.name)));
   return h(

@@ -92,7 +92,10 @@ export function open(_, game) {
           stage.idle() && tally(game.room),
           nextAct(game, state),
           lockButton(game, state),
-          stage.idle() ? onwards(game, state) : quiet("Skip to the result", stage.skip),
+          stage.idle()
+            ? onwards(game, state)
+            : (state.ended || state.seats.size > MOST_LANES) &&
+                quiet("Skip to the result", stage.skip),
           document.fullscreenEnabled &&
             !document.fullscreenElement &&
             quiet("Full screen", () => document.documentElement.requestFullscreen()),

@@ -161,7 +161,13 @@ function track(board, lane, { answer }) {
 function pack({ settings }, lanes, { answer }) {
   const count = (/** @type {string} */ status) =>
     lanes.filter((lane) => lane.status === status).length;
-  const stopped = lanes.length - count("found") - count("playing");
+  const hunting = answer ? 0 : count("playing");
+  const stopped = lanes.length - count("found") - hunting;
+  const counts = [
+    `${count("found")} found`,
+    hunting && `${hunting} hunting`,
+    stopped && `${stopped} missed it`,
+  ];
   const rows = lanes.map((lane) =>
     h(
       "div",
@@ -175,7 +181,7 @@ function pack({ settings }, lanes, { answer }) {
     h(
       "p.between",
       h("b", `All ${counted(lanes.length, "player")}`),
-      `${count("found")} found · ${count("playing")} hunting${stopped ? ` · ${stopped} out` : ""}`,
+      counts.filter(Boolean).join(" · "),
     ),
     h(
       "div.course",
