@@ -77,6 +77,7 @@ interface EventFields {
     kind?: Kind;
     sealed_until?: number;
     revision?: number;
+    table?: TableOf;
     room?: { number: number; locked?: boolean; members: { player: string; held?: boolean }[] };
   };
   player_joined: { player: string; name: string; bot?: boolean; ghost?: boolean };

@@ -24,6 +24,7 @@ const SCREENS = {
   leaderboard: () => load(import("./screens/leaderboard.js")),
   file: () => load(import("./screens/file.js"), "reports", "race", "stage"),
   tv: () => load(import("./screens/tv.js"), "race", "stage"),
+  tournament: () => load(import("./tournaments/setup.js")),
   devices: () => load(import("./screens/identity.js")),
 };
 
@@ -32,12 +33,19 @@ const MATCH_SCREENS = {
   async match(game) {
     await game.arrived;
     const state = /** @type {Match} */ (game.state);
+    if (state.created.table) return inRoom(game, import("./tournaments/table.js"), "tournament");
     if (!solo.playsAlone(state)) return inRoom(game, import("./screens/match.js"));
     if (state.ended) await game.ready;
     return solo;
   },
   projector: (game) => inRoom(game, import("./screens/projector.js"), "reports", "wall"),
   overlay: (game) => inRoom(game, import("./screens/overlay.js"), "wall"),
+};
+
+/** @type {Record<string, () => Promise<{ open(code: string): View }>>} */
+const TOURNAMENT_SCREENS = {
+  board: () => load(import("./tournaments/screen.js"), "race", "tournament"),
+  projector: () => load(import("./tournaments/wall.js"), "race", "stage", "wall", "tournament"),
 };
 
 /** @param {Game} game @param {Promise<MatchScreen>} module @param {string[]} styles */
@@ -69,10 +77,8 @@ async function route(event) {
   }
   const address = location.href;
   const params = new URLSearchParams(location.hash.slice(1));
-  const typed = /^m\/([^/]+)/.exec(location.pathname.slice(ROOT.pathname.length))?.[1];
-  // Unlike decodeURIComponent, this does not throw at a stray %.
-  const code = typed && readCode(new URLSearchParams(`code=${typed}`).get("code") ?? "");
-  const names = Object.keys(code ? MATCH_SCREENS : SCREENS);
+  const [code, cup] = ["m", "t"].map(codeAfter);
+  const names = Object.keys(code ? MATCH_SCREENS : cup ? TOURNAMENT_SCREENS : SCREENS);
   const name = names.find((other) => params.has(other)) ?? names[0];
   const via = name === "overlay" ? anonymous() : connection;
   const invite = params.get("invite") ?? undefined;
@@ -89,11 +95,21 @@ async function route(event) {
   save({});
   const open = await (followed
     ? MATCH_SCREENS[name](followed).then((screen) => () => screen.open(params, followed))
-    : SCREENS[name]().then((screen) => () => screen.open(params))
+    : cup
+      ? TOURNAMENT_SCREENS[name]().then((screen) => () => screen.open(cup))
+      : SCREENS[name]().then((screen) => () => screen.open(params))
   ).catch((error) => () => trouble(error.message, true));
   const left = event?.isTrusted ? kept.get(address) : undefined;
-  if (turn === routes) upcoming = { key: `${name} ${code}`, open, ...left };
+  if (turn === routes) upcoming = { key: `${name} ${code ?? cup}`, open, ...left };
   redraw();
+}
+
+/** The code in the address, if it is in this folder. @param {string} folder */
+function codeAfter(folder) {
+  const [first, typed] = location.pathname.slice(ROOT.pathname.length).split("/");
+  if (first !== folder || !typed) return undefined;
+  // Unlike decodeURIComponent, this does not throw at a stray %.
+  return readCode(new URLSearchParams(`code=${typed}`).get("code") ?? "");
 }
 
 function paint() {

@@ -71,7 +71,7 @@ async def test_the_first_load_is_under_70_kb_compressed(site):
 async def test_each_address_in_the_manual_shows_what_the_manual_says(site):
     manual = (ROOT / "docs/page.md").read_text("utf-8")
     rows = re.findall(r"^\| `/(.*?)` \| (.*?) \|", manual, re.MULTILINE)
-    assert len(rows) == 16
+    assert len(rows) == 17
     game = await (await site.client()).create()
     await game.guess(37)
     ana = await site.visit()

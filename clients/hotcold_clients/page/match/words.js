@@ -130,7 +130,7 @@ export function settingsWords({ settings, created, seats, departures, locked }) 
   const limit = attempts(settings);
   const { host = "", room } = created;
   const held = room?.members.some((member) => member.player === host && member.held);
-  const hostWatches = host && !held && !seats.has(host) && !departures.has(host);
+  const hostWatches = host !== "" && !held && !seats.has(host) && !departures.has(host);
   const length = settings.first_to
     ? `Rush: the first to win ${counted(settings.first_to, "round")} wins the match`
     : counted(rounds, "round");

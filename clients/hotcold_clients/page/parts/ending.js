@@ -127,6 +127,10 @@ function result(game) {
       const last = rounds.at(-1);
       const series = settings.rounds > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
+      if (created.table && state.ended?.reason === "abandoned") {
+        const why = "This table closed early: it was forfeited, or the organiser set it aside.";
+        return [h("p.banner", why), next(game, state)];
+      }
       if (!last)
         return [
           h("p.banner", `This match closed before anyone played. ${whyClosed(game)}`),
@@ -207,7 +211,9 @@ function next(game, state) {
     "div.row.next",
     room?.you.can_rematch
       ? primary(state.settings.seats > 1 ? rematch : again, ask, { focus: FOCUS_DELAY_MS })
-      : h("a.button.primary", { href: "./" }, "Play a new game"),
+      : state.created.table
+        ? h("a.button.primary", { href: `t/${state.created.table.tournament}` }, "To the standings")
+        : h("a.button.primary", { href: "./" }, "Play a new game"),
     tookPart(state) && state.round?.ended && button("Share result", () => share(state)),
     raceable.length > 0 && button("Race this game", () => offerGhost(game, raceable)),
     opened &&

@@ -120,6 +120,7 @@ export function leaveButton(game, state) {
   if (!hosting && !seated(state, me()) && game.room?.you.seat !== "held") return undefined;
   const heirs = hosting && present(state).some(({ id, bot }) => id !== me() && !bot);
   const costs = [
+    state.created.table && "You forfeit this table.",
     heirs && "One of the players becomes the host.",
     state.round && seated(state, me()) && "You cannot come back to this match.",
     state.round && hosting && !heirs && "The match closes.",
@@ -127,6 +128,6 @@ export function leaveButton(game, state) {
   return quiet("Leave", async () => {
     if (costs.length > 0 && !(await sure("Leave this match?", costs.join(" "), "Leave"))) return;
     await game.send("leave");
-    go("./");
+    go(state.created.table ? `t/${state.created.table.tournament}` : "./");
   });
 }

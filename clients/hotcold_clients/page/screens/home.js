@@ -5,6 +5,7 @@ import { MODES, SCALES } from "../match/vocabulary.js";
 import { boardName, counted, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { changeName, connection, create } from "../net/session.js";
+import { saved } from "../net/storage.js";
 import { bests, keepingOffer, myProfile } from "../parts/bests.js";
 import { firstGuesses, GuessBox } from "../parts/guessing.js";
 import {
@@ -88,6 +89,9 @@ function solo(box, profile, open) {
       ),
     ),
     open,
+    saved.tournaments?.map(({ code, title }) =>
+      h("p", h("a", { href: `t/${code}` }, `Back to your tournament: ${title} `, h("bdi", code))),
+    ),
     !fault && bests(profile, settings),
     keepingOffer(profile),
   );
@@ -107,6 +111,11 @@ function ways() {
     raceChoice(),
     h("a.way", { href: "./#daily" }, face("Daily number", "One try, and the same for everyone")),
     h("a.way", { href: "./#host" }, face("Host a group", "A party, class or stream")),
+    h(
+      "a.way.wide",
+      { href: "./#tournament" },
+      face("Tournament", "Find a champion, or keep a ladder"),
+    ),
   );
 }
 

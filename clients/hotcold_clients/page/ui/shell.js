@@ -66,8 +66,8 @@ export function codeBox() {
       currentTarget.reset();
       return offerIdentity(hash);
     }
-    const code = /(?:^|\/)(\w{6})\/?$/.exec(readCode(address.split("?")[0]))?.[1];
-    if (code) go(`m/${code}${hash ? `#${hash}` : ""}`);
+    const code = /(?:^|\/)(T?\w{6})\/?$/.exec(readCode(address.split("?")[0]))?.[1];
+    if (code) go(`${code.length > 6 ? "t" : "m"}/${code}${hash ? `#${hash}` : ""}`);
     else notify("A match code has six letters and digits.");
   };
   const field = {
