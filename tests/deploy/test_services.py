@@ -6,8 +6,10 @@ import re
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from hotcold_protocol.client import connect
+from hotcold_server.store.archived import read_location
 from tests.deploy.guide import DEPLOY, PATH, shell
 from tests.support.processes import HOTCOLD, free_port, require, wait_for
 
@@ -82,3 +84,13 @@ async def test_the_units_node_keeps_games_in_its_state_folder_within_reach_of_ad
         async with connect(f"127.0.0.1:{port}") as ana:
             await ana.create()
         assert "Dumped 1 " in shell(f"hotcold admin dump games.jsonl --data-dir {games}", tmp_path)
+
+
+def test_the_compose_files_nodes_wait_for_an_archive_that_only_they_can_reach():
+    compose = (DEPLOY / "compose.yaml").read_text()
+    url = urlsplit(read_location(re.search(r"HOTCOLD_ARCHIVE: (.*)", compose)[1]).url)
+    service = re.search(rf"^  {url.hostname}:\n((?:    .*\n)+)", compose, re.MULTILINE)[1]
+    # The image names its database after its user.
+    assert f"POSTGRES_USER: {url.username}" in service and url.path == f"/{url.username}"
+    assert "networks: [store]" in service and "ports:" not in service
+    assert f"    {url.hostname}:\n      condition: service_healthy" in compose

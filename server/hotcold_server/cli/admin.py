@@ -165,7 +165,7 @@ def _imported(importer: "Importer") -> str:
 def rebuild(
     redis: RedisOption = None, data_dir: DataDirOption = None, archive: ArchiveOption = None
 ) -> None:
-    """Make the records and leaderboards again from the stored games."""
+    """Count the records and leaderboards again from the games."""
 
     async def work() -> None:
         async with walking("Rebuilding", chosen_store(redis, data_dir, archive)) as admin:
@@ -201,9 +201,9 @@ def forget(
 def adopt_archive(
     redis: RedisOption = None, data_dir: DataDirOption = None, archive: ArchiveOption = None
 ) -> None:
-    """Go on with this archive as it is, after losing one or restoring either store from a backup.
+    """Go on with the archive as it is, after a loss or a restore.
 
-    The matches that it lacks are given up, until a dump brings them back.
+    Stop the nodes first. The matches that it lacks are given up, until a dump brings them back.
     """
 
     async def work() -> None:

@@ -42,7 +42,7 @@ def status(
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Show what is being played, how large the stores are, and how far each projection lags."""
+    """Show activity, the stores' sizes and each projection's lag."""
     from hotcold_server.clock import system_clock
     from hotcold_server.projections.status import status
 
@@ -147,7 +147,7 @@ def tail(
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Print every finished match as JSON Lines, each with a cursor, and follow."""
+    """Print every finished match as JSON Lines, and follow. Each line has a cursor."""
     from hotcold_server.admin.tail import Tail
     from hotcold_server.clock import system_clock
     from hotcold_server.store.private import has_node
@@ -265,7 +265,7 @@ def delete(
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Remove matches for good, from both stores and from the records, which it rebuilds."""
+    """Remove matches or tournaments for good. The records are rebuilt without them."""
     from hotcold_protocol.rules.codes import read_code
 
     asked = list(dict.fromkeys(read_code(_without_link(code)) for code in codes))

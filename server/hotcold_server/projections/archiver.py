@@ -5,6 +5,7 @@ lets Redis's stream go, if the archive has that very version. So the plain table
 and a database that loses its last commits in a failover loses nothing: they are copied again.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
 from cachetools import TTLCache
@@ -44,6 +45,9 @@ class Archiver:
 
     async def follow(self) -> None:
         """Copies the matches that have ended since the last call, unless another node is at it."""
+        if self._archive.failing:
+            # So that a node which cannot copy does not keep the lease from one that can.
+            await self._archive.snapshot()
         claim = await self._journal.claim(NAME)
         while claim.codes:
             await self.copy(claim.codes)
@@ -53,13 +57,13 @@ class Archiver:
         """Moves the matches that had ended by then, and says how many. It waits until they have
         been `projected`, so that the records never depend on the archive."""
         moved, tried = 0, set(self._unreadable)
-        while due := set(await self._indexes.due("ended", by)) - tried:
-            tried |= due
-            codes = await self._indexes.outside_outbox(list(due))
-            if not await projected():
-                break
-            for start in range(0, len(codes), MATCHES_PER_MOVE):
-                moved += len(await self.move(codes[start : start + MATCHES_PER_MOVE]))
+        while due := [code for code in await self._indexes.due("ended", by) if code not in tried]:
+            tried.update(due)
+            for start in range(0, len(due), MATCHES_PER_MOVE):
+                codes = await self._indexes.outside_outbox(due[start : start + MATCHES_PER_MOVE])
+                if not await projected():
+                    return moved
+                moved += len(await self.move(codes))
         return moved
 
     async def move(self, codes: Sequence[str]) -> set[str]:
@@ -97,6 +101,8 @@ class Archiver:
             elif copy := await self._copy_of(code, raw):
                 wanted.append(code)
                 copies.append(copy)
+                # So that guesses do not wait behind a whole batch.
+                await asyncio.sleep(0)
             if sum(len(each.payloads) for each in copies) >= EVENTS_PER_WRITE:
                 on_disk |= await self._archive.write(copies, seen)
                 copies = []

@@ -94,7 +94,7 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
     )
     chosen = seat.id in state.seats and state.names_self(seat.id)
     naming = Naming(name, f"{int(chosen)}{stamp}", created.at)
-    record = SeatRecord(player, stamp, naming, seat.bot, encode(line).decode())
+    record = SeatRecord(player, stamp, naming, seat.bot, encode(line).decode(), hosted=line.hosted)
     if created.sealed_until is not None:
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         record.daily = Daily(day, result.guesses if result.found else 0)

@@ -35,20 +35,17 @@ class Retention:
         tried: set[str] = set()
         while due := set(await self._indexes.due("ended", ended_by, since=0)) - tried:
             tried |= due
-            codes = await self._indexes.outside_outbox(list(due))
-            if not await projected():
-                return
-            await self._expire(codes)
+            await self._expire(list(due), projected)
         if self._archive and await self._archive.in_use():
             await self._archive.snapshot()
-            archived = await self._archive.ended_by(ended_by)
-            if archived and await projected():
-                await self._expire(await self._indexes.outside_outbox(archived))
+            await self._expire(await self._archive.ended_by(ended_by), projected)
 
-    async def _expire(self, codes: Sequence[str]) -> None:
+    async def _expire(self, codes: Sequence[str], projected: Callable[[], Awaitable[bool]]) -> None:
         count = 0
         for start in range(0, len(codes), MATCHES_PER_MOVE):
-            some = codes[start : start + MATCHES_PER_MOVE]
+            some = await self._indexes.outside_outbox(codes[start : start + MATCHES_PER_MOVE])
+            if not await projected():
+                break
             logs = self._events.logs(some)
             for code in some:
                 count += await self._delete_log(code, await anext(logs))

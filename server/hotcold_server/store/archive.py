@@ -47,7 +47,8 @@ class Archive:
         self._database: Database | None = None
         self._opening = threading.Lock()
         self._threads = Threads(THREADS)
-        self._failing = False
+        self.failing = False
+        """Whether the last call failed."""
 
     async def in_use(self) -> bool:
         """Whether the store has begun this archive, or it has matches from before. Looking binds
@@ -119,8 +120,8 @@ class Archive:
 
     async def close(self) -> None:
         if self._database:
-            with suppress(ArchiveUnavailable):
-                await self._call(lambda database: database.close(), READ_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._threads.run(self._database.close), 1)
         self._threads.close()
 
     @property
@@ -134,12 +135,12 @@ class Archive:
                 result = await self._threads.run(lambda: work(self._open()))
         except (DatabaseError, TimeoutError) as error:
             cause = f"{self.location.description}: {str(error) or 'no answer in time'}"
-            if not self._failing:
+            if not self.failing:
                 log.warning("archive_unavailable", cause=cause)
-            self._failing = True
+            self.failing = True
             raise ArchiveUnavailable(cause) from None
-        if self._failing:
-            self._failing = False
+        if self.failing:
+            self.failing = False
             log.info("archive_available")
         return result
 
@@ -157,13 +158,13 @@ async def why_out_of_reach(
 ) -> str | None:
     """Why the matches that this store has archived cannot be read, if they cannot. With `begin`,
     a store that has no archive yet takes this one."""
+    cause = None if archive else "no --archive was given"
     try:
         if archive and (begin or await archive.in_use()):
             await archive.snapshot()
-        fault = None if archive else "no --archive was given"
     except ArchiveUnavailable as error:
-        fault = error.cause.removesuffix(".")
-    binding = await Markers(shards).binding() if fault else None
-    if binding:
-        return f"This store has been using an archive in {binding.description}, but {fault}."
-    return f"Cannot use the archive in {fault}." if archive and fault else None
+        cause = error.cause.removesuffix(".")
+    binding = await Markers(shards).binding() if cause else None
+    if binding and not (archive and archive.location.description == binding.description):
+        return f"This store has been using the archive in {binding.description}, but {cause}."
+    return f"Cannot use the archive in {cause}." if archive and cause else None

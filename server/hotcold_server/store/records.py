@@ -73,6 +73,8 @@ class SeatRecord(Struct, omit_defaults=True):
     daily: Daily | None = None
     first: bool = False
     """Whether this is the seat that counts its match among those of the day."""
+    hosted: bool = False
+    """Whether they only hosted, and so are not among the players of the day."""
 
 
 class RecordKeys:

@@ -149,7 +149,7 @@ async def test_with_the_archive_away_games_go_on_and_an_old_link_is_unavailable(
             assert (await site.get(f"/api/matches/{path}"))[0] == status
         assert (await site.get("/healthz"))[0] == 200
         assert b"hotcold_archive_up 0" in (await site.get("/metrics"))[2]
-        with pytest.raises(OSError, match="has been using an archive in"):
+        with pytest.raises(OSError, match="Cannot use the archive in"):
             await site.dump()
     await ana.do("watch", match=old)
 
@@ -226,3 +226,24 @@ async def test_a_frozen_database_is_given_up_on_and_used_again_when_it_thaws(
             return (await ana.ask("watch", match=old))["type"] == "ok"
 
         await eventually(is_back)
+
+
+async def test_a_node_that_cannot_copy_leaves_the_copying_to_one_that_can(site, tmp_path):
+    await site.add(game := played(1, {"ana": [3]}))
+    async with Site(site.redis_server, f"sqlite:///{tmp_path}/missing.sqlite") as wrong:
+        await wrong.start()
+        with pytest.raises(ArchiveUnavailable):
+            await wrong.archiver.follow()
+    await site.archiver.follow()
+    assert site.sql("SELECT code FROM matches") == [(game.code,)]
+
+
+async def test_no_match_moves_into_a_file_that_was_replaced_under_the_node(redis_server, tmp_path):
+    async with Site(redis_server, f"sqlite:///{tmp_path}/archive.sqlite") as site:
+        await site.start()
+        await site.add(game := played(1, {"ana": [3]}))
+        (tmp_path / "restored").touch()
+        (tmp_path / "restored").replace(tmp_path / "archive.sqlite")
+        with pytest.raises(ArchiveUnavailable):
+            await site.archiver.move([game.code])
+        assert site.in_redis() == {game.code}

@@ -201,3 +201,11 @@ async def test_a_host_who_did_not_play_finds_the_match_in_their_history(store, r
     profile = await records.profile("teacher", None, own=True)
     assert [(line.match, line.hosted) for line in profile.history] == [(game.code, True)]
     assert profile.bests == ()
+
+
+async def test_today_counts_each_match_and_each_player_once_and_no_host(store, records):
+    hosted = table("teacher", "ana", seat=False)
+    hosted.guess("ana", 37)
+    duel, old = played(1, {"ana": [2], "bob": [3]}), played(2, {"bob": [2]}, now=START - DAY_MS)
+    await store.count(hosted, duel, old, duel)
+    assert await records.today() == (2, 2)

@@ -31,7 +31,7 @@ end
 -- A player is counted on the day of their latest match. So only the latest day's count is the same
 -- in every order, and only that one is read. A stamp starts with the time of the match's end.
 local day = math.floor(tonumber(string.sub(seat.stamp, 1, 13)) / 86400000)
-if day > tonumber(last_day or "-1") then
+if not seat.hosted and day > tonumber(last_day or "-1") then
   redis.call("HSET", key.profile, "last_day", day)
   redis.call("HINCRBY", key.activity, string.format("%d:players", day), "1")
 end

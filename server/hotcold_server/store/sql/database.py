@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from sqlalchemy import Connection, Table, Text, bindparam, inspect, or_, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
@@ -21,6 +22,7 @@ _ABOUT = select(about)
 class Database:
     def __init__(self, location: Location) -> None:
         self._file = file = location.file
+        self._inode = 0
         with _errors_in_one_line():
             self._dialect = dialects.sqlite(file) if file else dialects.postgresql(location.url)
 
@@ -119,11 +121,22 @@ class Database:
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
-        # SQLite would make an empty one, in the way of the one that is to be put back.
-        if self._file and not self._file.exists():
-            raise DatabaseError("there is no such file")
-        with _errors_in_one_line(), self._dialect.engine.connect() as sql:
-            yield sql
+        with _errors_in_one_line():
+            if self._file:
+                self._require_same_file(self._file)
+            with self._dialect.engine.connect() as sql:
+                yield sql
+
+    def _require_same_file(self, file: Path) -> None:
+        try:
+            inode = file.stat().st_ino
+        except FileNotFoundError:
+            # SQLite would make an empty one, in the way of the one that is to be put back.
+            raise DatabaseError("there is no such file") from None
+        self._inode = self._inode or inode
+        if inode != self._inode:
+            # The open connections would go on writing to the old one, which has no name.
+            raise DatabaseError("the file was replaced while it was open, so restart this node")
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
