@@ -144,16 +144,18 @@ const organising = (cup, board) =>
     primary(`Start with ${board.standings.length}`, () => cup.send("start_tournament")),
   );
 
-/** @param {TournamentBoard} board */
-const acts = (board) =>
-  board.acts &&
-  h(
-    "ul.acts.note",
-    { "aria-label": "What the organiser has done" },
-    board.acts
-      .slice(-ACTS_SHOWN)
-      .map(({ seq, text }) => h("li", { key: seq }, withEntrants(board, text))),
-  );
+/** What the organiser has done, newest first. @param {TournamentBoard} board */
+function acts(board) {
+  const items = (board.acts ?? [])
+    .map(({ seq, text }) => h("li", { key: seq }, withEntrants(board, text)))
+    .reverse();
+  const earlier = items.splice(ACTS_SHOWN);
+  return [
+    items.length > 0 && h("ul.note", items),
+    earlier.length > 0 &&
+      h("details", h("summary", "Earlier acts of the organiser"), h("ul.note", earlier)),
+  ];
+}
 
 /** @param {string} code */
 const invitation = (code) =>

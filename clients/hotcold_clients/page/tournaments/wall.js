@@ -15,7 +15,7 @@ import { champion } from "./screen.js";
 import { standings } from "./standings.js";
 import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
 
-const DWELL_MS = 20_000;
+const DWELL_MS = 10_000;
 const MOST_ROWS = 12;
 const MOST_SCORES = 8;
 const MOST_RESULTS = 4;
