@@ -40,10 +40,10 @@ def test_an_organiser_on_the_full_screen_and_an_entrant_in_a_pipe_play_a_final(s
             olga.type(ENTER)
             bo.hear("Final: you face Olga")
             bo.hear("Type a number")
-            bo.send("resign")
             olga.see("Your guess")
             olga.find_the_number()
-            bo.hear(r"Olga beat Bo, 1–0 in \d–0 guesses")
+            bo.send("leave")
+            bo.hear("Olga beat Bo by forfeit")
             bo.hear("Olga is the champion. You came 2nd of 2.")
             assert bo.finish() == 0
         olga.see("You are the champion!")

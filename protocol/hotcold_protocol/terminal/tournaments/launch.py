@@ -76,7 +76,7 @@ async def _attend(client: Client, cup: Tournament, board: Board, options: PlayOp
 
 
 async def _at_table(client: Client, game: Game, board: Board, options: PlayOptions) -> bool:
-    """Says whether the player stayed until the table was over."""
+    """Says whether the player goes back to the board: they have not quit, or closed the window."""
     interface = board.table_interface()
     session = PlaySession(client, game, interface, options)
     try:
@@ -86,7 +86,7 @@ async def _at_table(client: Client, game: Game, board: Board, options: PlayOptio
         if refusal.code != "no_such_match":
             raise
         return True
-    return session.state.ended is not None and (session.over or not options.full_screen)
+    return not session.seated and (session.over or not options.full_screen)
 
 
 def _last_words(client: Client, cup: Tournament, options: PlayOptions) -> list[str]:
