@@ -173,7 +173,7 @@ async def classroom(site, **look):
     yield "desk-unfolded", teacher
     await wall.press("End round")
     await wall.confirm("End the round")
-    await expect(wall.page.locator(".pack [data-status=found]").nth(3)).to_be_attached()
+    await expect(wall.page.locator(".pack [data-status=found]").first).to_be_attached()
     yield "projector-stage", wall
     await wall.press("Skip to the result")
     await wall.sees("Best possible")

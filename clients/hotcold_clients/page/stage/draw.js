@@ -52,7 +52,9 @@ export function drawStage(state, scene, { tag, hint, foot } = {}) {
         front.map((lane) => runner(state, lane, scene, lane.player === leader)),
         crowded && pack(state, all, scene),
       ),
-      answer ? verdict(state, answer) : commentary(state, beats, hint),
+      answer
+        ? verdict(state, answer)
+        : commentary(state, beats, crowded ? Math.ceil(all.length / 2) : 1, hint),
       foot,
     ),
   );
@@ -192,9 +194,11 @@ function pack({ settings }, lanes, { answer }) {
   );
 }
 
-/** @param {Match} state @param {Beat[]} beats @param {string} [hint] */
-function commentary(state, beats, hint) {
-  const line = beats.filter(({ says }) => says).at(-1)?.says;
+/** A crowd's beats land too fast to read, so its line changes only at `every` so many.
+ * @param {Match} state @param {Beat[]} beats @param {number} every @param {string} [hint] */
+function commentary(state, beats, every, hint) {
+  const heard = beats.slice(0, beats.length - ((beats.length - 1) % every));
+  const line = heard.filter(({ says }) => says).at(-1)?.says;
   return h("div.says", h("p", { key: line }, line ? withNames(state, line) : hint));
 }
 

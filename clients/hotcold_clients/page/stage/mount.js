@@ -75,7 +75,7 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
       const past = revealed ? "Result" : replay ? "Replay" : "As it happened";
       const extras = {
         tag: stage.live ? "Live" : past,
-        foot: !state.ended && state.round?.number !== stage.round && rightNow(state, behind),
+        foot: !state.ended && state.settings.rounds > 1 && rightNow(state, behind),
       };
       return drawStage(state, { ...scene, answer: revealed ? stage : undefined }, extras);
     }
@@ -113,7 +113,7 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
   };
 }
 
-/** The round that is being played while the stage shows the one before.
+/** The round that is being played, whichever one the stage shows.
  * @param {Match} state @param {boolean} progressOnly */
 function rightNow(state, progressOnly) {
   const { round, settings } = state;
