@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 
 import psycopg
@@ -10,12 +10,17 @@ import pytest
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.clock import system_clock
+from hotcold_server.projections.status import status
+from hotcold_server.store import keys
 from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.store.errors import Unavailable
 from tests.faults import moving
 from tests.faults.checker import check
 from tests.faults.rig import killed, nodes_on
 from tests.faults.stores import PATIENCE
+from tests.server.archive.site import Site
 from tests.support.databases import archived_logs, sql
+from tests.support.nodes import eventually
 from tests.support.processes import wait_for
 from tests.support.seasons import played
 from tests.support.stores import StoreParts
@@ -137,3 +142,33 @@ async def test_the_promise_holds_while_matches_move_and_things_are_killed(store,
     assert check(evidence) == []
     assert len(done) == len(moving.KINDS)
     assert evidence.logs and store.in_redis() == {}
+
+
+async def test_on_a_cluster_a_move_and_a_late_rematch_wait_for_a_moving_slot(cluster, tmp_path):
+    async with Site(cluster, f"sqlite:///{tmp_path}/archive.sqlite") as site:
+        await site.start()
+        code = await site.won(ana := await site.player())
+        await site.node.projections.caught_up("records", PATIENCE)
+        tag, stored = keys.partition(code), await site.export(code)
+
+        def slot_moving():
+            others = (one for one in cluster.masters() if one is not cluster.master_of(tag))
+            return cluster.moving(tag, next(others))
+
+        async def rematched():
+            return (await ana.ask("rematch", match=code)).get("match")
+
+        async def moved():
+            with suppress(Unavailable):
+                return await site.archiver.move([code])
+
+        with slot_moving():
+            assert not await moved()
+        await eventually(moved)
+        assert cluster.streams() == {}
+        with slot_moving():
+            assert (await ana.ask("rematch", match=code))["code"] == "unavailable"
+        await eventually(rematched)
+        await eventually(moved)
+        assert (await site.export(code))[:-1] == stored
+        assert (await status(site.node.store, site.clock)).live_matches == 1

@@ -63,8 +63,9 @@ async def open_store(
         if fault:
             raise OSError(f"Cannot use {store.description}: {fault.removesuffix('.')}.")
         warnings = await checks.risks(store.shards) if config.redis else store.warnings
-        # Not for a node inside `hotcold play`, which has no time to load SQLAlchemy.
-        if for_node and not share:
+        # A node inside `hotcold play` has no time to load SQLAlchemy just to check its own file.
+        file = store.archive.location.file if store.archive else None
+        if for_node and not (share and file and file.exists()):
             warnings += await _about_the_archive(store, given=bool(location))
         yield store._replace(warnings=warnings)
 
