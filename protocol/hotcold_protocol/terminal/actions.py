@@ -76,7 +76,7 @@ async def _quit(session: PlaySession, _: str) -> None:
 
 
 async def _players(session: PlaySession, _: str) -> None:
-    session.output.show("Players", roster.lines(session.state, session.room, session.me))
+    session.output.show("Players", roster.lines(session.state, session.away, session.me))
 
 
 async def _matches(session: PlaySession, _: str) -> None:

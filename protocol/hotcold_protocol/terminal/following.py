@@ -5,12 +5,14 @@ from contextlib import suppress
 
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Game, Refusal
+from hotcold_protocol.terminal import roster
 from hotcold_protocol.terminal.session import PlaySession
 from hotcold_protocol.terminal.waiting import first_of
 from hotcold_protocol.wire.commands import TakeOver
 
 ROLLED_BACK = "The server lost its latest moves, so the match goes on from an earlier point."
 _TICK_SECONDS = 0.1
+_ABSENCE_SECONDS = 1
 
 
 async def follow(session: PlaySession) -> None:
@@ -57,7 +59,17 @@ async def _attend(session: PlaySession, game: Game, mention_others: bool) -> Non
         with suppress(Refusal):
             if others := [row for row in await session.other_matches() if not row.untouched]:
                 session.output.say(f"You have {counted(len(others), 'other open match')}: /matches")
-    await first_of(_answer_calls(session, game), _quit_after_rest(session))
+    await first_of(_answer_calls(session, game), _note_absences(session), _quit_after_rest(session))
+
+
+async def _note_absences(session: PlaySession) -> None:
+    while True:
+        earlier = roster.disconnected(session.state, session.room)
+        await asyncio.sleep(_ABSENCE_SECONDS)
+        gone = earlier & roster.disconnected(session.state, session.room)
+        if gone != session.long_gone:
+            session.long_gone = gone
+            session.changed.set()
 
 
 async def _answer_calls(session: PlaySession, game: Game) -> None:

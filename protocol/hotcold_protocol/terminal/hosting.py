@@ -80,7 +80,7 @@ async def show_desk(session: PlaySession, _: str) -> None:
     if session.options.full_screen:
         session.at_desk = not session.at_desk
     else:
-        session.output.show("Desk", roster.lines(session.state, session.room, session.me))
+        session.output.show("Desk", roster.lines(session.state, session.away, session.me))
 
 
 def before_end_round(session: PlaySession, _: str) -> str | None:

@@ -12,7 +12,6 @@ from hotcold_protocol.terminal import (
     briefing,
     commentary,
     outcomes,
-    roster,
     transcript,
     words,
 )
@@ -189,7 +188,7 @@ class Plain:
 
     def _print_connections(self, session: PlaySession) -> None:
         state, was = session.state, self._away
-        self._away = roster.disconnected(state, session.room) - {session.me}
+        self._away = session.away - {session.me}
         for player in sorted(self._away - was):
             write(f"{words.name(state, player)} is not connected.")
         for player in sorted(was - self._away):

@@ -28,22 +28,22 @@ def disconnected(state: Match, room: Room | None) -> frozenset[str]:
     return frozenset(players + host)
 
 
-def summary(state: Match, room: Room | None) -> str:
+def summary(state: Match, away: frozenset[str]) -> str:
     """The seats and who may take one, in a line."""
-    away = sum(map(state.seated, disconnected(state, room)))
+    absent = sum(map(state.seated, away))
     held = len(state.held) + state.guests.count("")
     facts = {
         f"{len(state.present)} of {counted(state.settings.seats, 'seat')} taken": True,
         f"{held} held": held and not state.ended,
-        f"{away} not connected": away,
+        f"{absent} not connected": absent,
         "locked": state.locked,
         "latecomers may sit": state.settings.late_join,
     }
     return " · ".join(fact for fact, applies in facts.items() if applies)
 
 
-def lines(state: Match, room: Room | None, me: str | None) -> list[str]:
-    away, listed = disconnected(state, room), [summary(state, room)]
+def lines(state: Match, away: frozenset[str], me: str | None) -> list[str]:
+    listed = [summary(state, away)]
     for number, row in enumerate(members(state), start=1):
         facts = [
             row.name + words.mark(state, row.player, me),

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.succession import PATIENCE_MS
-from hotcold_protocol.terminal import briefing, outcomes
+from hotcold_protocol.terminal import briefing, outcomes, roster
 from hotcold_protocol.terminal.findings import Findings
 from hotcold_protocol.terminal.pacing import Moment, Pacer
 from hotcold_protocol.wire.commands import GetStage
@@ -93,6 +93,8 @@ class PlaySession:
         state = game.state
         self.game, self._began = game, self.client.now()
         self.findings = Findings(self.client, game)
+        self.long_gone: frozenset[str] = frozenset()
+        """Those who had no connection at each of the last two looks."""
         self.first_wall: str | None = None
         """Where the room's host was when this match came on the screen."""
         self.replaying = self.options.tv and state.ended is not None
@@ -110,6 +112,11 @@ class PlaySession:
     def room(self) -> Room | None:
         """None until the server has said, which hotcold 0.1 never does."""
         return self.game.room
+
+    @property
+    def away(self) -> frozenset[str]:
+        """Who is not connected, leaving out those who are only arriving or reconnecting."""
+        return self.long_gone & roster.disconnected(self.state, self.room)
 
     @property
     def phase(self) -> Phase:

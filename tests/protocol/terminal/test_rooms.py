@@ -40,6 +40,11 @@ def test_a_host_has_every_act_of_the_desk(piped, rival):
     ):
         host.send(line)
         host.hear(said)
+    assert "connected" not in host.text
+    ben.send("unwatch", match=code)
+    host.hear("Ben is not connected")
+    ben.send("watch", match=code)
+    host.hear("Ben is connected")
     ben.find_the_number(code)
     host.send("finish")
     host.hear(r"(?s)Oz \(you\) cannot win.*\(forfeited\).*Ben wins the match")

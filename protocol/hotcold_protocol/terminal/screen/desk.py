@@ -12,7 +12,7 @@ _COMMANDS = "/rename /remove /readmit /free /seats /latecomers /reactions /stand
 
 def desk(scene: Scene, width: int, height: int) -> list[Line]:
     state, round = scene.state, scene.state.round
-    top = wrap(roster.summary(state, scene.room), width, "strong")
+    top = wrap(roster.summary(state, scene.away), width, "strong")
     if round and round.open:
         top.append(text(headcount(round.hunts.values()), "accent"))
     bottom = wrap(f"● connected  ○ not connected  ★ matches won. Type {_COMMANDS}", width, "faint")

@@ -96,7 +96,7 @@ def _room(scene: Scene, width: int) -> list[Line]:
         for name in held
     ]
     tally = outcomes.tally(state)
-    head = wrap(roster.summary(state, scene.room), width, "strong")
+    head = wrap(roster.summary(state, scene.away), width, "strong")
     head += wrap(tally, width) if tally else []
     grid = columns(cells, max(1, width // (names + 6)), names + 6)
     return [*head, *grid, BLANK, *paragraphs(briefing.settings_lines(state), width, "faint")]

@@ -7,7 +7,7 @@ from functools import partial
 from string import ascii_letters
 
 from hotcold_protocol.client import Disconnected
-from hotcold_protocol.terminal import briefing, roster
+from hotcold_protocol.terminal import briefing
 from hotcold_protocol.terminal.actions import ACTIONS, Action
 from hotcold_protocol.terminal.audience import REACTIONS
 from hotcold_protocol.terminal.following import follow, result_shown
@@ -42,7 +42,7 @@ def _scene(session: PlaySession) -> Scene:
         tuple(session.findings.records),
         tuple(session.invitation) if inviting else (),
         room,
-        roster.disconnected(state, room),
+        session.away,
         session.game.stages,
         session.moment,
         session.stage_is_playing,
