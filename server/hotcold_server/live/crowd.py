@@ -30,6 +30,8 @@ REPEAT_SECONDS = 5.0
 LONE_REPEAT_SECONDS = 30.0
 """For a match that nobody else is likely to come to: it has one seat, or has ended."""
 SILENCE_SECONDS = 12.0
+ARRIVAL_SECONDS = 1.0
+"""One who has just taken a seat counts as connected for this long, until their node says so."""
 GATHER_SECONDS = 0.1
 MESSAGES_PER_SECOND = 2000
 """Changes are gathered for longer in a large crowd, so that telling it costs no more than this."""
@@ -59,6 +61,7 @@ class LiveCrowd:
         self._rooms: dict[Callable[[], None], Callable[[], set[str]]] = {}
         """For each room that stands at this match: what to call, and who follows it."""
         self._others: dict[str, tuple[_Presence, float]] = {}
+        self._arrived_at: dict[str, float] = {}
         self._published: _Presence | None = None
         self._repeat_at = 0.0
         self._watchers = 0
@@ -83,6 +86,15 @@ class LiveCrowd:
         del self._rooms[on_change]
         self.changed()
 
+    def arrived(self, player: str) -> None:
+        """Counts one of the room's people at once, so that they are never first shown as away."""
+        if player not in self.online:
+            self.online |= {player}
+            self._arrived_at[player] = time.monotonic()
+            for on_change in self._rooms:
+                on_change()
+        self.changed()
+
     def react(self, reaction: Reaction, player: str | None) -> None:
         self._unsent[reaction, player] += 1
         self._unpublished[reaction, player] += 1
@@ -99,6 +111,9 @@ class LiveCrowd:
         self.changed()
 
     def on_events(self, steps: Steps[Event, Match]) -> None:
+        for event, _ in steps:
+            if type(event) is PlayerJoined:
+                self.arrived(event.player)
         if not steps or any(
             type(one) in (PlayerJoined, PlayerLeft, HostChanged) for one, _ in steps
         ):
@@ -124,6 +139,9 @@ class LiveCrowd:
         self._others = {
             node: heard for node, heard in self._others.items() if now < heard[1] + SILENCE_SECONDS
         }
+        self._arrived_at = {
+            player: at for player, at in self._arrived_at.items() if now < at + ARRIVAL_SECONDS
+        }
         here = self._count()
         if self.online != online:
             for on_change in self._rooms:
@@ -139,6 +157,8 @@ class LiveCrowd:
         self._unpublished.clear()
         if not needed:
             self.close()
+        elif self._arrived_at:
+            self._soon.within(min(self._repeat_at - now, ARRIVAL_SECONDS))
         else:
             self._soon.within(
                 min(self._repeat_at - now, REPEAT_SECONDS if self._others else LONE_REPEAT_SECONDS)
@@ -157,7 +177,7 @@ class LiveCrowd:
             len(viewers - playing),
         )
         everywhere = [here, *(notice for notice, _ in self._others.values())]
-        self.online = frozenset(player for one in everywhere for player in one.online)
+        self.online = frozenset(self._arrived_at).union(*(one.online for one in everywhere))
         self._watchers = sum(one.watchers for one in everywhere)
         return here
 

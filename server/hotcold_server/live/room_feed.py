@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from copy import copy
 
-from hotcold_protocol.rules.room_view import RoomView
+from hotcold_protocol.rules.room_view import RoomView, people
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, Event
@@ -65,6 +65,9 @@ class RoomFeed:
             self.on_subscription(subscription, begun=False)
             raise copy(refusal) from None
         if subscription in self._followers:
+            state = self._current.history.state
+            if state and subscription.viewer in people(state):
+                self._crowds.of(self._current).arrived(subscription.viewer)
             self._send(subscription, follower)
 
     def on_events(self, steps: Steps[Event, Match]) -> None:

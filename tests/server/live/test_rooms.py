@@ -158,7 +158,9 @@ async def test_presence_crosses_nodes_and_stays_out_of_the_log(two_nodes):
     for pupil in (ana, ben):
         await pupil.do("join", match=code)
     await until(host, "room", lambda room: online(room) == {"Ana", "Ben"})
-    await follow(ben, code)
+    rooms = [message for message in host.heard if message["type"] == "room"]
+    assert all(member["online"] for room in rooms for member in room["members"])
+    assert "Ben" in online(await follow(ben, code))
     await until(ben, "room", lambda room: online(room) == {"Ana", "Ben"} and room["host_online"])
 
     visitor = await rig.player(node=far)
