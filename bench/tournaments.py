@@ -96,7 +96,9 @@ async def swiss(urls: list[str], size: int) -> None:
     events = read_tournament_log(log.decode())
     tables, spells = len(check_log(events)), list(pairing_spells(events))
     began, ended = spells[0][0], events[-1].at
-    show(f"Swiss of {size}", f"{len(spells)} rounds, {tables} tables, {(ended - began) / 1000:.1f} s")
+    show(
+        f"Swiss of {size}", f"{len(spells)} rounds, {tables} tables, {(ended - began) / 1000:.1f} s"
+    )
     show("  pairing a round, longest", f"{max(end - start for start, end in spells):,} ms")
 
     def while_pairing(at: int) -> bool:
@@ -132,7 +134,9 @@ def ladder_log(results: int) -> tuple[list[e.TournamentEvent], Tournament]:
         del states[:-EVENTS_PER_SNAPSHOT]
         return states[-1]
 
-    send(NOBODY, d.OpenTournament(LADDER, "bench", resolve_tournament(c.CreateTournament("ladder"))))
+    send(
+        NOBODY, d.OpenTournament(LADDER, "bench", resolve_tournament(c.CreateTournament("ladder")))
+    )
     for player in players:
         send(player, c.Enter(LADDER))
     for number in range(results):
@@ -150,11 +154,15 @@ async def fill(redis: str, results: int) -> None:
     async with open_store(StoreConfig(redis=redis)) as store:
         event_store = EventStore(store.shards)
         for start in range(0, len(events), PAGE):
-            version = (await event_store.append(stream, version, events[start : start + PAGE])).version
+            version = (
+                await event_store.append(stream, version, events[start : start + PAGE])
+            ).version
         snapshots = TournamentStore(store.shards)
         await snapshots.save_snapshot(stream, f"{earlier.seq}-{earlier.at}", earlier)
         size = await store.shards.ask(stream.partition, ("MEMORY", "USAGE", stream.key))
-    show(f"Ladder of {MEMBERS}, {results:,} results", f"{len(events):,} events, {size / 1e6:.0f} MB")
+    show(
+        f"Ladder of {MEMBERS}, {results:,} results", f"{len(events):,} events, {size / 1e6:.0f} MB"
+    )
 
 
 async def first_look(url: str, results: int) -> float:
@@ -174,7 +182,9 @@ async def drop_snapshot(redis: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bench.tournaments", description=__doc__)
     parser.add_argument("--bots", type=int, default=128, help="in the Swiss; 0 leaves it out")
-    parser.add_argument("--results", type=int, default=20_000, help="on the ladder; 0 leaves it out")
+    parser.add_argument(
+        "--results", type=int, default=20_000, help="on the ladder; 0 leaves it out"
+    )
     options = parser.parse_args()
     with running_redis() as redis:
         if options.bots:

@@ -27,8 +27,8 @@ const ENTER_ID = 2;
 
 const [url, code, invitation] = process.argv.slice(2);
 if (!url || !code) stop(2, "Usage: node bot.mjs SOCKET_URL CODE [INVITATION]");
-// A match's code has six characters, and a tournament's seven.
-const tournament = code.length === 7 ? code : undefined;
+// A match's code has six characters, and a tournament's has a T before them.
+const tournament = /^T\w{6}$/i.test(code) ? code : undefined;
 
 /** @type {string | undefined} */
 let token;
@@ -50,7 +50,7 @@ function play() {
   /** @param {object} command */
   const send = (command) => socket.send(JSON.stringify(command));
   let me = "";
-  let match = tournament ? "" : String(code).trim().toUpperCase();
+  let match = tournament ? "" : code;
   /** @type {Settings} */
   let settings = { low: 0, high: 0, mode: "" };
   let seated = false;
@@ -83,7 +83,7 @@ function play() {
   /** @param {Message} message */
   function receive(message) {
     // The last table's final events can arrive after the next table has been called.
-    if ("seq" in message && "match" in message && message.match !== match) return;
+    if (tournament && "match" in message && message.match !== match) return;
     switch (message.type) {
       case "welcome":
         ({ player: me, token } = message);

@@ -1,4 +1,4 @@
-"""Five bots who play one tournament after another while the faults strike, in each system in turn."""
+"""Five bots who play one tournament after another while the faults strike, of each system."""
 
 import asyncio
 import json

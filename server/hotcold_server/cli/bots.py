@@ -52,7 +52,6 @@ def bot(
     from hotcold_clients.bots.strategy import built_in
     from hotcold_protocol.client import connect
     from hotcold_protocol.client.tournament import tournament_target
-    from hotcold_protocol.terminal.identity import load_identity
 
     if level and strategy:
         raise typer.BadParameter("Give --level or --strategy, not both.")
@@ -64,7 +63,7 @@ def bot(
     level = level or "steady"
     plays = _from_file(strategy) if strategy else built_in(level)
     address = target.server or server or DEFAULT_SERVER
-    token = load_identity(address, name).token if name else None
+    token = _kept_token(address, name) if name else None
     shown = name or (strategy.stem[:LONGEST_NAME] if strategy else f"{level.title()} bot")
 
     async def play() -> None:
@@ -73,6 +72,16 @@ def bot(
             await take_part(client, target, plays, None if fast else level)
 
     run(play())
+
+
+def _kept_token(server: str, name: str) -> str | None:
+    from hotcold_protocol.terminal.identity import NotKept, load_identity
+
+    try:
+        return load_identity(server, name).token
+    except NotKept as error:
+        print(f"hotcold: {harmless(str(error))} The bot plays as a new player.", file=sys.stderr)
+        return None
 
 
 async def _enter_and_play(

@@ -58,6 +58,16 @@ async def test_a_named_bot_withdraws_at_ctrl_c_and_comes_back_as_the_same_player
     assert players[0] == players[1]
 
 
+async def test_a_named_bot_still_plays_where_its_identity_cannot_be_kept(
+    organiser, tmp_path, monkeypatch
+):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "file"))
+    game = await organiser.create(seat=False)
+    status, _, errors = await finished(await hotcold("bot", game.link, "--name", "M", "--fast"))
+    assert (status, errors.endswith("The bot plays as a new player.\n")) == (0, True)
+
+
 async def test_bots_on_a_ladder_take_whoever_is_free_until_it_ends_or_they_are_removed(
     organiser, server
 ):

@@ -38,6 +38,7 @@ class Overview:
         self._table_of = {player: table for table in in_play for player in table.players}
         decided = [pairing for pairing in state.pairings.values() if pairing.decided]
         decided.sort(key=lambda pairing: pairing.decided.seq if pairing.decided else 0)
+        self._places: dict[str | None, r.TournamentPlace] = {}
         self._last_result = {player: one for one in decided for player in one.players}
 
     def board(self, matches: Mapping[str, Match], every_table: bool) -> r.TournamentBoard:
@@ -105,6 +106,13 @@ class Overview:
         return r.Rivals(player, tuple(rows))
 
     def place(self, player: str) -> r.TournamentPlace:
+        # All who have not entered have the same one.
+        key = player if player in self.state.entrants else None
+        if key not in self._places:
+            self._places[key] = self._place(player)
+        return self._places[key]
+
+    def _place(self, player: str) -> r.TournamentPlace:
         state, ended = self.state, self.state.ended
         status = self._status(player) if player in state.entrants else None
         table = self._your_table(player)
