@@ -70,10 +70,12 @@ async def test_quick_match_pairs_strangers_but_not_one_who_cancelled(site):
     await gone.follow("Cancel")
     await gone.sees("Change game")
     await ana.follow("Quick match")
-    await ana.sees("Looking for a rival")
-    game = await (await site.client("Ben")).quick(rush=True)
+    await ana.choose("Duel", "Let others watch", "Rush")
+    await ana.sees("Steady bot")
+    game = await (await site.client("Ben")).quick(rush=True, listed=True)
     await ana.sees("Ben", "Rush: first to 5")
     assert ana.code == game.code
+    assert game.state.settings.public
 
     await gone.follow("Quick match")
     await gone.choose("Duel")

@@ -91,6 +91,16 @@ async def test_a_finder_sees_the_rivals_clues_and_the_wall_in_their_browser_does
     await expect(wall.main.locator(".chip, .fits")).to_have_count(0)
 
 
+async def test_a_solo_game_is_live_on_the_stage_and_its_player_is_told_who_watches(site):
+    ana = await site.visit()
+    await ana.guess(50)
+    await expect(ana.page.get_by_label("Reactions")).to_have_count(0)
+    fan = await site.visit(f"m/{ana.code}")
+    await ana.sees("1 watching")
+    await ana.guess(90)
+    await fan.sees("12 left", "Wasted guess", "90 was already ruled out")
+
+
 async def test_a_view_link_shows_its_makers_board_until_it_is_withdrawn(site):
     ben = await (await site.client("Ben")).create(seats=3, countdown_seconds=0)
     ana, cy = await site.join(ben), await site.join(ben)
