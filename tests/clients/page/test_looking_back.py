@@ -130,6 +130,7 @@ async def test_a_file_replays_however_it_was_saved_and_says_what_is_wrong_with_i
         (b"".join(lines[:5] + lines[6:]), "breaks at event 6 (line 6): event 7 stands", 5),
         (log.replace(b'"value":60', b'"value":null'), "event 7 (line 7): its value", 6),
         (log.replace(b'"version":1', b'"version":2'), "format 2, which is newer", None),
+        (log.replace(b'"seats":2', b'"seats":2,"first_to":1e9'), "its settings cannot", None),
         (b"", "it is empty", None),
         (b"name,guesses\nAna,2\n", "not a hotcold log", None),
     ]:

@@ -33,10 +33,12 @@ const FIELDS = {
   match_created: {
     settings: (settings) =>
       having({ mode: oneOf(WORDS.mode), low: whole, high: whole, rounds: whole })(settings) &&
+      maybe(attempts)(settings.first_to) &&
       having({ high: whole, attempts: maybe(attempts) })(rulesOf(settings)),
   },
   player_joined: { player: text, name: text },
   player_renamed: { name: text },
+  room_changed: { seats: whole },
   round_scheduled: { round: whole },
   round_started: { round: whole },
   clue: {

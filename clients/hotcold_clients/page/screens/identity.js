@@ -41,7 +41,8 @@ export async function adopt(link) {
     await whatIsReplaced(),
   ];
   if (!(await dialog(`Play as ${who} in this browser?`, body, "Use this identity"))) return;
-  save({ ...identity, outbox: [], dailyDoneUntil: 0, offeredKeeping: true });
+  const ofTheOldPlayer = { outbox: [], tournaments: [], unfinished: undefined, dailyDoneUntil: 0 };
+  save({ ...identity, ...ofTheOldPlayer, offeredKeeping: true });
   location.reload();
 }
 
