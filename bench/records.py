@@ -8,11 +8,13 @@ the archive at work. With `--folder`, they can be run apart.
 import argparse
 import asyncio
 import shutil
+import signal
 import statistics
 import time
 import urllib.request
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,12 +32,13 @@ from hotcold_server.clock import system_clock
 from hotcold_server.logs import log_nothing
 from hotcold_server.store.checks import memory_used
 from hotcold_server.store.config import Store, StoreConfig, open_store
+from hotcold_server.store.private import REWRITE_FROM_BYTES, REWRITE_PERCENT
 
 WORKS = ("fill", "time", "guess")
 FEW = 1000
 A_DAY = 1000
 """The matches end at this rate, up to yesterday."""
-REQUESTS, STARTS, TURNS, DUELS = 300, 7, 12, 100
+REQUESTS, STARTS, TURNS, DUELS = 300, 5, 12, 100
 
 
 def node(*flags: object) -> AbstractContextManager[Child]:
@@ -112,10 +115,26 @@ def time_a_start(folder: Path) -> float:
     return seconds
 
 
-def time_starts(folders: dict[int, Path]) -> None:
-    rounds = [{size: time_a_start(at) for size, at in folders.items()} for _ in range(STARTS)]
-    few, many = (statistics.median(each[size] for each in rounds) for size in folders)
-    print(f"A start: {few:.2f} s with {FEW:,} matches, {many:.2f} s with all: {many / few:.2f}×")
+async def just_before_a_rewrite(folder: Path, first: int) -> None:
+    """Passes matches through Redis until its file is nearly due a rewrite: the slowest start."""
+    full = aof_bytes(folder) * (100 + REWRITE_PERCENT - 1) // 100
+    async with opened(folder) as store:
+        for start in count(first, 50):
+            games = (played(n, system_clock() - DAY_MS) for n in range(start, start + 50))
+            await Admin(store).importer().add(games)
+            if aof_bytes(folder) > full:
+                return
+
+
+async def time_starts(few: Path, many: Path, size: int) -> None:
+    with TemporaryDirectory(prefix="hotcold-bench-") as scratch:
+        grown = Path(shutil.copytree(many, Path(scratch, "games")))
+        if aof_bytes(grown) > REWRITE_FROM_BYTES:
+            await just_before_a_rewrite(grown, size)
+        rounds = [[time_a_start(folder) for folder in (few, many, grown)] for _ in range(STARTS)]
+    base, best, worst = map(statistics.median, zip(*rounds, strict=True))
+    print(f"A start: {base:.2f} s with {FEW:,} matches, {best:.2f} s with all: {best / base:.2f}×")
+    print(f"  just before Redis writes its file again, {worst:.2f} s: {worst / base:.2f}×")
 
 
 async def time_answers(source: Path, size: int) -> None:
@@ -126,7 +145,7 @@ async def time_answers(source: Path, size: int) -> None:
         with node("--data-dir", folder) as server:
             async with opened(folder) as store:
                 await Admin(store).importer().add(iter(new))
-            while gauge(server, "archive_matches") != size + REQUESTS:
+            while gauge(server, 'projection_lag_matches{projection="archive"}') != 0:
                 await asyncio.sleep(0.5)
             api = f"{server.url}/api"
             times = in_turns(
@@ -190,7 +209,7 @@ async def measure(works: Iterable[str], root: Path, most: int) -> None:
         for size, folder in folders.items():
             await fill(folder, size)
     if "time" in works:
-        time_starts(folders)
+        await time_starts(folders[FEW], folders[most], most)
         for size, folder in folders.items():
             await time_answers(folder, size)
     if "guess" in works:
@@ -207,6 +226,8 @@ def main() -> None:
     if options.matches <= FEW:
         parser.error(f"--matches must be over {FEW:,}")
     log_nothing()
+    # As with Ctrl-C, the servers are then ended on the way out.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="hotcold-bench-") as scratch:
         asyncio.run(measure(options.works, options.folder or Path(scratch), options.matches))
 

@@ -10,11 +10,17 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import TYPE_CHECKING
 
 from hotcold_server.config import Config
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
-from hotcold_server.node import Node, running_node
 from hotcold_server.store.config import Store, StoreConfig, default_folder, open_store
+
+if TYPE_CHECKING:
+    from hotcold_server.node import Node
+
+_THE_NODE = ("hotcold_server.node",)
+"""Most of the program, which is imported only once a data folder's Redis has begun to load."""
 
 
 async def serve(store_config: StoreConfig, config: Config, replicas: int) -> None:
@@ -23,7 +29,8 @@ async def serve(store_config: StoreConfig, config: Config, replicas: int) -> Non
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_exception_handler(log_loop_error)
     _allow_many_sockets()
-    async with open_store(store_config, replicas) as store, AsyncExitStack() as stack:
+    opening = open_store(store_config, replicas, meanwhile=_THE_NODE)
+    async with opening as store, AsyncExitStack() as stack:
         node = await _start(stack, store, config)
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(stop.set))
@@ -43,7 +50,8 @@ async def own_server(warn: Callable[[str], None] | None = None) -> AsyncIterator
     log_nothing()
     async with AsyncExitStack() as stack:
         try:
-            store = await stack.enter_async_context(open_store(StoreConfig(), share=True))
+            opening = open_store(StoreConfig(), share=True, meanwhile=_THE_NODE)
+            store = await stack.enter_async_context(opening)
         except OSError as error:
             # The file system's errors have a number. The store's own say what to do instead.
             if warn is None or error.errno is None:
@@ -57,7 +65,9 @@ async def own_server(warn: Callable[[str], None] | None = None) -> AsyncIterator
         yield f"http://127.0.0.1:{node.port}"
 
 
-async def _start(stack: AsyncExitStack, store: Store, config: Config) -> Node:
+async def _start(stack: AsyncExitStack, store: Store, config: Config) -> "Node":
+    from hotcold_server.node import running_node
+
     for warning in store.warnings:
         print(f"hotcold: {warning}", file=sys.stderr)
     try:

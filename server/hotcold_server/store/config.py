@@ -1,6 +1,6 @@
 """Opening the store that a command line asks for: a Redis, a data folder, or memory."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -42,15 +42,20 @@ def default_folder() -> Path:
 
 @asynccontextmanager
 async def open_store(
-    config: StoreConfig, replicas: int = 0, share: bool = False, for_node: bool = True
+    config: StoreConfig,
+    replicas: int = 0,
+    share: bool = False,
+    for_node: bool = True,
+    meanwhile: Sequence[str] = (),
 ) -> AsyncIterator[Store]:
     """With `share`, a data folder that another node has is reached through that node's Redis.
 
     A store that is not `for_node` may be one that can only be read, such as a replica.
+    `meanwhile` names modules to import while a data folder loads.
     """
     async with AsyncExitStack() as stack:
         location = read_location(config.archive) if config.archive else None
-        store = await _choose(stack, config, replicas, share, for_node)
+        store = await _choose(stack, config, replicas, share, for_node, meanwhile)
         stack.push_async_callback(store.shards.close)
         if location:
             store = store._replace(archive=Archive(location, store.shards))
@@ -81,7 +86,12 @@ async def _about_the_archive(store: Store, given: bool) -> tuple[str, ...]:
 
 
 async def _choose(
-    stack: AsyncExitStack, config: StoreConfig, replicas: int, share: bool, for_node: bool
+    stack: AsyncExitStack,
+    config: StoreConfig,
+    replicas: int,
+    share: bool,
+    for_node: bool,
+    meanwhile: Sequence[str],
 ) -> Store:
     if config.redis:
         endpoint = read_url(config.redis)
@@ -90,7 +100,7 @@ async def _choose(
         return Store(_in_memory(), "memory, until this server stops", shared=False)
     folder = config.data_dir or default_folder()
     if program := redis_program():
-        return await _in_folder(stack, program, folder, share, for_node)
+        return await _in_folder(stack, program, folder, share, for_node, meanwhile)
     install = how_to_get_one()
     if config.data_dir or any(folder.glob("appendonlydir/*")):
         raise OSError(f"To open the games in {folder}, {install}; or play on with --memory.")
@@ -112,12 +122,19 @@ async def _open(shards: Shards, given: bool, for_node: bool) -> str | None:
 
 
 async def _in_folder(
-    stack: AsyncExitStack, program: Program, folder: Path, share: bool, for_node: bool
+    stack: AsyncExitStack,
+    program: Program,
+    folder: Path,
+    share: bool,
+    for_node: bool,
+    meanwhile: Sequence[str],
 ) -> Store:
     from hotcold_server.store.private import FolderInUse, private_redis
 
+    if not share and (folder / FILE_NAME).exists():
+        meanwhile = (*meanwhile, "hotcold_server.store.sql.database")
     try:
-        redis = await stack.enter_async_context(private_redis(program, folder, for_node))
+        redis = await stack.enter_async_context(private_redis(program, folder, for_node, meanwhile))
         socket, shared, warnings = str(redis.socket), False, redis.warnings
     except FolderInUse as in_use:
         if not share:

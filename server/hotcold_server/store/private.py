@@ -10,8 +10,9 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import IO
@@ -29,6 +30,9 @@ LEAST_FREE_BYTES = 2**16
 LONGEST_WAIT_SECONDS = 5
 LONGEST_LOG_BYTES = 2**20
 ADMIN_SECONDS = 10
+REWRITE_PERCENT, REWRITE_FROM_BYTES = 20, 2**24
+"""How much Redis's file may grow before it is written again. Redis's own rule lets it double, and
+a start reads every match that has passed through since the last rewrite, archived or not."""
 
 _NODE_SOCKET, _ADMIN_SOCKET = "redis.sock", "admin.sock"
 
@@ -37,6 +41,8 @@ _FLAGS = (
     *("--appendonly", "yes", "--appendfsync", "always"),
     # Plain commands, which every build reads. An RDB preamble ties a folder to its own.
     *("--aof-use-rdb-preamble", "no"),
+    *("--auto-aof-rewrite-percentage", str(REWRITE_PERCENT)),
+    *("--auto-aof-rewrite-min-size", str(REWRITE_FROM_BYTES)),
 )
 _ROUTINE = (
     r"$|WARNING|oO0OoO0OoO0Oo|(Redis|Valkey) version=|Configuration loaded|Server initialized"
@@ -87,9 +93,10 @@ async def _claim(folder: Path, claim: IO[str], for_node: bool) -> None:
 
 @asynccontextmanager
 async def private_redis(
-    program: Program, folder: Path, for_node: bool = True
+    program: Program, folder: Path, for_node: bool = True, meanwhile: Sequence[str] = ()
 ) -> AsyncIterator["PrivateRedis"]:
-    """Runs Redis on the folder, and again if it dies."""
+    """Runs Redis on the folder, and again if it dies. The modules that are named in `meanwhile`
+    are imported while it loads the games, since either can take a second."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "node.lock").open("a+") as claim, (folder / "redis.lock").open("a") as in_use:
         await _claim(folder, claim, for_node)
@@ -109,7 +116,7 @@ async def private_redis(
             await asyncio.sleep(0.05)
         child = PrivateRedis(program, folder.resolve(), socket, in_use.fileno())
         try:
-            await child.start()
+            await child.start(meanwhile)
             watching = asyncio.create_task(child.keep_alive())
             try:
                 yield child
@@ -138,7 +145,7 @@ class PrivateRedis:
             "files were cut short in some other way, later games are missing: restore a backup.",
         )
 
-    async def start(self) -> None:
+    async def start(self, meanwhile: Sequence[str] = ()) -> None:
         self._files.require_whole()
         self.socket.parent.mkdir(mode=0o700, exist_ok=True)
         command = [self._program.path, "--unixsocket", str(self.socket), *_FLAGS]
@@ -156,6 +163,8 @@ class PrivateRedis:
         )
         assert process.stdout
         self._output.follow(process.stdout)
+        for module in meanwhile:
+            import_module(module)
         async with Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0)) as client:
             while process.poll() is None:
                 with suppress(RedisError):
