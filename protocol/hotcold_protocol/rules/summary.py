@@ -1,6 +1,7 @@
 """A match's summary. It is folded from what `view` gives a spectator, so it can hold no more."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -11,11 +12,15 @@ from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire.events import Clue, Event
 from hotcold_protocol.wire.summaries import MatchResult, Placing, RoundSummary, SeatSummary, Summary
 
+# The same players come again and again, and cleaning their names is a third of a summary's cost.
+_shown_name = lru_cache(maxsize=16_384)(shown_name)
+
 
 def summarize(events: Iterable[Event], now: int) -> Summary:
     """Takes stored events. It needs no clue, so a caller need not decode those."""
     outline = [event for event in events if type(event) is not Clue]
-    seen = fold(view_log(outline, None, fold(outline), now))
+    # Only a clue is shown differently as a match goes on, so the first state does for the rest.
+    seen = fold(view_log(outline, None, fold(outline[:1]), now))
     guests = {player: place for place, player in enumerate(seen.guests)}
     players = tuple(
         SeatSummary(id, "", seat.bot, seat.ghost, id in seen.departures, guests.get(id))
@@ -40,7 +45,7 @@ def summarize(events: Iterable[Event], now: int) -> Summary:
         next=seen.next,
         result=_result(seen),
     )
-    return with_names(nameless, {id: shown_name(seat.name, id) for id, seat in seen.seats.items()})
+    return with_names(nameless, {id: _shown_name(seat.name, id) for id, seat in seen.seats.items()})
 
 
 def _result(seen: Match) -> MatchResult | None:

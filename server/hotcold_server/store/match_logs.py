@@ -65,7 +65,7 @@ async def summary_of(raw: RawLog, now: int) -> Summary | None:
     created, _ = fold_stored(raw.code, None, raw.payloads[0])
     try:
         # Most of a log is clues, which a summary does not need.
-        rest = (each for each in raw.payloads[1:] if not each.startswith(b'{"type":"clue"'))
+        rest = [each for each in raw.payloads[1:] if not each.startswith(b'{"type":"clue"')]
         return summarize([created, *map(decode_event, rest)], now)
     except (*UNREADABLE, ValueError):
         # This says whether the log is damaged or too new.
