@@ -160,9 +160,20 @@ def _sockets(evidence):
 
 def _is_view_of(seen, log, forgotten):
     """Whether an event is the stored one, less the fields that were kept from its viewer."""
-    if seen.get("player") in forgotten:
-        seen = {field: value for field, value in seen.items() if field != "name"}
-    return seen["seq"] <= len(log) and seen.items() <= log[seen["seq"] - 1].items()
+    if seen["seq"] > len(log):
+        return False
+    stored = log[seen["seq"] - 1]
+    return _unnamed(seen, forgotten).items() <= _unnamed(stored, forgotten).items()
+
+
+def _unnamed(value, forgotten):
+    """Without the names of these players, wherever they stand."""
+    if isinstance(value, list):
+        return [_unnamed(one, forgotten) for one in value]
+    if not isinstance(value, dict) or not forgotten:
+        return value
+    erased = "name" if value.get("player") in forgotten else None
+    return {field: _unnamed(one, forgotten) for field, one in value.items() if field != erased}
 
 
 def _viewers(evidence):
