@@ -117,7 +117,7 @@ class EventStore:
                 break
             await self._bring_back(stream, expected)
             reply = await self._batches.add((stream, append, entries(events)), durable)
-        if reply == 1:
+        if reply == _ACCEPTED:
             return Result("accepted", version_after(expected, events), (), True)
         return await self._result(stream, expected, reply, PAGE)
 
