@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.crowd import tables
+from bench.install import BenchError
 from bench.rig import PATIENCE, playing, wait
 from bench.servers import Child, Server, _child, program, running_redis
 from bench.stock import REGULAR, played
@@ -38,7 +39,9 @@ WORKS = ("fill", "time", "guess")
 FEW = 1000
 A_DAY = 1000
 """The matches end at this rate, up to yesterday."""
-REQUESTS, STARTS, TURNS, DUELS = 300, 5, 12, 100
+REQUESTS, STARTS, TURNS, DUELS = 300, 5, 64, 100
+AFTER = 10
+"""The `--archive-after` of the node whose guesses are timed."""
 
 
 def node(*flags: object) -> AbstractContextManager[Child]:
@@ -171,7 +174,7 @@ async def cost_of_a_guess(name: str, shape: Shape) -> None:
     async with AsyncExitStack() as stack:
         scratch = stack.enter_context(TemporaryDirectory(prefix="hotcold-bench-"))
         loads = []
-        for flags in ((), ("--archive", f"sqlite:///{scratch}/archive", "--archive-after", 1)):
+        for flags in ((), ("--archive", f"sqlite:///{scratch}/archive", "--archive-after", AFTER)):
             redis = stack.enter_context(running_redis())
             server = Server(
                 "hotcold", stack.enter_context(node("--redis", redis.url, *flags)), redis
@@ -183,20 +186,21 @@ async def cost_of_a_guess(name: str, shape: Shape) -> None:
         async def take_turns(turns: int) -> list[tuple[float, int]]:
             for _, meter, pace in loads * turns:
                 async with playing(meter, pace):
-                    await wait(meter, 1)
-            await asyncio.sleep(1)
-            while gauge(server.node, "redis_matches") != 0:
-                await asyncio.sleep(0.5)
+                    await wait(meter, 0.25)
+            # Not by asking the node, which would add to the cost of one side.
+            await asyncio.sleep(AFTER + 2)
             return [
                 (sum(one.cpu_seconds() for one in both), meter.guesses) for both, meter, _ in loads
             ]
 
-        warm, done = await take_turns(2), await take_turns(TURNS)
+        warm, done = await take_turns(TURNS // 8), await take_turns(TURNS)
         without, at_work = (
             (cpu - cpu_before) * 1e6 / (guesses - guesses_before)
             for (cpu_before, guesses_before), (cpu, guesses) in zip(warm, done, strict=True)
         )
         moved = gauge(server.node, "archive_matches")
+        if gauge(server.node, "redis_matches"):
+            raise BenchError("The archive fell behind, so some of its work was not counted.")
     print(
         f"A guess, {name}: {without:.0f} µs, and {at_work:.0f} µs with {moved:,.0f} matches moved:"
     )

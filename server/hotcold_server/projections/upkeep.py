@@ -17,7 +17,8 @@ from hotcold_server.tasks import Tasks
 
 QUIET_START_SECONDS = 2
 """The archive waits this long, so that `hotcold play` is at its first guess before SQL loads."""
-COPY_SECONDS = 1
+COPY_SECONDS = 3
+"""Long enough for many matches to share a transaction, which costs more than any one of them."""
 LONGEST_PAUSE_SECONDS = 30
 RETENTION_SECONDS = 60
 
