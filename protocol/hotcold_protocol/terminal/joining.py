@@ -19,7 +19,7 @@ from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 BOT_OFFER_SECONDS = 4
-_OTHER_NAME = "A seat that you took under another --name, or none, is reached with that same name."
+_OTHER_NAME = "To reach a seat that you took under another --name or --server, give the same again."
 
 
 async def create(client: Client, command: Create, bots: int, level: BotLevel) -> Game:

@@ -184,7 +184,9 @@ def matches(
                     say_json(row)
             else:
                 lines = open_matches.lines(rows, url, name, client.now())
-                say("\n".join(lines) or "You have no unfinished match on this server.")
+                nothing = f"You, {client.name}, have no unfinished match"
+                where = f"at {url}." if server else "here. For another server, give --server."
+                say("\n".join(lines) or f"{nothing} {where}")
 
     run(report())
 
