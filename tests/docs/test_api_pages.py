@@ -39,6 +39,13 @@ async def test_a_friend_is_challenged_and_the_winner_announced_with_curl(node, t
         await finish(his)
     assert await announcing == 'Won by "Bob"\n'
 
+    links = (await run(challenge.replace("4711", "4712"), node, tmp_path)).split()
+    async with connect(node.url) as ana, connect(node.url) as bob:
+        for game in [await ana.join(links[0]), await bob.join(links[1])]:
+            await game.until(lambda _, game=game: game.turn)
+            await game.resign()
+    assert await run(announce, node, tmp_path) == "Won by nobody\n"
+
     async def followed():
         await run(follow, node, tmp_path)
         lines = (tmp_path / "results.jsonl").read_text("utf-8").splitlines()
@@ -55,8 +62,8 @@ async def test_a_player_is_found_banned_and_let_back_and_a_match_deleted(node, t
     assert found.startswith(game.code) and f"{zoe.player}  won  Zoë" in found
     said = await run(f"{ban}{status}hotcold admin ban\n{unban}", node, tmp_path, PLAYER=zoe.player)
     assert "Banned           1 player" in said and f"{zoe.player}  Zoë" in said
-    said = await run(delete + find, node, tmp_path, LINK=game.link)
-    assert said == f"Deleted {game.code}.\nNo match was found.\n"
+    said = await run(delete + delete + find, node, tmp_path, LINK=game.link)
+    assert said == f"Deleted {game.code}.\nAlready deleted: {game.code}.\nNo match was found.\n"
 
 
 def test_the_limits_are_those_in_force():

@@ -17,10 +17,11 @@ from hotcold_server.projections.archiver import Archiver
 from hotcold_server.store.archive import Archive, why_out_of_reach
 from hotcold_server.store.bans import Bans
 from hotcold_server.store.config import Store
-from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.events import EventStore
+from hotcold_server.store.deleted import LogDeleted, is_deleted
+from hotcold_server.store.events import EventStore, RawLog
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.journal import Journal
+from hotcold_server.store.match_logs import remains_of
 from hotcold_server.store.records import Records
 from hotcold_server.store.streams import Stream
 from hotcold_server.store.tournaments import TournamentStore
@@ -45,7 +46,7 @@ class Admin:
         """The matches and tournaments that were passed over."""
         return [*self.walk.damaged, *self._tournaments.damaged]
 
-    async def dump(self, file: BinaryIO) -> int:
+    async def dump(self, file: BinaryIO) -> tuple[int, int]:
         await self.reach_archive()
         return await dump(self.walk, self._tournaments, Bans(self._store.shards), file)
 
@@ -97,6 +98,13 @@ class Admin:
         if matches or tournaments:
             await self._purge_files()
         return matches + tournaments
+
+    async def deleted_already(self, codes: Sequence[str]) -> list[str]:
+        """Those of these matches that an operator has deleted. Their remains stay in Redis."""
+        logs = self._events.logs(codes, archived=False)
+        firsts = [raw async for raw in logs if isinstance(raw, RawLog) and raw.payloads]
+        stubs = (raw for raw in firsts if is_deleted(raw.payloads[0]))
+        return [raw.code for raw in stubs if remains_of(raw).summary is None]
 
     async def adopt_archive(self) -> tuple[int, list[str]]:
         """Makes Redis agree with the archive as it is. Says how many matches that has, and which

@@ -57,8 +57,10 @@ class _Numbered(NamedTuple):
     line: _Line
 
 
-async def dump(walk: Walk, tournaments: TournamentAdmin, bans: Bans, file: BinaryIO) -> int:
-    """Writes every match that can be read, and says how many."""
+async def dump(
+    walk: Walk, tournaments: TournamentAdmin, bans: Bans, file: BinaryIO
+) -> tuple[int, int]:
+    """Writes every match and tournament that can be read, and says how many of each."""
     file.write(encode(_Line("hotcold_dump", version=LOG_VERSION)) + b"\n")
     written = 0
     async for raw, _ in walk.logs():
@@ -68,7 +70,7 @@ async def dump(walk: Walk, tournaments: TournamentAdmin, bans: Bans, file: Binar
     footer = _Line("end_of_dump", matches=written, tournaments=await tournaments.dump(file))
     file.writelines(encode(_Line("banned", player=player)) + b"\n" for player in await bans.all())
     file.write(encode(footer) + b"\n")
-    return written
+    return written, footer.tournaments
 
 
 def read_dump(lines: Iterable[str]) -> Iterator[Dumped]:

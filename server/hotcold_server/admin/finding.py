@@ -1,4 +1,4 @@
-"""Finds matches for an operator: the newest, or those of a code, a player's id or a name."""
+"""Finds matches for an operator: the newest, or those of a code, a tournament, an id or a name."""
 
 import unicodedata
 from collections.abc import AsyncIterator, Sequence
@@ -28,7 +28,7 @@ class Finder:
 
         def wanted(summary: Summary) -> bool:
             theirs = any(seat.player == text or named(seat.name) for seat in summary.players)
-            found = not text or theirs or summary.host == text
+            found = not text or theirs or summary.host == text or summary.tournament == code
             return summary.match == code or (found and summary.kind != "ghost_offer")
 
         codes = [one for one in (code, *await self._indexes.times("deadlines")) if is_code(one)]
@@ -44,7 +44,7 @@ class Finder:
                 if not room:
                     break
             if self._archive:
-                codes = await self._archive.newest(most, text, named if text else None)
+                codes = await self._archive.newest(most, text, code, named if text else None)
                 found |= {summary.match: summary async for summary in self._summaries(codes)}
         return sorted(found.values(), key=latest_time, reverse=True)[:most]
 

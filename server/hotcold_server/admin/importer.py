@@ -63,22 +63,21 @@ class Importer:
                 batch.extend(_take_events(parts, EVENTS_PER_BATCH))
             finally:
                 # The parts before a break in the file are good.
-                await self._add_batch(batch)
+                old = await self._add_batch(batch)
             if not batch:
                 break
+            # Let go first, since the move reads the logs again and one may be very long.
+            batch.clear()
+            await self._move(old)
         if self._moved >= MANY_MATCHES and self._own_redis:
             await self._events.purge_files()
 
-    async def _add_batch(self, parts: list[Dumped]) -> None:
+    async def _add_batch(self, parts: list[Dumped]) -> list[str]:
+        """Gives the matches that are old enough for the archive."""
         logs = [part for part in parts if isinstance(part, MatchLog)]
         results = [part for part in parts if isinstance(part, LogDeleted)]
         await self._add_logs(logs)
         await self._add_results(results)
-        # A store of hotcold 0.1 gets its journal here, from the matches that are still in Redis.
-        if self._archiver and await self._journal.end() != START:
-            old = self._now - Config().archive_after * 1000
-            codes = [log.state.code for log in logs if log.state.ended and log.state.at <= old]
-            self._moved += len(await self._archiver.move([*codes, *(one.match for one in results)]))
         for part in parts:
             if isinstance(part, Ban):
                 await self._bans.add(part.player)
@@ -86,6 +85,14 @@ class Importer:
                 outcome = await self._tournaments.add(part.code, part.lines)
                 self.outcomes[f"tournaments {outcome}"] += 1
                 self.clashes += [part.code] if outcome == "clash" else []
+        by = self._now - Config().archive_after * 1000
+        old = [log.state.code for log in logs if log.state.ended and log.state.at <= by]
+        return [*old, *(remains.match for remains in results)]
+
+    async def _move(self, codes: list[str]) -> None:
+        # A store of hotcold 0.1 gets its journal here, from the matches that are still in Redis.
+        if self._archiver and await self._journal.end() != START:
+            self._moved += len(await self._archiver.move(codes))
 
     async def _add_logs(self, logs: list[MatchLog]) -> None:
         stored = self._events.logs([log.state.code for log in logs])

@@ -92,14 +92,17 @@ def dump(
         async with walking("Dumping", chosen_store(redis, data_dir, archive)) as admin:
             streamed = _is_stream(file)
             with _opened_file(file, "wb") if streamed else _replacing(file) as output:
-                written = await admin.dump(output)
-                if not (written or streamed) and _has_matches(file):
+                matches, tournaments = await admin.dump(output)
+                if not (matches or tournaments or streamed) and _has_matches(file):
                     raise Failure(
                         f"This store has no matches, and {file} has some, so it is left as it is. "
                         "Check that this is the right store, or dump to another file."
                     )
             where = "stdout" if file == _DASH else file
-            print(f"Dumped {counted(written)} to {where}.", file=sys.stderr if streamed else None)
+            print(
+                f"Dumped {_games(matches, tournaments)} to {where}.",
+                file=sys.stderr if streamed else None,
+            )
 
     run(work())
 
@@ -151,14 +154,19 @@ def import_(
         raise Failure(f"The store has other games under these codes, and keeps them: {clashes}.")
 
 
+def _games(matches: int, tournaments: int) -> str:
+    also = f" and {counted(tournaments, 'tournament', 'tournaments')}" if tournaments else ""
+    return counted(matches) + also
+
+
 def _imported(importer: "Importer") -> str:
     outcomes = importer.outcomes
-    what = counted(outcomes["imported"])
-    if tournaments := outcomes["tournaments imported"]:
-        what += f" and {counted(tournaments, 'tournament', 'tournaments')}"
-    there = outcomes["already there"] + outcomes["tournaments already there"]
+    what = _games(outcomes["imported"], outcomes["tournaments imported"])
+    there = f"{outcomes['already there']:,}"
+    if tournaments := outcomes["tournaments already there"]:
+        there = _games(outcomes["already there"], tournaments)
     deleted = f"; {outcomes['deleted']:,} deleted here, and left so" if outcomes["deleted"] else ""
-    return f"Imported {what}; {there:,} already there{deleted}."
+    return f"Imported {what}; {there} already there{deleted}."
 
 
 @app.command()

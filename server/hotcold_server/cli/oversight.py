@@ -90,7 +90,7 @@ def _status_rows(found: "Status") -> list[tuple[str, str]]:
 @app.command()
 def matches(
     search: Annotated[
-        str, typer.Argument(help="A match's code or link, a player's id, or part of a name.")
+        str, typer.Argument(help="A code or link, a player's id, or part of a name.")
     ] = "",
     live: Annotated[bool, typer.Option("--live", help="Only those that have not ended.")] = False,
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most to list.")] = 20,
@@ -119,7 +119,13 @@ def _match_text(summary: "Summary") -> str:
     when = datetime.fromtimestamp(latest_time(summary) // 1000, UTC)
     result, settings = summary.result, summary.settings
     state = result.reason if result else f"in round {summary.round}" if summary.round else "waiting"
-    marks = [state, settings.mode, summary.kind, "public" if settings.public else None]
+    marks = [
+        state,
+        settings.mode,
+        summary.kind,
+        summary.tournament,
+        "public" if settings.public else None,
+    ]
     lines = [f"{summary.match}  {when:%Y-%m-%d %H:%M} UTC  {', '.join(filter(None, marks))}"]
     for seat in summary.players:
         won = result and seat.player in result.winners
@@ -272,8 +278,13 @@ def delete(
 
     async def work() -> None:
         async with walking("Counting the rest", chosen_store(redis, data_dir, archive)) as admin:
-            if found := await admin.delete(asked):
-                say(f"Deleted {', '.join(found)}.")
+            before = await admin.deleted_already(asked)
+            # Those too, in case the run that deleted them broke off.
+            found = await admin.delete(asked)
+            if now := [code for code in found if code not in before]:
+                say(f"Deleted {', '.join(now)}.")
+            if before:
+                say(f"Already deleted: {', '.join(before)}.")
             if unknown := [code for code in asked if code not in found]:
                 raise Failure(f"Nothing is stored under {', '.join(map(repr, unknown))}.")
 

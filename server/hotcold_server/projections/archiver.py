@@ -115,7 +115,7 @@ class Archiver:
                 raise raw
             summary = await summary_of(raw, self._clock())
             # The archive has an event on each line, and would give back two for one.
-            if b"\n" in b"".join(raw.payloads):
+            if any(b"\n" in payload for payload in raw.payloads):
                 raise Damaged.of(code, "an event is on several lines")
         except (Damaged, Newer) as refusal:
             self._unreadable[code] = True

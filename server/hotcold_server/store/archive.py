@@ -108,9 +108,9 @@ class Archive:
         return await self._call(lambda database: database.ended_by(time))
 
     async def newest(
-        self, most: int, player: str, named: Callable[[str], bool] | None
+        self, most: int, player: str, tournament: str, named: Callable[[str], bool] | None
     ) -> list[str]:
-        return await self._call(lambda database: database.newest(most, player, named))
+        return await self._call(lambda database: database.newest(most, player, tournament, named))
 
     async def size(self) -> Size:
         return await self._call(lambda database: database.size(), self._read_seconds)

@@ -1,6 +1,7 @@
 """The routes with which another program opens a match and learns its result."""
 
 import asyncio
+import re
 import secrets
 import time
 from contextlib import suppress
@@ -164,7 +165,8 @@ def _new_match(body: bytes) -> NewMatch:
         given = msgspec.json.decode(text)
     except UNREADABLE as error:
         why = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]
-        raise Refusal("bad_message", f"The body is not the JSON of a new match: {why}.") from None
+        message = f"The body is not the JSON of a new match: {why}.{_choices(why)}"
+        raise Refusal("bad_message", message) from None
     for field, value in given.items():
         if value is None:
             raise Refusal("bad_message", f"`{field}` is null: leave it out instead.")
@@ -174,16 +176,34 @@ def _new_match(body: bytes) -> NewMatch:
     return replace(asked, seat=seat, seats=given.get("seats", len(asked.players) + seat))
 
 
+def _choices(why: str) -> str:
+    """What a field may be, if the fault is a word that it does not take."""
+    wrong = re.search(r"enum value .* at `\$\.(\w+)`", why)
+    if not wrong:
+        return ""
+    field = msgspec.json.schema(NewMatch)["$defs"]["NewMatch"]["properties"].get(wrong[1], {})
+    words = [word for one in field.get("anyOf", [field]) for word in one.get("enum", ())]
+    rush = ' A Rush is {"format": "sprint", "first_to": 5}.' * ("'rush'" in why.lower())
+    return f" It takes {', '.join(words)}.{rush}" if words else ""
+
+
 def _distinct_names(typed: tuple[str, ...]) -> list[str]:
-    names: dict[str, str] = {}
+    names: list[str] = []
+    taken: set[str] = set()
     for place, text in enumerate(typed):
+        field = f"`players[{place}]`"
         if not legible(harmless(text)):
-            raise Refusal("bad_message", f"`players[{place}]` is blank: each needs a name.")
-        name = read_name(text, "")
-        if look(name) in names:
-            raise Refusal("bad_message", f"Two of the `players` are called {name}, or look so.")
-        names[look(name)] = name
-    return list(names.values())
+            raise Refusal("bad_message", f"{field} is blank: each needs a name.")
+        try:
+            names.append(name := read_name(text, ""))
+        except Refusal as refusal:
+            raise Refusal("bad_message", f"{field}: {refusal.message}") from None
+        # Both, since a letter may have a twin in only one of its cases.
+        looks = {look(name).casefold(), look(name.casefold())}
+        if looks & taken:
+            raise Refusal("bad_message", f"{field}: two of them are called {name}, or look so.")
+        taken |= looks
+    return names
 
 
 def _public_address(request: Request) -> str:

@@ -1,5 +1,6 @@
 """The plain tables, the manual's queries of them, and finding matches."""
 
+import io
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from hotcold_protocol.rules.state import Player
 from hotcold_server.store.archived import read_location
 from hotcold_server.store.config import StoreConfig, open_store
 from tests.docs.pages import fenced, page, table_headed
+from tests.support.nodes import eventually
 from tests.support.processes import free_port
 from tests.support.seasons import played
 
@@ -96,3 +98,21 @@ async def test_a_node_starts_while_postgresql_is_away_and_says_so_without_the_pa
     async with open_store(StoreConfig(memory=True, archive=url)) as store:
         (warning,) = store.warnings
     assert "PostgreSQL at 127.0.0.1" in warning and "refused" in warning and "hush" not in warning
+
+
+async def test_a_tournaments_code_finds_its_tables_in_either_store(site):
+    ana, bob = await site.player(), await site.player()
+    await site.won(ana)
+    asked = {"system": "knockout", "entrants": 2, "game": {"countdown_seconds": 0}}
+    code = (await ana.do("create_tournament", **asked))["tournament"]
+    for player in (ana, bob):
+        await player.do("enter", tournament=code)
+    (table,) = await eventually(lambda: site.admin.find(code.lower(), 20))
+    for player in (ana, bob):
+        await player.do("join", match=table.match)
+    await ana.guess(table.match, 37)
+    await bob.do("leave", match=table.match)
+    await site.an_hour_later()
+    assert table.match not in site.in_redis()
+    assert [one.match for one in await site.admin.find(code, 20)] == [table.match]
+    assert await site.admin.dump(io.BytesIO()) == (2, 1)

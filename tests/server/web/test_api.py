@@ -66,6 +66,7 @@ async def test_one_key_gives_one_match_on_any_node_and_over_the_socket_too(redis
     [
         ({}, 1, 1),
         ({"players": ["Ana"], "seat": True}, 2, 1),
+        ({"players": ["Ana", "Bob"], "format": "sprint", "first_to": 5}, 2, 0),
         ({"players": ["Ana"], "seats": 5, "invite_only": True}, 5, 0),
     ],
 )
@@ -87,8 +88,12 @@ async def test_bad_input_is_refused_with_its_cause_and_opens_nothing(rig):
         ({"players": "Ana"}, api.TOKEN, 400, "$.players"),
         ({"low": None}, api.TOKEN, 400, "`low` is null"),
         ({"players": ["Ana", " \u200b"]}, api.TOKEN, 400, "`players[1]` is blank"),
-        ({"players": ["Ana", "\u0410na"]}, api.TOKEN, 400, "Two of"),
-        ({"players": ["A" * 25]}, api.TOKEN, 400, "at most 24"),
+        ({"players": ["Ana", "\u0410na"]}, api.TOKEN, 400, "two of them"),
+        ({"players": ["ANI", "ani"]}, api.TOKEN, 400, "`players[1]`: two of them"),
+        ({"mode": "rush"}, api.TOKEN, 400, "classic, expert"),
+        ({"format": "Rush"}, api.TOKEN, 400, "duel, sprint. A Rush is"),
+        ({"spectators_see": "all"}, api.TOKEN, 400, "everything"),
+        ({"players": ["A" * 25]}, api.TOKEN, 400, "`players[0]`: A name has at most 24"),
         ({"players": ["Ana", "Bob"], "seats": 1}, api.TOKEN, 400, "seats"),
         ({"players": [f"P{n}" for n in range(101)]}, api.TOKEN, 400, "100"),
         (b" " * (matches.BODY_BYTES + 1), api.TOKEN, 413, "at most"),

@@ -93,9 +93,11 @@ class Database:
         with self._reading() as sql:
             return list(sql.scalars(query))
 
-    def newest(self, most: int, player: str, named: Callable[[str], bool] | None) -> list[str]:
-        """The matches that ended last. With `named`, only those of this player, or with a seat
-        whose name it takes: SQLite cannot fold the case of most letters."""
+    def newest(
+        self, most: int, player: str, tournament: str, named: Callable[[str], bool] | None
+    ) -> list[str]:
+        """The matches that ended last. With `named`, only those of this player or tournament, or
+        with a seat whose name it takes: SQLite cannot fold the case of most letters."""
         query = select(matches.c.code).order_by(matches.c.ended_at.desc()).limit(most)
         with self._reading() as sql:
             if named is not None:
@@ -104,7 +106,8 @@ class Database:
                 among = bindparam("names", names, Text(), expanding=True, literal_execute=True)
                 theirs = or_(results.c.player == player, results.c.name.in_(among))
                 seats = select(results.c.code).where(theirs)
-                query = query.where(or_(matches.c.code.in_(seats), matches.c.host == player))
+                its = or_(matches.c.host == player, matches.c.tournament == tournament)
+                query = query.where(or_(matches.c.code.in_(seats), its))
             return list(sql.scalars(query))
 
     def size(self) -> Size:
