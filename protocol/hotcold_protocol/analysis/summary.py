@@ -2,20 +2,23 @@
 
 In each round a player needed some guesses: those they made, and those that best play would still
 have taken if they did not find the number. That is best play's average, plus what their choices
-lost, which is skill, plus the rest, which is luck.
+lost, which is skill, plus the rest, which is luck. Two players are compared only as far as both
+played.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import log
 from typing import NamedTuple
 
 from hotcold_protocol.analysis.position import Position
-from hotcold_protocol.analysis.review import review_of, still_needed
+from hotcold_protocol.analysis.review import NARROWEST, review_of, still_needed
 from hotcold_protocol.analysis.solver import opened
 from hotcold_protocol.analysis.wording import counted, mention, seconds
 from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.modes import attempts
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.wire.events import AnyEvent, Standing
+from hotcold_protocol.wire.events import AnyEvent, Clue, Standing
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.stage import PlayerSummary, Summary
 
@@ -24,7 +27,10 @@ class _Effort(NamedTuple):
     """A player's round."""
 
     needed: float
-    lost: float
+    losses: tuple[float, ...] = ()
+    finished: bool = True
+    """Whether they played it out: to the number, or to their last attempt."""
+    clues: Sequence[Clue] = ()
     accuracies: tuple[int, ...] = ()
     ms: int = 0
 
@@ -49,7 +55,9 @@ def summary(events: Sequence[AnyEvent]) -> Summary:
             clues = round.hunts[player.player].clues
             efforts[player.player][round.number] = _Effort(
                 len(clues) + player.short,
-                sum(guess.lost for guess in player.guesses),
+                tuple(guess.lost for guess in player.guesses),
+                player.found or len(clues) == attempts(state.settings),
+                clues,
                 tuple(guess.accuracy for guess in player.guesses),
                 clues[-1].at - round.starts_at if clues else 0,
             )
@@ -61,33 +69,59 @@ def summary(events: Sequence[AnyEvent]) -> Summary:
 def _rows(
     state: Match, table: list[Standing], efforts: dict[str, _Efforts]
 ) -> Iterable[PlayerSummary]:
+    solver = opened(state.settings, NARROWEST).solver
+
+    @cache
+    def after(player: str, round: int, guesses: int) -> _Effort:
+        """A player's round as it stood after so many guesses."""
+        whole = efforts[player][round]
+        if guesses == len(whole.clues):
+            return whole
+        position = Position(state.settings)
+        for clue in whole.clues[:guesses]:
+            position.learn(clue)
+        needed = guesses + still_needed(solver, position)
+        return _Effort(needed, whole.losses[:guesses], False, whole.clues[:guesses])
+
+    def alike(player: str, rival: str) -> Iterable[tuple[_Effort, _Effort]]:
+        """Their rounds, as far as both played them. A guess that is not made loses nothing, so
+        counting the rest would make the idler of the two the more skilful."""
+        for round, own in efforts[player].items():
+            theirs = efforts[rival].get(round)
+            if theirs and own.finished and theirs.finished:
+                yield own, theirs
+            elif theirs and (guesses := min(len(own.clues), len(theirs.clues))):
+                yield after(player, round, guesses), after(rival, round, guesses)
+
     for place, row in enumerate(table):
-        own = efforts[row.player]
+        own = efforts[row.player].values()
         against = table[0 if place else 1].player if len(table) > 1 else None
-        if against and own.keys() & efforts[against].keys():
-            theirs = efforts[against]
-        else:
-            par = still_needed(opened(state.settings).solver, Position(state.settings))
-            against, theirs = None, dict.fromkeys(own, _Effort(par, 0))
-        shared = own.keys() & theirs.keys()
-        gap = _tenths(sum(own[n].needed - theirs[n].needed for n in shared))
-        skill = _tenths(sum(own[n].lost - theirs[n].lost for n in shared))
+        pairs = list(alike(row.player, against)) if against else []
+        if not pairs:
+            par = _Effort(still_needed(opened(state.settings).solver, Position(state.settings)))
+            against, pairs = None, [(effort, par) for effort in own if effort.clues]
+        gap = _tenths(sum(one.needed - other.needed for one, other in pairs))
+        skill = _tenths(sum(sum(one.losses) - sum(other.losses) for one, other in pairs))
         luck = _tenths(gap - skill)
-        accuracies = [accuracy for effort in own.values() for accuracy in effort.accuracies]
+        accuracies = [accuracy for effort in own for accuracy in effort.accuracies]
         guesses = len(accuracies)
-        finished = all(e.needed == len(e.accuracies) for e in own.values()) and (
-            against is None or all(e.needed == len(e.accuracies) for e in theirs.values())
-        )
+        note = f"{mention(row.player)} made no guess, so there is nothing to compare."
+        if pairs:
+            sides = [one for pair in pairs for one in pair if one.clues]
+            whole = len(pairs) == len(own) and all(one.needed == len(one.clues) for one in sides)
+            compared = None if whole else sum(len(one.clues) for one, _ in pairs)
+            lead = _lead(row.player, against, gap, compared)
+            note = f"{lead}: {_part('skill', skill)}, and {_part('luck', luck)}."
         yield PlayerSummary(
             row.player,
             guesses,
             gap,
             skill,
             luck,
-            _note(row.player, against, gap, skill, luck, finished),
+            note,
             against,
             sum(accuracies) // guesses if guesses else None,
-            sum(effort.ms for effort in own.values()) // guesses if guesses else None,
+            sum(effort.ms for effort in own) // guesses if guesses else None,
         )
 
 
@@ -96,14 +130,16 @@ def _tenths(guesses: float) -> float:
     return round(guesses, 1) + 0.0
 
 
-def _note(
-    player: str, against: str | None, gap: float, skill: float, luck: float, finished: bool
-) -> str:
-    who, other = mention(player), mention(against) if against else "best play does on average"
-    needed = f"{who} needed" if finished else f"Had each round run on, {who} would have needed"
-    amount = f"{abs(gap):g} {'more' if gap > 0 else 'fewer'} guess{'es' * (abs(gap) != 1)} than"
-    parts = f"{_part('skill', skill)}, and {_part('luck', luck)}"
-    return f"{needed} {amount if gap else 'as many guesses as'} {other}: {parts}."
+def _lead(player: str, against: str | None, gap: float, compared: int | None) -> str:
+    """`compared` is how many of the player's guesses count, unless every round ran to a find."""
+    who, size, unit = mention(player), f"{abs(gap):g}", f"guess{'es' * (abs(gap) != 1)}"
+    if compared is None:
+        other = mention(against) if against else "best play does on average"
+        amount = f"{size} {'more' if gap > 0 else 'fewer'} {unit} than"
+        return f"{who} needed {amount if gap else 'as many guesses as'} {other}"
+    other = mention(against) if against else "best play"
+    stood = f"{size} {unit} {'behind' if gap > 0 else 'ahead of'}" if gap else "level with"
+    return f"Over the {counted(compared, 'guess')} that can be compared, {who} was {stood} {other}"
 
 
 def _part(cause: str, guesses: float) -> str:
@@ -129,6 +165,8 @@ def _why(
         return "No round was played."
     first, winners = table[0], state.ended.winners
     who = mention(first.player)
+    if state.created.table and state.ended.reason == "abandoned":
+        return "This table closed early, and names no winner."
     if not winners:
         anybody = any(row.rounds_found for row in table)
         return "Nobody who could win found a number." if anybody else "Nobody found a number."

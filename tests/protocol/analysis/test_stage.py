@@ -167,3 +167,17 @@ def test_a_solo_game_is_set_against_best_play():
     assert (row.against, row.gap) == (None, round(1 - review(game.seen_by(), 1).par, 1))
     with pytest.raises(Refusal, match="not ended"):
         summary(table("ana").seen_by())
+
+
+def test_a_player_gains_nothing_by_guesses_that_they_never_made():
+    wasteful = [("ana", value) for value in (50, 99, 98, 97, 37)]
+    game = played(("bo", 50), *wasteful, *wasteful, format="sprint", first_to=2)
+    ana, bo = summary(game.seen_by()).players
+    assert [(row.gap, row.skill, row.luck) for row in (ana, bo)] == [(0, 0, 0)] * 2
+    assert told(bo.note).startswith("Over the 1 guess that can be compared, Bo was level with Ana")
+
+
+def test_a_player_with_no_guess_gets_no_split_and_is_nobodys_measure():
+    ana, bo = summary(played(("ana", 37), format="sprint").seen_by()).players
+    assert (ana.against, bo.against, bo.gap, bo.skill, bo.luck) == (None, None, 0, 0, 0)
+    assert told(bo.note) == "Bo made no guess, so there is nothing to compare."
