@@ -4,15 +4,14 @@ Whatever the file does there, such as crash, hang or patch a library, costs only
 the secret is never in its memory. This is no sandbox: it still has its user's rights.
 """
 
-import io
 import multiprocessing
 import random
 import signal
-import sys
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from hotcold_clients.bots import strategy
+from hotcold_clients.bots.printing import LabelledOutput
 from hotcold_clients.bots.strategy import Forfeit, OutOfTime
 from hotcold_protocol.client.game import Turn
 
@@ -86,20 +85,27 @@ class StrategyProcess:
 def _answer_turns(pipe: Connection, path: Path, seed: str) -> None:
     """Says when it has started and when it has loaded, and then answers until it is ended."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(line_buffering=True)
+    output = LabelledOutput(f"{path}, loading")
+    output.take_over()
+
+    def answer(result: int | Forfeit) -> None:
+        output.end_line()
+        pipe.send(result)
+
     random.seed(seed)
     pipe.send(0)
     try:
         guess = strategy.load(path)
     except ValueError as error:
-        pipe.send(Unloadable(str(error).removeprefix(f"{path} ").removesuffix(".")))
+        answer(Unloadable(str(error).removeprefix(f"{path} ").removesuffix(".")))
         return
-    pipe.send(0)
+    answer(0)
     while True:
         try:
-            pipe.send(strategy.ask(guess, pipe.recv()))
+            turn: Turn = pipe.recv()
+            output.relabel(f"{path}, guess {len(turn.clues) + 1}")
+            answer(strategy.ask(guess, turn))
         except Forfeit as forfeit:
-            pipe.send(forfeit)
+            answer(forfeit)
         except EOFError:
             return

@@ -1,4 +1,5 @@
 import multiprocessing
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,16 @@ async def test_the_command_names_what_is_wrong(tmp_path, monkeypatch, words, sta
     assert (given, out) == (status, "")
     assert cause in errors
     assert "Traceback" not in errors
+
+
+def test_what_a_file_prints_is_labelled_and_kept_off_stdout(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    (file := Path("chatty.py")).write_text(
+        "print('hello')\n"
+        "def guess(turn): return input('number? ') if turn.clues else print('a', 1) or 50\n"
+    )
+    compete([StrategyProcess(file, "")], CLASSIC, [25])
+    assert capfd.readouterr() == (
+        "",
+        "[chatty.py, loading] hello\n[chatty.py, guess 1] a 1\n[chatty.py, guess 2] number? \n",
+    )
