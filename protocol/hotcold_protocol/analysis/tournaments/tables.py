@@ -25,7 +25,7 @@ def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
             state.entrants[row.player].name,
             row.bot,
             row.player == champion,
-            row.status if state.entrants[row.player].withdrawn else "entered",
+            "entered" if row.status in ("waiting", "playing") else row.status,
             row.wins,
             row.draws,
             row.losses,

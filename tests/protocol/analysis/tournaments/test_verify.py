@@ -167,3 +167,9 @@ def test_a_name_stays_text_in_a_spreadsheet():
     cup = Cup("swiss")
     cup.send(Player("ana", "=1+1"), c.Enter(cup.code))
     assert b'"\'=1+1"' in standings_csv(cup.state)
+
+
+def test_the_standings_say_who_is_knocked_out():
+    cup = Cup("knockout", "ana bo", entrants=2)
+    cup.wins("ana")
+    assert list(pandas.read_csv(io.BytesIO(standings_csv(cup.state))).status) == ["entered", "out"]
