@@ -40,6 +40,7 @@ interface PairingRow {
   winner?: string;
   changes?: number[];
   disputable?: true;
+  replayed?: string[];
 }
 
 interface TableRow {
@@ -48,6 +49,7 @@ interface TableRow {
   round: number;
   score?: TableScore;
   closes_at?: number;
+  missing?: string[];
 }
 
 interface TournamentBoard {

@@ -80,6 +80,9 @@ def end_match(draft: Draft, reason: Reason) -> None:
     table = ranking.standings(draft.state)
     first = [row for row in table if row.rank == 1 and not row.unranked]
     winners = tuple(row.player for row in first if row.rounds_found)
+    if reason == "abandoned" and draft.state.created.table:
+        # Who led says nothing: the tournament may give the table to the other, or to neither.
+        winners = ()
     draft.add(e.MatchEnded(*draft.stamp(), reason, winners, table))
 
 

@@ -68,7 +68,7 @@ def own_standing(state: Match, me: str | None) -> str | None:
 def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str:
     prize = f"round {ended.round}" if isinstance(ended, RoundEnded) else "the match"
     if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
-        closed = "This table is closed, and the tournament has its result."
+        closed = "This table closed early. The tournament says what comes of it."
         return closed if state.created.table else "The match was abandoned."
     if ended.winners == (me,):
         return f"You win {prize}!"

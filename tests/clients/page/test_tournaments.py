@@ -141,7 +141,7 @@ async def test_an_organiser_opens_a_knockout_from_the_first_screen_and_rules_on_
     await olga.sees("5 entered")
     await look(olga, "organiser-lobby")
     await olga.press("Start with 5")
-    await olga.sees("Quarter-final", "Waiting")
+    await olga.sees("Quarter-final", "Waiting for both")
 
     wall = await site.visit(f"t/{code}#projector", viewport=WALL)
     cups = [await client.enter(code) for client in clients]
@@ -218,6 +218,27 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await ladder.challenge(hers)
     await ana.sees("You face Bo")
     await look(ana, "summons")
+
+
+async def test_a_table_says_why_it_closed_and_the_champions_wall_shows_the_final_whole(site):
+    cup = await (await site.client("Olga")).create_tournament("knockout", entrants=5)
+    for name in ("Toasty Zebra", "Never Nigel Longbottom", "Marvin", "Slowbot", "Curious Narwhal"):
+        await (await site.client(name)).request(Enter(cup.code))
+    await cup.until(lambda _: cup.board.tables)
+    await cup.replay(aside := cup.board.tables[0].match)
+    wall = await site.visit(f"m/{aside}", viewport={"width": 1280, "height": 720})
+    await wall.sees("The organiser set this table aside for a new one.")
+    while not cup.board.ended:
+        table = cup.board.tables[0]
+        await cup.award(table.match, table.players[0])
+        await cup.until(lambda _: cup.board.tables or cup.board.ended)
+    await wall.page.goto(f"t/{cup.code}#projector")
+    await wall.sees("is the champion")
+    await look(wall, "wall-final")
+    cut = """() => [...document.querySelectorAll('.pairing bdi')].filter((name) =>
+        name.scrollWidth > name.clientWidth || name.closest('.pairing').getBoundingClientRect()
+            .bottom > document.querySelector('.halves').getBoundingClientRect().bottom).length"""
+    assert await wall.page.evaluate(cut) == 0
 
 
 async def test_a_wrong_link_says_so(site):

@@ -5,7 +5,7 @@ import { me } from "../net/session.js";
 import { secondsUntil } from "../parts/clock.js";
 import { quiet } from "../ui/controls.js";
 import { dialog } from "../ui/dialogs.js";
-import { h } from "../ui/dom.js";
+import { h, isolated } from "../ui/dom.js";
 import { HOW, nameOf } from "./words.js";
 
 /** @param {TournamentBoard} board @param {PairingRow} pairing */
@@ -30,7 +30,7 @@ function card(board, pairing, cup) {
   );
   const code = matches.at(-1);
   const ruling = cup && pairing.disputable && board.organiser === me();
-  const said = caption(pairing, table);
+  const said = caption(board, pairing, table);
   const earlier = matches
     .slice(0, -1)
     .map((match, index) => h("a", { href: `m/${match}` }, `Table ${index + 1}`));
@@ -48,9 +48,13 @@ function card(board, pairing, cup) {
   );
 }
 
-/** @param {PairingRow} pairing @param {TableRow | undefined} table */
-function caption({ players, how, winner }, table) {
-  if (table?.closes_at) return `Waiting, ${minutes(secondsUntil(table.closes_at))}`;
+/** @param {TournamentBoard} board @param {PairingRow} pairing @param {TableRow} [table] */
+function caption(board, { players, how, winner }, table) {
+  if (table?.closes_at) {
+    const { missing = [] } = table;
+    const whom = missing.length > 1 ? "both" : missing[0] && isolated(nameOf(board, missing[0]));
+    return `Waiting${whom ? ` for ${whom}` : ""}, ${minutes(secondsUntil(table.closes_at))}`;
+  }
   if (table) return "Live";
   if (how === "bye") return players.length > 0 ? "Bye" : "Nobody came through";
   if (!how) return "";

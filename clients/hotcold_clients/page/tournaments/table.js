@@ -12,7 +12,7 @@ import { h, isolated } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
 import { follow, leave } from "./cup.js";
 import { summons } from "./summons.js";
-import { nameOf, outcome, SYSTEMS } from "./words.js";
+import { fate, nameOf, SYSTEMS } from "./words.js";
 
 const RESULT_MS = 6000;
 
@@ -64,9 +64,9 @@ export function open(params, game) {
     if (!board) return undefined;
     const pairing = board.pairings.find(({ matches }) => matches?.includes(game.code));
     const round = pairing && board.rounds[pairing.round - 1];
-    const counts = pairing?.how && pairing.matches?.at(-1) === game.code;
     // A spectator's stage is a round behind, and is not to be told the end before it.
-    const told = counts && state.ended && (players.includes(me()) || !watchedLive);
+    const told = state.ended && (players.includes(me()) || !watchedLive);
+    const said = told && fate(board, pairing, game.code);
     return h(
       "nav.strip",
       { "aria-label": "Tournament" },
@@ -76,7 +76,7 @@ export function open(params, game) {
         "← ",
         [SYSTEMS[board.settings.system].title, round].filter(Boolean).join(" · "),
       ),
-      told && h("p", outcome(board, pairing)),
+      said && h("p", said),
       state.ended && returning && wayBack(),
     );
   }

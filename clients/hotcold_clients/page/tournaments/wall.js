@@ -18,7 +18,7 @@ import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
 const DWELL_MS = 10_000;
 const MOST_ROWS = 12;
 const MOST_SCORES = 8;
-const MOST_RESULTS = 4;
+const MOST_RESULTS = 3;
 const MOST_BRACKET_ROUNDS = 3;
 
 /** @param {string} code @returns {View} */
@@ -60,14 +60,22 @@ export function open(code) {
     const playing = inPlay(board);
     const more = playing.length - MOST_SCORES;
     const decided = board.pairings.filter(({ how, matches }) => how && matches);
-    const shown = playing.length > 0 ? playing.slice(0, MOST_SCORES) : decided.slice(-MOST_RESULTS);
+    // Beside a champion, the bracket has the last results already.
+    const crowned = Boolean(board.champion) && board.settings.system === "knockout";
+    const latest = crowned ? [] : decided.slice(-MOST_RESULTS).reverse();
+    const shown = playing.length > 0 ? playing.slice(0, MOST_SCORES) : latest;
     const scores = shown.length > 0 && [
       cards(board, shown),
       more > 0 && h("p.note", `and ${more} more in play`),
     ];
     const idle = board.champion ? champion(board) : board.takes_entries && wayIn(board);
     const left = stage || idle || scores;
-    return h("div.halves", left && h("div", stage || idle, scores), h("div", overview(board)));
+    return h(
+      "div.halves",
+      { "data-crowned": crowned && !stage },
+      left && h("div", stage || idle, scores),
+      h("div", overview(board)),
+    );
   }
 
   return {

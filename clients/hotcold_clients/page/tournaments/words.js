@@ -74,8 +74,22 @@ export function terms({ settings, standings }) {
   ];
 }
 
+/** What came of a table that has ended, if the board knows.
+ * @param {TournamentBoard} board @param {PairingRow | undefined} pairing @param {string} code */
+export function fate(board, pairing, code) {
+  if (!pairing) {
+    // A knockout drops a pairing for this cause alone. A ladder just forgets its old ones.
+    const remade = board.settings.system === "knockout";
+    return remade ? "The organiser ruled on an earlier table, so this one does not count." : "";
+  }
+  if (pairing.replayed?.includes(code)) return "The organiser set this table aside for a new one.";
+  if (pairing.matches?.at(-1) !== code) return "This table was drawn, and went to a play-off.";
+  if (pairing.how) return outcome(board, pairing);
+  return board.ended ? "The tournament ended before this pairing was decided." : "";
+}
+
 /** @param {TournamentBoard} board @param {PairingRow} pairing */
-export function outcome(board, { players, winner, how = "played" }) {
+function outcome(board, { players, winner, how = "played" }) {
   const [first, second] = winner === players[1] ? [...players].reverse() : players;
   const [one, other] = [first, second].map((player) => isolated(nameOf(board, player)));
   const means = HOW[how] ? ` ${HOW[how]}` : "";

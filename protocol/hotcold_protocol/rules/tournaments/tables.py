@@ -41,7 +41,7 @@ def table_result(table: Table, match: Match, bots: bool) -> TableResult:
     if match.departures:
         first_to_go = min(match.departures.values(), key=lambda left: left.seq).player
         return _forfeit(table, (first_to_go,), score)
-    absent = _silent(match) if match.round else _not_seated(match)
+    absent = _silent(match) if match.round else not_seated(match)
     if absent:
         return replace(_forfeit(table, absent, score), absent=absent)
     if match.ended.reason != "completed":
@@ -70,7 +70,7 @@ def _forfeit(table: Table, losers: tuple[str, ...], score: TableScore | None) ->
     return TableResult("forfeit", winner, score)
 
 
-def _not_seated(match: Match) -> tuple[str, ...]:
+def not_seated(match: Match) -> tuple[str, ...]:
     return tuple(player for player in _table_of(match).players if player not in match.seats)
 
 

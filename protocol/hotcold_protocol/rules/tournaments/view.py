@@ -13,7 +13,7 @@ from hotcold_protocol.rules.tournaments.organising import why_no_ruling
 from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import ladder, system_of
-from hotcold_protocol.rules.tournaments.tables import table_score
+from hotcold_protocol.rules.tournaments.tables import not_seated, table_score
 from hotcold_protocol.wire.tournaments import reports as r
 from hotcold_protocol.wire.tournaments.events import TournamentCreated, TournamentEvent
 
@@ -161,16 +161,18 @@ class Overview:
     def _pairing_row(self, pairing: Pairing) -> r.PairingRow:
         state, decided, last = self.state, pairing.decided, self.state.last_table(pairing)
         current = last is not None and last.code is not None and last.ruling != "replay"
+        tables = [state.tables[number] for number in pairing.tables]
         return r.PairingRow(
             pairing.round,
             pairing.slot,
             pairing.players,
-            tuple(filter(None, (state.tables[number].code for number in pairing.tables))),
+            tuple(table.code for table in tables if table.code),
             last.result.score if last and last.result and not last.set_aside else None,
             decided.how if decided else None,
             pairing.winner,
             tuple(map(ladder.points_moved, decided.ratings)) if decided else (),
             disputable=current and why_no_ruling(state, pairing) is None,
+            replayed=tuple(one.code for one in tables if one.code and one.ruling == "replay"),
         )
 
 
@@ -181,7 +183,8 @@ def _table_row(table: Table, match: Match | None) -> r.TableRow:
         return r.TableRow(table.code, table.players, table.round, True, score)
     if match and match.round:
         return r.TableRow(table.code, table.players, table.round, False, table_score(match))
-    return r.TableRow(table.code, table.players, table.round, False, closes_at=table.closes_at)
+    missing = not_seated(match) if match else ()
+    return r.TableRow(table.code, table.players, table.round, False, None, table.closes_at, missing)
 
 
 def _closest(tables: list[r.TableRow]) -> str | None:

@@ -57,7 +57,8 @@ class BoardText:
 
     def table(self, table: TableRow) -> str:
         one, other = map(self.name, table.players)
-        score = _score(table.score) if table.score else "waiting for its players"
+        missing = " and ".join(map(self.name, table.missing)) or "its players"
+        score = _score(table.score) if table.score else f"waiting for {missing}"
         return f"{table.match}  {one} v {other}: {score}"
 
     def result(self, pairing: PairingRow) -> str:

@@ -47,7 +47,8 @@ class EntrantRow(_Row, frozen=True):
 class PairingRow(_Row, frozen=True):
     """Two who meet, or one with a bye. `matches` are the codes of its tables, and `score` is that
     of the last. `how` comes once it is decided. On a ladder, `changes` are what that did to each
-    rating. With `disputable`, the organiser can award or replay its last table."""
+    rating. With `disputable`, the organiser can award or replay its last table. `replayed` are the
+    tables that the organiser set aside, to be played again."""
 
     round: int
     slot: int
@@ -58,10 +59,12 @@ class PairingRow(_Row, frozen=True):
     winner: str | None = None
     changes: tuple[int, ...] = ()
     disputable: bool = False
+    replayed: tuple[str, ...] = ()
 
 
 class TableRow(_Row, frozen=True):
-    """One match of a tournament. Until it has begun, it has the time at which it `closes_at`."""
+    """One match of a tournament. Until it has begun, it has the time at which it `closes_at`,
+    and the players who are still `missing`."""
 
     match: str
     players: tuple[str, ...]
@@ -69,6 +72,7 @@ class TableRow(_Row, frozen=True):
     ended: bool
     score: TableScore | None = None
     closes_at: int | None = None
+    missing: tuple[str, ...] = ()
 
 
 class ChallengeRow(_Row, frozen=True):

@@ -3,7 +3,10 @@
 import pytest
 
 from hotcold_protocol.rules.tournaments.tables import is_settled
+from hotcold_protocol.rules.tournaments.view import Overview
+from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.tournaments.commands import Challenge, ReplayTable
 from hotcold_protocol.wire.tournaments.events import TableResult, TableScore
 from tests.support.tournaments import Cup
 
@@ -82,3 +85,28 @@ def test_who_is_only_too_slow_to_guess_in_a_rush_is_not_absent():
     for _ in range(2):
         match.guess("ana", 37)
     assert result() == TableResult("played", "ana", TableScore((2, 0)))
+
+
+def test_a_table_that_is_closed_early_crowns_nobody():
+    match, result = table("ana", "bo", format="sprint", first_to=2)
+    match.guess("ana", 37)
+    result()
+    assert (match.state.ended.reason, match.state.ended.winners) == ("abandoned", ())
+
+
+def test_the_board_names_who_has_not_come_and_the_tables_that_are_played_again():
+    cup = Cup("round_robin", "ana bo", entrants=2)
+    (first,) = cup.in_play
+    (match := cup.match(first)).join("ana")
+    board = Overview(cup.state).board({first.code: match.state}, every_table=False)
+    assert BoardText(board).table(board.tables[0]).endswith(": waiting for Bo")
+    cup.do("olga", ReplayTable, first.code)
+    assert cup.board.pairings[0].replayed == (first.code,)
+
+
+def test_a_ladder_table_that_both_miss_is_two_losses_and_moves_no_rating():
+    cup = Cup("ladder", "ana bo")
+    for player in ("ana", "bo"):
+        cup.do(player, Challenge)
+    cup.misses("ana", "bo")
+    assert [(row.losses, row.rating) for row in cup.board.standings] == [(1, 1500)] * 2
