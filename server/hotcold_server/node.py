@@ -114,6 +114,7 @@ class Node:
             draw,
             tasks,
             metrics,
+            config.blocked_words,
         )
         handlers = Handlers(
             matches,
@@ -136,7 +137,7 @@ class Node:
             *self._match_routes.routes,
             *report_routes(reports, guard),
             *record_routes(self.records, indexes),
-            *tournament_routes(tournaments, events, self._report_workers),
+            *tournament_routes(tournaments, events, self._report_workers, words),
             *operator_routes(events.subscriptions.probe, metrics, gauges, tasks),
         ]
         self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)

@@ -9,16 +9,19 @@ import time
 from contextlib import suppress
 
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Close
 from hotcold_protocol.wire.tournaments.reports import TournamentPlace
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.frames import text_frame
 from hotcold_server.live.matches import Matches
 from hotcold_server.live.subscribers import Reader
 from hotcold_server.store.subscriptions import Subscriptions
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.live import LiveTournament
+from hotcold_server.tournaments.screening import screened_state
 
 GATHER_SECONDS = 0.05
 SCORES_SECONDS = 0.5
@@ -44,13 +47,15 @@ class Followers:
         matches: Matches,
         subscriptions: Subscriptions,
         tasks: Tasks,
+        blocked: BlockedWords,
     ) -> None:
-        self._tournament, self._matches = tournament, matches
+        self._tournament, self._matches, self._blocked = tournament, matches, blocked
         self._subscriptions, self._tasks = subscriptions, tasks
         self._all: dict[Reader, Follower] = {}
         self._changed = asyncio.Event()
         self._sending: asyncio.Task[None] | None = None
         self._overview: Overview | None = None
+        self._overview_of: Tournament | None = None
         self._boards: dict[bool, tuple[float, bytes]] = {}
 
     def __len__(self) -> int:
@@ -83,8 +88,9 @@ class Followers:
     def overview(self) -> Overview:
         state = self._tournament.state
         assert state
-        if self._overview is None or self._overview.state is not state:
-            self._overview, self._boards = Overview(state), {}
+        if self._overview is None or self._overview_of is not state:
+            self._overview = Overview(screened_state(state, self._blocked))
+            self._overview_of, self._boards = state, {}
         return self._overview
 
     def board(self, every_table: bool = False) -> bytes:

@@ -20,6 +20,7 @@ from hotcold_protocol.rules.tournaments.decide import OpenTournament
 from hotcold_protocol.rules.tournaments.settings import resolve_tournament
 from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_protocol.wire.tournaments.commands import CreateTournament
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.clock import Clock
 from hotcold_server.live.matches import LINGER_SECONDS, Matches
 from hotcold_server.matchmaking.opening import Opener
@@ -53,11 +54,14 @@ class Tournaments:
         draw: Draw,
         tasks: Tasks,
         metrics: Metrics,
+        blocked: BlockedWords,
     ) -> None:
         def hold(code: str) -> Held:
             live = LiveTournament(code, events, store, self._on_change, clock, draw, metrics)
             process = ProcessManager(live, matches, opener, events, workers, tasks)
-            return Held(live, process, Followers(live, matches, events.subscriptions, tasks))
+            return Held(
+                live, process, Followers(live, matches, events.subscriptions, tasks, blocked)
+            )
 
         self.held: dict[str, Held] = {}
         self._hold: Callable[[str], Held] = hold

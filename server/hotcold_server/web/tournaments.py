@@ -15,8 +15,10 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
 from hotcold_server import limits
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.store.events import EventStore
 from hotcold_server.tournaments.held import Held, Tournaments
+from hotcold_server.tournaments.screening import screened_event
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
@@ -27,7 +29,7 @@ class _CsvQuery(msgspec.Struct):
 
 
 def tournament_routes(
-    tournaments: Tournaments, store: EventStore, workers: Workers
+    tournaments: Tournaments, store: EventStore, workers: Workers, blocked: BlockedWords
 ) -> list[BaseRoute]:
     unknown_codes = limits.Allowance(
         limits.HTTP_UNKNOWN_CODES_PER_SECOND, limits.HTTP_UNKNOWN_CODES
@@ -64,7 +66,7 @@ def tournament_routes(
         async def lines() -> AsyncIterator[bytes]:
             async for page in store.pages(stream):
                 seen = (view(decode_tournament_event(payload)) for payload in page.missed)
-                yield b"".join(encode(event) + b"\n" for event in seen)
+                yield b"".join(encode(screened_event(event, blocked)) + b"\n" for event in seen)
 
         return StreamingResponse(
             lines(), 200, {"Cache-Control": "no-store"}, "application/x-ndjson"
@@ -83,7 +85,7 @@ def tournament_routes(
         live = (await find(request)).live
         async with one_log:
             pages = [b"\n".join(page.missed) async for page in store.pages(live.stream)]
-            body = await workers.run(_results_csv, pages, _decimal_comma(request))
+            body = await workers.run(_results_csv, pages, blocked, _decimal_comma(request))
         return _download(body, f"{live.code}-results")
 
     path = "/api/tournaments/{code}"
@@ -96,11 +98,12 @@ def tournament_routes(
     ]
 
 
-def _results_csv(pages: Sequence[bytes], decimal_comma: bool) -> bytes:
+def _results_csv(pages: Sequence[bytes], blocked: BlockedWords, decimal_comma: bool) -> bytes:
     from hotcold_protocol.analysis.tournaments.tables import results_csv
 
     payloads = (payload for page in pages for payload in page.split(b"\n"))
-    return results_csv(map(decode_tournament_event, payloads), decimal_comma)
+    events = (screened_event(decode_tournament_event(payload), blocked) for payload in payloads)
+    return results_csv(events, decimal_comma)
 
 
 def _decimal_comma(request: Request) -> bool:

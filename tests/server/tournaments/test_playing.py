@@ -6,7 +6,9 @@ import json
 import pytest
 
 from hotcold_protocol.client import Refusal, connect
+from hotcold_protocol.rules.names import made_up_name
 from hotcold_protocol.wire.tournaments.commands import Enter
+from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.config import Config
 from hotcold_server.node import running_node
 from hotcold_server.sockets.tournaments import MOST_FOLLOWED
@@ -260,3 +262,16 @@ async def test_its_link_and_its_bare_code_lead_to_the_page(rig):
     for path in ("/t/TABC234", "/t/TABC234/", "/tabc234"):
         status, _, body = await rig.get(path)
         assert (status, b'<base href="../"' in body) == (200, True)
+
+
+async def test_a_word_that_is_blocked_after_the_entry_leaves_every_route(redis_rig):
+    rig = redis_rig
+    cup = await organise(rig, "knockout", entrants=2)
+    entered = await entrants(rig.stack, [rig.url], "turnip bo", cup.code)
+    await cup.until(lambda _: cup.board.tables)
+    rude, bo = (client.player for client, _ in entered.values())
+    await cup.award(cup.board.tables[0].match, rude)
+    rig.nodes.insert(0, await rig.start(blocked_words=BlockedWords(["turnip"])))
+    for route in ("", f"/rivals/{bo}", "/events", "/standings.csv", "/results.csv"):
+        body = (await rig.get(f"/api/tournaments/{cup.code}{route}"))[2].decode()
+        assert "Turnip" not in body and made_up_name(rude) in body, route
