@@ -205,6 +205,8 @@ interface Room {
     can_take_back?: boolean;
     can_share?: boolean;
     sharing?: boolean;
+    sits_as?: string;
+    can_call_at?: number;
     forfeits?: boolean;
   };
   host?: string;

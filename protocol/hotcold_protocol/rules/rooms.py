@@ -8,11 +8,13 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
+from hotcold_protocol.rules import guests
 from hotcold_protocol.rules.hosting import may_forfeit
 from hotcold_protocol.rules.names import made_up_name, told_apart
 from hotcold_protocol.rules.seating import has_seat, seat_refusal
 from hotcold_protocol.rules.sharing import share_refusal
 from hotcold_protocol.rules.state import Match, Round
+from hotcold_protocol.rules.succession import PATIENCE_MS, waits_for_host
 from hotcold_protocol.wire.events import Member, RoomRecord
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.rooms import OpenMatch, OwnPlace, Phase, RoomMember, Seat
@@ -139,9 +141,11 @@ def own_place(
     """What the rules would let this player do, so that no client offers what would be refused."""
     seated, hosting, going = state.seated(player), player == state.host, not state.ended
     refusal = None if seated else seat_refusal(state, player, invitation)
+    can_sit = not seated and refusal is None
+    may_call = seated and player not in (state.host, state.creator) and not state.call
     return OwnPlace(
         seat_of(state, player),
-        can_sit=not seated and refusal is None,
+        can_sit=can_sit,
         why_not=refusal.message if refusal else None,
         can_rematch=rematch_refusal(state, player, roster) is None,
         can_rename=going and seated and (hosting or state.names_self(player)),
@@ -149,7 +153,19 @@ def own_place(
         forfeits=going and hosting and may_forfeit(state) and len(state.seats) > 1,
         can_share=share_refusal(state, player) is None,
         sharing=player in state.views,
+        sits_as=_given_name(state, player, invitation) if can_sit else None,
+        can_call_at=(
+            state.waiting_since + PATIENCE_MS if may_call and waits_for_host(state) else None
+        ),
     )
+
+
+def _given_name(state: Match, player: str, invitation: str | None) -> str | None:
+    guest = guests.number_for(state, invitation)
+    guest = guests.number_of(state, player) if guest is None else guest
+    invited = guests.listed(state)
+    on_invitation = invited[guest].name if invited and guest is not None else None
+    return state.given_names.get(player) or on_invitation
 
 
 def open_match(state: Match, player: str) -> OpenMatch | None:

@@ -29,7 +29,8 @@ class OwnPlace(Struct, frozen=True, omit_defaults=True):
     """Where you stand in a room, and which of `join`, `rematch`, `rename`, `take_over` and
     `share_view` would work. `why_not` says why you cannot sit. With `forfeits`, you host a match
     that you play in, so `end_round`, `end_match` and `remove` may cost you the win. With `sharing`,
-    you have a view link."""
+    you have a view link. `sits_as` is the name that an invitation or the host has given you, which
+    `join` would use instead of yours. From `can_call_at` on, `take_over` would call the host."""
 
     seat: Seat
     can_sit: bool = False
@@ -40,6 +41,8 @@ class OwnPlace(Struct, frozen=True, omit_defaults=True):
     forfeits: bool = False
     can_share: bool = False
     sharing: bool = False
+    sits_as: str | None = None
+    can_call_at: int | None = None
 
 
 class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):

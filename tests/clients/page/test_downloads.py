@@ -10,7 +10,7 @@ async def test_the_tables_suit_the_browsers_locale(site, locale, delimiter):
     game = await (await site.client("Ana")).create()
     await game.guess(37)
     visitor = await site.visit(f"m/{game.code}", locale=locale)
-    for link in ("Guesses (CSV)", "Results (CSV)"):
+    for link in ("Guesses (CSV)", "Round by round (CSV)"):
         async with visitor.page.expect_download() as download:
             await visitor.follow(link)
         saved = await (await download.value).path()

@@ -59,7 +59,7 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await expect(chart).to_contain_text("Not found: Players 33%")
     await teacher.sees("Best play takes 3.65")
     async with teacher.page.expect_download() as download:
-        await teacher.follow("Results (CSV)")
+        await teacher.follow("Round by round (CSV)")
     saved = await (await download.value).path()
     assert len(list(csv.DictReader(saved.read_text("utf-8-sig").splitlines()))) == 5
 
@@ -91,12 +91,23 @@ async def test_a_seat_needs_the_invitation_which_the_projector_never_shows(site)
     await pupil.page.goto(link)
     await pupil.press("Join the match")
     await wall.sees("1 player here")
+    await pupil.button("Leave").scroll_into_view_if_needed()
     await wall.press("Rename or remove")
     await wall.confirm("Remove")
-    await pupil.sees("The host has removed you")
+    await expect(pupil.main.get_by_text("The host has removed you")).to_be_in_viewport()
     await expect(pupil.button("Join")).to_have_count(0)
     await wall.press("Undo")
     await pupil.sees("Who is here: 1 of 30")
+    await expect(wall.voice).to_have_text("The removal was undone.")
+
+    opened = await pupil.page.request.post(
+        f"{site.server}/api/matches",
+        headers={"Authorization": "Bearer the-token-of-a-chat-app"},
+        data={"players": ["Ana", "Bob"]},
+    )
+    await pupil.page.goto(re.findall(r'm/\w+#invite=[^"]+', await opened.text())[1])
+    await pupil.sees("as Bob, the name that you were given")
+    await expect(pupil.button("Change name")).to_have_count(0)
 
 
 async def test_the_desk_the_projector_and_the_overlay_spoil_nothing_even_in_the_hosts_browser(site):
@@ -115,6 +126,7 @@ async def test_the_desk_the_projector_and_the_overlay_spoil_nothing_even_in_the_
         assert not re.search("37|38|boiling|↓|too high", drawn.replace(teacher.code, ""))
     assert teacher.code not in await overlay.page.content()
     await expect(overlay.page.locator("html")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    await expect(wall.main.locator(".tile").nth(1).get_by_label("9 attempts left")).to_be_visible()
     for tile in (wall.main.locator(".tile").first, wall.main.locator(".tile").nth(29)):
         await expect(tile).to_be_in_viewport(ratio=1)
         letters = await tile.evaluate("tile => parseFloat(getComputedStyle(tile).fontSize)")
@@ -133,21 +145,23 @@ async def test_a_hosts_page_answers_a_call_and_a_host_who_has_gone_is_replaced(s
     await teacher.sees("Who is here")
     ana = await site.visit(f"m/{teacher.code}")
     await ana.press("Join the match")
-    await ana.press("Host gone? Take over")
-    await ana.sees("Give the host another")
+    await ana.sees("Who is here: 1 of")
+    await expect(ana.main).not_to_contain_text("take over", ignore_case=True)
 
     code = teacher.code
-    log = await (await site.client()).watch(code)
+    ben = await site.client("Ben")
+    log = await ben.join(code)
     site.ahead_ms += PATIENCE_MS
-    await ana.press("Host gone? Take over")
+    await ben.request(c.TakeOver(code))
     await log.until(lambda state: state.former_hosts and not state.call)
     await expect(ana.main).not_to_contain_text("You become host in")
 
     await teacher.page.goto("about:blank")
     await ana.sees("The host is not connected")
-    site.ahead_ms += PATIENCE_MS
+    await expect(ana.button("Take over")).to_have_count(0)
+    await site.put_forward(PATIENCE_MS, ana)
     await ana.press("Host gone? Take over")
-    await ana.sees("You become host in")
+    await expect(ana.page.get_by_text("You become host in")).to_be_in_viewport()
     site.ahead_ms += PATIENCE_MS
     await (await site.client()).request(c.Join(code))
     await ana.sees("Start now")
@@ -256,7 +270,7 @@ async def test_the_desk_adds_seats_lets_latecomers_in_and_ends_a_match_with_resu
     await teacher.press("End the match now")
     await teacher.confirm("End the match")
     await teacher.sees("Ben wins", "The host ended the match early")
-    await expect(teacher.page.get_by_text("Results (CSV)")).to_be_in_viewport()
+    await expect(teacher.page.get_by_text("Round by round (CSV)")).to_be_in_viewport()
     assert (await cy.until(lambda state: state.ended)).ended.reason == "completed"
 
 

@@ -54,7 +54,7 @@ async def test_only_the_host_moves_the_wall_and_the_standings_can_be_put_back(si
     for one in games:
         await one.guess(37, round=1)
     wall = await site.visit(f"m/{first}#projector", viewport=DESKTOP)
-    await wall.sees("Final: Ben wins")
+    await expect(wall.main.locator(".reveal h2")).to_have_text("Final: Ben wins")
 
     second = await pupils[0].rematch(games[0])
     newcomer = await site.visit(link)
@@ -85,7 +85,7 @@ async def test_the_first_screen_lists_every_open_match_and_leaves_one(site):
     newest = await (await site.client()).watch(ana.code)
     await ana.follow("hotcold: home")
     rows = ana.page.get_by_label("Your open matches").locator("li .note")
-    await expect(rows).to_have_text(["Carry on", "Carry on", "Hosting · Lobby · 1 player"])
+    await expect(rows).to_have_text(["Carry on", "Carry on", "Rush · Hosting · Lobby · 1 player"])
 
     await ana.button("Leave Classic").first.click()
     await ana.confirm("Leave")
@@ -93,6 +93,30 @@ async def test_the_first_screen_lists_every_open_match_and_leaves_one(site):
     await expect(rows).to_have_count(2)
     await ana.follow("Carry on")
     await expect(ana.history).to_have_text(["50"])
+
+    # The host comes late to a rematch that her rival asked for.
+    await ana.follow("hotcold: home")
+    await ana.follow("Hosting")
+    await ana.unfold("Manage the room")
+    await ana.press("Share a view")
+    await ana.confirm("Make the link")
+    await ana.sees("shared a view of your clues")
+    await ana.confirm("Close")
+    ben = await site.client("Ben")
+    game = await ben.join(ana.code)
+    await ana.follow("Host’s desk")
+    await ana.unfold("Manage the room")
+    await ana.press("End the match now")
+    await ana.confirm("End the match")
+    await game.until(lambda state: state.ended)
+    game = await ben.rematch(game)
+
+    await ana.page.goto("./")
+    await ana.follow("Rush · Hosting · Your seat is held")
+    await ana.sees("Waiting for you.", "shared a view of your clues")
+    await expect(ana.button("Join the match")).to_be_in_viewport()
+    await ana.press("Join the match")
+    await game.until(lambda state: state.round)
 
 
 async def test_play_again_on_an_old_result_opens_a_new_game(site):

@@ -41,13 +41,13 @@ async def test_a_spectator_is_played_each_round_as_it_ends_with_the_answer_last(
     await fan.sees("Result", "Ben took it in", "Cy 1 guess")
     await expect(fan.voice).to_contain_text("The number was 37. Ben took it in")
     await expect(fan.main.locator(".side > b")).to_have_text(["1", "0"])
-    await expect(fan.main.locator(".runner .left")).to_have_text(["✓ Found in 2", "40 left"])
+    await expect(fan.main.locator(".runner .left")).to_have_text(["✓ Found in 2", "40 possible"])
     drawn = [re.sub(r"\d:\d\d", "", text) for text in await fan.page.evaluate("drawn")]
 
     def first(words):
         return next(at for at, text in enumerate(drawn) if words in text)
 
-    assert first("12 left") < first("40 left") < first("37") < first("Match point")
+    assert first("12 possible") < first("40 possible") < first("37") < first("Match point")
 
     await ben.guess(37)
     await fan.sees("Ben wins", "2 to 0")
@@ -83,7 +83,7 @@ async def test_a_finder_sees_the_rivals_clues_and_the_wall_in_their_browser_does
     await ana.guess(50)
     assert "80" not in await ana.main.inner_text()
     await ana.type(37)
-    await ana.sees("you see their clues", "40 left")
+    await ana.sees("you see their clues", "40 possible")
     await ben.guess(20)
     await expect(chips(ana).nth(1)).to_have_text("20")
     wall = await ana.tab(f"m/{ben.code}#projector")
@@ -98,7 +98,7 @@ async def test_a_solo_game_is_live_on_the_stage_and_its_player_is_told_who_watch
     fan = await site.visit(f"m/{ana.code}")
     await ana.sees("1 watching")
     await ana.guess(90)
-    await fan.sees("12 left", "Wasted guess", "90 was already ruled out")
+    await fan.sees("12 possible", "Wasted guess", "90 was already ruled out")
 
 
 async def test_a_view_link_shows_its_makers_board_until_it_is_withdrawn(site):

@@ -110,7 +110,7 @@ async def race(site, **look):
     await expect(other.page.locator(".overlay .runner")).to_have_count(3)
     yield "overlay", other
     await ana.guess(37)
-    await ana.sees("you see their clues", "left")
+    await ana.sees("you see their clues", "possible")
     yield "waiting", ana
     for value in (33, 37):
         await game.guess(value)

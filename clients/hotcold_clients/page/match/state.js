@@ -148,6 +148,13 @@ export const fragmentary = (round) =>
 /** @param {Match} state @param {string} player */
 export const seated = (state, player) => state.seats.has(player) && !state.departures.has(player);
 
+/** Whether the match was opened for a host who does not play, and so is shown every clue.
+ * @param {Match} state */
+export function hostWatches({ created: { host, room }, seats, departures }) {
+  const held = room?.members.some((member) => member.player === host && member.held);
+  return host !== undefined && !held && !seats.has(host) && !departures.has(host);
+}
+
 /** The players who still have their seats. @param {Match} state */
 export const present = (state) => [...state.seats.values()].filter(({ id }) => seated(state, id));
 

@@ -2,7 +2,7 @@
 
 import { isolated } from "../ui/dom.js";
 import { attempts, modeTitle } from "./modes.js";
-import { label } from "./state.js";
+import { hostWatches, label } from "./state.js";
 
 /** A player's name, to stand in a sentence. @type {typeof label} */
 export const named = (state, player) => isolated(label(state, player));
@@ -11,7 +11,12 @@ export const named = (state, player) => isolated(label(state, player));
  * still reads well with the viewer as “you”.
  * @param {Match} state @param {string} sentence @param {string} [viewer] */
 export const withNames = (state, sentence, viewer) =>
-  capital(sentence.replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))));
+  capital(
+    sentence
+      // A time stays on one line with its unit.
+      .replace(/(\d) s\b/g, "$1\u00a0s")
+      .replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))),
+  );
 
 /** The UTC day of a daily number. @param {number} endsAt */
 export const dayOf = (endsAt) => new Date(endsAt - 1).toISOString().slice(0, 10);
@@ -125,12 +130,10 @@ export const LEVELS = {
 };
 
 /** @param {Match} state */
-export function settingsWords({ settings, created, seats, departures, locked }) {
+export function settingsWords(state) {
+  const { settings, locked } = state;
   const { rounds, round_seconds: clock } = settings;
   const limit = attempts(settings);
-  const { host = "", room } = created;
-  const held = room?.members.some((member) => member.player === host && member.held);
-  const hostWatches = host !== "" && !held && !seats.has(host) && !departures.has(host);
   const length = settings.first_to
     ? `Rush: the first to win ${counted(settings.first_to, "round")} wins the match`
     : counted(rounds, "round");
@@ -142,7 +145,7 @@ export function settingsWords({ settings, created, seats, departures, locked }) 
       : "Everyone hunts the same number. The first to find it wins.",
     `${length}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
     `Rivals see ${LEVELS[settings.rivals_see]}. Spectators see ${LEVELS[settings.spectators_see]}.`,
-    hostWatches && "The host is not playing, and sees every guess and clue.",
+    hostWatches(state) && "The host is not playing, and sees every guess and clue.",
     settings.manual_start && "The host starts each round.",
     settings.late_join && "Latecomers play from the next round.",
     settings.made_up_names && "Names are made up.",

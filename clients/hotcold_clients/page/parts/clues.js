@@ -41,15 +41,18 @@ export function meter(bands, clue) {
   return h("span.meter", { role: "img", "aria-label": `Heat ${lit} of ${bands.length}` }, steps);
 }
 
-/** @param {Settings} settings @param {Hunt | undefined} hunt */
-export const attemptsLeft = (settings, hunt) =>
-  hunt?.clues.at(-1)?.attempts_left ?? attempts(settings);
+/** A clue counts only the misses, but one who found it in ten has used ten attempts.
+ * @param {Settings} settings @param {Hunt | undefined} hunt */
+export function attemptsLeft(settings, hunt) {
+  const left = hunt?.clues.at(-1)?.attempts_left ?? attempts(settings);
+  return left && hunt?.status === "found" ? left - 1 : left;
+}
 
 /** A full dot for each attempt left. @param {Settings} settings @param {Hunt | undefined} hunt */
 export function dots(settings, hunt) {
   const left = attemptsLeft(settings, hunt);
   if (left === undefined) return undefined;
-  const spent = hunt?.clues.filter((clue) => clue.status !== "found").length ?? 0;
+  const spent = hunt?.clues.length ?? 0;
   const all = Array.from({ length: left + spent }, (_, at) => h("i", { "data-spent": at >= left }));
   return h("span.dots", { role: "img", "aria-label": `${counted(left, "attempt")} left` }, all);
 }

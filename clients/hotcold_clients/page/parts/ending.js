@@ -86,7 +86,7 @@ function downloads(state) {
   const dialect = (1.5).toLocaleString().includes(",") ? "?decimal_comma=true" : "";
   const links = [
     [`guesses.csv${dialect}`, "guesses.csv", "Guesses (CSV)"],
-    [`rounds.csv${dialect}`, "rounds.csv", "Results (CSV)"],
+    [`rounds.csv${dialect}`, "rounds.csv", "Round by round (CSV)"],
     ["events", "log.jsonl", "Log"],
   ].map(([path, name, text]) =>
     h(

@@ -34,7 +34,8 @@ export function nextAct(game, state) {
   const company =
     round || present(state).length > Number(settings.seats > 1 && seated(state, me()));
   const start = () => game.send("start", { round: next });
-  return (company ? primary : button)(round ? `Start round ${next}` : "Start now", start);
+  const first = company && game.room?.you.seat !== "held";
+  return (first ? primary : button)(round ? `Start round ${next}` : "Start now", start);
 }
 
 /** @param {Game} game @param {Match} state */
@@ -74,7 +75,10 @@ export function seatsButton(game, { settings }) {
 /** @param {Game} game @param {Match} state */
 export function ownSeatButton(game, state) {
   const you = game.room?.you;
-  if (!seated(state, me())) return you?.can_sit && button("Take a seat", () => game.join());
+  if (!seated(state, me())) {
+    // A held seat is offered above the desk.
+    return you?.can_sit && you.seat !== "held" && button("Take a seat", () => game.join());
+  }
   return button("Give up my seat", async () => {
     const cost = "You stay the host, and cannot sit down again in this match.";
     if (!state.round || (await sure("Give up your seat?", cost, "Give it up"))) {
@@ -116,7 +120,7 @@ export function manage(game, player) {
     await game.send("remove", { player });
     notify("The player was removed.", {
       label: "Undo",
-      act: () => readmit().then(() => notify("")),
+      act: () => readmit().then(() => notify("The removal was undone.")),
     });
   };
   const seat = state.seats.get(player);

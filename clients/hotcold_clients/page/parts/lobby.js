@@ -38,9 +38,11 @@ export function lobby(game, state) {
 /** @param {Game} game @param {Match} state @param {number} free */
 function waitingWords(game, { settings, host }, free) {
   const away = host && host !== me() && game.room?.host_online === false;
+  const others = free > 1 ? ` and ${counted(free - 1, "more player")}` : "";
+  const whom = game.room?.you.seat === "held" ? `you${others}` : counted(free, "more player");
   const waiting = settings.manual_start
     ? "The match begins when the host starts it."
-    : `Waiting for ${counted(free, "more player")}${settings.seats > 2 ? ", or for the host to start" : ""}.`;
+    : `Waiting for ${whom}${settings.seats > 2 ? ", or for the host to start" : ""}.`;
   return away ? `${waiting} The host is not connected.` : waiting;
 }
 

@@ -27,8 +27,9 @@ export function narrate(state, event) {
   if (event.type === "round_started" && state.settings.seats > 1) sound("start");
 }
 
-/** @param {Match} state @param {Child} [more] goes under the title */
-export function heading(state, more) {
+/** @param {Match} state @param {Child} [more] goes under the title
+ * @param {Child} [beside] goes beside it, where there is room */
+export function heading(state, more, beside) {
   const { settings, round, created, ended } = state;
   const open = openRound(state);
   const sprint = settings.seats > 1 && settings.format === "sprint";
@@ -53,6 +54,7 @@ export function heading(state, more) {
       more,
     ),
     open && hideableClock(state, open),
+    beside,
   );
 }
 

@@ -139,7 +139,7 @@ export function standingsTable(state, viewer, most = Number.POSITIVE_INFINITY) {
       ),
       sprint ? row.rounds_won : row.rounds_found,
       row.rounds_found ? number(row.guesses) : "–",
-      ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)} s` : "–"] : []),
+      ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)}\u00a0s` : "–"] : []),
     ]);
   const headings = ["Player", sprint ? "Won" : "Found", "Guesses", ...(timed ? ["Time"] : [])];
   const part = all.length > most ? `: the first ${most} of ${all.length}` : "";

@@ -76,23 +76,29 @@ export function seatOffer(game, state) {
     const late = openRound(state)?.hunts.has(me()) === false;
     return late && h("p.banner", "You have a seat, and play from the next round.");
   }
-  if (!you || state.host === me() || state.settings.seats === 1) return undefined;
-  if (!you.can_sit)
-    return you.why_not && h(state.round ? "p.note.reason" : "p.banner", you.why_not);
+  if (!you || state.settings.seats === 1) return undefined;
+  // A host with no seat held for them chose not to play.
+  if (state.host === me() && you.seat !== "held") return undefined;
+  if (!you.can_sit) {
+    const aside = state.round && you.seat !== "removed";
+    return you.why_not && h(aside ? "p.note.reason" : "p.banner", you.why_not);
+  }
   const label = state.round ? "Join from the next round" : "Join the match";
-  const name = h("span", "as ", h("bdi", h("b", connection.welcome?.name)));
   return h(
     "div.banner.offer",
     primary(label, () => game.join(), { focus: true }),
-    you.seat === "held"
-      ? h("p", "Your seat is held for you.")
-      : !state.settings.made_up_names &&
-          h(
-            "p.row",
-            name,
-            quiet("Change name", () => changeName()),
-          ),
+    seatWords(you, state.settings),
   );
+}
+
+/** Your own name is offered only where the seat would have it.
+ * @param {Room["you"]} you @param {Settings} settings */
+function seatWords({ seat, sits_as: given }, settings) {
+  if (seat === "held") return h("p", "Your seat is held for you.");
+  const name = h("span", "as ", h("bdi", h("b", given ?? connection.welcome?.name)));
+  if (given) return h("p", name, ", the name that you were given for this match");
+  const change = quiet("Change name", () => changeName());
+  return !settings.made_up_names && h("p.row", name, change);
 }
 
 /** A call for a host who has gone. A host's own page answers it. @param {Match} state */
@@ -104,14 +110,15 @@ export function hostCall(state) {
   return h("p.banner", h("span", `${caller} host in `, left, " unless the host comes back."));
 }
 
-/** @param {Game} game @param {Match} state */
-export function takeOverButton(game, state) {
-  const { host, round, call } = state;
-  const takeOver = () => game.send("take_over");
-  if (game.room?.you.can_take_back) return quiet("Take the room back", takeOver);
-  const waiting = !round || round.ended || (round.started && !round.started.deadline);
-  const may = host && host !== me() && waiting && !call && seated(state, me());
-  return may && quiet("Host gone? Take over", takeOver);
+/** Not offered while the host is connected, since their page would answer the call at once.
+ * @param {Game} game */
+export function takeOverButton(game) {
+  const { room } = game;
+  // What comes of it is shown at the top, and the button is at the foot.
+  const takeOver = () => game.send("take_over").then(() => scrollTo(0, 0));
+  if (room?.you.can_take_back) return quiet("Take the room back", takeOver);
+  if (!room?.you.can_call_at || room.host_online !== false) return undefined;
+  return secondsUntil(room.you.can_call_at) === 0 && quiet("Host gone? Take over", takeOver);
 }
 
 /** @param {Game} game @param {Match} state */

@@ -81,9 +81,11 @@ const title = ({ settings, sealed_until: day }) =>
 /** @param {OpenMatch} row */
 function stand({ settings, round, players, seat, host }) {
   if (settings.seats === 1) return "Carry on";
-  const role = host ? "Hosting" : seat === "held" && "Your seat is held";
+  const role = [host && "Hosting", seat === "held" && "Your seat is held"];
   const stage = round ? roundName(settings, round) : "Lobby";
-  return [role, stage, counted(players, "player")].filter(Boolean).join(" · ");
+  return [settings.first_to && "Rush", ...role, stage, counted(players, "player")]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {OpenMatch} row */

@@ -1,5 +1,6 @@
 // Other people's views of a match: the wall, the overlay, and a link that shows your clues.
 
+import { hostWatches } from "../match/state.js";
 import { named } from "../match/words.js";
 import { ROOT } from "../net/links.js";
 import { me } from "../net/session.js";
@@ -20,7 +21,7 @@ export function screenLinks({ code, keys }) {
 
 /** Whether a link of this player's shows everyone's clues, and not just their own.
  * @param {Match} state @param {string} maker */
-const showsAll = (state, maker) => maker === state.host && !state.seats.has(maker);
+const showsAll = (state, maker) => maker === state.created.host && hostWatches(state);
 
 /** @param {Game} game */
 export function viewButton(game) {

@@ -58,6 +58,8 @@ export function open(params, game) {
     else if (!spectating() || stage.idle()) narrate(state, event);
     board.hear(event);
     if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
+    // The reason stands at the top, and they may be far down a long lobby.
+    if (event.type === "player_left" && event.removed && event.player === me()) scrollTo(0, 0);
     if (!mine || !event.type.startsWith("round_")) return;
     const rushing = state.settings.first_to && state.rounds.length > 1;
     // Somebody who scrolled down a long lobby or result must not miss the board.
@@ -73,7 +75,7 @@ export function open(params, game) {
         return [stage.draw(), h("div.row.footer", quiet("Skip to the result", stage.skip))];
       }
       if ((hosting() || !state.seats.has(me())) && !end.studying()) follow();
-      return [roomNow(game, !end.studying()), end.draw(state), audience.draw()];
+      return [end.draw(state), audience.draw()];
     }
     const atDesk = hosting() && (!state.round || !seated(state, me()) || params.has("desk"));
     return [
@@ -101,11 +103,12 @@ export function open(params, game) {
       const state = current();
       // The tally counts a match as soon as it ends, which the stage may not have shown yet.
       const tallied = state.ended ? !spectating() || stage.idle() : !state.round;
+      const onwards = state.ended && tallied && roomNow(game, !end.studying());
       const rushing = state.settings.first_to && state.round && !state.ended && !spectating();
       return h(
         "div.stack",
         { "data-width": rushing && !params.has("desk") && seated(state, me()) ? "narrow" : "wide" },
-        heading(state, tallied && tally(game.room)),
+        heading(state, tallied && tally(game.room), onwards),
         midnightWarning(state),
         h("div.stack", { key: state.ended ? "over" : "on" }, body(state)),
         wonAt > 0 && celebration(wonAt),
@@ -184,7 +187,7 @@ const footer = (game, state) =>
     giveUpButton(game, state),
     state.settings.seats <= 2 && deskLink(state),
     leaveButton(game, state),
-    takeOverButton(game, state),
+    takeOverButton(game),
     seated(state, me()) ? viewButton(game) : screenLinks(game),
   );
 

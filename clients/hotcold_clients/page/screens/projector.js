@@ -193,25 +193,31 @@ function outcome(state, round, spread) {
         h("span", totalWords(state.settings, row)),
       ),
     );
-  const over = state.ended && state.settings.seats > 1 && whoWins(state, state.ended.winners, "");
+  const final = state.settings.seats > 1 ? state.ended : undefined;
+  const how = [
+    state.settings.rounds > 1 && `Round ${round.number}: `,
+    roundWords(state, ended, ""),
+  ];
+  // At the end the card is the match's, whose winner need not be the last round's.
+  const news = final
+    ? [
+        h("h2.winner", `Final: ${whoWins(state, final.winners, "")}`),
+        h("p", how, ".", face && [" The number was ", h("b", face), "."]),
+      ]
+    : [h("h2", how), face && h("b.value", { "data-long": face.length > 5 }, face)];
   return h(
     "div.outcome",
     h(
       "div",
       h(
         "section.reveal",
-        { "data-heat": ended.winners.length > 0 ? "found" : "freezing" },
-        h(
-          "h2",
-          state.settings.rounds > 1 && `Round ${round.number}: `,
-          roundWords(state, ended, ""),
-        ),
-        face && h("b.value", { "data-long": face.length > 5 }, face),
+        { "data-heat": (final ?? ended).winners.length > 0 ? "found" : "freezing" },
+        news,
         stoppedNotes(state, round),
         fairPlay(round),
       ),
       spread,
     ),
-    h("section", h("h2", over ? `Final: ${over}` : "Standings"), h("ol.podium", rows)),
+    h("section", h("h2", "Standings"), h("ol.podium", rows)),
   );
 }

@@ -106,7 +106,7 @@ function figureOf({ status, guesses, left }) {
   if (status !== "playing") return ["✕", status === "out" ? "Out" : "Gave up"];
   return left === undefined
     ? [number(count), count === 1 ? "guess" : "guesses"]
-    : [number(left), "left"];
+    : [number(left), "possible"];
 }
 
 /** @param {Beat} beat */
