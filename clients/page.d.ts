@@ -268,7 +268,7 @@ interface Stage extends Answer {
 interface Summary {
   sentence: string;
   exact: boolean;
-  players: { player: string; skill: number; luck: number; note: string }[];
+  players: { player: string; guesses: number; skill: number; luck: number; note: string }[];
 }
 
 interface Reacted {

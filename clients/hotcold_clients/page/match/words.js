@@ -217,6 +217,7 @@ export function eventWords(state, event, viewer) {
       return `${roundWords(state, event, viewer)}.${secret}`;
     }
     case "match_ended":
+      if (state.created.table && event.reason === "abandoned") return "This table closed early.";
       if (state.rounds.length < 2 || state.settings.seats < 2) return "The match is over.";
       return `The match is over. ${whoWins(state, event.winners, viewer)}.`;
     case "rematch_offered":

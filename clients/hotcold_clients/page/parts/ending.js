@@ -128,8 +128,7 @@ function result(game) {
       const series = settings.rounds > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
       if (created.table && state.ended?.reason === "abandoned") {
-        const why = "This table closed early: it was forfeited, or the organiser set it aside.";
-        return [h("p.banner", why), next(game, state)];
+        return [h("p.banner", "This table closed early."), next(game, state)];
       }
       if (!last)
         return [
