@@ -62,6 +62,7 @@ async def test_the_result_is_copied_without_the_clipboard_api(site):
     await ana.press("Share result")
     await ana.confirm("Copy")
     await expect(ana.button("Copied")).to_be_visible()
+    await expect(ana.voice).to_contain_text("Copied")
     await ana.page.set_content("<textarea autofocus></textarea>")
     await ana.page.locator("textarea").press("ControlOrMeta+V")
     pasted = await ana.page.locator("textarea").input_value()
