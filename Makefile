@@ -11,6 +11,9 @@ PORT =
 # Debian keeps nginx off an ordinary user's PATH.
 export PATH := $(PATH):/usr/sbin:/sbin
 
+# The tests start hotcold hundreds of times, and with this set each start would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN = .venv/bin
 # Also when the Python that it was made from is gone.
 NEW_VENV = $(if $(realpath $(BIN)/python),,venv)
@@ -28,7 +31,7 @@ endif
 	@exec $(BIN)/hotcold serve $(ADDRESS)
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3
 
 lint: lint-python lint-javascript
 
