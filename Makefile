@@ -30,8 +30,9 @@ ifeq ($(HOTCOLD_MEMORY)$(HOTCOLD_REDIS),)
 endif
 	@exec $(BIN)/hotcold serve $(ADDRESS)
 
+# Many tests wait on other processes, so four workers keep two cores busy.
 test: lint
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: lint-python lint-javascript
 

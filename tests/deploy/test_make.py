@@ -235,7 +235,7 @@ def test_make_test_runs_every_check_and_fails_if_any_does(machine):
     assert machine.run("make", "test") == 0, machine.said
     assert machine.called("--editable .[dev]")
     checks = ["ruff check", "ruff format --check", "mypy", "lint-imports"]
-    checks += ["npm ci", "npm run check", "biome ci", "pytest -n 3"]
+    checks += ["npm ci", "npm run check", "biome ci", "pytest -n 4"]
     assert [check for check in checks if not machine.called(check)] == []
     machine.program("npm", "exit 1")
     assert machine.run("make", "test") != 0

@@ -37,7 +37,8 @@ def holds(now, then):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
+    # 0.1 rounded a rating to three places.
+    return now == then or (isinstance(now, float) and round(now, 3) == then)
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -21,13 +21,13 @@ def guess_run(hotcold, colyseus):
     }
 
 
-RUNS = [guess_run(50, 50), guess_run(60, 40), guess_run(90, 45)]
+RUNS = [guess_run(50, 50), guess_run(60, 48), guess_run(90, 45)]
 MEASURED = Results(1, {"guess": Result("2026-01-01", "2 cores", 3, RUNS)})
 
 
 def test_a_verdict_is_the_median_of_the_ratios_within_each_repeat():
     table = page.sections(MEASURED)["targets"]
-    assert "against Colyseus | 1.50× (1.00–2.00) | at most 1.50× | met |" in table
+    assert "against Colyseus | 1.25× (1.00–2.00) | at most 1.25× | met |" in table
     assert "against boardgame.io | 0.80× (0.70–1.10) | at most 0.60× | **missed** |" in table
     assert "against python-socketio |  | at most 0.20× | not measured |" in table
 
@@ -42,7 +42,7 @@ def test_only_the_text_between_markers_is_rewritten():
 def test_the_chart_has_a_bar_for_each_measured_target():
     texts = [text.text for text in ElementTree.fromstring(chart.chart(MEASURED)) if text.text]
     verdicts = [text for text in texts if "× of" in text]
-    assert verdicts == ["1.50× of 1.50×, met", "0.80× of 0.60×, missed"]
+    assert verdicts == ["1.25× of 1.25×, met", "0.80× of 0.60×, missed"]
 
 
 def test_the_manuals_commands_are_understood():
