@@ -81,7 +81,7 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._silent_seconds = 0
         # Nearly every command comes as one short frame, and skipping the parser for those saves
-        # a tenth of a guess's cost.
+        # about a tenth of a guess's cost.
         if self._receiver and not self._unparsed and (text := lone_text(data)):
             self._receiver.receive(text, True)
             return
