@@ -43,9 +43,6 @@ class FinishedMatches:
     def forget_all(self) -> None:
         self._recent.clear()
 
-    def forget_all(self) -> None:
-        self._recent.clear()
-
     async def load(self, codes: Sequence[str]) -> AsyncIterator[MatchLog]:
         """The logs in turn. One that needs a newer node goes to the outbox, for such a node."""
         recent = {code: match for code in codes if (match := self._recent.get(code))}
