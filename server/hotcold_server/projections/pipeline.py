@@ -47,7 +47,6 @@ class Projections:
                 await runner.advance()
                 await asyncio.sleep(0 if runner.caught_up else LEASED_POLL_SECONDS)
         self._finished.forget_all()
-        self._finished.forget_all()
 
     async def all_caught_up(self) -> bool:
         """Whether every projection, on any node, soon has all that is in the journal now."""
