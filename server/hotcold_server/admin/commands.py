@@ -65,10 +65,12 @@ class Admin:
     async def forget(self, player: str) -> int | None:
         """Says in how many matches the name was erased, or None if it was nowhere."""
         await self.reach_archive()
+        # Found before anything changes, because a search refuses while a slot is moving.
+        tournaments = await self._tournaments.codes()
         erased, newer = await erase_from_matches(self._events, self._archiver, self.walk, player)
         if found := erased or await self._records.has_name(player):
             await self._records.erase_name(player, self._clock())
-        found = await self._tournaments.forget(player) or found
+        found = await self._tournaments.forget(player, tournaments) or found
         # Also if it was nowhere: an earlier run may have stopped just short of this.
         await self._purge_files()
         if newer:

@@ -81,10 +81,13 @@ class TournamentAdmin:
             await self._store.save_snapshot(stream, version, fold([*held, *events[len(held) :]]))
         return "imported"
 
-    async def forget(self, player: str) -> int:
-        """Erases a player's name, and says from how many tournaments."""
+    async def codes(self) -> list[str]:
+        return await self._store.codes()
+
+    async def forget(self, player: str, codes: list[str]) -> int:
+        """Erases a player's name from these tournaments, and says from how many."""
         erased, newer = 0, []
-        for code in await self._store.codes():
+        for code in codes:
             try:
                 erased += await self._forget_in(code, player)
             except Damaged:
