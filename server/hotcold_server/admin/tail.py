@@ -19,7 +19,7 @@ class Tail:
     def __init__(self, cursor: Cursor | None, warn: Callable[[str], None], clock: Clock) -> None:
         self._cursor, self._warn, self._clock = cursor, warn, clock
         self._given = LRUCache[str, bool](100_000)
-        """After a node's crash, the journal may have a match twice."""
+        """After a crash or an outage, the journal may have a match twice."""
 
     async def lines(self, journal: Journal, events: EventStore) -> AsyncIterator[bytes]:
         """Up to the journal's end. It raises at a match that cannot be had now, and goes on from

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump import read_dump
+from hotcold_server.projections.outbox import OutboxRelay
 from hotcold_server.projections.upkeep import Upkeep
 from hotcold_server.store import keys
 from hotcold_server.store.config import StoreConfig
@@ -25,8 +26,12 @@ class Site(Rig):
         self.ahead_ms = START + 2 * HOUR_MS - self.clock()
 
     async def start(self, clock=None, **config):
-        with patch.object(Upkeep, "start"):
-            return await super().start(clock, **config)
+        # By this clock a game is overdue in the outbox as soon as it is added. A node that swept
+        # would race with `add`, and the journal would have the game twice.
+        with patch.object(Upkeep, "start"), patch.object(OutboxRelay, "sweep") as no_sweep:
+            node = await super().start(clock, **config)
+        node.projections.outbox.sweep = no_sweep
+        return node
 
     @property
     def admin(self):
