@@ -39,3 +39,5 @@ class Threads:
                     outcome.set_result(job())
                 except Exception as error:
                     outcome.set_exception(error)
+            # Or an idle thread would keep the logs that it last wrote or read.
+            del job, outcome
