@@ -97,7 +97,7 @@ TARGETS = (
     _tenfold("stored matches", "10,000 stored matches"),
     *_borne("a reader that never reads", "a reader that never reads"),
     *_borne("10,000 sockets come and go", "10,000 come and go"),
-    *map(_peak, ("import", "dump", "rebuild")),
+    *map(_peak, ("import", "import and archive", "dump", "rebuild")),
     *map(_again, ("review", "CSV")),
     *map(_beside, ("an export", "a review", "a CSV", "a watch")),
     Target("startup", "Start with nothing set up", ("ms",), "nothing set up", None, 2000),

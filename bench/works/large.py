@@ -37,9 +37,12 @@ _ADMIN_SECONDS = 600
 async def large_matches(rig: Rig) -> Run:
     file = large_dump()
     with running_redis() as store, TemporaryDirectory(prefix="hotcold-bench-") as folder:
+        archiving = _admin(store, "import", str(file), "--archive", f"sqlite:///{folder}/a.sqlite")
+    with running_redis() as store, TemporaryDirectory(prefix="hotcold-bench-") as folder:
         copy = Path(folder, "dump.jsonl")
         run = {
             "import": _admin(store, "import", str(file)),
+            "import and archive": archiving,
             "dump": _admin(store, "dump", str(copy)),
             "rebuild": _admin(store, "rebuild"),
         }

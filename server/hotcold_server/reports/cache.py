@@ -1,6 +1,7 @@
 """Serves reports. Each is made once, and kept for as long as its stream shows it to be current."""
 
 import asyncio
+import zlib
 from copy import copy
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hotcold_protocol.rules.decide import no_such_match
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.reports.making import Export, Report, Wanted, make_report
+from hotcold_server.reports.making import Export, Report, Wanted, make_long_report, make_report
 from hotcold_server.store.events import EventStore
 from hotcold_server.store.streams import EMPTY, Stream, Version
 from hotcold_server.tasks import Tasks
@@ -95,6 +96,10 @@ class Reports:
         async with self._long_log:
             pages = []
             async for page in self._store.pages(stream, first):
-                pages.append(b"\n".join(page.missed))
+                pages.append(zlib.compress(b"\n".join(page.missed), 1))
             job = (stream.code, pages, wanted, viewer, self._clock())
-            return _Kept(await self._workers.run(make_report, *job), page.version)
+            report = await self._workers.run(make_long_report, *job)
+            if isinstance(report.content, bytes):
+                content = await asyncio.to_thread(zlib.decompress, report.content)
+                report = report._replace(content=content)
+            return _Kept(report, page.version)

@@ -3,7 +3,8 @@
 This runs in a worker process, so the analysis is imported only where a report needs it.
 """
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, assert_never
 
 from msgspec import Struct
@@ -29,11 +30,11 @@ class RoundReview(Struct, frozen=True):
     round: int
 
 
-class MatchSummary(Struct, frozen=True):
-    pass
+class Why(Struct, frozen=True):
+    """Why the match went as it did."""
 
 
-Wanted = Export | Table | RoundReview | MatchSummary
+Wanted = Export | Table | RoundReview | Why
 
 
 class Report(NamedTuple):
@@ -45,7 +46,7 @@ class Report(NamedTuple):
 
 
 def make_report(
-    code: str, pages: Sequence[bytes], wanted: Wanted, viewer: str | None, now: int
+    code: str, pages: Iterable[bytes], wanted: Wanted, viewer: str | None, now: int
 ) -> Report:
     """Each of the `pages` has stored events, one to a line."""
     events: list[Event] = []
@@ -61,10 +62,21 @@ def make_report(
         content = _content(events, state, wanted, viewer, now)
     except Refusal as refusal:
         return Report(refusal.with_traceback(None), False, good_until)
-    final = type(wanted) in (RoundReview, MatchSummary) or (
+    final = type(wanted) in (RoundReview, Why) or (
         type(wanted) is Table and state.ended is not None
     )
     return Report(content, final, good_until)
+
+
+def make_long_report(
+    code: str, pages: Iterable[bytes], wanted: Wanted, viewer: str | None, now: int
+) -> Report:
+    """The same, with the pages and the content compressed. The node's games stand still while it
+    copies a job or its result, and a long log has tens of megabytes."""
+    report = make_report(code, map(zlib.decompress, pages), wanted, viewer, now)
+    if isinstance(report.content, Refusal):
+        return report
+    return report._replace(content=zlib.compress(report.content, 1))
 
 
 def _content(
@@ -85,7 +97,7 @@ def _content(
             assert round.ended
             seen = view_log(events[: round.ended.seq], viewer, state, now)
             return encode(review(seen, wanted.round))
-        case MatchSummary():
+        case Why():
             from hotcold_protocol.analysis.summary import summary
 
             return encode(summary(view_log(events, viewer, state, now)))

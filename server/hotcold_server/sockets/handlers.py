@@ -19,7 +19,7 @@ from hotcold_server.live.matches import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.cache import Reports
-from hotcold_server.reports.making import MatchSummary, RoundReview
+from hotcold_server.reports.making import RoundReview, Why
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.tournaments import handle_tournament
@@ -78,7 +78,7 @@ class Handlers:
                 # It is JSON already, and goes into the reply as it is.
                 return Ok(0, review=cast(Review, Raw(made)))
             case c.GetSummary():
-                made = await self._reports.get(command.match, MatchSummary(), player.id)
+                made = await self._reports.get(command.match, Why(), player.id)
                 return Ok(0, summary=cast(Summary, Raw(made)))
             case c.GetStats():
                 return Ok(0, profile=await self._own_profile(player.id, command.before))

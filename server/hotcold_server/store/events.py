@@ -110,11 +110,9 @@ class EventStore:
         listening = stream.key in self.subscriptions.confirmed
         append = Append(stream.key, expected, len(events), listening, index)
         reply = await self._batches.add((stream, append, entries(events)), durable)
-        if reply == _ACCEPTED:
-            return Result("accepted", version_after(expected, events), (), True)
-        for _ in range(_RETURNS):
-            if _marker(reply) != expected:
-                break
+        returns = 0
+        while reply != _ACCEPTED and _marker(reply) == expected and returns < _RETURNS:
+            returns += 1
             await self._bring_back(stream, expected)
             reply = await self._batches.add((stream, append, entries(events)), durable)
         if reply == _ACCEPTED:

@@ -1,11 +1,10 @@
 """How a stream is named, and how far it has got."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import msgspec
 
-from hotcold_protocol.wire.codec import encode
 from hotcold_server.store import keys
 from hotcold_server.store.scripts import Word
 
@@ -32,10 +31,11 @@ class _Stamp(msgspec.Struct):
     at: int
 
 
+_encode_lines = msgspec.json.Encoder().encode_lines
 _decode_stamp = msgspec.json.Decoder(_Stamp).decode
 
 
-class Stream(NamedTuple):
+class Stream(msgspec.Struct, frozen=True, gc=False):
     code: str
     key: str
     partition: str
@@ -48,8 +48,9 @@ class Stream(NamedTuple):
 def entries(events: Sequence[StoredEvent]) -> list[Word]:
     """Events as the scripts take them: id, JSON, id, JSON…"""
     words: list[Word] = []
-    for event in events:
-        words += (f"{event.seq}-{event.at}", encode(event))
+    # msgspec leaves room to spare in what it encodes, and the lines cut from that have none.
+    for event, payload in zip(events, _encode_lines(events).splitlines(), strict=True):
+        words += (b"%d-%d" % (event.seq, event.at), payload)
     return words
 
 
