@@ -10,13 +10,19 @@ from hotcold_protocol.rules.names import shown_name
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire.events import Clue, Event
-from hotcold_protocol.wire.summaries import MatchResult, Placing, RoundSummary, SeatSummary, Summary
+from hotcold_protocol.wire.summaries import (
+    MatchResult,
+    MatchSummary,
+    Placing,
+    RoundSummary,
+    SeatSummary,
+)
 
 # The same players come again and again, and cleaning their names is a third of a summary's cost.
 _shown_name = lru_cache(maxsize=16_384)(shown_name)
 
 
-def summarize(events: Iterable[Event], now: int) -> Summary:
+def summarize(events: Iterable[Event], now: int) -> MatchSummary:
     """Takes stored events. It needs no clue, so a caller need not decode those."""
     outline = [event for event in events if type(event) is not Clue]
     # Only a clue is shown differently as a match goes on, so the first state does for the rest.
@@ -31,7 +37,7 @@ def summarize(events: Iterable[Event], now: int) -> Summary:
         for round in seen.rounds
         if (end := round.ended)
     )
-    nameless = Summary(
+    nameless = MatchSummary(
         match=seen.code,
         ended=seen.ended is not None,
         created_at=seen.created.at,
@@ -68,7 +74,7 @@ def _result(seen: Match) -> MatchResult | None:
     return MatchResult(end.at, end.reason, end.winners, (), standings)
 
 
-def with_names(summary: Summary, names: Mapping[str, str]) -> Summary:
+def with_names(summary: MatchSummary, names: Mapping[str, str]) -> MatchSummary:
     """The summary with these players under these names, wherever a name stands."""
     players = tuple(replace(one, name=names.get(one.player, one.name)) for one in summary.players)
     if result := summary.result:

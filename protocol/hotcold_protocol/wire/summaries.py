@@ -57,7 +57,7 @@ class MatchResult(_Part, frozen=True):
     standings: tuple[Placing, ...]
 
 
-class Summary(_Part, frozen=True):
+class MatchSummary(_Part, frozen=True):
     """A match as a spectator knows it. `round` is 0 in the lobby. It has a `result` once it has
     `ended`, and `next` once somebody has asked for a rematch. A table names its `tournament`."""
 

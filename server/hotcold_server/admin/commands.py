@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.admin.dump import dump
 from hotcold_server.admin.finding import Finder
 from hotcold_server.admin.forget import erase_from_matches
@@ -57,7 +57,7 @@ class Admin:
     def importer(self) -> Importer:
         return Importer(self._store, self._events, self._archiver, self._tournaments, self._clock())
 
-    async def find(self, search: str, most: int, live_only: bool = False) -> list[Summary]:
+    async def find(self, search: str, most: int, live_only: bool = False) -> list[MatchSummary]:
         archive = None if live_only else await self.reach_archive()
         finder = Finder(self._events, self._indexes, archive, self._clock())
         return await finder.find(search, most, live_only)

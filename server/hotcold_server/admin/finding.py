@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
 from hotcold_protocol.rules.codes import is_code, read_code
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.store.archive import Archive
 from hotcold_server.store.errors import Damaged, Newer
 from hotcold_server.store.events import EventStore, RawLog
@@ -19,14 +19,14 @@ class Finder:
     ) -> None:
         self._events, self._indexes, self._archive, self._now = events, indexes, archive, now
 
-    async def find(self, search: str, most: int, live_only: bool) -> list[Summary]:
+    async def find(self, search: str, most: int, live_only: bool) -> list[MatchSummary]:
         """The newest first. An empty `search` finds every match."""
         code, text = read_code(search), _folded(search)
 
         def named(name: str) -> bool:
             return text in _folded(name)
 
-        def wanted(summary: Summary) -> bool:
+        def wanted(summary: MatchSummary) -> bool:
             theirs = any(seat.player == text or named(seat.name) for seat in summary.players)
             found = not text or theirs or summary.host == text or summary.tournament == code
             return summary.match == code or (found and summary.kind != "ghost_offer")
@@ -48,7 +48,7 @@ class Finder:
                 found |= {summary.match: summary async for summary in self._summaries(codes)}
         return sorted(found.values(), key=latest_time, reverse=True)[:most]
 
-    async def _summaries(self, codes: Sequence[str]) -> AsyncIterator[Summary]:
+    async def _summaries(self, codes: Sequence[str]) -> AsyncIterator[MatchSummary]:
         async for raw in self._events.logs(codes):
             summary = None
             with suppress(Damaged, Newer):
@@ -57,7 +57,7 @@ class Finder:
                 yield summary
 
 
-def latest_time(summary: Summary) -> int:
+def latest_time(summary: MatchSummary) -> int:
     return summary.result.ended_at if summary.result else summary.created_at
 
 

@@ -23,7 +23,7 @@ from hotcold_server.cli.stores import (
 )
 
 if TYPE_CHECKING:
-    from hotcold_protocol.wire.summaries import Summary
+    from hotcold_protocol.wire.summaries import MatchSummary
     from hotcold_server.admin.tail import Tail
     from hotcold_server.projections.status import Status
     from hotcold_server.store.config import Store
@@ -102,7 +102,7 @@ def matches(
     """List matches, newest first, with their players' ids. Unlisted ones too."""
     from hotcold_server.admin.commands import Admin
 
-    async def work() -> "list[Summary]":
+    async def work() -> "list[MatchSummary]":
         async with opened(chosen_store(redis, data_dir, archive)) as store:
             return await Admin(store).find(_without_link(search), limit, live)
 
@@ -113,7 +113,7 @@ def matches(
         say("\n".join(map(_match_text, found)) or "No match was found.")
 
 
-def _match_text(summary: "Summary") -> str:
+def _match_text(summary: "MatchSummary") -> str:
     from hotcold_server.admin.finding import latest_time
 
     when = datetime.fromtimestamp(latest_time(summary) // 1000, UTC)

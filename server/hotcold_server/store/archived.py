@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.store.streams import Version
 
 THREADS = 4
@@ -72,7 +72,7 @@ class Copy(NamedTuple):
 
     version: Version
     payloads: list[bytes]
-    summary: Summary
+    summary: MatchSummary
     expired: bool
     """Whether the retention has left only its results."""
 

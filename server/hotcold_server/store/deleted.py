@@ -7,7 +7,7 @@ in it, and `admin delete` leaves nothing.
 import msgspec
 from msgspec import Struct
 
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_protocol.wire.vocabulary import tag
 from hotcold_server.store.records import SeatRecord
 
@@ -18,7 +18,7 @@ class LogDeleted(Struct, omit_defaults=True, tag_field="type", tag=tag):
     match: str
     seq: int
     at: int
-    summary: Summary | None = None
+    summary: MatchSummary | None = None
     seats: tuple[SeatRecord, ...] = ()
 
 

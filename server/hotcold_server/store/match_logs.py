@@ -8,7 +8,7 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.codec import UNREADABLE, decode_event, is_from_newer
 from hotcold_protocol.wire.events import Event, MatchCreated
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_protocol.wire.vocabulary import LOG_VERSION, REVISION
 from hotcold_server.store.deleted import LogDeleted, decode_deleted, is_deleted
 from hotcold_server.store.errors import Damaged, Deleted, Newer
@@ -56,7 +56,7 @@ async def fold_log(raw: RawLog) -> MatchLog | None:
     return MatchLog(events, state, raw.version) if state else None
 
 
-async def summary_of(raw: RawLog, now: int) -> Summary | None:
+async def summary_of(raw: RawLog, now: int) -> MatchSummary | None:
     """A stored match's summary, also after the retention. None if it was deleted or never was."""
     if not raw.payloads:
         return None

@@ -25,7 +25,7 @@ from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.commands import Create, Token
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.summaries import HeldSeat, OpenedMatch, Summary
+from hotcold_protocol.wire.summaries import HeldSeat, MatchSummary, OpenedMatch
 from hotcold_server import limits
 from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.clock import Clock
@@ -65,7 +65,7 @@ class MatchRoutes:
     ) -> None:
         self.routes = [
             ApiRoute("/api/matches", self.open_match, OpenedMatch, takes=NewMatch),
-            ApiRoute("/api/matches/{code}", self.match_summary, Summary, _SummaryQuery),
+            ApiRoute("/api/matches/{code}", self.match_summary, MatchSummary, _SummaryQuery),
         ]
         self._matches, self._opener, self._guard = matches, opener, guard
         self._blocked, self._clock = blocked, clock

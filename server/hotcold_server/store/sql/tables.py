@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-from hotcold_protocol.wire.summaries import Summary
+from hotcold_protocol.wire.summaries import MatchSummary
 
 FORMAT = 1
 
@@ -88,7 +88,7 @@ results = Table(
 )
 
 
-def match_row(summary: Summary) -> Row:
+def match_row(summary: MatchSummary) -> Row:
     settings, result = summary.settings, summary.result
     assert result
     return {
@@ -109,7 +109,7 @@ def match_row(summary: Summary) -> Row:
     }
 
 
-def result_rows(summary: Summary) -> list[Row]:
+def result_rows(summary: MatchSummary) -> list[Row]:
     assert summary.result
     seats = {seat.player: seat for seat in summary.players}
     return [
