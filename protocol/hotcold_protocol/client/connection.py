@@ -67,6 +67,7 @@ class Connection:
     ) -> None:
         self.server = server
         self.failure: Disconnected | None = None
+        self.delayed_by: str | None = None
         self._hello = hello
         self._patience = patience
         self._on_message = on_message
@@ -104,12 +105,16 @@ class Connection:
         """Sends a command until it has an answer. Sending twice is safe by the protocol."""
         give_up = time.monotonic() + self._patience
         attempt = 0
-        while isinstance(reply := await self._exchange(command), Error):
-            if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
-                raise refusal_in(reply)
-            await asyncio.sleep(_backoff(attempt))
-            attempt += 1
-        return reply
+        try:
+            while isinstance(reply := await self._exchange(command), Error):
+                if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
+                    raise refusal_in(reply)
+                self.delayed_by = reply.message
+                await asyncio.sleep(_backoff(attempt))
+                attempt += 1
+            return reply
+        finally:
+            self.delayed_by = None
 
     async def _exchange(self, command: Command) -> Ok | Error:
         if self.failure:

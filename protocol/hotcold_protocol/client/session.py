@@ -80,6 +80,11 @@ class Client:
     def online(self) -> bool:
         return self._connection.online
 
+    @property
+    def delayed_by(self) -> str | None:
+        """The server's reason, while a command that it could not take is being tried again."""
+        return self._connection.delayed_by
+
     def now(self) -> int:
         """The server's time in milliseconds, whatever this machine's clock says."""
         return self._connection.now()

@@ -154,19 +154,19 @@ def play(
         return
 
     from hotcold_protocol.terminal import briefing, joining, launch
+    from hotcold_protocol.terminal.delays import explaining_delay
     from hotcold_protocol.terminal.session import PlayOptions
 
     async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
         if target:
-            return await joining.join(client, target, seat, interface)
+            return await explaining_delay(client, joining.join(client, target, seat, interface))
         if quick:
             notes = briefing.loopback_warning(client.server, own) if own else []
             notes += [] if rush else ["This is a duel. For a Rush, the quicker race, add --rush."]
             asked = Quick(rush=rush, listed=public)
             return await joining.quick(client, asked, skill, partial(interface.wants_bot, notes))
-        return await (
-            client.daily() if daily else joining.create(client, command, bots or 0, skill)
-        )
+        opening = client.daily() if daily else joining.create(client, command, bots or 0, skill)
+        return await explaining_delay(client, opening)
 
     async def session() -> None:
         unkept: list[str] = []
@@ -201,6 +201,7 @@ def watch(
 ) -> None:
     """Watch a match or a tournament, or with no code one public match after another."""
     from hotcold_protocol.terminal import launch, rematches, session
+    from hotcold_protocol.terminal.delays import explaining_delay
 
     if match is None:
         options = session.PlayOptions(watching=True, tv=True)
@@ -212,7 +213,7 @@ def watch(
     code, url, _, view = _target(match)
 
     async def enter(client: Client, interface: launch.Interface) -> Game:
-        return await rematches.watch(client, code, view, interface)
+        return await explaining_delay(client, rematches.watch(client, code, view, interface))
 
     options = session.PlayOptions(watching=True, view=view)
     _until_interrupted(launch.play(url or server or DEFAULT_SERVER, enter, options, plain))

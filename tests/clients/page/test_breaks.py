@@ -141,6 +141,31 @@ async def test_a_busy_server_and_a_newer_ones_messages_are_taken_in_stride(site)
     assert refusals == []
 
 
+async def test_a_link_says_that_its_match_is_unavailable_and_opens_once_it_is_back(site):
+    game = await (await site.client()).create(seats=2)
+    ana = await site.visit()
+    away = True
+
+    def meddle(socket):
+        server = socket.connect_to_server()
+
+        def to_server(frame):
+            command = json.loads(frame)
+            if command["type"] == "watch" and away:
+                refusal = Error("unavailable", "The archive is unavailable.", command["id"])
+                socket.send(encode(refusal).decode())
+            else:
+                server.send(frame)
+
+        socket.on_message(to_server)
+
+    await ana.page.route_web_socket("**/ws", meddle)
+    await ana.page.goto(f"m/{game.code}")
+    await ana.sees("The archive is unavailable. This page keeps trying.")
+    away = False
+    await ana.sees("Join the match", "Online")
+
+
 async def test_what_the_first_release_stored_is_still_the_same_player(site):
     """These literals are in people's browsers. Add newer ones; never change them."""
     ana = await site.visit(

@@ -9,6 +9,7 @@ const LARGEST_FRAME = 4096;
 const PING_MS = 10_000;
 const PROBE_AFTER_MS = 300;
 const SLOW_MS = 500;
+const DELAY_MS = 1_000;
 const ANSWER_MS = 5_000;
 const OPEN_MS = 10_000;
 
@@ -70,13 +71,19 @@ export class Connection extends EventTarget {
   }
 
   /** Sends a command until it has an answer, or until nobody wants one any more.
-   * @param {Command} command @param {() => boolean} wanted @returns {Promise<Ok>} */
-  async request(command, wanted = () => true) {
+   * @param {Command} command @param {() => boolean} wanted
+   * @param {(why: string) => void} [ondelay] gets a sentence with the reason, once the wait is long
+   * @returns {Promise<Ok>} */
+  async request(command, wanted = () => true, ondelay) {
+    const began = Date.now();
     for (let attempt = 0; ; attempt++) {
       const reply = await this.#exchange(command, wanted);
       const again = reply.type === "error" && TRY_AGAIN.has(reply.code);
       if (this.#greeted) this.#become(again ? "waiting" : "online");
       if (reply.type === "ok") return reply;
+      if (again && Date.now() > began + DELAY_MS) {
+        ondelay?.(`${reply.message} This page keeps trying.`);
+      }
       if (again) await new Promise((resume) => setTimeout(resume, backoff(attempt)));
       if (!again || !wanted()) throw new Refusal(reply);
     }

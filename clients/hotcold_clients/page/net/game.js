@@ -90,7 +90,15 @@ export class Game extends EventTarget {
 
   /** @param {string} type @param {object} [fields] */
   #ask(type, fields) {
-    return this.connection.request({ type, match: this.code, ...fields }, this.#wanted);
+    const command = { type, match: this.code, ...fields };
+    return this.connection.request(command, this.#wanted, (why) => this.#delayed(why));
+  }
+
+  /** A match that is on the screen stays there. @param {string} why */
+  #delayed(why) {
+    if (this.state) return;
+    this.problem = why;
+    redraw();
   }
 
   /** `watch` gives a seated player their own view, so it is also the way back to a seat. */

@@ -72,8 +72,13 @@ export class Cup {
 
   async #subscribe() {
     const command = { type: "watch_tournament", tournament: this.code };
+    /** @param {string} why */
+    const delayed = (why) => {
+      if (!this.board) this.problem = why;
+      redraw();
+    };
     try {
-      await this.#connection.request(command, () => !this.#following.signal.aborted);
+      await this.#connection.request(command, () => !this.#following.signal.aborted, delayed);
       this.problem = undefined;
     } catch (refusal) {
       this.problem = /** @type {Error} */ (refusal).message;

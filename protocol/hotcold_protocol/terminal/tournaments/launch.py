@@ -9,6 +9,7 @@ from hotcold_protocol.client import Client, Game, Refusal, Tournament, connect
 from hotcold_protocol.rules.names import harmless
 from hotcold_protocol.terminal import launch
 from hotcold_protocol.terminal.briefing import command_line
+from hotcold_protocol.terminal.delays import explaining_delay
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.pipes import is_typed, write
 from hotcold_protocol.terminal.session import PlayOptions, PlaySession
@@ -43,7 +44,7 @@ async def follow(server: str, open: OpenTournament, options: PlayOptions, plain:
         print(f"hotcold: {harmless(str(error))} You cannot come back if you quit.", file=sys.stderr)
     patience = launch.PATIENCE_SECONDS["screen" if full_screen else "plain"]
     async with connect(server, name=name, token=token, patience=patience) as client:
-        cup = await open(client)
+        cup = await explaining_delay(client, open(client))
         board: Board
         if full_screen:
             # Imported here, so that the plain interface starts without prompt_toolkit.
