@@ -231,12 +231,25 @@ class Game:
         await self._follow_again()
 
     async def _follow(self, command: c.Command) -> None:
-        await self._request(command)
         self._follows[type(command)] = command
+        try:
+            await self._ask_to_follow(command)
+        except Refusal:
+            self._follows.pop(type(command), None)
+            raise
 
     async def _follow_again(self) -> None:
         for command in list(self._follows.values()):
+            await self._ask_to_follow(command)
+
+    async def _ask_to_follow(self, command: c.Command) -> None:
+        welcome = self._connection.welcome
+        try:
             await self._request(command)
+        except Refusal as refusal:
+            # After a break it is resent ahead of the new subscription, which then sends it again.
+            if refusal.code != "not_allowed" or self._connection.welcome is welcome:
+                raise
 
     def _update(self, message: Room | Crowd | Stage) -> None:
         """Keeps a message that is no part of the log."""

@@ -4,6 +4,7 @@ import pytest
 
 from hotcold_protocol.client import Refusal, connect
 from hotcold_protocol.wire import commands as c
+from hotcold_server.sockets.following import Following
 from tests.protocol.client.test_client import cut_every_socket
 from tests.support.nodes import eventually
 
@@ -27,6 +28,34 @@ async def test_the_room_and_the_stage_outlast_a_round_and_a_broken_socket(rig):
         rematch = await ana.rematch(hosted)
         await eventually(lambda: watched.room.wall == rematch.code)
         assert [row.match for row in await bob.open_matches()] == [rematch.code]
+
+
+async def test_a_socket_may_break_just_as_the_room_or_the_stage_is_asked_for(rig, monkeypatch):
+    handle, breaks = Following.handle, []
+
+    async def breaking(following, caller, command):
+        if type(command) in breaks:
+            breaks.remove(type(command))
+            cut_every_socket(rig)
+        return await handle(following, caller, command)
+
+    monkeypatch.setattr(Following, "handle", breaking)
+    async with connect(rig.url) as ana:
+        game = await ana.create(rounds=2, countdown_seconds=0)
+        breaks += [c.FollowRoom, c.FollowStage]
+        await game.follow_room()
+        await game.follow_stage()
+        await game.guess(37)
+        await game.until(lambda _: values(game) == [37])
+        # And again as they are asked for after a reconnection.
+        breaks += [c.FollowRoom, c.FollowStage]
+        cut_every_socket(rig)
+        await eventually(lambda: not breaks)
+        await game.guess(37, round=2)
+        await game.until(lambda _: values(game, 2) == [37])
+        await ana.unwatch(game)
+        with pytest.raises(Refusal, match="needs a subscription"):
+            await game.follow_stage()
 
 
 async def test_a_live_stage_is_kept_whole_and_goes_with_its_own_view_link(rig):
