@@ -55,9 +55,10 @@ programs:
 	@$(INSTALL) .
 	@touch $@
 
+# The tests import few of these packages' modules, and those are compiled as they are first used.
 .venv/installed-dev: pyproject.toml $(NEW_VENV)
 	@echo "Installing hotcold and its test tools into .venv"
-	@$(INSTALL) '.[dev]'
+	@$(INSTALL) '.[dev]' --no-compile
 	@touch $@ .venv/installed
 
 venv:

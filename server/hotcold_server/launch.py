@@ -37,8 +37,6 @@ async def serve(store_config: StoreConfig, config: Config, replicas: int) -> Non
         print(*_greeting(config.host, node.addresses, store), sep="\n", flush=True)
         # What start-up made lives for good, and need not be walked by every collection.
         gc.freeze()
-        # A batch keeps thousands of objects alive for a moment, and none of them is in a cycle.
-        gc.set_threshold(20_000, 10, 10)
         await stop.wait()
         log.info("stopping", sockets=node.metrics.sockets)
 

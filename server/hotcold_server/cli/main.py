@@ -1,5 +1,6 @@
 """The program's entry: its commands, and the one place where a failure becomes a line of text."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -40,6 +41,8 @@ def _options(
 
 
 def main() -> None:
+    # What has been imported lives for good, and need not be walked even at the exit.
+    gc.freeze()
     # Checked before parsing, since an error about an argument would print the token again.
     if any("#identity=" in word for word in sys.argv):
         print(f"hotcold: {identity.NO_ARGUMENT}", file=sys.stderr)
