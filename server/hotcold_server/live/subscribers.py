@@ -15,7 +15,7 @@ from hotcold_server.clock import Clock
 from hotcold_server.frames import text_frame
 from hotcold_server.live.aggregate import History, Steps
 
-BACKLOG_CHUNK = 100
+BACKLOG_CHUNK = 200
 """Events sent in one turn of the event loop. A guess elsewhere waits for about four such turns."""
 
 

@@ -34,7 +34,7 @@ from hotcold_server.store.streams import (
 from hotcold_server.store.subscriptions import Subscriptions
 from hotcold_server.tasks import Tasks
 
-PAGE = 500
+PAGE = 250
 """The most events in one reply. Folding that many holds up other games for a few milliseconds."""
 
 _ACCEPTED = 1
