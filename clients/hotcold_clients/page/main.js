@@ -63,6 +63,9 @@ let upcoming;
 /** @type {Game | undefined} */
 let game;
 let routes = 0;
+/** Whether the screen that is shown only stands in until the address's own is ready. */
+let standingIn = false;
+const page = /** @type {Element} */ (document.getElementById("page"));
 
 /** The screens that Back returns to as they were left, by address.
  * @type {Map<string, { open(): View, scroll: number }>} */
@@ -91,6 +94,8 @@ async function route(event) {
   const followed = game;
   const turn = ++routes;
   upcoming = undefined;
+  standingIn = true;
+  markBusy();
   // Where storage is blocked, each history entry needs its copy of the identity.
   save({});
   const open = await (followed
@@ -125,20 +130,26 @@ function paint() {
     const { key, open } = upcoming;
     scroll = upcoming.scroll ?? 0;
     upcoming = undefined;
+    standingIn = false;
     show(key, open);
   }
+  markBusy();
   const { key, view } = shown;
   document.title = view.title;
   document.documentElement.className = view.bare ?? "";
   // After a move from another screen, a keyboard or a screen reader starts at the new content.
   const moved = before !== "" && before !== key;
-  patchKeepingFocus(/** @type {Element} */ (document.getElementById("page")), [
+  patchKeepingFocus(page, [
     !view.bare && header(),
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
     view.bare !== "overlay" && noticeBar(),
   ]);
   if (moved) scrollTo(0, scroll);
   keepAwake(view.awake?.() ?? false);
+}
+
+function markBusy() {
+  page.ariaBusy = standingIn && !game?.problem ? "true" : null;
 }
 
 /** @param {string} key @param {() => View} open */

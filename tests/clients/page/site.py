@@ -148,6 +148,11 @@ class Visitor:
 
     async def follow(self, name):
         await self.page.get_by_role("link", name=name).first.click()
+        await self.arrives()
+
+    async def arrives(self):
+        """The last screen stays until the next is ready, and both may have a box or a word."""
+        await expect(self.page.locator("#page")).not_to_have_attribute("aria-busy", "true")
 
     async def confirm(self, name):
         await self.page.get_by_role("dialog").get_by_role("button", name=name).click()
@@ -175,6 +180,7 @@ class Visitor:
             await expect(self.page.locator("#page")).to_contain_text(text, use_inner_text=True)
 
     async def type(self, text):
+        await self.arrives()
         await self.box.fill(str(text))
         await self.box.press("Enter")
 

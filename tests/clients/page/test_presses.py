@@ -68,6 +68,22 @@ async def test_a_stalled_guess_is_marked_and_outlives_a_reload(site):
         await expect(ana.history).to_have_text(["50", "25"])
 
 
+async def test_the_page_is_busy_from_a_press_on_a_link_until_its_screen_is_there(site):
+    async with Relay(site) as network:
+        ana = await site.visit(root=network.url)
+        await ana.guess(50)
+        await ana.follow("hotcold: home")
+        await ana.sees("Your open matches")
+        network.loses_requests = True
+        link = ana.page.get_by_role("link", name="Carry on")
+        assert await link.evaluate("link => (link.click(), page.ariaBusy)") == "true"
+        await ana.sees("Change game")
+        network.cut()
+        network.mend()
+        await ana.guess(25)
+        await expect(ana.history).to_have_text(["50", "25"])
+
+
 async def test_a_guess_that_comes_too_late_says_so(site):
     async with Relay(site) as network:
         ben = await (await site.client()).create(seats=2, format="sprint", countdown_seconds=0)
