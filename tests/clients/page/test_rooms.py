@@ -1,5 +1,7 @@
 """A run of rematches is one room, and nothing open is forgotten."""
 
+import json
+
 from playwright.async_api import expect
 
 from hotcold_protocol.wire import commands as c
@@ -117,6 +119,43 @@ async def test_the_first_screen_lists_every_open_match_and_leaves_one(site):
     await expect(ana.button("Join the match")).to_be_in_viewport()
     await ana.press("Join the match")
     await game.until(lambda state: state.round)
+
+
+async def test_the_first_screen_says_when_a_lobby_of_yours_starts(site):
+    ana = await site.visit()
+    await ana.press("Race a friend")
+    await ana.sees("Who is here")
+    code = ana.code
+    await ana.follow("hotcold: home")
+    await ana.sees("Lobby · 1 player")
+    await (await site.client("Ben")).join(code)
+    await ana.sees("Your match has started", "2 players")
+    await ana.press("Go to it")
+    await ana.sees("Rush: first to 5", "Ben")
+
+
+async def test_one_who_left_a_rush_stays_marked_and_is_offered_only_to_watch_it(site):
+    ben = await site.client("Ben")
+    first = await ben.create(seats=2, format="sprint", first_to=2, countdown_seconds=0)
+    ana = await site.join(first)
+    await first.guess(37, round=1)
+    await first.guess(37, round=2)
+    await ana.press("Rematch")
+    game = await ben.rematch(first)
+    await ana.sees("Find the number")
+    await game.leave()
+    await ana.type(37)
+    await ana.sees("Match point", "Find the number")
+    await expect(ana.page.get_by_label("Score")).to_contain_text("Benleft")
+
+    script = (
+        f"if (location.host) localStorage['hotcold:1:/'] = '{json.dumps({'token': ben.token})}'"
+    )
+    leaver = await site.visit(f"m/{first.code}", script=script)
+    await leaver.sees("A rematch is being played")
+    await expect(leaver.button("Join the rematch")).to_have_count(0)
+    await leaver.press("Watch the rematch")
+    await leaver.sees("Watching")
 
 
 async def test_play_again_on_an_old_result_opens_a_new_game(site):

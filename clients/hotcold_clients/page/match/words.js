@@ -18,6 +18,12 @@ export const withNames = (state, sentence, viewer) =>
       .replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))),
   );
 
+/** A member who has left the rematch, or missed its start, can only watch it. @param {Room} room */
+export const wayToRematch = ({ phase, you }) =>
+  phase === "lobby" || you.seat === "taken" || you.can_sit
+    ? "Join the rematch"
+    : "Watch the rematch";
+
 /** The UTC day of a daily number. @param {number} endsAt */
 export const dayOf = (endsAt) => new Date(endsAt - 1).toISOString().slice(0, 10);
 

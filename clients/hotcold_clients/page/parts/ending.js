@@ -1,7 +1,7 @@
 // A match that is over: its result, what to do next, and the tabs that look back at it.
 
 import { finishedRounds, sealed } from "../match/state.js";
-import { counted, whoWins } from "../match/words.js";
+import { counted, wayToRematch, whoWins } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, enter, me } from "../net/session.js";
 import { button, primary, whenHere } from "../ui/controls.js";
@@ -203,7 +203,7 @@ function next(game, state) {
   const { room, code } = game;
   const again = state.round?.ended?.outcome === "no_number_fits" ? "Start over" : "Play again";
   const opened = room && room.current !== code && room.phase !== "over";
-  const rematch = opened ? "Join the rematch" : "Rematch";
+  const rematch = opened ? wayToRematch(room) : "Rematch";
   const ask = () => enter({ type: "rematch", match: code });
   const raceable = sealed(state, connection.now()) ? [] : finishedRounds(state).filter(hasGhost);
   return h(

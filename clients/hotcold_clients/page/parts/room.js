@@ -2,7 +2,7 @@
 // server says what you may do there, so nothing is offered that it would refuse.
 
 import { openRound, present, seated } from "../match/state.js";
-import { minutes, named } from "../match/words.js";
+import { minutes, named, wayToRematch } from "../match/words.js";
 import { go } from "../net/links.js";
 import { changeName, connection, enter, me } from "../net/session.js";
 import { button, primary, quiet } from "../ui/controls.js";
@@ -43,7 +43,7 @@ export function roomNow(game, offered) {
   // That button changes its words. A banner would move it from under a finger.
   if (belongs && offered) return undefined;
   const way = belongs
-    ? button("Join the rematch", () => enter({ type: "rematch", match: game.code }))
+    ? button(wayToRematch(room), () => enter({ type: "rematch", match: game.code }))
     : h("a.button", { href }, welcome ? "Go to the rematch" : "Watch the rematch");
   const waiting = room.members.filter(({ seat }) => seat === "taken").length;
   const news =

@@ -1,6 +1,6 @@
 // A Rush: its score as a tug of war, and the card that stands between two numbers.
 
-import { finishedRounds, label, openRound } from "../match/state.js";
+import { finishedRounds, label, openRound, seated } from "../match/state.js";
 import { guesses, named, number, withNames } from "../match/words.js";
 import { h } from "../ui/dom.js";
 import { secondsUntil } from "./clock.js";
@@ -24,6 +24,8 @@ export function tugOfWar(state, table, viewer) {
     const count = openRound(state)?.hunts.get(player)?.clues.length;
     return Boolean(count) && h("small", { key: count, dir: "ltr" }, guesses(count ?? 0));
   };
+  /** @param {string} player */
+  const gone = (player) => !state.removed.has(player) && h("small.mark", "left");
   const ends = sides.map(({ player, rounds_won: won }) =>
     h(
       "p.side",
@@ -31,7 +33,7 @@ export function tugOfWar(state, table, viewer) {
       h(
         "span.called",
         player === viewer ? "You" : h("bdi", label(state, player)),
-        own && player !== viewer && pace(player),
+        seated(state, player) ? own && player !== viewer && pace(player) : gone(player),
       ),
       h(
         "span.pips",

@@ -1,28 +1,49 @@
 // Your open matches, as the server lists them.
 
 import { boardName, counted, dayOf, roundName } from "../match/words.js";
+import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
 import { quiet } from "../ui/controls.js";
 import { sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
-import { redraw } from "../ui/frame.js";
+import { notify, redraw } from "../ui/frame.js";
 
 const UNFOLDED = 3;
 const IDLE_MS = 10 * 60_000;
+const ASK_AGAIN_MS = 2500;
 
 export function unfinished() {
   /** @type {OpenMatch[]} */
   let open = [];
+  let closed = false;
+  let timer = 0;
 
   async function ask() {
-    open = (await connection.request({ type: "get_open" })).open ?? [];
+    const reply = await connection.request({ type: "get_open" });
+    if (closed) return;
+    const lobbies = open.filter(({ round }) => !round).map(({ match }) => match);
+    open = reply.open ?? [];
+    const begun = open.find(
+      (row) => row.round && row.seat === "taken" && lobbies.includes(row.match),
+    );
+    if (begun)
+      notify("Your match has started.", { label: "Go to it", act: () => go(`m/${begun.match}`) });
+    // Only a match with others in it moves on while you are here.
+    clearTimeout(timer);
+    if (open.some(({ settings }) => settings.seats > 1))
+      timer = setTimeout(askIfSeen, ASK_AGAIN_MS);
     // A player may have only so many open matches, and these hold nothing. One that is not so old
     // may be open in another tab.
     for (const { match, at } of open.filter(idle)) {
       if (connection.now() - at > IDLE_MS) connection.offer({ type: "leave", match });
     }
     redraw();
+  }
+
+  function askIfSeen() {
+    if (document.hidden) timer = setTimeout(askIfSeen, ASK_AGAIN_MS);
+    else ask();
   }
 
   /** @param {OpenMatch} row */
@@ -43,6 +64,10 @@ export function unfinished() {
 
   ask();
   return {
+    close() {
+      closed = true;
+      clearTimeout(timer);
+    },
     draw() {
       const items = open.filter((row) => !idle(row)).map(item);
       const rest = items.splice(UNFOLDED);

@@ -43,7 +43,10 @@ export function open() {
   list();
   return {
     title: "hotcold: guess the number",
-    close: () => clearInterval(listing),
+    close() {
+      clearInterval(listing);
+      mine.close();
+    },
     draw: () =>
       h(
         "div.narrow.stack.roomy",
