@@ -9,6 +9,12 @@ from tests.clients.page.site import DESKTOP, SMALL_PHONE, in_browser
 
 pytestmark = in_browser
 
+LINES_OF_TEXT = """element => {
+    const text = new Range();
+    text.selectNodeContents(element);
+    return new Set([...text.getClientRects()].map(({ top }) => top)).size;
+}"""
+
 
 async def open_room(site, *switches, **fields):
     teacher = await site.visit("./#host", viewport=DESKTOP)
@@ -282,3 +288,16 @@ async def test_a_group_gets_classic_from_one_who_last_played_reverse(site):
     await expect(ana.page.get_by_role("radio", name="Reverse")).to_have_count(0)
     await ana.press("Open the room")
     await ana.sees("Classic 1–100", "1 of 30")
+
+
+async def test_the_wall_never_breaks_the_code_across_lines(site):
+    game = await (await site.client("Ben")).create(
+        seats=3, rounds=2, late_join=True, round_seconds=600, countdown_seconds=0
+    )
+    await (await site.client("Cy")).join(game.code)
+    await game.start()
+    wall = await site.visit(f"m/{game.code}#projector")
+    code = wall.main.locator(".beside .address b")
+    for width in range(1024, 1400, 25):
+        await wall.page.set_viewport_size({"width": width, "height": 768})
+        assert await code.evaluate(LINES_OF_TEXT) == 1, width
