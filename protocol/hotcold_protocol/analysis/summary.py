@@ -138,8 +138,10 @@ def _lead(player: str, against: str | None, gap: float, compared: int | None) ->
         amount = f"{size} {'more' if gap > 0 else 'fewer'} {unit} than"
         return f"{who} needed {amount if gap else 'as many guesses as'} {other}"
     other = mention(against) if against else "best play"
-    stood = f"{size} {unit} {'behind' if gap > 0 else 'ahead of'}" if gap else "level with"
-    return f"Over the {counted(compared, 'guess')} that can be compared, {who} was {stood} {other}"
+    place = f"{size} {unit} {'behind' if gap > 0 else 'ahead of'}" if gap else "level with"
+    # A client may put "you" for the name, so the verb cannot be "was".
+    stood = f"{who} stood {place} {other}"
+    return f"Over the {counted(compared, 'guess')} that can be compared, {stood}"
 
 
 def _part(cause: str, guesses: float) -> str:
