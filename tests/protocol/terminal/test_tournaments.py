@@ -129,3 +129,12 @@ def test_a_result_names_the_winner_first_and_turns_the_figures_with_the_names():
         "  1   1550?  1-0-0           Bo",
         "  2   1450?  0-0-1           Ana (you)",
     ]
+
+
+def test_one_who_is_challenged_is_told_how_to_answer():
+    cup = Cup("ladder", "ana bo")
+    cup.do("ana", c.Challenge, "bo")
+    assert BoardText(cup.board, "ana").challenges() == ["Ana challenges Bo."]
+    assert BoardText(cup.board, "bo").challenges() == [
+        "Ana challenges you. Type challenge Ana to accept, or cancel Ana."
+    ]

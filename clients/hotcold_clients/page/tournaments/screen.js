@@ -129,8 +129,11 @@ const challenges = (cup, board) =>
         "div.banner",
         { key: player, "data-heat": rival && "warm" },
         h("p", rival ? `${name} challenges you.` : `${name} will play whoever is free.`),
-        button(rival ? "Accept" : "Play them", () => cup.send("challenge", { player })),
-        rival && button("Decline", () => cup.send("cancel_challenge", { player })),
+        h(
+          "div.row",
+          button(rival ? "Accept" : "Play them", () => cup.send("challenge", { player })),
+          rival && button("Decline", () => cup.send("cancel_challenge", { player })),
+        ),
       );
     });
 

@@ -57,7 +57,7 @@ export function standings(board, { cup, most } = {}) {
     rows.length === 0 && h("p.note", "Nobody has entered yet."),
     hidden > 0 && h("p.note", `and ${hidden} more`),
     board.standings.some((row) => row.provisional) &&
-      h("p.note", "A rating with ? is provisional: it rests on only a few results."),
+      h("p.note", "A rating with ? rests on only a few results. Members with none stand last."),
   );
 }
 

@@ -77,12 +77,15 @@ class BoardText:
         return lines
 
     def challenges(self) -> list[str]:
-        return [
-            f"{self.name(made.player)} challenges {self.name(made.rival)}."
-            if made.rival
-            else f"{self.name(made.player)} will play whoever is free."
-            for made in self._board.challenges
-        ]
+        return [self._challenge(made.player, made.rival) for made in self._board.challenges]
+
+    def _challenge(self, player: str, rival: str | None) -> str:
+        name = self.name(player)
+        if rival is None:
+            return f"{name} will play whoever is free."
+        if rival == self._me:
+            return f"{name} challenges you. Type challenge {name} to accept, or cancel {name}."
+        return f"{name} challenges {self.name(rival)}."
 
     def _who(self, row: EntrantRow) -> str:
         marks = ["you"] * (row.player == self._me) + ["bot"] * row.bot
