@@ -63,6 +63,8 @@ async def test_the_result_is_copied_without_the_clipboard_api(site):
     await ana.confirm("Copy")
     await expect(ana.button("Copied")).to_be_visible()
     await expect(ana.voice).to_contain_text("Copied")
+    # The page is left first: its timers would throw in a document that has been replaced.
+    await ana.page.goto("about:blank")
     await ana.page.set_content("<textarea autofocus></textarea>")
     await ana.page.locator("textarea").press("ControlOrMeta+V")
     pasted = await ana.page.locator("textarea").input_value()
