@@ -19,18 +19,20 @@ async def chromium():
         yield await launch(playwright, program)
 
 
-@pytest.fixture(scope="package")
-def lent_workers():
-    """One pool for every test's node. A node's own start cold and at a low priority, which beside
-    several browsers can take longer than a test waits for a stage."""
+@pytest.fixture(scope="module", autouse=True)
+def one_pool_of_workers():
+    """A node's own workers start cold and at a low priority. Beside several browsers that can take
+    longer than a test waits for a stage, so the nodes of a module borrow the same ones."""
     workers = Workers()
-    yield SimpleNamespace(run=workers.run, close=lambda: None)
+    lent = SimpleNamespace(run=workers.run, close=lambda: None)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hotcold_server.node.Workers", lambda **_: lent)
+        yield
     workers.close()
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def site(chromium, lent_workers, monkeypatch):
+async def site(chromium):
     log_nothing()
-    monkeypatch.setattr("hotcold_server.node.Workers", lambda **_: lent_workers)
     async with open_site(chromium) as opened:
         yield opened
