@@ -20,7 +20,7 @@ from tests.faults.checker import check
 from tests.faults.players import crowd_at
 from tests.faults.rig import killed, nodes_on, until
 from tests.faults.run import SETTLE_SECONDS, settled_evidence
-from tests.faults.stores import Single, lasting_port
+from tests.faults.stores import Single
 from tests.support.databases import Postgres, archived_logs
 
 
@@ -50,7 +50,7 @@ class WithArchive(Single):
 @contextmanager
 def on_postgres(folder):
     with (
-        Postgres(lasting_port()) as postgres,
+        Postgres() as postgres,
         WithArchive(folder, postgres.url, postgres) as store,
     ):
         yield store

@@ -1,7 +1,5 @@
 """The two kinds of store, as real processes. Nodes reach each Redis through a proxy."""
 
-import secrets
-import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -13,24 +11,12 @@ from redis.crc import key_slot
 
 from hotcold_server.store import keys
 from tests.faults.proxy import Proxy
-from tests.support.processes import RedisProcess, wait_for
+from tests.support.processes import RedisProcess, free_port, wait_for
 
 PATIENCE = 90
 _SLOTS = 16384
 _NEVER_MS = 600_000
 _SOON_MS = 1000
-_taken = set()
-
-
-def lasting_port():
-    """A free port below those that the system hands out, so it is still free after a restart."""
-    while True:
-        port = 12_000 + secrets.randbelow(20_000)
-        with suppress(OSError), socket.socket() as probe:
-            probe.bind(("127.0.0.1", port))
-            if port not in _taken:
-                _taken.add(port)
-                return port
 
 
 def side_by_side(work, things):
@@ -40,7 +26,7 @@ def side_by_side(work, things):
 
 class Server(RedisProcess):
     def __init__(self, folder):
-        super().__init__(folder, "--appendfsync", "always", port=lasting_port())
+        super().__init__(folder, "--appendfsync", "always")
         self.client = redis.Redis.from_url(self.url, socket_timeout=PATIENCE, protocol=2)
         self.proxy = Proxy(("127.0.0.1", self.port))
         self.process = None
@@ -153,7 +139,7 @@ class Cluster(Single):
         self.servers = [Server(folder / f"redis-{number}") for number in range(6)]
         self._moves_under_way = 0
         for server in self.servers:
-            server.bus_port = lasting_port()
+            server.bus_port = free_port()
             settings = {
                 "cluster-enabled": "yes",
                 "cluster-port": server.bus_port,

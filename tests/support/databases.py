@@ -30,8 +30,8 @@ def postgres_folder():
 class Postgres:
     """A PostgreSQL of the test's own, on loopback. Started again, it has its data."""
 
-    def __init__(self, port=None):
-        self.programs, self.port, self.process = postgres_folder(), port or free_port(), None
+    def __init__(self):
+        self.programs, self.port, self.process = postgres_folder(), free_port(), None
         self.url, self._names = f"postgresql://hotcold@127.0.0.1:{self.port}/postgres", count()
         # It refuses to run as root, and nobody else may enter root's folders under pytest.
         self._as = {"user": "nobody", "cwd": "/"} if os.getuid() == 0 else {}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import shutil
 import socket
 import subprocess
@@ -30,9 +31,19 @@ def cannot_test(reason):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free until its server starts, and while that restarts.
+
+    It lies below those that the system hands out. This process holds the UDP port of the same
+    number until it exits, so no other test that runs beside it is given that number.
+    """
+    while True:
+        address = ("127.0.0.1", 12_000 + secrets.randbelow(20_000))
+        probe, claim = socket.socket(), socket.socket(type=socket.SOCK_DGRAM)
+        with suppress(OSError), probe, claim:
+            claim.bind(address)
+            probe.bind(address)
+            claim.detach()
+            return address[1]
 
 
 def wait_for(condition, seconds=30):
