@@ -5,7 +5,7 @@ import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
 import { anonymous, connection } from "./net/session.js";
-import { save } from "./net/storage.js";
+import { save, saved } from "./net/storage.js";
 import * as home from "./screens/home.js";
 import * as solo from "./screens/solo.js";
 import { keepAwake } from "./ui/awake.js";
@@ -159,7 +159,17 @@ function show(key, open) {
   if (view.kept && address) kept.set(address, { open: () => view, scroll: scrollY });
   // A notice is about the screen on which it came.
   if (shown.key && key !== shown.key) notify("");
+  const first = !shown.key;
   shown = { key, view: open(), address: location.href };
+  if (first && !shown.view.bare) listenForTables();
+}
+
+/** An entrant is called to their table on any screen, so also after a reload. A socket can follow
+ * only eight tournaments, and some of those are left for the screens. */
+async function listenForTables() {
+  for (const { code } of saved.tournaments?.slice(0, 4) ?? []) {
+    (await load(import("./tournaments/cup.js"))).listenTo(code);
+  }
 }
 
 addEventListener("click", (event) => {

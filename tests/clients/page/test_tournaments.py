@@ -220,6 +220,19 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await look(ana, "summons")
 
 
+async def test_an_entrant_who_reloads_another_screen_is_still_called(site):
+    cup = await (await site.client("Olga")).create_tournament("knockout", entrants=2)
+    ana = await enter(site, cup, "Ana")
+    await ana.page.goto("./#records")
+    await ana.arrives()
+    await cup.enter()
+    await ana.press("Go to it")
+    await ana.sees("Waiting for Olga")
+    await ana.page.reload()
+    await ana.sees("Waiting for Olga")
+    await expect(ana.button("Go to it")).to_have_count(0)
+
+
 async def test_a_table_says_why_it_closed_and_the_champions_wall_shows_the_final_whole(site):
     cup = await (await site.client("Olga")).create_tournament("knockout", entrants=5)
     for name in ("Toasty Zebra", "Never Nigel Longbottom", "Marvin", "Slowbot", "Curious Narwhal"):

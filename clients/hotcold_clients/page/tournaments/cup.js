@@ -120,9 +120,15 @@ const followed = new Map();
 
 /** The tournament for a screen, which calls `leave` when it closes. @param {string} code */
 export function follow(code) {
+  const cup = listenTo(code);
+  cup.shown++;
+  return cup;
+}
+
+/** Follows it with no screen, for as long as a table may be called. @param {string} code */
+export function listenTo(code) {
   const cup = followed.get(code) ?? new Cup(connection, code);
   followed.set(code, cup);
-  cup.shown++;
   return cup;
 }
 
