@@ -217,6 +217,10 @@ class Game:
         round = self.state.round_numbered(number)
         return round.hunts.get(self._connection.welcome.player) if round else None
 
+    def _possible_link_makers(self) -> set[str]:
+        """Those who may have made the view link by which this game is watched."""
+        return set(self.state.views) if self._view and self.events else set()
+
     async def _subscribe(self, after: int) -> None:
         after_at = self.events[after - 1].at if after else None
         view = self._view

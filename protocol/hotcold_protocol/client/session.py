@@ -12,7 +12,6 @@ from hotcold_protocol.client.game import Game
 from hotcold_protocol.client.tournament import FollowedTournaments, Tournament
 from hotcold_protocol.rules.codes import read_code
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import ViewWithdrawn
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Crowd, Stage
@@ -223,13 +222,13 @@ class Client:
             return
         if isinstance(message, Reset):
             self._in_background(self._resume(game, after=0))
-        new = not isinstance(message, Reset) and message.seq > len(game.events)
-        if new and isinstance(message, ViewWithdrawn) and game._view:
-            # It may be the link that this game is watched by. If not, its live stage comes again.
-            game.stages = {round: stage for round, stage in game.stages.items() if not stage.live}
-            self._in_background(self._resume(game, message.seq))
+        makers = game._possible_link_makers()
         if game._receive(message):
             self._in_background(self._reveal(game))
+        if makers - game._possible_link_makers():
+            # If it was another's link that ended, the live stage comes again.
+            game.stages = {round: stage for round, stage in game.stages.items() if not stage.live}
+            self._in_background(self._resume(game, len(game.events)))
 
     def _unreadable(self, code: str, refusal: Refusal) -> None:
         """Ends a game at the event before one that cannot be read, which may be its first."""

@@ -126,6 +126,24 @@ async def test_a_view_link_shows_its_makers_board_until_it_is_withdrawn(site):
     await expect(chips(fan)).to_have_count(0)
 
 
+async def test_a_stage_goes_on_as_a_spectators_when_its_view_link_ends(site):
+    client = await site.client("Ben")
+    ben = await client.create(seats=2, rounds=2, countdown_seconds=0)
+    cy = await (await site.client("Cy")).join(ben.code)
+    link = (await ben.share_view()).removeprefix(f"{site.server}/")
+    await ben.guess(37)
+    await cy.guess(37)
+    await ben.guess(50, round=2)
+    fan = await site.visit(link)
+    await fan.sees("Round 2 of 2")
+    await expect(fan.main).to_contain_text(re.compile(r"12\s*possible"))
+    await client.request(c.WithdrawView(ben.code))
+    await fan.sees("That view link has ended")
+    await ben.guess(37, round=2)
+    await fan.sees("Found in 2")
+    await expect(fan.main).not_to_contain_text(re.compile(r"12\s*possible"))
+
+
 async def test_tv_waits_follows_a_live_match_and_then_says_that_it_replays(site):
     fan = await site.visit("./#tv")
     await fan.sees("Nothing on TV yet")

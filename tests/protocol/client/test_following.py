@@ -81,6 +81,18 @@ async def test_a_live_stage_is_kept_whole_and_goes_with_its_own_view_link(rig):
             await fan.watch(link)
 
 
+async def test_a_live_stage_goes_when_the_maker_of_its_view_link_leaves(rig):
+    async with connect(rig.url) as ana, connect(rig.url) as bob, connect(rig.url) as fan:
+        hosted = await ana.create(seats=2, countdown_seconds=0)
+        joined = await bob.join(hosted.code)
+        watched = await fan.watch(await joined.share_view())
+        await watched.follow_stage()
+        await joined.guess(50)
+        await eventually(lambda: values(watched) == [50])
+        await bob.request(c.Leave(hosted.code))
+        await eventually(lambda: not watched.stages)
+
+
 async def test_reactions_queue_up_until_they_are_taken(rig):
     async with connect(rig.url) as ana, connect(rig.url) as fan:
         game = await ana.create(seats=2)

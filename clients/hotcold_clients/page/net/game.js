@@ -119,7 +119,8 @@ export class Game extends EventTarget {
       if (refusal.code === "not_invited" && this.keys.view) {
         this.keys.view = undefined;
         notify("That view link has ended, or is incomplete. You see what any spectator sees.");
-        this.#subscribe();
+        await this.#subscribe();
+        this.dispatchEvent(new Event("unlinked"));
       } else this.problem = refusal.message;
     }
     redraw();
@@ -151,11 +152,19 @@ export class Game extends EventTarget {
       // The answer says when the new backlog is complete, or that the match is gone.
       this.#subscribe();
     } else {
-      if (told.type === "room") this.room = told;
+      if (told.type === "room") this.#takeRoom(told);
       if (told.type === "crowd") this.watchers = told.watchers ?? 0;
       this.dispatchEvent(new CustomEvent(told.type, { detail: told }));
     }
     redraw();
+  }
+
+  /** @param {Room} room */
+  #takeRoom(room) {
+    const linkEnded = this.room?.views?.some((maker) => !room.views?.includes(maker));
+    this.room = room;
+    // Only the server knows whether it was the link that this page watches by.
+    if (linkEnded && this.keys.view) this.#subscribe();
   }
 
   /** @param {MatchEvent} event */

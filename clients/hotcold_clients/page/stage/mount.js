@@ -56,6 +56,13 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
     passed = finishedRounds(current()).length;
   }
 
+  /** No more of a live stage will come, so it must not stand there as if nobody guessed. */
+  function dropLive() {
+    if (!playback.stage?.live) return;
+    playback.stage = undefined;
+    skip();
+  }
+
   function idle() {
     const state = current();
     const staged = !rulesOf(state.settings).reverse && !sealed(state, game.connection.now());
@@ -98,6 +105,7 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
 
   if (!replay) {
     game.addEventListener("stage", hear, closing);
+    game.addEventListener("unlinked", dropLive, closing);
     game.followStage();
   }
   return {
