@@ -54,6 +54,19 @@ async def test_a_double_tap_acts_once_whatever_comes_up_under_it(site):
     await ana.sees("found it in 2 tries")
 
 
+async def test_the_spot_stays_covered_as_a_dialog_closes(site):
+    ana = await site.visit()
+    await ana.press("Help")
+    beneath = """(button) => {
+        button.scrollIntoView();
+        const { x, y } = button.getBoundingClientRect();
+        const tap = { bubbles: true, detail: 1, clientX: x + 5, clientY: y + 5 };
+        button.dispatchEvent(new MouseEvent("click", tap));
+        return document.elementFromPoint(tap.clientX, tap.clientY).className;
+    }"""
+    assert await ana.button("Close").evaluate(beneath) == "press-cover"
+
+
 async def test_a_stalled_guess_is_marked_and_outlives_a_reload(site):
     async with Relay(site) as network:
         ana = await site.visit(root=network.url)

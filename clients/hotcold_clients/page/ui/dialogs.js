@@ -13,10 +13,15 @@ export function dialog(title, body, yes, take) {
   const element = document.body.appendChild(document.createElement("dialog"));
   const id = `dialog-${document.querySelectorAll("dialog").length}`;
   element.setAttribute("aria-labelledby", id);
+  /** The `close` event comes a moment later, and a second tap can come before it. */
+  const close = () => {
+    element.close();
+    keepCoverOnTop();
+  };
   return new Promise((resolve) => {
     const actions = h(
       "div.row.actions",
-      button(yes ? "Cancel" : "Close", () => element.close()),
+      button(yes ? "Cancel" : "Close", close),
       yes && h("button.primary", { type: "submit" }, yes),
     );
     /** @type {Attributes["onsubmit"]} */
@@ -29,7 +34,7 @@ export function dialog(title, body, yes, take) {
         return element.querySelector("input")?.focus();
       }
       resolve(form);
-      element.close();
+      close();
     };
     // With nothing to answer, reading starts at the top and not at the button below.
     const heading = h("h2", { id, tabindex: yes ? undefined : -1 }, title);
