@@ -25,7 +25,7 @@ def share_text(state: Match, player: str) -> str:
     settings = state.settings
     game = game_name(settings.mode, settings.low, settings.high)
     heading = f"hotcold{_KINDS.get(state.created.kind or '', '')} · {game}"
-    standings = state.ended.standings if state.ended else ()
+    standings = state.ended.standings if state.ended and not state.closed_early else ()
     for standing in standings:
         if standing.player == player and len(standings) > 1 and standing.rounds_found:
             heading += f" · place {standing.rank} of {len(standings)}"

@@ -167,7 +167,7 @@ def _why(
         return "No round was played."
     first, winners = table[0], state.ended.winners
     who = mention(first.player)
-    if state.created.table and state.ended.reason == "abandoned":
+    if state.closed_early:
         return "This table closed early, and names no winner."
     if not winners:
         anybody = any(row.rounds_found for row in table)
@@ -207,10 +207,11 @@ def _edge(winner: PlayerSummary, rival: PlayerSummary, needed: float) -> str:
     """A number takes its guesses times their pace. This names what saved the most of that time."""
     if not (winner.pace_ms and rival.pace_ms):
         return ""
-    pace = f"{seconds(winner.pace_ms)} a guess against {seconds(rival.pace_ms)}"
+    own, other = seconds(winner.pace_ms), seconds(rival.pace_ms)
+    pace = "a shade quicker" if own == other else f"quicker: {own} a guess against {other}"
     accuracy = f"{winner.accuracy}% accuracy against {rival.accuracy}%"
     saved, words = max(
-        (log(rival.pace_ms / winner.pace_ms), f", mostly by being quicker: {pace}"),
+        (log(rival.pace_ms / winner.pace_ms), f", mostly by being {pace}"),
         (-winner.skill / needed, f", mostly by better choices: {accuracy}"),
         (-winner.luck / needed, ", mostly by luckier clues"),
     )

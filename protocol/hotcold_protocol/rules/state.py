@@ -187,6 +187,11 @@ class Match(Struct, frozen=True, gc=False):
         """Each seat's name, numbered if an earlier seat's looks the same."""
         return told_apart(tuple((seat.id, seat.name) for seat in self.seats.values()))
 
+    @property
+    def closed_early(self) -> bool:
+        """A tournament's table, stopped by a forfeit or a ruling. Its standings decide nothing."""
+        return bool(self.created.table and self.ended and self.ended.reason == "abandoned")
+
     def label(self, player: str) -> str:
         """What to call anybody, with a seat or without."""
         if player in self.seats:

@@ -59,7 +59,7 @@ def own_standing(state: Match, me: str | None) -> str | None:
     """The reader's place in a match of several rounds, which is not their place in the last."""
     rows = table(state)
     row = next((row for row in rows if row.player == me), None)
-    if row is None or state.settings.rounds == 1 or len(rows) == 1:
+    if row is None or state.settings.rounds == 1 or len(rows) == 1 or state.closed_early:
         return None
     when = "in the match" if state.ended else "so far"
     return f"Your place {when}: {row.rank} of {len(rows)}."
@@ -69,7 +69,7 @@ def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str
     prize = f"round {ended.round}" if isinstance(ended, RoundEnded) else "the match"
     if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
         closed = "This table closed early. The tournament says what comes of it."
-        return closed if state.created.table else "The match was abandoned."
+        return closed if state.closed_early else "The match was abandoned."
     if ended.winners == (me,):
         return f"You win {prize}!"
     names = [name(state, player) for player in ended.winners]

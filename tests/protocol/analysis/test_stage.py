@@ -160,6 +160,20 @@ def test_the_summary_says_why(moves, settings, sentence):
     assert told(summary(played(*moves, **settings).seen_by()).sentence) == sentence
 
 
+def test_two_paces_that_read_the_same_are_not_set_against_each_other():
+    game = table("ana", "bo", format="sprint")
+    for pause, player, value in ((1100, "ana", 50), (20, "bo", 50), (1080, "ana", 31)):
+        game.wait(pause)
+        game.guess(player, value)
+    for pause, player, value in ((40, "bo", 31), (1060, "ana", 34), (60, "bo", 34)):
+        game.wait(pause)
+        game.guess(player, value)
+    for value in (36, 37):
+        game.wait(1070)
+        game.guess("ana", value)
+    assert told(summary(game.seen_by()).sentence) == "Ana won 1–0, mostly by being a shade quicker."
+
+
 def test_a_solo_game_is_set_against_best_play():
     game = table("ana")
     game.guess("ana", 37)

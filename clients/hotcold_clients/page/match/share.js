@@ -17,7 +17,8 @@ export function shareText({ settings, created, ended, rounds }, player) {
   const game = `${settings.mode} ${low}${settings.low < 0 ? " to " : "–"}${high}`;
   const kind = (created.kind && KINDS[created.kind]) ?? "";
   const day = created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
-  const table = ended?.standings ?? [];
+  const closedEarly = created.table && ended?.reason === "abandoned";
+  const table = closedEarly ? [] : (ended?.standings ?? []);
   const standing = table.find((row) => row.player === player);
   const placed = table.length > 1 && standing?.rounds_found;
   const place = placed ? ` · place ${standing.rank} of ${table.length}` : "";

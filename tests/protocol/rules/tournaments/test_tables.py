@@ -2,8 +2,10 @@
 
 import pytest
 
+from hotcold_protocol.analysis.share import share_text
 from hotcold_protocol.rules.tournaments.tables import is_settled
 from hotcold_protocol.rules.tournaments.view import Overview
+from hotcold_protocol.terminal.outcomes import own_standing
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.tournaments.commands import Challenge, ReplayTable
@@ -92,6 +94,8 @@ def test_a_table_that_is_closed_early_crowns_nobody():
     match.guess("ana", 37)
     result()
     assert (match.state.ended.reason, match.state.ended.winners) == ("abandoned", ())
+    assert own_standing(match.state, "ana") is None
+    assert "place" not in share_text(match.state, "ana")
 
 
 def test_the_board_names_who_has_not_come_and_the_tables_that_are_played_again():
