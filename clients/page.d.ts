@@ -85,7 +85,7 @@ interface EventFields {
   player_readmitted: { player: string; held?: boolean };
   player_renamed: { player: string; name: string };
   room_locked: { locked: boolean };
-  room_changed: { seats: number; late_join: boolean };
+  room_changed: { seats: number; late_join: boolean; reactions?: boolean };
   view_shared: { player: string };
   view_withdrawn: { player: string };
   host_arrived: object;

@@ -50,7 +50,8 @@ def view_notice(state: Match, me: str | None) -> str:
     """Tells the players that somebody outside can see clues, for as long as that is so."""
     if not state.views or state.ended:
         return ""
-    makers = ["you" if player == me else words.name(state, player) for player in state.views]
+    names = {player: words.name(state, player) for player in state.views if player in state.seats}
+    makers = ["you" if player == me else names.get(player, "the host") for player in state.views]
     return f"View link shared by {words.listed(makers)}"
 
 

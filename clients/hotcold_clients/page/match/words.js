@@ -176,8 +176,11 @@ export function eventWords(state, event, viewer) {
       return event.stays_host ? "The host gave up their seat." : `${who} left.`;
     case "player_readmitted":
       return `The host let ${player === viewer ? "you" : "a player"} back in.`;
-    case "room_changed":
-      return `The room has ${counted(event.seats, "seat")}${event.late_join ? ", and lets latecomers in" : ""}.`;
+    case "room_changed": {
+      const late = event.late_join ? ", and lets latecomers in" : "";
+      const quiet = event.reactions === false ? " Reactions are off." : "";
+      return `The room has ${counted(event.seats, "seat")}${late}.${quiet}`;
+    }
     case "host_arrived":
       return "The host is here.";
     case "view_shared":
