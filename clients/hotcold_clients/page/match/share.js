@@ -2,6 +2,7 @@
 // or code, so it spoils nothing.
 
 import { attempts } from "./modes.js";
+import { closedEarly } from "./state.js";
 import { dayOf, guesses } from "./words.js";
 
 const SQUARES = { boiling: "🟥", hot: "🟧", warm: "🟨", cool: "🟩", cold: "🟦", freezing: "🟪" };
@@ -12,13 +13,13 @@ const LONGEST_ROW = 20;
 const KINDS = { daily: " daily", ghost_race: " ghost race" };
 
 /** @param {Match} state @param {string} player */
-export function shareText({ settings, created, ended, rounds }, player) {
+export function shareText(state, player) {
+  const { settings, created, ended, rounds } = state;
   const [low, high] = [settings.low, settings.high].map((end) => end.toLocaleString("en-US"));
   const game = `${settings.mode} ${low}${settings.low < 0 ? " to " : "–"}${high}`;
   const kind = (created.kind && KINDS[created.kind]) ?? "";
   const day = created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
-  const closedEarly = created.table && ended?.reason === "abandoned";
-  const table = closedEarly ? [] : (ended?.standings ?? []);
+  const table = closedEarly(state) ? [] : (ended?.standings ?? []);
   const standing = table.find((row) => row.player === player);
   const placed = table.length > 1 && standing?.rounds_found;
   const place = placed ? ` · place ${standing.rank} of ${table.length}` : "";

@@ -161,6 +161,9 @@ export const present = (state) => [...state.seats.values()].filter(({ id }) => s
 /** Whether a daily number is still to be kept from others. @param {Match} state @param {number} now */
 export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
 
+/** Whether a forfeit or a ruling stopped a tournament's table. @param {Match} state */
+export const closedEarly = ({ created, ended }) => created.table && ended?.reason === "abandoned";
+
 /** A player's name, numbered if an earlier seat has the same one.
  * @param {Match} state @param {string | undefined} player */
 export function label(state, player) {

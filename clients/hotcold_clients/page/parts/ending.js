@@ -1,6 +1,6 @@
 // A match that is over: its result, what to do next, and the tabs that look back at it.
 
-import { finishedRounds, sealed } from "../match/state.js";
+import { closedEarly, finishedRounds, sealed } from "../match/state.js";
 import { counted, wayToRematch, whoWins } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, enter, me } from "../net/session.js";
@@ -127,7 +127,7 @@ function result(game) {
       const last = rounds.at(-1);
       const series = settings.rounds > 1;
       const table = (series || state.seats.size > 1) && standingsTable(state, me());
-      if (created.table && state.ended?.reason === "abandoned") {
+      if (closedEarly(state)) {
         return [h("p.banner", "This table closed early."), next(game, state)];
       }
       if (!last)
