@@ -108,8 +108,8 @@ class ServerProcess(_Process):
 class RedisProcess(_Process):
     """A Redis with an append-only file in `folder`. Started again, it has its data."""
 
-    def __init__(self, folder, *flags, port=None):
-        self.folder, self.flags, self.port = Path(folder), flags, port or free_port()
+    def __init__(self, folder, *flags):
+        self.folder, self.flags, self.port = Path(folder), flags, free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url, socket_timeout=5)
 

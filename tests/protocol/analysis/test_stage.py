@@ -188,7 +188,8 @@ def test_a_player_gains_nothing_by_guesses_that_they_never_made():
     game = played(("bo", 50), *wasteful, *wasteful, format="sprint", first_to=2)
     ana, bo = summary(game.seen_by()).players
     assert [(row.gap, row.skill, row.luck) for row in (ana, bo)] == [(0, 0, 0)] * 2
-    assert told(bo.note).startswith("Over the 1 guess that can be compared, Bo stood level with")
+    level = "Over the 1 guess that can be compared, Bo stood level with Ana"
+    assert told(bo.note).startswith(level)
 
 
 def test_a_player_with_no_guess_gets_no_split_and_is_nobodys_measure():
