@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec import json
 
 from bench.install import CACHE, BenchError
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code, player_id
 from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.identity.codes import match_code, player_id
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Create, Guess, Join

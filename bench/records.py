@@ -27,13 +27,13 @@ from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
 from hotcold_clients.load.player import Shape
 from hotcold_clients.load.run import present
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
 from hotcold_server.clock import system_clock
 from hotcold_server.logs import log_nothing
-from hotcold_server.store.checks import memory_used
-from hotcold_server.store.config import Store, StoreConfig, open_store
-from hotcold_server.store.private import REWRITE_FROM_BYTES, REWRITE_PERCENT
+from hotcold_server.redis.checks import memory_used
+from hotcold_server.redis.embedded.process import REWRITE_FROM_BYTES, REWRITE_PERCENT
+from hotcold_server.storage import Store, StoreConfig, open_store
 
 WORKS = ("fill", "time", "guess")
 FEW = 1000

@@ -16,7 +16,12 @@ import psutil  # type: ignore[import-untyped]
 
 from bench import install
 from bench.install import PEERS, BenchError
-from hotcold_server.store.programs import ENVIRONMENT, Program, how_to_get_one, redis_program
+from hotcold_server.redis.embedded.programs import (
+    ENVIRONMENT,
+    Program,
+    how_to_get_one,
+    redis_program,
+)
 
 ROOT = Path(__file__).parent.parent
 BUILDS = ("hotcold", "release")

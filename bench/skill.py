@@ -11,12 +11,13 @@ from statistics import median
 from msgspec.structs import replace
 
 from hotcold_clients.bots.levels import next_guess, think_ms
-from hotcold_protocol.analysis.position import Position
+from hotcold_protocol.analysis.solver.position import Position
 from hotcold_protocol.client.game import Turn, turn_of
-from hotcold_protocol.rules import openings, ranges
-from hotcold_protocol.rules.clock import next_deadline
 from hotcold_protocol.rules.decide import NOBODY, MatchCommand, Open, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.game import ranges
+from hotcold_protocol.rules.game.clock import next_deadline
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Create, Guess
 from hotcold_protocol.wire.replies import Refusal

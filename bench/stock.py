@@ -2,16 +2,16 @@
 
 import random
 
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code, player_id
 from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.ranges import middle
+from hotcold_protocol.rules.game.ranges import middle
+from hotcold_protocol.rules.identity.codes import match_code, player_id
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Create, Guess, Join
 from hotcold_protocol.wire.events import Event
+from hotcold_server.eventsourcing.stream import EMPTY, version_after
 from hotcold_server.store.match_logs import MatchLog
-from hotcold_server.store.streams import EMPTY, version_after
 
 PLAYERS = [Player(player_id(f"token {number}"), f"Player {number}") for number in range(10_000)]
 REGULAR = PLAYERS[0]

@@ -23,8 +23,8 @@ from hotcold_protocol.analysis.tournaments.logfile import read_tournament_log
 from hotcold_protocol.analysis.tournaments.verify import check_log
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.fetch import fetch, fetch_report
-from hotcold_protocol.rules.codes import match_code, player_id
 from hotcold_protocol.rules.decide import NOBODY
+from hotcold_protocol.rules.identity.codes import match_code, player_id
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve
@@ -34,11 +34,11 @@ from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments import events as e
 from hotcold_protocol.wire.tournaments.reports import TournamentBoard
 from hotcold_server.clock import system_clock
-from hotcold_server.store.config import StoreConfig, open_store
-from hotcold_server.store.events import PAGE, EventStore
-from hotcold_server.store.streams import EMPTY
-from hotcold_server.store.tournaments import TournamentStore, tournament_stream
-from hotcold_server.tournaments.live import EVENTS_PER_SNAPSHOT
+from hotcold_server.eventsourcing.store import PAGE, EventStore
+from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.storage import StoreConfig, open_store
+from hotcold_server.store.tournament_logs import TournamentStore, tournament_stream
+from hotcold_server.tournaments.tournament import EVENTS_PER_SNAPSHOT
 
 GAME = {"rounds": 3, "countdown_seconds": 0}
 LADDER = "TBENCH2"

@@ -16,7 +16,9 @@ from hotcold_protocol.wire.commands import GetStats
 from tests.support.processes import HOTCOLD, ServerProcess
 
 SUITE = [
-    "tests/server/store",
+    "tests/server/eventsourcing",
+    "tests/server/redis",
+    "tests/server/test_storage.py",
     "tests/server/admin",
     "tests/server/projections",
     "tests/faults/test_reshard.py",

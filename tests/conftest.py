@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.storage import StoreConfig, open_store
 from tests.support.nodes import Rig
 from tests.support.processes import RedisProcess, ServerProcess
 from tests.support.stores import StoreParts

@@ -13,7 +13,7 @@ from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
 from hotcold_clients.load.player import Shape
 from hotcold_clients.load.run import present
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.client.fetch import fetch
 from hotcold_protocol.wire.commands import Watch

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
-from hotcold_protocol.rules import clues, modes
+from hotcold_protocol.rules.game import clues, modes
 from hotcold_protocol.wire import vocabulary as v
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from hotcold_protocol.client.address import DEFAULT_PORT
-from hotcold_server.blocked_words import BlockedWords
+from hotcold_server.players.blocked_words import BlockedWords
 
 
 class Config(Struct, frozen=True):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from hotcold_server.config import Config
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
-from hotcold_server.store.config import Store, StoreConfig, default_folder, open_store
+from hotcold_server.storage import Store, StoreConfig, default_folder, open_store
 
 if TYPE_CHECKING:
     from hotcold_server.node import Node

@@ -8,8 +8,8 @@ from typer.main import get_command
 
 from hotcold_server.cli.main import app
 from hotcold_server.metrics import Metrics
-from hotcold_server.projections.status import Status
-from hotcold_server.store.checks import LEAST_ACL
+from hotcold_server.redis.checks import LEAST_ACL
+from hotcold_server.status import Status
 from hotcold_server.web.gauges import StoreGauges
 from tests.deploy.guide import GUIDE
 from tests.docs.pages import DOCS, ROOT, fenced, table_headed

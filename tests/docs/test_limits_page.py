@@ -1,7 +1,9 @@
 import re
 
-from hotcold_protocol.analysis import script
-from hotcold_protocol.rules import modes, names, play, rooms, seating
+from hotcold_protocol.analysis.stage import script
+from hotcold_protocol.rules.game import modes, play
+from hotcold_protocol.rules.identity import names
+from hotcold_protocol.rules.room import rooms, seating
 from hotcold_server import limits
 from hotcold_server.config import Config
 from hotcold_server.sockets import caller

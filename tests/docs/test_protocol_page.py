@@ -7,8 +7,8 @@ from websockets.sync.client import connect
 
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.reference import generate
-from hotcold_protocol.rules.modes import resolve_settings
-from hotcold_protocol.rules.names import LONGEST_NAME
+from hotcold_protocol.rules.game.modes import resolve_settings
+from hotcold_protocol.rules.identity.names import LONGEST_NAME
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.vocabulary import Settings
 from hotcold_server import limits

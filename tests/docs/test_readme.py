@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from hotcold_protocol.client import connect
-from hotcold_protocol.rules.ranges import middle
+from hotcold_protocol.rules.game.ranges import middle
 from tests.docs.pages import DOCS, ROOT, fenced, table_headed
 from tests.support.processes import HOTCOLD
 

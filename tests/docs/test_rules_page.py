@@ -4,8 +4,8 @@ import re
 
 from bench import skill
 from hotcold_clients.bots.levels import RUSH_THINKING_MS
-from hotcold_protocol.rules.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
-from hotcold_protocol.rules.modes import attempts, resolve_settings, score
+from hotcold_protocol.rules.game.clues import BEYOND, FIXED_BANDS, RELATIVE_PERCENTS, relative_bands
+from hotcold_protocol.rules.game.modes import attempts, resolve_settings, score
 from hotcold_protocol.wire.commands import Create
 from tests.docs.pages import page, table_headed
 from tests.support.games import table

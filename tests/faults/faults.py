@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from random import Random
 from typing import NamedTuple
 
-from hotcold_protocol.rules.names import FORGOTTEN
-from hotcold_server.store import keys
+from hotcold_protocol.rules.identity.names import FORGOTTEN
+from hotcold_server.redis import keys
 from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.players import Crowd
 from tests.faults.rig import Node, frozen, killed

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.faults import faults
 from tests.faults.__main__ import show, show_play
 from tests.faults.checker import check

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import redis
 from redis.crc import key_slot
 
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.faults.proxy import Proxy
 from tests.support.processes import RedisProcess, free_port, wait_for
 

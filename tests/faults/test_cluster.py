@@ -6,11 +6,11 @@ from itertools import count
 
 import pytest
 
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import NOBODY
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire.commands import Create
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.faults.admin import admin as run_admin
 from tests.faults.checker import check
 from tests.faults.players import bot_at

@@ -10,10 +10,10 @@ import pytest
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.clock import system_clock
-from hotcold_server.projections.status import status
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig, open_store
-from hotcold_server.store.errors import Unavailable
+from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.redis import keys
+from hotcold_server.status import status
+from hotcold_server.storage import StoreConfig, open_store
 from tests.faults import moving
 from tests.faults.checker import check
 from tests.faults.rig import killed, nodes_on

@@ -1,7 +1,7 @@
 """A failover behind one address, as a managed Redis does it. The old master stays up."""
 
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig
 from tests.faults.proxy import Proxy
 from tests.support.nodes import Rig, eventually
 from tests.support.processes import RedisProcess, wait_for

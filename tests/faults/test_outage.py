@@ -6,9 +6,9 @@ import pytest
 
 from hotcold_protocol.client.session import connect
 from hotcold_protocol.wire.commands import Ping
-from hotcold_server.live import matches
+from hotcold_server.matches import registry as matches
 from hotcold_server.matchmaking.opening import Opener
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.faults.measures import answers, commands_for
 from tests.faults.players import bot_at
 from tests.faults.rig import frozen, killed, nodes_on, until

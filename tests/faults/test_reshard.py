@@ -7,16 +7,16 @@ from itertools import count
 import pytest
 from redis.crc import key_slot
 
-from hotcold_protocol.rules.names import FORGOTTEN
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.forget import erase_from_matches
 from hotcold_server.admin.walk import Walk
-from hotcold_server.live.listings import index_entry
-from hotcold_server.store import keys, scan
-from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.eventsourcing.stream import EMPTY, Stream, version_after
+from hotcold_server.matches.listings import index_entry
+from hotcold_server.records.queries import RecordQueries
+from hotcold_server.redis import keys, scan
+from hotcold_server.storage import StoreConfig, open_store
 from hotcold_server.store.indexes import IndexEntry
-from hotcold_server.store.record_queries import RecordQueries
-from hotcold_server.store.streams import EMPTY, Stream, version_after
 from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.stores import Cluster, side_by_side
 from tests.support.games import START

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.faults.checker import check
 from tests.faults.evidence import stored_logs, the_bots_side
 from tests.faults.players import bot_at

@@ -38,7 +38,7 @@ async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
 
 async def test_the_checker_fails_a_server_whose_append_has_no_head_check(single, tmp_path):
     copy = shutil.copytree(Path(hotcold_server.__file__).parent, tmp_path / "hotcold_server")
-    script = copy / "store/lua/append.lua"
+    script = copy / "redis/append.lua"
     assert script.read_text().count(HEAD_CHECK) == 1
     script.write_text(script.read_text().replace(HEAD_CHECK, ONLY_WHEN_READING))
 

@@ -26,7 +26,8 @@ def surface():
         facts |= set(_python(f"python {thing.__name__}", thing))
     for module in (commands, events, replies, reports, vocabulary):
         for name, thing in vars(module).items():
-            ours = getattr(thing, "__module__", None) == module.__name__
+            home = getattr(thing, "__module__", None)
+            ours = home == module.__name__ or (module is replies and thing is replies.Refusal)
             if ours and inspect.isclass(thing) and name[0] != "_":
                 facts |= set(_python(f"python {module.__name__.split('.')[-1]}.{name}", thing))
     for name, definition in json.loads((DOCS / "schema.json").read_text())["$defs"].items():

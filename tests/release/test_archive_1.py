@@ -13,8 +13,8 @@ import pytest
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.tail import Tail
-from hotcold_server.store.config import StoreConfig
-from hotcold_server.store.journal import START, Journal
+from hotcold_server.eventsourcing.journal import START, Journal
+from hotcold_server.storage import StoreConfig
 from tests.release import test_format_1 as released
 from tests.release.test_format_1 import holds
 from tests.server.archive.site import Site

@@ -6,20 +6,20 @@ import pytest
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from hotcold_protocol.analysis import referee
-from hotcold_protocol.analysis.logfile import read_log
-from hotcold_protocol.analysis.review import review
-from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+from hotcold_protocol.analysis.checking import referee
+from hotcold_protocol.analysis.export.logfile import read_log
+from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
+from hotcold_protocol.analysis.review.review import review
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.rules.modes import attempts
-from hotcold_protocol.terminal.briefing import how_to_play
+from hotcold_protocol.rules.game.modes import attempts
+from hotcold_protocol.rules.room import openings
+from hotcold_protocol.terminal.text.briefing import how_to_play
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.projections.records import seat_records
+from hotcold_server.records.projection import seat_records
 from tests.release.test_format_1 import lines_of
 from tests.support.games import Table, person, table
 

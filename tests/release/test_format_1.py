@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.terminal.identity import load_token
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump import read_dump
-from hotcold_server.store.config import StoreConfig
+from hotcold_server.storage import StoreConfig
 from tests.support.nodes import Rig
 from tests.support.processes import HOTCOLD, require
 

@@ -12,7 +12,7 @@ import msgspec
 from hotcold_protocol.analysis.tournaments.verify import check_log
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
-from hotcold_server.store.tournaments import SNAPSHOT_FORMAT, fold_stored, tournament_stream
+from hotcold_server.store.tournament_logs import SNAPSHOT_FORMAT, fold_stored, tournament_stream
 
 FILES = Path(__file__).with_name("tournaments1")
 

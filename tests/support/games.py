@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import NOBODY, ComeBack, Open, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.fairness import SALTS
+from hotcold_protocol.rules.game.fairness import SALTS
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire import commands as c

@@ -11,12 +11,12 @@ from itertools import count
 
 from websockets.asyncio.client import connect
 
-from hotcold_protocol.rules.fairness import SALTS
+from hotcold_protocol.rules.game.fairness import SALTS
 from hotcold_server.clock import system_clock
 from hotcold_server.config import Config
 from hotcold_server.node import running_node
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig, open_store
 from tests.support.stores import StoreParts
 
 

@@ -4,8 +4,8 @@ import random
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import REVISION
 from tests.support.games import START, Table, person

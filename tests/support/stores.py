@@ -1,14 +1,14 @@
 """The parts of an open store in one hand, for tests that write or read it behind a node's back."""
 
-from hotcold_server.live.listings import index_entry
+from hotcold_server.eventsourcing.journal import Journal
+from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.stream import EMPTY, Stream
+from hotcold_server.matches.listings import index_entry
 from hotcold_server.projections.pipeline import Projections
-from hotcold_server.projections.records import RecordsProjection, seat_records
-from hotcold_server.store.events import EventStore
+from hotcold_server.records.projection import RecordsProjection, seat_records
+from hotcold_server.records.writing import Records
 from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.journal import Journal
 from hotcold_server.store.match_logs import fold_log
-from hotcold_server.store.records import Records
-from hotcold_server.store.streams import EMPTY, Stream
 from hotcold_server.tasks import Tasks
 
 

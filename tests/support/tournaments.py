@@ -5,8 +5,8 @@ import random
 from contextlib import AsyncExitStack
 
 from hotcold_protocol.client import connect
-from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import NOBODY, CloseTable
+from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve

@@ -12,8 +12,8 @@ from hotcold_clients.bots.strategy import Forfeit, OutOfTime, Strategy, ask
 from hotcold_protocol.client.game import turn_of
 from hotcold_protocol.rules.decide import MatchCommand, Open, decide
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.modes import MOST_GUESSES, attempts
-from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.game.modes import MOST_GUESSES, attempts
+from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Guess
 from hotcold_protocol.wire.events import Hidden

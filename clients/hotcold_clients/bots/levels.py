@@ -8,10 +8,10 @@ every secret and see which fits its count of guesses, so the seed must be kept f
 from collections.abc import Sequence
 from typing import assert_never
 
-from hotcold_protocol.analysis.costs import halving_choices
+from hotcold_protocol.analysis.solver.costs import halving_choices
 from hotcold_protocol.client.game import Turn
-from hotcold_protocol.rules import clues, ranges
-from hotcold_protocol.rules.codes import digest
+from hotcold_protocol.rules.game import clues, ranges
+from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.wire.vocabulary import BotLevel, Ranges
 
 THINKING_MS: dict[BotLevel, tuple[int, int]] = {
@@ -43,7 +43,7 @@ def next_guess(level: BotLevel, turn: Turn, seed: str) -> int:
             return ranges.nth(numbers, any_of(halving_choices(ranges.count(numbers))))
         case "perfect":
             # Imported late, so that a node with no perfect bot never loads the solver.
-            from hotcold_protocol.analysis.solver import best_guesses
+            from hotcold_protocol.analysis.solver.best_guess import best_guesses
 
             return any_of(best_guesses(turn.settings, turn.clues))
         case _:
@@ -55,7 +55,7 @@ def textbook_guess(level: BotLevel, turn: Turn, seed: str) -> int:
     if level == "steady":
         return ranges.middle(_candidates(turn))
     if level == "perfect":
-        from hotcold_protocol.analysis.solver import best_guess
+        from hotcold_protocol.analysis.solver.best_guess import best_guess
 
         return best_guess(turn.settings, turn.clues)
     return next_guess(level, turn, seed)

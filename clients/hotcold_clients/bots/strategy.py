@@ -16,7 +16,7 @@ from pathlib import Path
 
 from hotcold_clients.bots.levels import next_guess, textbook_guess
 from hotcold_protocol.client.game import Turn
-from hotcold_protocol.rules.modes import counts
+from hotcold_protocol.rules.game.modes import counts
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 Strategy = Callable[[Turn], int]

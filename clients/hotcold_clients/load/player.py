@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
-from hotcold_protocol.rules.fairness import commitment
-from hotcold_protocol.rules.modes import MOST_ROUNDS
+from hotcold_protocol.rules.game.fairness import commitment
+from hotcold_protocol.rules.game.modes import MOST_ROUNDS
 from hotcold_protocol.wire.events import AnyEvent, Clue, RoundEnded, RoundStarted
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from hotcold_clients.load.meter import Percentiles
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 
 
 class Report(Struct, frozen=True):

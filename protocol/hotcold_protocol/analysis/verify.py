@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from hotcold_protocol.analysis.difference import type_of
-from hotcold_protocol.analysis.referee import Objection, Referee
+from hotcold_protocol.analysis.checking.difference import type_of
+from hotcold_protocol.analysis.checking.referee import Objection, Referee
 from hotcold_protocol.analysis.wording import counted
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.events import AnyEvent, RoundEnded, UnknownEvent
 
 

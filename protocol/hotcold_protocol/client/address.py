@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
-from hotcold_protocol.rules.codes import CODE_LENGTH, is_code, read_code
+from hotcold_protocol.rules.identity.codes import CODE_LENGTH, is_code, read_code
 
 DEFAULT_PORT = 8765
 DEFAULT_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"

@@ -10,7 +10,7 @@ from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_ta
 from hotcold_protocol.client.connection import Connection, Disconnected, Pushed
 from hotcold_protocol.client.game import Game
 from hotcold_protocol.client.tournament import FollowedTournaments, Tournament
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import OpenMatch, Room

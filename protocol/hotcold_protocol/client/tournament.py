@@ -9,7 +9,7 @@ from typing import Any
 from hotcold_protocol.client.address import Target, read_server
 from hotcold_protocol.client.connection import Connection
 from hotcold_protocol.client.game import Game
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments import commands as c

@@ -4,12 +4,13 @@ from typing import Final
 
 from msgspec import Struct
 
-from hotcold_protocol.rules import hosting, play, rounds, seating, sharing, succession
-from hotcold_protocol.rules.clock import pass_time
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.fairness import Draw
-from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.game import play, rounds
+from hotcold_protocol.rules.game.clock import pass_time
+from hotcold_protocol.rules.game.fairness import Draw
+from hotcold_protocol.rules.room import hosting, seating, sharing, succession
+from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered, ViewKey

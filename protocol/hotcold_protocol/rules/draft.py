@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.events import Event
 

@@ -6,7 +6,7 @@ from typing import Any, assert_never
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.modes import attempts
+from hotcold_protocol.rules.game.modes import attempts
 from hotcold_protocol.rules.state import Hunt, Match, Player, Round
 from hotcold_protocol.wire import events as e
 

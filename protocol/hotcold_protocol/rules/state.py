@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.rules.names import made_up_name, shown_name, told_apart
+from hotcold_protocol.rules.identity.names import made_up_name, shown_name, told_apart
 from hotcold_protocol.wire.events import (
     Clue,
     ComputerGuessed,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.rules.names import shown_name
+from hotcold_protocol.rules.identity.names import shown_name
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire.events import Clue, Event

@@ -18,8 +18,8 @@ from msgspec.structs import replace
 from platformdirs import user_config_path
 
 from hotcold_protocol.client.address import read_server
-from hotcold_protocol.rules.codes import digest, player_id
-from hotcold_protocol.rules.names import harmless, made_up_name
+from hotcold_protocol.rules.identity.codes import digest, player_id
+from hotcold_protocol.rules.identity.names import harmless, made_up_name
 from hotcold_protocol.wire.commands import Token
 
 FORMAT = 1

@@ -8,16 +8,16 @@ from typing import Protocol
 
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.client import Client, Game, Refusal, connect
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal import tv
-from hotcold_protocol.terminal.briefing import KINDS
 from hotcold_protocol.terminal.identity import NotKept, load_identity
-from hotcold_protocol.terminal.pipes import is_typed, write
-from hotcold_protocol.terminal.plain import Plain
-from hotcold_protocol.terminal.playback import Playback, print_playback
-from hotcold_protocol.terminal.quitting import close
-from hotcold_protocol.terminal.session import Output, PlayOptions, PlaySession
-from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.terminal.plain.live import Plain
+from hotcold_protocol.terminal.plain.pipes import is_typed, write
+from hotcold_protocol.terminal.session.playback import Playback, print_playback
+from hotcold_protocol.terminal.session.quitting import close
+from hotcold_protocol.terminal.session.session import Output, PlayOptions, PlaySession
+from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.text.briefing import KINDS
 from hotcold_protocol.wire.commands import GetTv
 from hotcold_protocol.wire.events import AnyEvent
 

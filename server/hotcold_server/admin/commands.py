@@ -12,19 +12,19 @@ from hotcold_server.admin.importer import Importer
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Progress, Walk
+from hotcold_server.archive.archive import Archive, why_out_of_reach
+from hotcold_server.archive.archiver import Archiver
 from hotcold_server.clock import Clock, system_clock
-from hotcold_server.projections.archiver import Archiver
-from hotcold_server.store.archive import Archive, why_out_of_reach
-from hotcold_server.store.bans import Bans
-from hotcold_server.store.config import Store
+from hotcold_server.eventsourcing.journal import Journal
+from hotcold_server.eventsourcing.store import EventStore, RawLog
+from hotcold_server.eventsourcing.stream import Stream
+from hotcold_server.players.bans import Bans
+from hotcold_server.records.writing import Records
+from hotcold_server.storage import Store
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.events import EventStore, RawLog
 from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.journal import Journal
 from hotcold_server.store.match_logs import remains_of
-from hotcold_server.store.records import Records
-from hotcold_server.store.streams import Stream
-from hotcold_server.store.tournaments import TournamentStore
+from hotcold_server.store.tournament_logs import TournamentStore
 
 
 class Admin:

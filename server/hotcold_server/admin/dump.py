@@ -12,19 +12,19 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from hotcold_protocol.rules.codes import is_code
+from hotcold_protocol.rules.identity.codes import is_code
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import UNREADABLE, encode
 from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.vocabulary import LOG_VERSION
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Walk
-from hotcold_server.store.bans import Bans
+from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.eventsourcing.store import RawLog
+from hotcold_server.eventsourcing.stream import EMPTY, version_after
+from hotcold_server.players.bans import Bans
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.errors import Damaged, Deleted, Newer
-from hotcold_server.store.events import RawLog
 from hotcold_server.store.match_logs import MatchLog, fold_stored, remains_of
-from hotcold_server.store.streams import EMPTY, version_after
 
 
 class Ban(NamedTuple):

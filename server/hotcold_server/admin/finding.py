@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
-from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.summaries import MatchSummary
-from hotcold_server.store.archive import Archive
-from hotcold_server.store.errors import Damaged, Newer
-from hotcold_server.store.events import EventStore, RawLog
+from hotcold_server.archive.archive import Archive
+from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.names import FORGOTTEN
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.summary import with_names
 from hotcold_protocol.wire.events import Event, MatchCreated, PlayerJoined, PlayerRenamed
 from hotcold_server.admin.walk import Walk
-from hotcold_server.projections.archiver import MATCHES_PER_MOVE, Archiver
+from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
+from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.stream import StoredEvent, Stream
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.events import EventStore
 from hotcold_server.store.match_logs import MatchLog
-from hotcold_server.store.streams import StoredEvent, Stream
 
 
 async def erase_from_matches(

@@ -6,27 +6,27 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.events import Event, MatchCreated
 from hotcold_server.admin.dump import Ban, Dumped, TournamentLines
 from hotcold_server.admin.tournaments import TournamentAdmin
+from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.config import Config
-from hotcold_server.live.listings import index_entry
-from hotcold_server.projections.archiver import MANY_MATCHES, Archiver
+from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.eventsourcing.journal import START, Journal
+from hotcold_server.eventsourcing.store import EventStore, RawLog
+from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
+from hotcold_server.matches.listings import index_entry
+from hotcold_server.matchmaking.lobby import Lobby
+from hotcold_server.players.bans import Bans
 from hotcold_server.projections.pipeline import Projections
-from hotcold_server.projections.records import RecordsProjection
-from hotcold_server.store.bans import Bans
-from hotcold_server.store.config import Store
+from hotcold_server.records.projection import RecordsProjection
+from hotcold_server.records.writing import Records
+from hotcold_server.storage import Store
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.errors import Damaged, Newer
-from hotcold_server.store.events import EventStore, RawLog
 from hotcold_server.store.indexes import EXPIRED, IndexEntry, Indexes
-from hotcold_server.store.journal import START, Journal
-from hotcold_server.store.lobby import Lobby
 from hotcold_server.store.match_logs import MatchLog, fold_log, summary_of
-from hotcold_server.store.records import Records
-from hotcold_server.store.streams import EMPTY, Stream, Version
 from hotcold_server.tasks import Tasks
 
 EVENTS_PER_BATCH = 5_000

@@ -5,9 +5,9 @@ ended before is found by the walk. One that both see is counted once.
 """
 
 from hotcold_server.admin.walk import Walk
-from hotcold_server.projections.records import seat_records
+from hotcold_server.records.projection import seat_records
+from hotcold_server.records.writing import Records, SeatRecord
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.records import Records, SeatRecord
 
 SEATS_PER_BATCH = 200
 

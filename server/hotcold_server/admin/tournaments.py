@@ -5,17 +5,17 @@ from typing import BinaryIO, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.names import FORGOTTEN
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.rules.tournaments.evolve import fold
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments.events import PlayerEntered, TournamentEvent
 from hotcold_server.clock import Clock
-from hotcold_server.store.errors import Damaged, Newer
-from hotcold_server.store.events import PAGE, EventStore
+from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.eventsourcing.store import PAGE, EventStore
+from hotcold_server.eventsourcing.stream import EMPTY, Version
 from hotcold_server.store.indexes import IndexEntry
-from hotcold_server.store.streams import EMPTY, Version
-from hotcold_server.store.tournaments import TournamentStore, fold_stored, tournament_stream
+from hotcold_server.store.tournament_logs import TournamentStore, fold_stored, tournament_stream
 
 
 class _Log(NamedTuple):

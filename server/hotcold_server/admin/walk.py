@@ -2,9 +2,9 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
+from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.errors import Damaged, Newer
-from hotcold_server.store.events import EventStore, RawLog
 from hotcold_server.store.match_logs import MatchLog, fold_log, remains_of
 
 Progress = Callable[[int, int], None]

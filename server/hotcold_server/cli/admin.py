@@ -119,7 +119,7 @@ def import_(
     """Restore a dump's games into a store. Importing twice changes nothing."""
     from hotcold_server.admin.commands import Admin
     from hotcold_server.admin.dump import read_dump
-    from hotcold_server.store.scan import require_steady
+    from hotcold_server.redis.scan import require_steady
 
     def lines(progress: "Progress") -> Iterator[str]:
         with io.TextIOWrapper(_opened_file(file, "rb"), "utf-8-sig") as text:

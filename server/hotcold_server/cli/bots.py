@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
-from hotcold_protocol.rules.names import LONGEST_NAME, harmless
+from hotcold_protocol.rules.identity.names import LONGEST_NAME, harmless
 from hotcold_protocol.wire.modes import guessing_modes
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel, Settings
@@ -153,7 +153,7 @@ def arena(
     from hotcold_clients.bots.arena import Entrant, choose_secrets, compete
     from hotcold_clients.bots.process import StrategyProcess
     from hotcold_clients.bots.strategy import textbook
-    from hotcold_protocol.rules.modes import resolve_settings
+    from hotcold_protocol.rules.game.modes import resolve_settings
     from hotcold_protocol.wire.commands import Create
 
     try:

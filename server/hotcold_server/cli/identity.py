@@ -16,7 +16,7 @@ from hotcold_protocol.client.address import (
     read_identity_link,
 )
 from hotcold_protocol.client.network import is_this_machine
-from hotcold_protocol.rules.names import harmless, read_name
+from hotcold_protocol.rules.identity.names import harmless, read_name
 from hotcold_protocol.terminal import identity as saved
 from hotcold_protocol.terminal.identity import Identity
 from hotcold_server.cli.common import Failure, NameOption, ServerOption, address_option, say

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hotcold_protocol.client.address import read_server
-from hotcold_protocol.rules.modes import MOST_SEATS
+from hotcold_protocol.rules.game.modes import MOST_SEATS
 from hotcold_server.cli.common import Failure, run
 
 app = typer.Typer()

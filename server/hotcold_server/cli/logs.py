@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hotcold_protocol.analysis.logfile import Log, read_log
+from hotcold_protocol.analysis.export.logfile import Log, read_log
 from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_target
 from hotcold_protocol.client.fetch import fetch

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.cli import admin, bots, identity, load, playing, reports, serve, tournaments
 from hotcold_server.cli.common import Failure

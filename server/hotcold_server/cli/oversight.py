@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.cli.common import Failure, run, say
 from hotcold_server.cli.stores import (
@@ -25,8 +25,8 @@ from hotcold_server.cli.stores import (
 if TYPE_CHECKING:
     from hotcold_protocol.wire.summaries import MatchSummary
     from hotcold_server.admin.tail import Tail
-    from hotcold_server.projections.status import Status
-    from hotcold_server.store.config import Store
+    from hotcold_server.status import Status
+    from hotcold_server.storage import Store
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def status(
 ) -> None:
     """Show activity, the stores' sizes and each projection's lag."""
     from hotcold_server.clock import system_clock
-    from hotcold_server.projections.status import status
+    from hotcold_server.status import status
 
     async def work() -> "Status":
         async with opened(chosen_store(redis, data_dir, archive)) as store:
@@ -62,7 +62,7 @@ def status(
 def _status_rows(found: "Status") -> list[tuple[str, str]]:
     from rich.filesize import decimal
 
-    from hotcold_server.store.journal import MOST_COUNTED
+    from hotcold_server.eventsourcing.journal import MOST_COUNTED
 
     def size(matches: int, used: int | None) -> str:
         finished = counted(matches, "finished match", "finished matches")
@@ -156,7 +156,7 @@ def tail(
     """Print every finished match as JSON Lines, and follow. Each line has a cursor."""
     from hotcold_server.admin.tail import Tail
     from hotcold_server.clock import system_clock
-    from hotcold_server.store.private import has_node
+    from hotcold_server.redis.embedded.process import has_node
 
     given = after.strip().strip("\"'") or "0-0"
     if not (place := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})|now", given)):
@@ -195,15 +195,15 @@ def tail(
 
 
 async def _require_its_archive(store: "Store") -> None:
-    from hotcold_server.store.archive import why_out_of_reach
+    from hotcold_server.archive.archive import why_out_of_reach
 
     if fault := await why_out_of_reach(store.archive, store.shards):
         raise Failure(fault)
 
 
 async def _print_new(reader: "Tail", store: "Store") -> None:
-    from hotcold_server.store.events import EventStore
-    from hotcold_server.store.journal import Journal
+    from hotcold_server.eventsourcing.journal import Journal
+    from hotcold_server.eventsourcing.store import EventStore
 
     events = EventStore(store.shards, archive=store.archive)
     async for line in reader.lines(Journal(store.shards), events):
@@ -226,8 +226,8 @@ def ban(
 ) -> None:
     """Take a player off every public list and out of quick match. `admin unban` undoes it."""
     from hotcold_server.clock import system_clock
-    from hotcold_server.store.bans import Bans
-    from hotcold_server.store.record_queries import RecordQueries
+    from hotcold_server.players.bans import Bans
+    from hotcold_server.records.queries import RecordQueries
 
     async def work(id: str) -> None:
         async with opened(chosen_store(redis, data_dir, archive)) as store:
@@ -253,7 +253,7 @@ def unban(
     archive: ArchiveOption = None,
 ) -> None:
     """Lift a ban. The player has their places back, with all that they have played since."""
-    from hotcold_server.store.bans import Bans
+    from hotcold_server.players.bans import Bans
 
     async def work(id: str) -> None:
         async with opened(chosen_store(redis, data_dir, archive)) as store:
@@ -272,7 +272,7 @@ def delete(
     archive: ArchiveOption = None,
 ) -> None:
     """Remove matches or tournaments for good. The records are rebuilt without them."""
-    from hotcold_protocol.rules.codes import read_code
+    from hotcold_protocol.rules.identity.codes import read_code
 
     asked = list(dict.fromkeys(read_code(_without_link(code)) for code in codes))
 

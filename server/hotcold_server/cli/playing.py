@@ -10,9 +10,9 @@ import typer
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
-from hotcold_protocol.rules.modes import MOST_SEATS, resolve_settings
-from hotcold_protocol.rules.names import harmless, read_name
-from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.rules.game.modes import MOST_SEATS, resolve_settings
+from hotcold_protocol.rules.identity.names import harmless, read_name
+from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire.commands import Create, Quick
 from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
@@ -153,9 +153,11 @@ def play(
         attend(tournament, server, name, plain, "entrant" if seat else "self")
         return
 
-    from hotcold_protocol.terminal import briefing, joining, launch
-    from hotcold_protocol.terminal.delays import explaining_delay
-    from hotcold_protocol.terminal.session import PlayOptions
+    from hotcold_protocol.terminal import launch
+    from hotcold_protocol.terminal.session import joining
+    from hotcold_protocol.terminal.session.delays import explaining_delay
+    from hotcold_protocol.terminal.session.session import PlayOptions
+    from hotcold_protocol.terminal.text import briefing
 
     async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
         if target:
@@ -186,7 +188,7 @@ def play(
 
 
 def _keeps_games() -> bool:
-    from hotcold_server.store.programs import redis_program
+    from hotcold_server.redis.embedded.programs import redis_program
 
     return redis_program() is not None
 
@@ -200,8 +202,9 @@ def watch(
     plain: PlainOption = False,
 ) -> None:
     """Watch a match or a tournament, or with no code one public match after another."""
-    from hotcold_protocol.terminal import launch, rematches, session
-    from hotcold_protocol.terminal.delays import explaining_delay
+    from hotcold_protocol.terminal import launch
+    from hotcold_protocol.terminal.session import rematches, session
+    from hotcold_protocol.terminal.session.delays import explaining_delay
 
     if match is None:
         options = session.PlayOptions(watching=True, tv=True)
@@ -229,7 +232,8 @@ def replay(
     """Play a match back from its log."""
     if not 0 <= speed <= _FASTEST:
         raise typer.BadParameter(f"--speed must be from 0 to {_FASTEST}.")
-    from hotcold_protocol.terminal import launch, outcomes
+    from hotcold_protocol.terminal import launch
+    from hotcold_protocol.terminal.text import outcomes
     from hotcold_server.cli.logs import load_log
 
     async def play_back() -> None:

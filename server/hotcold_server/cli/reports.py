@@ -58,7 +58,7 @@ def export(
     json: JsonOption = False,
 ) -> None:
     """Write the log of a match or a tournament, or a table of it, to stdout."""
-    from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+    from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
     from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
     from hotcold_server.cli.logs import load_bytes, parse_log
     from hotcold_server.cli.tournament_logs import export_tournament
@@ -123,9 +123,9 @@ def review(
     json: JsonOption = False,
 ) -> None:
     """Judge each guess of a match beside the best one."""
-    from hotcold_protocol.analysis.review import review as review_round
+    from hotcold_protocol.analysis.review.review import review as review_round
     from hotcold_protocol.analysis.verify import verify as verify_events
-    from hotcold_protocol.terminal.reports import class_text, review_text
+    from hotcold_protocol.terminal.text.reports import class_text, review_text
     from hotcold_protocol.wire.events import RoundEnded
     from hotcold_server.cli.logs import load_log
 
@@ -163,8 +163,8 @@ def matches(
 ) -> None:
     """List your unfinished matches, and the way back to each."""
     from hotcold_protocol.client import connect
-    from hotcold_protocol.terminal import open_matches
     from hotcold_protocol.terminal.identity import load_token
+    from hotcold_protocol.terminal.text import open_matches
 
     try:
         codes = [read_target(match).code for match in leave or ()]
@@ -205,8 +205,8 @@ def stats(
     json: JsonOption = False,
 ) -> None:
     """Show your records and past matches, or another player's."""
-    from hotcold_protocol.rules.names import harmless
-    from hotcold_protocol.terminal.reports import profile_text
+    from hotcold_protocol.rules.identity.names import harmless
+    from hotcold_protocol.terminal.text.reports import profile_text
 
     if player and name:
         raise typer.BadParameter("Give a player id or --name, not both.")
@@ -255,9 +255,9 @@ def leaderboard(
 ) -> None:
     """Show the best players of a mode, and your own place."""
     from hotcold_protocol.client.fetch import fetch_report
-    from hotcold_protocol.rules.codes import player_id
+    from hotcold_protocol.rules.identity.codes import player_id
     from hotcold_protocol.terminal.identity import load_token
-    from hotcold_protocol.terminal.reports import leaderboard_text
+    from hotcold_protocol.terminal.text.reports import leaderboard_text
 
     async def board() -> Leaderboard:
         query = {"mode": mode, "period": period, "bots": str(bots).lower()}

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.cli.common import Failure, run
 from hotcold_server.cli.stores import ArchiveOption, DataDirOption, RedisOption, chosen_store
 from hotcold_server.config import Config
+from hotcold_server.players.blocked_words import BlockedWords
 
 app = typer.Typer()
 

@@ -13,7 +13,7 @@ from hotcold_server.cli.common import Failure
 if TYPE_CHECKING:
     from hotcold_server.admin.commands import Admin
     from hotcold_server.admin.walk import Progress
-    from hotcold_server.store.config import Store, StoreConfig
+    from hotcold_server.storage import Store, StoreConfig
 
 PATIENCE_SECONDS = 60
 
@@ -51,7 +51,7 @@ ArchiveOption = Annotated[
 def chosen_store(
     redis: str | None, data_dir: Path | None, archive: str | None, memory: bool = False
 ) -> "StoreConfig":
-    from hotcold_server.store.config import StoreConfig
+    from hotcold_server.storage import StoreConfig
 
     if sum(map(bool, (redis, data_dir, memory))) > 1:
         raise typer.BadParameter("give only one of --redis, --data-dir and --memory.")
@@ -61,7 +61,7 @@ def chosen_store(
 def with_its_folder(config: "StoreConfig", new: bool = False) -> "StoreConfig":
     """Names the default folder, so that an admin command never works on a store in memory. Only
     for a command that adds games may the folder be `new`."""
-    from hotcold_server.store.config import default_folder
+    from hotcold_server.storage import default_folder
 
     if config.redis:
         return config
@@ -76,9 +76,9 @@ def with_its_folder(config: "StoreConfig", new: bool = False) -> "StoreConfig":
 @asynccontextmanager
 async def opened(config: "StoreConfig", new: bool = False) -> AsyncIterator["Store"]:
     """The store of an admin command."""
+    from hotcold_server.eventsourcing.errors import ArchiveUnavailable, Unavailable
     from hotcold_server.logs import log_nothing
-    from hotcold_server.store.config import open_store
-    from hotcold_server.store.errors import ArchiveUnavailable, Unavailable
+    from hotcold_server.storage import open_store
 
     log_nothing()
     async with open_store(with_its_folder(config, new), share=True, for_node=False) as store:
@@ -110,7 +110,7 @@ def progress_bar(doing: str) -> Iterator["Progress"]:
 async def walking(doing: str, config: "StoreConfig") -> AsyncIterator["Admin"]:
     """For a command that goes through every match."""
     from hotcold_server.admin.commands import Admin
-    from hotcold_server.store.scan import require_steady
+    from hotcold_server.redis.scan import require_steady
 
     async with opened(config) as store:
         await require_steady(store.shards)

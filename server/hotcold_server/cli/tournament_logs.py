@@ -2,7 +2,7 @@
 
 import asyncio
 
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.tournaments.logfile import read_tournament_log
 from hotcold_protocol.analysis.tournaments.tables import results_csv, standings_csv
 from hotcold_protocol.analysis.tournaments.verify import Claim, Wrong, check_log, check_table
@@ -11,8 +11,8 @@ from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.client.fetch import fetch
 from hotcold_protocol.client.tournament import tournament_target
-from hotcold_protocol.rules.codes import is_code
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.codes import is_code
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.evolve import fold
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.replies import Refusal

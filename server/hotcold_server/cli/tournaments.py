@@ -8,7 +8,7 @@ import typer
 from hotcold_protocol.client import Client, Refusal, Tournament, connect
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target
 from hotcold_protocol.client.tournament import tournament_target
-from hotcold_protocol.rules.names import harmless, read_name
+from hotcold_protocol.rules.identity.names import harmless, read_name
 from hotcold_protocol.wire.modes import guessing_modes
 from hotcold_protocol.wire.tournaments.commands import CreateTournament, TableGame
 from hotcold_protocol.wire.tournaments.vocabulary import System
@@ -165,7 +165,7 @@ async def _link(server: str, open: "OpenTournament", name: str | None) -> str:
 def _follow(
     server: str | None, open: "OpenTournament", name: str | None, plain: bool, watching: bool
 ) -> None:
-    from hotcold_protocol.terminal.session import PlayOptions
+    from hotcold_protocol.terminal.session.session import PlayOptions
     from hotcold_protocol.terminal.tournaments.launch import follow
 
     with suppress(KeyboardInterrupt):

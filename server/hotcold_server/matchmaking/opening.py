@@ -2,21 +2,21 @@
 
 from itertools import count
 
-from hotcold_protocol.rules import openings, rooms
-from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.codes import match_code
 from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, OfferRematch, Open
-from hotcold_protocol.rules.fairness import Draw, draw_secret
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.game.fairness import Draw, draw_secret
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings, rooms
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.commands import OfferGhost
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.live.match import LiveMatch
-from hotcold_server.live.matches import Matches
-from hotcold_server.live.rooms import newest
-from hotcold_server.store.errors import Deleted
-from hotcold_server.store.lobby import Lobby
+from hotcold_server.eventsourcing.errors import Deleted
+from hotcold_server.matches.match import LiveMatch
+from hotcold_server.matches.registry import Matches
+from hotcold_server.matches.rematches import newest
+from hotcold_server.matchmaking.lobby import Lobby
 
 
 class Opener:

@@ -11,15 +11,15 @@ import time
 from contextlib import suppress
 from typing import get_args
 
-from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.decide import SeatPlayer, StopWaiting
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Quick
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.clock import Clock
+from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.matchmaking.opening import Opener
-from hotcold_server.store.lobby import Lobby
 
 POLL_SECONDS = 0.1
 LOBBY_SECONDS = 2

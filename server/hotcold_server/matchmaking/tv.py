@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from hotcold_protocol.rules.codes import read_code
-from hotcold_protocol.rules.room_view import people
+from hotcold_protocol.rules.identity.codes import read_code
+from hotcold_protocol.rules.room.room_view import people
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.reports import Listing
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.live.directory import Directory
-from hotcold_server.live.matches import Matches
-from hotcold_server.store.bans import Bans
+from hotcold_server.matches.directory import Directory
+from hotcold_server.matches.registry import Matches
+from hotcold_server.players.bans import Bans
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.tasks import Tasks
 

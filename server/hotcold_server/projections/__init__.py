@@ -1,1 +1,1 @@
-"""Read models made from finished matches: one runner, and the projections that it feeds."""
+"""The projections that a node runs, and how finished matches reach them."""

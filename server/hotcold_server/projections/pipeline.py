@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hotcold_server.projections.outbox import FinishedMatches, OutboxRelay
-from hotcold_server.projections.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
-from hotcold_server.store.events import EventStore
+from hotcold_server.eventsourcing.journal import Cursor, Journal
+from hotcold_server.eventsourcing.outbox import FinishedMatches, OutboxRelay
+from hotcold_server.eventsourcing.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
+from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.journal import Cursor, Journal
 from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.tasks import Tasks
 

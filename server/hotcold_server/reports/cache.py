@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from hotcold_protocol.rules.codes import is_code, read_code
 from hotcold_protocol.rules.decide import no_such_match
+from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.clock import Clock
+from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
 from hotcold_server.reports.making import Export, Report, Wanted, make_long_report, make_report
-from hotcold_server.store.events import EventStore
-from hotcold_server.store.streams import EMPTY, Stream, Version
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers, too_much_work
 

@@ -86,19 +86,19 @@ def _content(
         case Export():
             return b"".join(encode(event) + b"\n" for event in view_log(events, viewer, state, now))
         case Table():
-            from hotcold_protocol.analysis.tables import guesses_csv, rounds_csv
+            from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
 
             write = guesses_csv if wanted.name == "guesses" else rounds_csv
             return write(view_log(events, viewer, state, now), wanted.decimal_comma)
         case RoundReview():
-            from hotcold_protocol.analysis.review import review
+            from hotcold_protocol.analysis.review.review import review
 
             round, _ = revealed_round(state, wanted.round, viewer, now)
             assert round.ended
             seen = view_log(events[: round.ended.seq], viewer, state, now)
             return encode(review(seen, wanted.round))
         case Why():
-            from hotcold_protocol.analysis.summary import summary
+            from hotcold_protocol.analysis.review.summary import summary
 
             return encode(summary(view_log(events, viewer, state, now)))
         case _:

@@ -8,8 +8,8 @@ from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.events import ViewKey
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
-from hotcold_server.live.match import LiveMatch
-from hotcold_server.live.subscribers import Reader, Subscription
+from hotcold_server.matches.match import LiveMatch
+from hotcold_server.matches.subscribers import Reader, Subscription
 
 MOST_QUICK_WAITS = 4
 REACTIONS_AT_ONCE, REACTIONS_PER_SECOND = 5, 1

@@ -5,21 +5,21 @@ from typing import cast
 
 from msgspec import Raw
 
-from hotcold_protocol.rules import rooms, sharing
-from hotcold_protocol.rules.clues import reaches
 from hotcold_protocol.rules.decide import GrantView, no_such_match
+from hotcold_protocol.rules.game.clues import reaches
+from hotcold_protocol.rules.room import rooms, sharing
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.stage import Stage
 from hotcold_server import limits
-from hotcold_server.live.crowd import Crowds
-from hotcold_server.live.directory import Directory
-from hotcold_server.live.match import LiveMatch
-from hotcold_server.live.matches import Matches
-from hotcold_server.live.room_feed import RoomFeeds
-from hotcold_server.live.stage import Stages
-from hotcold_server.live.subscribers import Subscription
+from hotcold_server.matches.directory import Directory
+from hotcold_server.matches.feeds.crowd import Crowds
+from hotcold_server.matches.feeds.room import RoomFeeds
+from hotcold_server.matches.feeds.stage import Stages
+from hotcold_server.matches.match import LiveMatch
+from hotcold_server.matches.registry import Matches
+from hotcold_server.matches.subscribers import Subscription
 from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.sockets.caller import Caller
 

@@ -6,16 +6,16 @@ from typing import cast
 
 from msgspec import Raw
 
-from hotcold_protocol.rules import openings, sharing
-from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.reports import Profile, Review
 from hotcold_protocol.wire.stage import Summary
 from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_server.clock import Clock
-from hotcold_server.live.match import LiveMatch
-from hotcold_server.live.matches import Matches
+from hotcold_server.matches.match import LiveMatch
+from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.cache import Reports
@@ -23,7 +23,7 @@ from hotcold_server.reports.making import RoundReview, Why
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.tournaments import handle_tournament
-from hotcold_server.tournaments.held import Tournaments
+from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.workers import Workers
 
 

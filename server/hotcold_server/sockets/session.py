@@ -6,27 +6,27 @@ from typing import cast, get_args
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.codes import player_id, read_code
 from hotcold_protocol.rules.decide import Decision
 from hotcold_protocol.rules.draft import Repeat
-from hotcold_protocol.rules.names import read_name
+from hotcold_protocol.rules.identity.codes import player_id, read_code
+from hotcold_protocol.rules.identity.names import read_name
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import command_id, decode_command, encode
 from hotcold_protocol.wire.replies import Close, Error, Ok, Refusal, Reply, Welcome
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
-from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.clock import Clock
+from hotcold_server.eventsourcing.errors import Newer
 from hotcold_server.frames import text_frame
 from hotcold_server.limits import Allowance
-from hotcold_server.live.matches import Matches
 from hotcold_server.logs import log
+from hotcold_server.matches.registry import Matches
 from hotcold_server.metrics import Metrics
+from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.handlers import Handlers
-from hotcold_server.store.errors import Newer
 from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.tournaments.followers import Follower
-from hotcold_server.tournaments.held import Tournaments
+from hotcold_server.tournaments.registry import Tournaments
 
 MOST_FOLLOWED = 8
 

@@ -1,1 +1,1 @@
-"""The event store's interface, and Redis behind it. No Redis command is sent from elsewhere."""
+"""The stored form of matches and tournaments: from bytes to events, and what changes them."""

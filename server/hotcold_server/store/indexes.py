@@ -11,19 +11,19 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
-from hotcold_protocol.rules.codes import CODE_LENGTH
+from hotcold_protocol.rules.identity.codes import CODE_LENGTH
 from hotcold_protocol.wire.reports import Listing
-from hotcold_server.store import keys
-from hotcold_server.store.bans import Bans
-from hotcold_server.store.scripts import Script, Word
-from hotcold_server.store.shards import Shards, as_dict
+from hotcold_server.players.bans import Bans
+from hotcold_server.redis import keys
+from hotcold_server.redis.scripts import Script, Word
+from hotcold_server.redis.shards import Shards, as_dict
 
 DUE_PER_PARTITION = 64
 EXPIRED = -1
 """The place in `ended` of a match of which the retention has left only the results."""
 
-_DUE, _COUNT = Script("due"), Script("count")
-_NEWEST, _LISTINGS = Script("newest"), Script("listings")
+_DUE, _COUNT = Script(__name__, "due"), Script(__name__, "count")
+_NEWEST, _LISTINGS = Script(__name__, "newest"), Script(__name__, "listings")
 
 
 class IndexEntry(Struct, omit_defaults=True, gc=False):

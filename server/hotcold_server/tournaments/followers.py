@@ -14,14 +14,14 @@ from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Close
 from hotcold_protocol.wire.tournaments.reports import TournamentPlace
-from hotcold_server.blocked_words import BlockedWords
+from hotcold_server.eventsourcing.subscriptions import Subscriptions
 from hotcold_server.frames import text_frame
-from hotcold_server.live.matches import Matches
-from hotcold_server.live.subscribers import Reader
-from hotcold_server.store.subscriptions import Subscriptions
+from hotcold_server.matches.registry import Matches
+from hotcold_server.matches.subscribers import Reader
+from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.tasks import Tasks
-from hotcold_server.tournaments.live import LiveTournament
 from hotcold_server.tournaments.screening import screened_state
+from hotcold_server.tournaments.tournament import LiveTournament
 
 GATHER_SECONDS = 0.05
 SCORES_SECONDS = 0.5

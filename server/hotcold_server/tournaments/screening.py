@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments.events import PlayerEntered, TournamentEvent
-from hotcold_server.blocked_words import BlockedWords
+from hotcold_server.players.blocked_words import BlockedWords
 
 
 def screened_state(state: Tournament, blocked: BlockedWords) -> Tournament:

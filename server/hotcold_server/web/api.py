@@ -4,14 +4,14 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire.reports import DailyReport, Leaderboard, Listing, Period, Profile, Review
 from hotcold_protocol.wire.vocabulary import Integer, Mode
 from hotcold_server import limits
+from hotcold_server.records.queries import RecordQueries
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Export, RoundReview, Table, Wanted
 from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.record_queries import RecordQueries
 from hotcold_server.web.codes import CodeGuard
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from starlette.requests import Request
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING
 
-from hotcold_server.projections.status import Status
-from hotcold_server.store.errors import Unavailable
+from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.status import Status
 from hotcold_server.tasks import Tasks
 
 if TYPE_CHECKING:

@@ -16,10 +16,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hotcold_protocol.client.address import match_link
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import digest, player_id
-from hotcold_protocol.rules.letters import legible, look
-from hotcold_protocol.rules.names import harmless, made_up_name, read_name
+from hotcold_protocol.rules.identity.codes import digest, player_id
+from hotcold_protocol.rules.identity.letters import legible, look
+from hotcold_protocol.rules.identity.names import harmless, made_up_name, read_name
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.codec import UNREADABLE
@@ -27,11 +27,11 @@ from hotcold_protocol.wire.commands import Create, Token
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.summaries import HeldSeat, MatchSummary, OpenedMatch
 from hotcold_server import limits
-from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.clock import Clock
-from hotcold_server.live.matches import Matches
+from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
-from hotcold_server.store.errors import Unavailable
+from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.web.codes import CodeGuard
 from hotcold_server.web.responses import json
 from hotcold_server.web.routes import ApiRoute, read_query

@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from hotcold_protocol.rules.codes import is_code, read_code
+from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_server.web.responses import not_found
 

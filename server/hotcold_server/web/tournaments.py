@@ -8,16 +8,16 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.tournaments.view import view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
 from hotcold_server import limits
-from hotcold_server.blocked_words import BlockedWords
-from hotcold_server.store.events import EventStore
-from hotcold_server.tournaments.held import Held, Tournaments
+from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.tournaments.registry import Held, Tournaments
 from hotcold_server.tournaments.screening import screened_event
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query

@@ -7,7 +7,7 @@ from hotcold_clients.bots import arena, process, strategy
 from hotcold_clients.bots.arena import MOST_TIMEOUTS, Row, choose_secrets, compete
 from hotcold_clients.bots.process import StrategyProcess
 from hotcold_clients.bots.strategy import textbook
-from hotcold_protocol.rules.modes import resolve_settings
+from hotcold_protocol.rules.game.modes import resolve_settings
 from hotcold_protocol.wire.commands import Create
 from tests.clients.bots.programs import finished, hotcold
 

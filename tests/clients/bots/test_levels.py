@@ -1,7 +1,7 @@
 import pytest
 
 from hotcold_clients.bots.levels import THINKING_MS, next_guess, think_ms
-from hotcold_protocol.analysis.costs import halving_choices, halving_cost
+from hotcold_protocol.analysis.solver.costs import halving_choices, halving_cost
 from hotcold_protocol.client.game import turn_of
 from hotcold_protocol.wire.modes import MODES
 from tests.support.games import table

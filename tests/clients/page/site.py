@@ -13,11 +13,11 @@ import pytest
 from playwright.async_api import expect
 
 from hotcold_protocol.client import connect
-from hotcold_protocol.rules.fairness import SALTS
+from hotcold_protocol.rules.game.fairness import SALTS
 from hotcold_server.clock import system_clock
 from hotcold_server.config import Config
 from hotcold_server.node import running_node
-from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.storage import StoreConfig, open_store
 
 HOST = "hotcold.test"
 PHONE = {"width": 360, "height": 740}

@@ -9,9 +9,9 @@ import msgspec
 from msgspec.structs import replace
 from playwright.async_api import expect
 
-from hotcold_protocol.analysis.share import share_text
-from hotcold_protocol.rules import clues, modes, ranking
-from hotcold_protocol.terminal.numbers import read_number
+from hotcold_protocol.analysis.export.share import share_text
+from hotcold_protocol.rules.game import clues, modes, ranking
+from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.vocabulary import Reaction

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Lock
 from hotcold_protocol.wire.replies import Error
-from hotcold_server.store.config import StoreConfig
+from hotcold_server.storage import StoreConfig
 from tests.clients.page.relay import Relay
 from tests.clients.page.site import in_browser
 from tests.support.processes import require

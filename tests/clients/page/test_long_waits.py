@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from playwright.async_api import expect
 
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
 from tests.clients.page.site import in_browser
 
 pytestmark = in_browser

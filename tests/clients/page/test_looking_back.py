@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from hotcold_protocol.analysis.share import share_text
+from hotcold_protocol.analysis.export.share import share_text
 from hotcold_protocol.wire.commands import GetStats
 from tests.clients.page.site import in_browser
 from tests.support.games import table

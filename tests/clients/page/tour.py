@@ -2,7 +2,7 @@
 
 from playwright.async_api import expect
 
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table
 

@@ -3,9 +3,9 @@
 import random
 from contextlib import suppress
 
-from hotcold_protocol.rules import openings, sharing
-from hotcold_protocol.rules.clock import DAY_MS, quick_lobby_ms
 from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer
+from hotcold_protocol.rules.game.clock import DAY_MS, quick_lobby_ms
+from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.replies import Refusal

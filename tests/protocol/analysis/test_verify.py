@@ -6,10 +6,10 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules import rounds
-from hotcold_protocol.rules.names import FORGOTTEN
+from hotcold_protocol.rules.game import rounds
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire import events as e
 from hotcold_protocol.wire import vocabulary as words
 from hotcold_protocol.wire.codec import decode_event

@@ -6,7 +6,7 @@ from websockets.asyncio.server import serve
 
 from hotcold_protocol.client import Disconnected, Refusal, connect
 from hotcold_protocol.client.session import SUBSCRIPTIONS
-from hotcold_protocol.rules.ranges import middle
+from hotcold_protocol.rules.game.ranges import middle
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import UnknownEvent
 from hotcold_server import limits

@@ -3,9 +3,9 @@
 import random
 from functools import cache
 
-from hotcold_protocol.rules import openings, sharing
-from hotcold_protocol.rules.clock import DAY_MS
 from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer, Tick
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import CODE, START, Table, person, table

@@ -2,9 +2,9 @@
 
 import pytest
 
-from hotcold_protocol.rules import openings
 from hotcold_protocol.rules.decide import CODE_TAKEN, NOBODY, OfferRematch, Open, decide
 from hotcold_protocol.rules.draft import Repeat
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Refusal
 from tests.support.games import CODE, START, person, table, types

@@ -8,10 +8,10 @@ from typing import get_args
 import pytest
 
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules.clock import DAY_MS, next_deadline
-from hotcold_protocol.rules.clues import hint
 from hotcold_protocol.rules.evolve import evolve, fold
-from hotcold_protocol.rules.hosting import PATIENCE_MS
+from hotcold_protocol.rules.game.clock import DAY_MS, next_deadline
+from hotcold_protocol.rules.game.clues import hint
+from hotcold_protocol.rules.room.hosting import PATIENCE_MS
 from hotcold_protocol.rules.view import audience, view, view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode

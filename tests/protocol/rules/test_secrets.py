@@ -8,10 +8,10 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from hotcold_protocol.analysis.script import finished_script, live_script, live_sight
-from hotcold_protocol.analysis.stage import stage
-from hotcold_protocol.rules.clues import hint
-from hotcold_protocol.rules.room_view import RoomView
+from hotcold_protocol.analysis.stage.script import finished_script, live_script, live_sight
+from hotcold_protocol.analysis.stage.stage import stage
+from hotcold_protocol.rules.game.clues import hint
+from hotcold_protocol.rules.room.room_view import RoomView
 from hotcold_protocol.rules.view import audience, view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode

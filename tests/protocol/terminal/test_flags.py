@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from hotcold_protocol.terminal.actions import ACTIONS
+from hotcold_protocol.terminal.commands.actions import ACTIONS
 from hotcold_protocol.wire.commands import Create
 from hotcold_server.cli.playing import app
 

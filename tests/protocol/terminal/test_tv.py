@@ -4,7 +4,7 @@ import asyncio
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.terminal import tv
-from hotcold_protocol.terminal.session import PlayOptions, PlaySession
+from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
 from tests.support.nodes import eventually
 
 

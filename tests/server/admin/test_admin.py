@@ -7,13 +7,13 @@ import subprocess
 
 import pytest
 
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Walk
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig
 from tests.support.games import START
 from tests.support.nodes import Rig
 from tests.support.processes import HOTCOLD

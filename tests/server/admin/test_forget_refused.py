@@ -1,8 +1,8 @@
 import pytest
 
 from hotcold_server.admin.commands import Admin
-from hotcold_server.store.scan import Resharding
-from hotcold_server.store.tournaments import TournamentStore
+from hotcold_server.redis.scan import Resharding
+from hotcold_server.store.tournament_logs import TournamentStore
 
 
 async def test_a_reshard_that_hides_the_tournaments_leaves_the_matches_unchanged(

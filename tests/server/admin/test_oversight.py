@@ -8,13 +8,13 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from hotcold_protocol.client import connect
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.state import Player
 from hotcold_server.admin.tail import Tail
-from hotcold_server.store.bans import Bans
-from hotcold_server.store.config import StoreConfig
-from hotcold_server.store.errors import ArchiveUnavailable
-from hotcold_server.store.journal import START, Journal
+from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.eventsourcing.journal import START, Journal
+from hotcold_server.players.bans import Bans
+from hotcold_server.storage import StoreConfig
 from tests.deploy.guide import finish
 from tests.server.archive.site import Site
 from tests.support.processes import HOTCOLD, ServerProcess, require

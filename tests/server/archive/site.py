@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump import read_dump
-from hotcold_server.projections.outbox import OutboxRelay
-from hotcold_server.projections.upkeep import Upkeep
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig
+from hotcold_server.archive.upkeep import Upkeep
+from hotcold_server.eventsourcing.outbox import OutboxRelay
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig
 from tests.support.databases import sql
 from tests.support.games import START
 from tests.support.nodes import Rig, eventually

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig
 from tests.server.archive.site import Site
 from tests.support import api
 from tests.support.databases import everything

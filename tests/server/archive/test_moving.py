@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from hotcold_server.projections.archiver import Archiver
-from hotcold_server.store import keys
-from hotcold_server.store.config import StoreConfig, open_store
-from hotcold_server.store.errors import ArchiveUnavailable
-from hotcold_server.store.journal import Journal
+from hotcold_server.archive.archiver import Archiver
+from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.eventsourcing.journal import Journal
+from hotcold_server.redis import keys
+from hotcold_server.storage import StoreConfig, open_store
 from tests.server.archive.site import HOUR_MS, Site
 from tests.support.databases import archived_logs, everything, sql
 from tests.support.nodes import eventually

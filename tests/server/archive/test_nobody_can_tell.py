@@ -2,13 +2,13 @@
 
 import json
 
-from hotcold_protocol.analysis.logfile import read_log
+from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules import openings
-from hotcold_protocol.rules.codes import match_code
+from hotcold_protocol.rules.identity.codes import match_code
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire.commands import Create
-from hotcold_server.store import events as event_store
-from hotcold_server.store.streams import EMPTY, Stream
+from hotcold_server.eventsourcing import store as event_store
+from hotcold_server.eventsourcing.stream import EMPTY, Stream
 from tests.server.archive.site import HOUR_MS
 from tests.support.databases import archived_logs
 from tests.support.games import Table, person

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from hotcold_protocol.rules.state import Player
-from hotcold_server.store.archived import read_location
-from hotcold_server.store.config import StoreConfig, open_store
+from hotcold_server.archive.copies import read_location
+from hotcold_server.storage import StoreConfig, open_store
 from tests.docs.pages import fenced, page, table_headed
 from tests.support.nodes import eventually
 from tests.support.processes import free_port

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hotcold_protocol.client.address import IdentityLink, identity_link, read_identity_link
-from hotcold_protocol.rules.codes import player_id
+from hotcold_protocol.rules.identity.codes import player_id
 from hotcold_protocol.terminal.identity import find_identity, load_token, saved_identities
 from tests.docs.pages import fenced, page
 from tests.support.processes import HOTCOLD

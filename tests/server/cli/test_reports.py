@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from hotcold_protocol.analysis.solver import best_guess
+from hotcold_protocol.analysis.solver.best_guess import best_guess
 from hotcold_protocol.client import Disconnected, Refusal, connect
 from hotcold_protocol.client.fetch import fetch
 from hotcold_protocol.terminal.identity import load_token

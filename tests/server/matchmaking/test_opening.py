@@ -6,10 +6,10 @@ import re
 
 import pytest
 
-from hotcold_protocol.rules import codes
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.identity import codes
 from hotcold_server.matchmaking import opening
-from hotcold_server.store import keys
+from hotcold_server.redis import keys
 from tests.support.nodes import eventually
 
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from hotcold_server.matchmaking import tv
-from hotcold_server.store.bans import Bans
+from hotcold_server.players.bans import Bans
 
 
 @pytest.fixture(autouse=True)

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from hotcold_protocol.rules import openings
+from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire.commands import Create
-from hotcold_server.projections import runner
-from hotcold_server.store import journal, keys
+from hotcold_server.eventsourcing import journal, runner
+from hotcold_server.redis import keys
 from hotcold_server.store.match_logs import MatchLog
 from tests.support.games import START, Table, person
 from tests.support.nodes import eventually

@@ -5,7 +5,7 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from hotcold_server.live import matches
+from hotcold_server.matches import registry as matches
 from hotcold_server.matchmaking.opening import Opener
 
 GUESS = '{"type":"guess","id":7,"match":"CODE","round":1,"value":%s}'

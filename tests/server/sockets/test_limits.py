@@ -9,11 +9,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.server import ServerProtocol
 
 from hotcold_server import limits
-from hotcold_server.live import matches
-from hotcold_server.live.match import LiveMatch
+from hotcold_server.matches import registry as matches
+from hotcold_server.matches.match import LiveMatch
+from hotcold_server.redis import keys
 from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.session import Session
-from hotcold_server.store import keys
 from tests.support.nodes import eventually
 
 

@@ -6,14 +6,14 @@ import json
 import pytest
 
 from hotcold_protocol.client import Refusal, connect
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.wire.tournaments.commands import Enter
-from hotcold_server.blocked_words import BlockedWords
 from hotcold_server.config import Config
 from hotcold_server.node import running_node
+from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.redis import keys
 from hotcold_server.sockets.tournaments import MOST_FOLLOWED
-from hotcold_server.store import keys
-from hotcold_server.store.config import open_store
+from hotcold_server.storage import open_store
 from tests.protocol.wire.schemas import validator
 from tests.support.nodes import eventually
 from tests.support.tournaments import QUICK_GAME, entrants, halve, play_all, play_tables

@@ -4,16 +4,16 @@ import io
 
 import pytest
 
-from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.names import FORGOTTEN
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump import read_dump
-from hotcold_server.store import keys
-from hotcold_server.store.streams import EMPTY
-from hotcold_server.store.tournaments import TournamentStore, tournament_stream
-from hotcold_server.tournaments import live
+from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.redis import keys
+from hotcold_server.store.tournament_logs import TournamentStore, tournament_stream
+from hotcold_server.tournaments import tournament as live
 from tests.support.nodes import Rig, eventually
 from tests.support.tournaments import CODE, QUICK_GAME, Cup, entrants, play_all
 

@@ -7,8 +7,8 @@ import re
 import jsonschema
 import pytest
 
-from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.codes import player_id
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.identity.codes import player_id
 from hotcold_server.web import matches
 from tests.support import api
 from tests.support.nodes import eventually

@@ -2,7 +2,7 @@
 
 import re
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.settings import tournament_fault
 from hotcold_protocol.wire.codec import UNREADABLE, names_unknown_word

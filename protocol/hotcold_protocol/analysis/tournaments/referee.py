@@ -8,10 +8,10 @@ from typing import assert_never
 
 from msgspec.structs import replace
 
-from hotcold_protocol.analysis.difference import difference
-from hotcold_protocol.analysis.referee import Objection
+from hotcold_protocol.analysis.checking.difference import difference
+from hotcold_protocol.analysis.checking.referee import Objection
 from hotcold_protocol.rules.decide import NOBODY
-from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hotcold_protocol.analysis.tables import Cell, write_csv
+from hotcold_protocol.analysis.export.tables import Cell, write_csv
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.view import Overview

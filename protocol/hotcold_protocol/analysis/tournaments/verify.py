@@ -4,14 +4,14 @@ match. The caller fetches the matches in between, so a ladder's are never all in
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hotcold_protocol.analysis.difference import difference, type_of
-from hotcold_protocol.analysis.referee import Objection
+from hotcold_protocol.analysis.checking.difference import difference, type_of
+from hotcold_protocol.analysis.checking.referee import Objection
 from hotcold_protocol.analysis.tournaments.referee import replayed
 from hotcold_protocol.analysis.verify import verify
-from hotcold_protocol.rules.clock import IDLE_MS
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.rules.names import harmless
-from hotcold_protocol.rules.openings import Opening
+from hotcold_protocol.rules.game.clock import IDLE_MS
+from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Table
 from hotcold_protocol.rules.tournaments.tables import between_bots, table_opening, table_result

@@ -4,7 +4,7 @@ No command does any of this. It runs before and after each, so a tournament need
 and a withdrawal or a ruling at any point is carried on from in the same way as a result.
 """
 
-from hotcold_protocol.rules.clock import DAY_MS
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.tournaments import standings
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Pairing, Tournament

@@ -1,6 +1,6 @@
 """A tournament's code is a `T` and then six characters, so it is never taken for a match's."""
 
-from hotcold_protocol.rules.codes import is_code, match_code
+from hotcold_protocol.rules.identity.codes import is_code, match_code
 from hotcold_protocol.wire.replies import Refusal
 
 

@@ -9,7 +9,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from hotcold_protocol.rules.decide import CODE_TAKEN
-from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import entering, organising, standings
 from hotcold_protocol.rules.tournaments.advance import advance, decide_pairing

@@ -1,6 +1,6 @@
 """The events of one decision about a tournament, while it is being made."""
 
-from hotcold_protocol.rules.fairness import Draw
+from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments.events import PlayersPaired, TournamentEvent

@@ -1,6 +1,6 @@
 """What an entrant does: enter, withdraw, and on a ladder challenge."""
 
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.evolve import REQUEST_WINDOW_MS

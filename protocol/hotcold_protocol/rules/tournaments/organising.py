@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from hotcold_protocol.rules.codes import read_code
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.tournaments import advance, standings
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.entering import (

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from hotcold_protocol.rules.modes import resolve_settings, settings_fault
+from hotcold_protocol.rules.game.modes import resolve_settings, settings_fault
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.replies import Refusal

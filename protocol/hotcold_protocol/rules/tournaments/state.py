@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.rules.names import told_apart
+from hotcold_protocol.rules.identity.names import told_apart
 from hotcold_protocol.wire.tournaments.events import (
     ChallengeMade,
     PairingDecided,

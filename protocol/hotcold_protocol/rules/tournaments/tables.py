@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.codes import digest
-from hotcold_protocol.rules.openings import Opening
-from hotcold_protocol.rules.ranking import standings
-from hotcold_protocol.rules.rounds import milliseconds
+from hotcold_protocol.rules.game.ranking import standings
+from hotcold_protocol.rules.game.rounds import milliseconds
+from hotcold_protocol.rules.identity.codes import digest
+from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.wire.events import Hidden, TableOf

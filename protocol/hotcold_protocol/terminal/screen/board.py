@@ -1,9 +1,8 @@
 """One player's round, large: the last clue, the attempts, what is possible, and the history."""
 
-from hotcold_protocol.rules.clues import bands
-from hotcold_protocol.rules.modes import halvings
+from hotcold_protocol.rules.game.clues import bands
+from hotcold_protocol.rules.game.modes import halvings
 from hotcold_protocol.rules.state import Hunt, Round
-from hotcold_protocol.terminal import briefing, commentary, outcomes, words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.gauges import ARROWS, heat
 from hotcold_protocol.terminal.screen.lines import (
@@ -16,6 +15,7 @@ from hotcold_protocol.terminal.screen.lines import (
     wrap,
 )
 from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.terminal.text import briefing, commentary, outcomes, words
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Settings
 

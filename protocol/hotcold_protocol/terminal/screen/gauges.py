@@ -1,8 +1,8 @@
 """The small drawings: big digits, meters, dots and trails. None relies on colour alone."""
 
-from hotcold_protocol.rules.clues import bands
-from hotcold_protocol.rules.modes import attempts
-from hotcold_protocol.rules.ranges import within
+from hotcold_protocol.rules.game.clues import bands
+from hotcold_protocol.rules.game.modes import attempts
+from hotcold_protocol.rules.game.ranges import within
 from hotcold_protocol.rules.state import Hunt
 from hotcold_protocol.terminal.screen.lines import Line, beside, text, width_of
 from hotcold_protocol.wire.events import Clue

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from hotcold_protocol.analysis.wording import counted
-from hotcold_protocol.rules.letters import look
+from hotcold_protocol.rules.identity.letters import look
 from hotcold_protocol.rules.state import Hunt, Round
-from hotcold_protocol.terminal import words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.lines import (
     BLANK,
@@ -21,6 +20,7 @@ from hotcold_protocol.terminal.screen.lines import (
     width_of,
 )
 from hotcold_protocol.terminal.screen.scene import Scene
+from hotcold_protocol.terminal.text import words
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 _NARROWEST_LANE = 30

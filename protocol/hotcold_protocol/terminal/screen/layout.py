@@ -1,8 +1,7 @@
 """Lays out the screen for the lobby, a countdown, an open round or its results."""
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Round
-from hotcold_protocol.terminal import briefing, outcomes, roster, words
 from hotcold_protocol.terminal.screen import gauges
 from hotcold_protocol.terminal.screen.board import board, reverse_board
 from hotcold_protocol.terminal.screen.lanes import columns, label, lanes
@@ -11,6 +10,7 @@ from hotcold_protocol.terminal.screen.results import results
 from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.screen.score import score
 from hotcold_protocol.terminal.screen.stage import live_progress, stage
+from hotcold_protocol.terminal.text import briefing, outcomes, roster, words
 
 _SIDE_BY_SIDE = 72
 _STACKED_ROWS = 6

@@ -7,12 +7,10 @@ from functools import partial
 from string import ascii_letters
 
 from hotcold_protocol.client import Disconnected
-from hotcold_protocol.terminal import briefing
-from hotcold_protocol.terminal.actions import ACTIONS, Action
-from hotcold_protocol.terminal.audience import REACTIONS
-from hotcold_protocol.terminal.following import follow, result_shown
-from hotcold_protocol.terminal.joining import BOT_OFFER_SECONDS
-from hotcold_protocol.terminal.pipes import write
+from hotcold_protocol.terminal.commands.actions import ACTIONS, Action
+from hotcold_protocol.terminal.commands.audience import REACTIONS
+from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, run_line
+from hotcold_protocol.terminal.plain.pipes import write
 from hotcold_protocol.terminal.screen import layout
 from hotcold_protocol.terminal.screen.desk import desk
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
@@ -22,9 +20,11 @@ from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.ticker import Ticker
 from hotcold_protocol.terminal.screen.waiting import wait_screen
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.session import Phase, PlaySession
-from hotcold_protocol.terminal.typed import TYPED_TOO_LATE, run_line
-from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.terminal.session.following import follow, result_shown
+from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.session.session import Phase, PlaySession
+from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.text import briefing
 
 _NOTE_SECONDS = 6
 _SLOW_SECONDS = 0.4

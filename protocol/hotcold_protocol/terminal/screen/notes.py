@@ -2,12 +2,13 @@
 
 from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal import briefing, outcomes, tv, words
-from hotcold_protocol.terminal.actions import may_take_over
-from hotcold_protocol.terminal.rematches import room_news
+from hotcold_protocol.terminal import tv
+from hotcold_protocol.terminal.commands.actions import may_take_over
 from hotcold_protocol.terminal.screen.layout import seconds_to
 from hotcold_protocol.terminal.screen.scene import Scene
-from hotcold_protocol.terminal.session import PlaySession
+from hotcold_protocol.terminal.session.rematches import room_news
+from hotcold_protocol.terminal.session.session import PlaySession
+from hotcold_protocol.terminal.text import briefing, outcomes, words
 
 
 def situation(session: PlaySession, scene: Scene) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from hotcold_protocol.terminal.screen.lines import BLANK, paragraphs, text
 from hotcold_protocol.terminal.screen.scene import Frame
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.waiting import first_of
+from hotcold_protocol.terminal.session.waiting import first_of
 
 
 async def wait_screen(

@@ -13,7 +13,7 @@ from prompt_toolkit.layout import Window as Pane
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.styles import Style
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.screen.lines import BLANK, Line, apart, clip, text, width_of
 from hotcold_protocol.terminal.screen.scene import Frame
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from hotcold_protocol.client import Client, Refusal, Tournament
 from hotcold_protocol.client.fetch import fetch_report
-from hotcold_protocol.rules.codes import read_code
-from hotcold_protocol.rules.letters import look
-from hotcold_protocol.rules.names import harmless
-from hotcold_protocol.terminal.session import Output
+from hotcold_protocol.rules.identity.codes import read_code
+from hotcold_protocol.rules.identity.letters import look
+from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
 from hotcold_protocol.wire.tournaments.reports import Rivals
 

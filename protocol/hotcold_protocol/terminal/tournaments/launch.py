@@ -6,17 +6,17 @@ from contextlib import suppress
 from typing import Protocol
 
 from hotcold_protocol.client import Client, Game, Refusal, Tournament, connect
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal import launch
-from hotcold_protocol.terminal.briefing import command_line
-from hotcold_protocol.terminal.delays import explaining_delay
 from hotcold_protocol.terminal.identity import NotKept, load_identity
-from hotcold_protocol.terminal.pipes import is_typed, write
-from hotcold_protocol.terminal.session import PlayOptions, PlaySession
+from hotcold_protocol.terminal.plain.pipes import is_typed, write
+from hotcold_protocol.terminal.session.delays import explaining_delay
+from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
+from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.tournaments.commands import Quit
 from hotcold_protocol.terminal.tournaments.plain import PlainBoard
 from hotcold_protocol.terminal.tournaments.text import BoardText
-from hotcold_protocol.terminal.waiting import first_of
 
 OpenTournament = Callable[[Client], Awaitable[Tournament]]
 

@@ -3,12 +3,12 @@
 import asyncio
 
 from hotcold_protocol.client import Client, Tournament
-from hotcold_protocol.rules.names import harmless
-from hotcold_protocol.terminal.pipes import Lines, write
-from hotcold_protocol.terminal.plain import Plain
+from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.terminal.plain.live import Plain
+from hotcold_protocol.terminal.plain.pipes import Lines, write
+from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
 from hotcold_protocol.terminal.tournaments.text import BoardText
-from hotcold_protocol.terminal.waiting import first_of
 
 
 class PlainBoard:

@@ -1,6 +1,6 @@
 """A tournament's board as lines of text, for both interfaces."""
 
-from hotcold_protocol.rules.names import harmless
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.rules.tournaments.systems.base import halves
 from hotcold_protocol.wire.tournaments.events import TableScore

@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from hotcold_protocol.rules.clock import DAY_MS
-from hotcold_protocol.rules.names import made_up_name
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments.advance import IDLE_DAYS
 from hotcold_protocol.rules.tournaments.entering import MOST_REQUESTS

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hotcold_protocol.analysis.share import share_text
+from hotcold_protocol.analysis.export.share import share_text
 from hotcold_protocol.rules.tournaments.tables import is_settled
 from hotcold_protocol.rules.tournaments.view import Overview
-from hotcold_protocol.terminal.outcomes import own_standing
+from hotcold_protocol.terminal.text.outcomes import own_standing
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.tournaments.commands import Challenge, ReplayTable

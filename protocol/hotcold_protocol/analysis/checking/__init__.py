@@ -1,0 +1,1 @@
+"""How `verify` plays a log again through the rules."""

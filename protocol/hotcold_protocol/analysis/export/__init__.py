@@ -1,0 +1,1 @@
+"""A match as a file, as tables, or as text to paste."""

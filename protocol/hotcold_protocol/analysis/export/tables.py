@@ -1,0 +1,164 @@
+"""A match as flat CSV tables, for spreadsheets and pandas. What the log hides stays empty."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.game.ranges import count
+from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.rules.state import Match, Round
+from hotcold_protocol.wire.events import AnyEvent, Clue
+
+GUESS_COLUMNS = """match round player name bot guess value direction temperature trend status
+attempts_left still_possible seconds seq""".split()  # noqa: SIM905
+ROUND_COLUMNS = """match round mode low high secret player name bot rank won found guesses score
+closest seconds started_unix""".split()  # noqa: SIM905
+
+Cell = str | int | float | None
+
+_MONTH = (
+    "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    "|oct(ober)?|nov(ember)?|dec(ember)?)"
+)
+# Text that a spreadsheet would run as a formula, or that it or pandas would read as a number, a
+# date, a truth value or a gap. An apostrophe counts too, so that taking one off is always right.
+_MISREAD = re.compile(
+    r"[=+\-@＝＋－＠'].*|[\d\s.,:/%$()+-]+|[\d.]+e[+-]?\d+"
+    r"|true|false|none|null|nan|inf|infinity|n/?a|<na>|#n/?a.*|#[\w/]+[!?]|1\.#.*"
+    rf"|{_MONTH}[\s./-]*\d[\d\s,./-]*|\d+[\s./-]*{_MONTH}[\d\s./-]*",
+    re.IGNORECASE,
+)
+# The same in German, French, Spanish, Italian, Portuguese and Dutch, which write a decimal comma.
+_MONTH_ABROAD = (
+    "(januari?|jän(ner)?|februari?|märz?|mrz|mai|ju[nl]i|okt(ober)?|dez(ember)?"
+    "|janv(ier)?|févr(ier)?|mars|avr(il)?|juin|juil(let)?|août|(septem|octo|novem|d[éi]cem)bre|déc"
+    "|ene(ro)?|febrero|marzo|abr(il)?|mayo|ju[nl][ih]o|ago(sto)?|octubre|(sept|nov|dic)iembre|dic"
+    "|gen(naio)?|febbraio|aprile|mag(gio)?|giu(gno)?|lug(lio)?|set(tembre)?|ott(obre)?"
+    "|janeiro|fev(ereiro)?|março|maio|(set|nov|dez)embro|out(ubro)?|maart|mrt|mei|augustus)"
+)
+_MISREAD_ABROAD = re.compile(
+    r"[\d\s.,:/%€()+-]+|[\d.,]+e[+-]?\d+"
+    r"|wahr|falsch|vrai|faux|verdadero|verdadeiro|vero|falso|waar|onwaar|#nv"
+    rf"|{_MONTH_ABROAD}[\s./-]*\d[\d\s,./-]*|\d+[\s./-]*{_MONTH_ABROAD}[\d\s./-]*",
+    re.IGNORECASE,
+)
+
+
+class _DecimalComma(float):
+    """Still a number, so that `csv` leaves it unquoted."""
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace(".", ",")
+
+
+def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
+    """A row for each counted guess, in the order of the log. In reverse they are the computer's."""
+    state = fold(events)
+    who = _who(state)
+    return write_csv(
+        GUESS_COLUMNS,
+        (
+            (
+                state.code,
+                clue.round,
+                *who[clue.player],
+                clue.guesses,
+                clue.value,
+                clue.direction,
+                clue.temperature,
+                clue.trend,
+                clue.status,
+                clue.attempts_left,
+                count(clue.possible) if clue.possible else None,
+                _seconds(round, clue.at),
+                clue.seq,
+            )
+            for round in state.rounds
+            for clue in _clues(round)
+        ),
+        decimal_comma,
+    )
+
+
+def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
+    """A row for each player in each finished round, by round and then by rank."""
+    state = fold(events)
+    settings, who = state.settings, _who(state)
+    rows = []
+    for round in state.rounds:
+        found_at = {clue.player: clue.at for clue in _clues(round) if clue.status == "found"}
+        if (ended := round.ended) is None:
+            continue
+        rows += [
+            (
+                state.code,
+                round.number,
+                settings.mode,
+                settings.low,
+                settings.high,
+                ended.secret,
+                *who.get(result.player, (result.player, None, None)),
+                result.rank,
+                result.player in ended.winners,
+                result.found,
+                result.guesses,
+                result.score,
+                result.closest,
+                _seconds(round, found_at[result.player]) if result.player in found_at else None,
+                round.starts_at // 1000,
+            )
+            for result in ended.results
+        ]
+    return write_csv(ROUND_COLUMNS, rows, decimal_comma)
+
+
+def _who(state: Match) -> dict[str, tuple[str, str, bool]]:
+    return {seat.id: (seat.id, seat.name, seat.bot) for seat in state.seats.values()}
+
+
+def _clues(round: Round) -> list[Clue]:
+    """A round's clues in order. In reverse, each answer is the clue to the computer's guess."""
+    clues = [clue for hunt in round.hunts.values() for clue in hunt.clues]
+    for player in round.hunts:
+        for number, answer in enumerate(round.answers, start=1):
+            clues.append(
+                Clue(
+                    answer.match,
+                    answer.seq,
+                    answer.at,
+                    answer.round,
+                    player,
+                    number,
+                    "found" if answer.direction == "correct" else "playing",
+                    value=answer.value,
+                    direction=answer.direction,
+                )
+            )
+    return sorted(clues, key=lambda clue: clue.seq)
+
+
+def _seconds(round: Round, at: int) -> float:
+    return (at - round.starts_at) / 1000
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], decimal_comma: bool) -> bytes:
+    # Where the comma is the decimal sign, spreadsheets expect semicolons between cells.
+    text, delimiter = io.StringIO(), ";" if decimal_comma else ","
+    csv.writer(text, delimiter=delimiter).writerow(columns)
+    # All text is quoted, because some spreadsheets also split an unquoted cell at a semicolon.
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_guarded(cell, decimal_comma) for cell in row] for row in rows)
+    # Without the byte order mark, Excel takes the file for the system's own code page.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _guarded(cell: Cell, decimal_comma: bool) -> Cell:
+    if decimal_comma and isinstance(cell, float):
+        return _DecimalComma(cell)
+    if not isinstance(cell, str):
+        return cell
+    text = harmless(cell)
+    misread = _MISREAD.fullmatch(text) or (decimal_comma and _MISREAD_ABROAD.fullmatch(text))
+    return f"'{text}" if misread else text

@@ -1,0 +1,1 @@
+"""The game itself: clues, rounds, clocks, scores and ranks."""

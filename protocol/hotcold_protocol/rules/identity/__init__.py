@@ -1,0 +1,1 @@
+"""Codes, ids and names."""

@@ -1,0 +1,171 @@
+"""The ways in which a match comes to be: created, paired, daily, as a ghost or as a rematch."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.game.modes import resolve_settings
+from hotcold_protocol.rules.identity import codes
+from hotcold_protocol.rules.identity.codes import digest
+from hotcold_protocol.rules.room import guests as guest_list
+from hotcold_protocol.rules.room import rooms
+from hotcold_protocol.rules.room.hosting import server_bot
+from hotcold_protocol.rules.state import Match, Player
+from hotcold_protocol.rules.view import revealed_round
+from hotcold_protocol.wire.commands import Create, OfferGhost
+from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, TableOf, Tally
+from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
+
+# Neither can last as long as the ten minutes for which a pairing stands.
+QUICK_DUEL = Create(seats=2, rounds=3, round_seconds=60)
+QUICK_RUSH = Create(seats=2, rounds=15, format="sprint", first_to=5)
+
+
+class Opening(Struct, frozen=True):
+    """A match to open. The same `hidden.origin` always means the same match."""
+
+    settings: Settings
+    hidden: Hidden
+    seats: tuple[Player, ...] = ()
+    host: str | None = None
+    kind: Kind | None = None
+    sealed_until: int | None = None
+    tally: tuple[Tally, ...] = ()
+    revision: int = REVISION
+    room: RoomRecord | None = None
+    guests: tuple[str, ...] = ()
+    table: TableOf | None = None
+
+
+def _origin(*parts: object) -> str:
+    return digest("origin", *parts)[:16]
+
+
+def _inherited(settings: Settings) -> Settings:
+    """An earlier match's settings for a new one, which stores the rules even if that did not."""
+    return replace(settings, mode_rules=settings.rules)
+
+
+def created(
+    host: Player, token: str, command: Create, key: str, guests: tuple[str, ...] = ()
+) -> Opening:
+    """A seat is held for each of the `guests`, who are given by name."""
+    settings, origin = resolve_settings(command), _origin("create", token, key)
+    invitation = None
+    if settings.invite_only:
+        invitation = Invitation(origin, codes.invitation_digest(codes.invitation(token, origin)))
+    seats = (host,) if command.seat else ()
+    if (needed := len(seats) + len(guests)) > settings.seats:
+        raise Refusal("bad_settings", f"These players need {needed} seats, not {settings.seats}.")
+    hidden = Hidden(origin, invitation=invitation, guests=guest_list.invited(guests, token, origin))
+    return Opening(settings, hidden, seats, host.id, guests=("",) * len(guests))
+
+
+def guest_invitations(state: Match, token: str) -> list[tuple[str, str]]:
+    """Each guest's name and invitation, if this is the token that they were derived from."""
+    derived = [(guest, codes.invitation(token, guest.salt)) for guest in guest_list.listed(state)]
+    return [
+        (one.name, text) for one, text in derived if codes.invitation_digest(text) == one.digest
+    ]
+
+
+def invitation_for(state: Match, token: str) -> str | None:
+    """The match's invitation, if this is the token that it was derived from."""
+    wanted = state.created.hidden.invitation if state.created.hidden else None
+    if wanted is None:
+        return None
+    derived = codes.invitation(token, wanted.salt)
+    return derived if codes.invitation_digest(derived) == wanted.digest else None
+
+
+def quick(pairing: str, bot: BotLevel | None, rush: bool = False, listed: bool = False) -> Opening:
+    """The pair seat themselves, each from their own socket, which proves that they are there."""
+    seats = (server_bot(bot, pairing),) if bot else ()
+    settings = resolve_settings(replace(QUICK_RUSH if rush else QUICK_DUEL, public=listed))
+    return Opening(settings, Hidden(_origin("quick", pairing)), seats, kind="quick")
+
+
+def daily_settings() -> Settings:
+    return resolve_settings(Create(spectators_see="progress"))
+
+
+def daily(player: Player, token: str, day: int, secret: int) -> Opening:
+    """`day` counts from 1970. One origin a day is what makes it one try a day."""
+    settings = daily_settings()
+    # The day's number may have been drawn before an upgrade made the range smaller.
+    secret = settings.low + (secret - settings.low) % settings.size
+    hidden = Hidden(_origin("daily", token, day), secret)
+    return Opening(settings, hidden, (player,), kind="daily", sealed_until=(day + 1) * DAY_MS)
+
+
+def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Opening:
+    # Sealed to the asker too: a friend who raced the ghost would learn today's number.
+    round, secret = revealed_round(source, command.round, None, now)
+    assert round.ended
+    ranked = [
+        row.player
+        for row in round.ended.results
+        if row.guesses and not source.seats[row.player].ghost
+    ]
+    player = command.player or (asker if asker in round.hunts or not ranked else ranked[0])
+    if player not in ranked:
+        raise Refusal("not_a_player", f"That player made no guess in round {round.number}.")
+    moves = tuple(
+        (clue.at - round.starts_at, clue.value)
+        for clue in round.hunts[player].clues
+        if clue.value is not None
+    )
+    was = source.settings
+    settings = resolve_settings(
+        Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0),
+        was.rules,
+    )
+    # With the salt in it, trying every source code does not find the one behind this offer.
+    origin = _origin("ghost", source.code, round.ended.salt, player)
+    seat = source.seats[player]
+    ghost = Player(f"ghost-{digest('ghost', origin)[:14]}", seat.name, seat.bot, ghost=True)
+    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves))
+    return Opening(settings, hidden, (ghost,), kind="ghost_offer")
+
+
+def ghost_race(offer: Match, player: Player, token: str) -> Opening:
+    hidden = offer.created.hidden
+    if offer.created.kind != "ghost_offer" or hidden is None:
+        raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
+    hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
+    seats = (*offer.seats.values(), player)
+    return Opening(_inherited(offer.settings), hidden, seats, kind="ghost_race")
+
+
+def next_origin(origin: str) -> str:
+    """The origin of a match's rematch. So a room's later matches are found without a pointer."""
+    return _origin("rematch", origin)
+
+
+def rematch(last: Match, asker: str) -> Opening:
+    """The next match, with the server's bots in their seats. People take theirs by asking."""
+    hidden = last.created.hidden
+    assert hidden
+    if refusal := rooms.rematch_refusal(last, asker, rooms.members(last)):
+        raise refusal
+    if last.ended is None:
+        raise Refusal("not_ended", "This match has not ended yet.")
+    room, host = rooms.handed_on(last, asker)
+    missed = hidden.missed_by_host + 1 if last.host_away else 0
+    keys = tuple(key for maker in room.views if (key := last.views[maker]))
+    return Opening(
+        _inherited(last.settings),
+        Hidden(
+            next_origin(hidden.origin),
+            invitation=hidden.invitation,
+            missed_by_host=missed,
+            views=keys,
+            guests=hidden.guests,
+        ),
+        seats=tuple(seat for seat in last.present if seat.level),
+        host=host,
+        tally=tuple(Tally(row.player, row.wins) for row in room.members if not row.removed),
+        room=room,
+        guests=last.guests,
+    )

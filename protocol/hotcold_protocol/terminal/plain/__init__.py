@@ -1,0 +1,1 @@
+"""The plain interface, for pipes and screen readers."""

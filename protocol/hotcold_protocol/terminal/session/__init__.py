@@ -1,0 +1,1 @@
+"""One run of `play`, `watch` or `replay`, whichever interface shows it."""

@@ -1,0 +1,105 @@
+"""Creating, joining and quick match, each of which takes several commands."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import asdict
+
+from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.client.address import Target, match_link
+from hotcold_protocol.terminal.session.session import Output
+from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.text.briefing import command_line
+from hotcold_protocol.terminal.text.outcomes import winners
+from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, Quick
+from hotcold_protocol.wire.replies import relayed_refusal
+from hotcold_protocol.wire.rooms import Room
+from hotcold_protocol.wire.vocabulary import BotLevel
+
+BOT_OFFER_SECONDS = 4
+_OTHER_NAME = "To reach a seat that you took under another --name or --server, give the same again."
+
+
+async def create(client: Client, command: Create, bots: int, level: BotLevel) -> Game:
+    fields = {field: value for field, value in asdict(command).items() if value is not None}
+    try:
+        game = await client.create(**fields)
+    except Refusal as refusal:
+        advice = " `hotcold matches` lists yours." * (refusal.code == "limit_reached")
+        raise relayed_refusal(refusal.code, refusal.message + advice) from None
+    for number in range(bots):
+        await client.request(AddBot(game.code, level, f"bot {number}"))
+    return game
+
+
+async def join(client: Client, target: Target, seat: bool, output: Output) -> Game:
+    """Takes a seat, or races the ghost if that is what the code stands for. An old link shows its
+    result to those who were there, and takes anybody else to where its room is now."""
+    # Watch first, so that no seat is taken in a match that this client cannot read.
+    game = await client.watch(target.code)
+    if not seat:
+        return game
+    if game.state.created.kind == "ghost_offer":
+        await client.unwatch(game)
+        return await client.race_ghost(target.code)
+    if game.state.ended and (room := await _room_of(game, target)):
+        was_there = game.state.ever_seated(client.player) or game.state.ever_hosted(client.player)
+        if room.phase != "over" and not was_there:
+            output.say(_old_result(client, game))
+            await client.unwatch(game)
+            return await join(client, target._replace(code=room.current), seat, output)
+        if was_there or room.you.can_rematch:
+            return game
+    try:
+        return await client.join(target.code, target.invitation)
+    except Refusal as refusal:
+        if refusal.code not in ("match_full", "not_invited"):
+            raise
+        verb = "replay" if game.state.ended else "watch"
+        command = command_line(verb, match_link(client.server, target.code))
+        said = [refusal.message, f"To {verb}: {command}"]
+        if refusal.code == "match_full" and not game.state.ended:
+            said.insert(1, _OTHER_NAME)
+        raise relayed_refusal(refusal.code, " ".join(said)) from None
+
+
+async def _room_of(game: Game, target: Target) -> Room | None:
+    # hotcold 0.1 has no rooms, and refuses.
+    with suppress(Refusal):
+        return await game.follow_room(target.invitation)
+    return None
+
+
+def _old_result(client: Client, game: Game) -> str:
+    state, replay = game.state, command_line("replay", match_link(client.server, game.code))
+    result = winners(state, state.ended, None) if state.ended else ""
+    return f"That link's match is over, and this is its room now. {result} To see it: {replay}"
+
+
+async def quick(
+    client: Client,
+    asked: Quick,
+    level: BotLevel,
+    wants_bot: Callable[[], Coroutine[Any, Any, bool]],
+) -> Game | None:
+    """Waits for a stranger, or until `wants_bot` answers: True for a bot, False to give up."""
+    pairing = asyncio.create_task(client.quick(rush=asked.rush, listed=asked.listed))
+
+    async def paired() -> None:
+        await asyncio.wait([pairing])
+
+    try:
+        bot = await first_of(paired(), wants_bot())
+        if bot is False:
+            return None
+        if bot:
+            # Cancel first: if a stranger was paired at this moment, that match is played instead.
+            await client.request(CancelQuick())
+            with suppress(Refusal):
+                return await pairing
+            return await client.quick(level, rush=asked.rush, listed=asked.listed)
+        return await pairing
+    finally:
+        pairing.cancel()

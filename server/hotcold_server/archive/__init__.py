@@ -1,0 +1,1 @@
+"""Finished matches in SQL, and how they get there."""

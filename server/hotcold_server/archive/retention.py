@@ -1,0 +1,87 @@
+"""The retention: an old match's log gives way to its results, so all-time records outlast it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.summary import summarize, with_names
+from hotcold_server.archive.archive import Archive
+from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
+from hotcold_server.clock import Clock
+from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.eventsourcing.store import EventStore, RawLog
+from hotcold_server.eventsourcing.stream import Stream
+from hotcold_server.logs import log
+from hotcold_server.records.projection import seat_records
+from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.indexes import EXPIRED, Indexes
+from hotcold_server.store.match_logs import MatchLog, fold_log
+
+
+class Retention:
+    def __init__(
+        self,
+        events: EventStore,
+        indexes: Indexes,
+        archive: Archive | None,
+        archiver: Archiver | None,
+        clock: Clock,
+    ) -> None:
+        self._events, self._indexes, self._clock = events, indexes, clock
+        self._archive, self._archiver = archive, archiver
+
+    async def expire(self, ended_by: int, projected: Callable[[], Awaitable[bool]]) -> None:
+        """Deletes the logs of the matches that had ended by then, once they are `projected`."""
+        tried: set[str] = set()
+        while due := set(await self._indexes.due("ended", ended_by, since=0)) - tried:
+            tried |= due
+            await self._expire(list(due), projected)
+        if self._archive and await self._archive.in_use():
+            await self._archive.snapshot()
+            await self._expire(await self._archive.ended_by(ended_by), projected)
+
+    async def _expire(self, codes: Sequence[str], projected: Callable[[], Awaitable[bool]]) -> None:
+        count = 0
+        for start in range(0, len(codes), MATCHES_PER_MOVE):
+            some = await self._indexes.outside_outbox(codes[start : start + MATCHES_PER_MOVE])
+            if not await projected():
+                break
+            logs = self._events.logs(some)
+            for code in some:
+                count += await self._delete_log(code, await anext(logs))
+            if self._archiver:
+                await self._archiver.move(some)
+        if count:
+            log.info("matches_expired", count=count)
+
+    async def _delete_log(self, code: str, raw: RawLog | Damaged) -> bool:
+        stream = Stream.of_match(code)
+        try:
+            if isinstance(raw, Damaged):
+                raise raw
+            match = await fold_log(raw)
+        except Damaged as damage:
+            log.error("log_damaged", match=code, why=damage.message)
+            await self._delete_whole(stream)
+            return True
+        except (Deleted, Newer):
+            return False
+        if match is None or match.state.ended is None:
+            return False
+        remains = results_of(match, self._clock())
+        return await self._events.rewrite(stream, raw.version, [remains], EXPIRED)
+
+    async def _delete_whole(self, stream: Stream) -> None:
+        """A damaged log has no results to keep, and its names must not outlast the retention."""
+        await self._events.delete(stream, LogDeleted(stream.code, 1, self._clock()))
+        if self._archive:
+            await self._archive.delete([stream.code])
+
+
+def results_of(match: MatchLog, now: int) -> LogDeleted:
+    state = match.state
+    assert state.ended
+    # Only the log says whose ghost it was, so its name could never be erased again.
+    ghosts = {seat.id: "Ghost" for seat in state.seats.values() if seat.ghost}
+    summary = replace(with_names(summarize(match.events, now), ghosts), rounds=(), next=None)
+    return LogDeleted(state.code, 1, state.ended.at, summary, tuple(seat_records([state])))

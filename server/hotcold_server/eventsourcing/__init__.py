@@ -1,0 +1,1 @@
+"""The event-sourcing mechanism. It knows no game."""

@@ -1,0 +1,110 @@
+"""Gives each projection every finished match, at least once, in the journal's order.
+
+A projection has its own task and its own cursor, so a slow one holds up no other. The cursor moves
+only after `apply` has returned, so a crash gives the same matches again.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol
+
+from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.eventsourcing.journal import LEASE_MS, Claim, Cursor, Journal
+from hotcold_server.logs import log
+from hotcold_server.store.match_logs import MatchLog
+
+POLL_SECONDS = 1
+"""How often the journal is looked at when this node knows of nothing new in it."""
+LEASED_POLL_SECONDS = 0.02
+LONGEST_PAUSE_SECONDS = 30
+EVENTS_PER_BATCH = 10_000
+
+
+class Projection(Protocol):
+    name: str
+    """Names its cursor. Under a new name, a projection starts again from the first match."""
+
+    async def apply(self, matches: Sequence[MatchLog]) -> None:
+        """Takes in some matches. It must be safe to repeat. If it raises, it is called again."""
+
+
+Load = Callable[[Sequence[str]], AsyncIterator[MatchLog]]
+"""Gives the logs of these codes in turn, passing over any that cannot be read."""
+
+
+class ProjectionRunner:
+    def __init__(self, projection: Projection, journal: Journal, load: Load) -> None:
+        self.name = projection.name
+        self._projection, self._journal, self._load = projection, journal, load
+        self._awaited: Cursor | None = None
+        """The journal's last entry from this node, until the projection has passed it."""
+        self._added = asyncio.Event()
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the projection has every match that this node has put in the journal."""
+        return self._awaited is None
+
+    def on_added(self, cursor: Cursor) -> None:
+        self._awaited = cursor
+        self._added.set()
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            self._added.clear()
+            try:
+                await self.advance()
+            except Unavailable:
+                await asyncio.sleep(POLL_SECONDS / 4)
+            except Exception:
+                log.exception("projection_failed", projection=self.name)
+                await asyncio.sleep(min(POLL_SECONDS * 2**failures, LONGEST_PAUSE_SECONDS))
+                failures = min(failures + 1, 10)
+            else:
+                failures = 0
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(
+                        POLL_SECONDS if self.caught_up else LEASED_POLL_SECONDS
+                    ):
+                        await self._added.wait()
+
+    async def advance(self) -> None:
+        """Applies the journal up to its end, unless another node is doing that."""
+        done = None
+        while True:
+            awaited = self._awaited
+            claim = await self._journal.claim(self.name, done)
+            at_end = not (claim.codes or claim.leased)
+            if awaited and awaited == self._awaited and (at_end or claim.cursor >= awaited):
+                self._awaited = None
+            if not claim.codes:
+                return
+            async with self._keeping_the_lease():
+                await self._apply(claim)
+            done = claim
+
+    async def _apply(self, claim: Claim) -> None:
+        batch: list[MatchLog] = []
+        async for match in self._load(claim.codes):
+            batch.append(match)
+            if sum(len(each.events) for each in batch) >= EVENTS_PER_BATCH:
+                await self._projection.apply(batch)
+                batch = []
+        if batch:
+            await self._projection.apply(batch)
+
+    @asynccontextmanager
+    async def _keeping_the_lease(self) -> AsyncIterator[None]:
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(LEASE_MS / 3000)
+                with suppress(Unavailable):
+                    await self._journal.claim(self.name)
+
+        renewing = asyncio.create_task(renew())
+        try:
+            yield
+        finally:
+            renewing.cancel()

@@ -1,1 +1,0 @@
-"""The streams in play on this node. All of it is a cache of the store."""

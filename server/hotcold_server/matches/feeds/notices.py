@@ -1,0 +1,30 @@
+"""What nodes tell each other about a match outside its log. Nothing is stored, and any may be lost.
+
+A notice goes out on the match's own channel, so it reaches just the nodes that have subscribers.
+"""
+
+import asyncio
+
+from hotcold_server.eventsourcing.stream import Stream
+from hotcold_server.redis.shards import Call, Shards
+from hotcold_server.tasks import Tasks
+
+GATHER_SECONDS = 0.02
+
+
+class Notices:
+    def __init__(self, shards: Shards, node: str, tasks: Tasks) -> None:
+        self.node = node
+        self._shards, self._tasks = shards, tasks
+        self._unsent: list[Call] = []
+
+    def publish(self, stream: Stream, notice: bytes) -> None:
+        if not self._unsent:
+            self._tasks.start(self._send())
+        message = b"notice %s\n%s" % (self.node.encode(), notice)
+        self._unsent.append((stream.partition, ("SPUBLISH", stream.key, message)))
+
+    async def _send(self) -> None:
+        await asyncio.sleep(GATHER_SECONDS)
+        calls, self._unsent = self._unsent, []
+        await self._shards.try_all(calls)

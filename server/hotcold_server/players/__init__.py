@@ -1,0 +1,1 @@
+"""What is kept about a player apart from any one match."""

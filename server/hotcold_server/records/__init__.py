@@ -1,0 +1,1 @@
+"""Players' histories, bests and leaderboards: a projection of finished matches."""

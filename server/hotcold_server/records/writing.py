@@ -1,0 +1,169 @@
+"""Writing the records. Each seat is counted once, and the order of the matches does not matter.
+
+A rebuild fills a new generation of the keys while the old one is still served.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+
+from hotcold_protocol.rules.game.counting import LEAST_ROUNDS, PRIOR_GUESSES
+from hotcold_protocol.rules.identity.names import FORGOTTEN
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.vocabulary import Mode
+from hotcold_server.redis import keys
+from hotcold_server.redis.scan import Resharding, every_key
+from hotcold_server.redis.scripts import RedisCommand, Script, Word
+from hotcold_server.redis.shards import Shards
+
+GENERATIONS = keys.key(keys.RECORDS, "generations")
+"""Which generation of the records is `live`, and which one a rebuild is `building`."""
+
+_RECORD, _PROMOTE = Script(__name__, "record"), Script(__name__, "promote")
+
+
+class Naming(Struct):
+    name: str
+    claim: str
+    """The greatest claim names the player: the latest match in which they chose their name."""
+    since: int
+    """When the match began. A name from before its owner was forgotten is not stored."""
+
+
+class Rounds(Struct, omit_defaults=True):
+    """What a seat adds to a player's bests in one `board`, which is a mode and a range."""
+
+    board: str
+    counts: dict[str, int]
+    """The `rounds`, and for each count of guesses how many were found with it."""
+    won: list[str]
+    lost: list[str]
+    """A stamp for each round. Stamps sort by time, which is how streaks are worked out."""
+    score: int | None = None
+
+
+class Ranked(Struct):
+    """What a seat adds to one leaderboard: that of a `day`, or with None that of all time."""
+
+    mode: Mode
+    day: int | None
+    rounds: int = 0
+    cost: int = 0
+
+
+class Daily(Struct):
+    day: int
+    guesses: int
+    """0 for a number that was not found."""
+
+
+class SeatRecord(Struct, omit_defaults=True):
+    """One seat of one match. `played` is its line in the history, where `stamp` is its place."""
+
+    player: str
+    stamp: str
+    naming: Naming
+    bot: bool
+    played: str
+    bests: Rounds | None = None
+    ranked: tuple[Ranked, ...] = ()
+    daily: Daily | None = None
+    first: bool = False
+    """Whether this is the seat that counts its match among those of the day."""
+    hosted: bool = False
+    """Whether they only hosted, and so are not among the players of the day."""
+
+
+class RecordKeys:
+    """The keys of one generation. All share a tag, so one script can count a whole seat."""
+
+    ANY = keys.key(keys.RECORDS, "[0-9]*")
+
+    def __init__(self, generation: int) -> None:
+        self.prefix = keys.key(keys.RECORDS, generation, "")
+
+    @staticmethod
+    def generation_of(key: bytes) -> int:
+        return int(key.split(b":")[2])
+
+    def of_player(self, player: str, *part: str) -> str:
+        return ":".join((f"{self.prefix}player:{player}", *part))
+
+    def of_board(self, mode: Mode, day: int | None, bots: bool, part: str) -> str:
+        period = "all" if day is None else day
+        return f"{self.prefix}board:{mode}:{period}:{'bots' if bots else 'people'}:{part}"
+
+    @property
+    def activity(self) -> str:
+        return f"{self.prefix}activity"
+
+    def of_day(self, day: int) -> str:
+        return f"{self.prefix}daily:{day}"
+
+
+class Records:
+    def __init__(self, shards: Shards) -> None:
+        self._shards = shards
+
+    async def generations(self) -> list[int]:
+        """The live generation, and then the one being built, if there is one."""
+        live, building = await self._ask("HMGET", GENERATIONS, "live", "building")
+        return [int(live or 0), *([int(building)] if building else [])]
+
+    async def count(self, seats: Iterable[SeatRecord], generations: Iterable[int]) -> None:
+        into = [RecordKeys(generation) for generation in generations]
+        calls = ((keys.RECORDS, _counting(seat, names)) for seat in seats for names in into)
+        while some := list(islice(calls, 50)):
+            await self._shards.ask_all(some, durable=True)
+
+    async def begin_generation(self, now: int) -> int:
+        """From here on, nodes count each match into the new generation as well."""
+        # A number that no earlier generation had, whatever became of the records' keys.
+        generation = max(now, *(known + 1 for known in await self.generations()))
+        await self._ask("HSET", GENERATIONS, "building", generation)
+        return generation
+
+    async def promote(self, generation: int) -> bool:
+        """Serves this generation and deletes older ones, unless another rebuild has begun since."""
+        if not await self._ask(*_PROMOTE([GENERATIONS], generation)):
+            return False
+        # What a reshard hides now is deleted by the next rebuild.
+        with suppress(Resharding):
+            found = await every_key(self._shards, RecordKeys.ANY)
+            old = (key for key in found if RecordKeys.generation_of(key) < generation)
+            while some := list(islice(old, 1000)):
+                await self._ask("UNLINK", *some)
+        return True
+
+    async def has_name(self, player: str) -> bool:
+        profiles = [RecordKeys(number).of_player(player) for number in await self.generations()]
+        names = [await self._ask("HGET", profile, "name") for profile in profiles]
+        return any(name not in (None, FORGOTTEN.encode()) for name in names)
+
+    async def erase_name(self, player: str, now: int) -> None:
+        for generation in await self.generations():
+            profile = RecordKeys(generation).of_player(player)
+            await self._ask("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
+
+    async def _ask(self, *command: Word) -> Any:
+        return await self._shards.ask(keys.RECORDS, command)
+
+
+def _counting(seat: SeatRecord, names: RecordKeys) -> RedisCommand:
+    """The call of record.lua for one seat, with each key that it touches under a name."""
+    player = seat.player
+    named = {"profile": names.of_player(player), "history": names.of_player(player, "history")}
+    named["activity"] = names.activity
+    if seat.bests:
+        named["boards"] = names.of_player(player, "boards")
+        for part in ("totals", "wins", "losses", "runs"):
+            named[part] = names.of_player(player, seat.bests.board, part)
+    for number, board in enumerate(seat.ranked, start=1):
+        for part in ("sums", "ranks"):
+            named[f"{part}{number}"] = names.of_board(board.mode, board.day, seat.bot, part)
+    if seat.daily:
+        named |= {"days": names.of_player(player, "days"), "spread": names.of_day(seat.daily.day)}
+    return _RECORD([*named.values()], encode(named), encode(seat), LEAST_ROUNDS, PRIOR_GUESSES)

@@ -1,0 +1,1 @@
+"""The private Redis that a node runs on a data folder."""

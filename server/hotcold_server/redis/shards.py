@@ -1,0 +1,267 @@
+"""Commands to the right Redis server. A single server is a cluster of one shard.
+
+This stands in for redis-py's clients, which send a timed-out command again by themselves and
+cannot follow a script with WAIT on the same cluster connection. Here a command is sent again
+only when Redis has said that it did not run it.
+"""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from hiredis import pack_command
+from redis import exceptions as errors
+from redis.asyncio.connection import AbstractConnection
+from redis.crc import key_slot
+
+from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.logs import log
+from hotcold_server.redis import keys
+from hotcold_server.redis.endpoint import Address, Endpoint
+from hotcold_server.redis.scripts import SOURCES, RedisCommand, Word
+
+Call = tuple[str, RedisCommand]
+"""A command, and the tag of its keys."""
+
+TIMEOUT = 2.0
+MOVE_SECONDS = 0.1
+"""How long a command waits for a moving slot. The shard's other matches wait behind it."""
+RECOVERED_SECONDS = 1
+"""A shard is said to be back once nothing has failed on it for this long."""
+REPLICA_WAIT_MS = 1000
+CONNECTIONS_PER_SHARD = 16
+
+BROKEN = (errors.RedisError, OSError, TimeoutError)
+_ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
+
+
+def as_dict(flat: list[Any]) -> dict[str, Any]:
+    """A reply of the form name, value, name, value…"""
+    return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
+
+
+def _pack(commands: list[RedisCommand]) -> bytes:
+    # redis-py's asyncio connections do this in Python, which shows in the cost of a guess.
+    return b"".join([pack_command(tuple(words)) for words in commands])  # type: ignore[arg-type]
+
+
+class Shards:
+    def __init__(self, endpoint: Endpoint, replicas: int = 0) -> None:
+        self.endpoint = endpoint
+        self.cluster = False
+        self.owners: dict[str, Address] = dict.fromkeys(keys.TAGS)
+        """Which shard has each tag. It is replaced, never changed, when the cluster moves."""
+        self.timeout = TIMEOUT
+        self.move_seconds = MOVE_SECONDS
+        self.replicas = replicas
+        self._known: list[Address] = [None]
+        self._idle: defaultdict[Address, list[AbstractConnection]] = defaultdict(list)
+        self._turns: defaultdict[Address, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(CONNECTIONS_PER_SHARD)
+        )
+        self._refreshing: asyncio.Task[None] | None = None
+        self._failing: dict[Address, float] = {}
+        """The shards that are said to be away, each with the time of its last failure."""
+
+    @property
+    def addresses(self) -> dict[Address, str]:
+        """Each shard that has keys of ours, with one of its tags."""
+        # The first tag, not the last: the records have the slot that takes longest to move.
+        return {address: tag for tag, address in reversed(self.owners.items())}
+
+    @property
+    def partitions(self) -> dict[Address, list[str]]:
+        """The partitions of each shard."""
+        found = defaultdict(list)
+        for tag in keys.PARTITIONS:
+            found[self.owners[tag]].append(tag)
+        return found
+
+    def script_groups(self, tags: Sequence[str]) -> list[Sequence[str]]:
+        """These tags, grouped so that one script call can have the keys of a whole group."""
+        return [[tag] for tag in tags] if self.cluster or not tags else [tags]
+
+    async def open(self) -> dict[str, Any]:
+        """Learns whether this is a cluster, and gives what the server says of itself."""
+        facts = as_dict(await self.ask_server(None, "HELLO", 2))
+        self.cluster = facts["mode"] == b"cluster"
+        if self.cluster:
+            await self._learn_slots(None)
+        return facts
+
+    async def close(self) -> None:
+        if self._refreshing:
+            self._refreshing.cancel()
+        for address in list(self._idle):
+            await self._drop_idle(address)
+
+    async def ask(self, tag: str, command: RedisCommand) -> Any:
+        return (await self.ask_all([(tag, command)]))[0]
+
+    async def ask_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
+        """Each call's reply. If any of them fails, raises `Unavailable`."""
+        replies = await self.try_all(calls, durable)
+        for reply in replies:
+            if isinstance(reply, Unavailable):
+                raise reply
+        return replies
+
+    async def try_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
+        """Each call's reply, or an `Unavailable` in its place. Each shard gets one pipeline.
+
+        With `durable`, a reply counts only once the replicas asked for have all that went before.
+        """
+        loop = asyncio.get_running_loop()
+        began = loop.time()
+        # A script's keys are on two shards until a moving slot has landed.
+        follow_until = began + min(self.move_seconds, self.timeout - 1)
+        replies: list[Any] = [None] * len(calls)
+        places: Sequence[int] = range(len(calls))
+        while True:
+            await self._route(calls, places, replies, durable, began + self.timeout)
+            places = [place for place in places if isinstance(replies[place], _ELSEWHERE)]
+            if places:
+                self.refresh()
+            if not places or loop.time() > follow_until:
+                return [Unavailable(one) if isinstance(one, Exception) else one for one in replies]
+            await asyncio.sleep(0.03)
+
+    async def ask_server(self, address: Address, *command: Word) -> Any:
+        """A command about one server, not a key. It raises one of `BROKEN`, and that is no outage:
+        a managed Redis refuses many such commands."""
+        async with asyncio.timeout(2 * self.timeout):
+            (reply,) = await self._exchange(address, [command])
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    async def lost(self, address: Address, cause: object) -> None:
+        """Notes that a shard failed: its idle connections are suspect, and it may have moved."""
+        if address not in self._failing:
+            log.warning("store_unavailable", shard=address, cause=Unavailable(cause).cause)
+        self._failing[address] = time.monotonic()
+        self.refresh()
+        await self._drop_idle(address)
+
+    def refresh(self) -> None:
+        """Starts to find out afresh which shard has which slots."""
+        if self.cluster and (self._refreshing is None or self._refreshing.done()):
+            self._refreshing = asyncio.create_task(self._refresh())
+
+    async def _route(
+        self,
+        calls: Sequence[Call],
+        places: Sequence[int],
+        replies: list[Any],
+        durable: bool,
+        deadline: float,
+    ) -> None:
+        groups: defaultdict[Address, list[int]] = defaultdict(list)
+        for place in places:
+            groups[self.owners[calls[place][0]]].append(place)
+
+        async def send(address: Address, group: list[int]) -> None:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    answers = await self._run(address, [calls[place] for place in group], durable)
+            except BROKEN as error:
+                await self.lost(address, error)
+                answers = [error] * len(group)
+            for place, answer in zip(group, answers, strict=True):
+                replies[place] = answer
+
+        if len(groups) == 1:
+            await send(*groups.popitem())
+        else:
+            await asyncio.gather(*(send(address, group) for address, group in groups.items()))
+
+    async def _run(self, address: Address, calls: list[Call], durable: bool) -> list[Any]:
+        commands = [command for _, command in calls]
+        barrier = self._barrier(address) if durable and self.replicas else []
+        answers = await self._exchange(address, commands + barrier)
+        unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
+        if unknown:
+            hashes = {commands[i][1] for i in unknown}
+            loads: list[RedisCommand] = [("SCRIPT", "LOAD", SOURCES[hash]) for hash in hashes]
+            again = await self._exchange(address, loads + [commands[i] for i in unknown] + barrier)
+            places = [*unknown, *range(len(commands), len(answers))]
+            for place, answer in zip(places, again[len(loads) :], strict=True):
+                answers[place] = answer
+        for answer in answers:
+            if isinstance(answer, Exception) and not isinstance(answer, _ELSEWHERE):
+                await self.lost(address, answer)
+                break
+        else:
+            failed_at = self._failing.get(address)
+            if failed_at and time.monotonic() > failed_at + RECOVERED_SECONDS:
+                del self._failing[address]
+                log.info("store_available", shard=address)
+        if barrier:
+            answers, (*touches, copies) = answers[: len(commands)], answers[len(commands) :]
+            if b"OK" not in touches or not isinstance(copies, int):
+                self.refresh()
+                copies = 0
+            if copies < self.replicas:
+                raise TimeoutError(f"{copies} of {self.replicas} replicas confirmed")
+        return answers
+
+    def _barrier(self, address: Address) -> list[RedisCommand]:
+        """Commands that wait until the replicas have all that this shard has so far."""
+        # WAIT covers only up to this connection's last write, and a repeat has made none. So one
+        # is made here, in two slots in case one of them is moving.
+        tags = islice((tag for tag, owner in self.owners.items() if owner == address), 2)
+        touches: list[RedisCommand] = [("SET", keys.key(tag, "probe"), "") for tag in tags]
+        return [*touches, ("WAIT", self.replicas, REPLICA_WAIT_MS)]
+
+    async def _exchange(self, address: Address, commands: list[RedisCommand]) -> list[Any]:
+        """One pipeline. A command that Redis refused has the error as its answer."""
+        async with self._turns[address]:
+            idle = self._idle[address]
+            connection = idle.pop() if idle else self.endpoint.connection(address)
+            answers: list[Any] = []
+            try:
+                await connection.send_packed_command(_pack(commands))
+                for _ in commands:
+                    try:
+                        answers.append(await connection.read_response())
+                    except errors.ResponseError as error:
+                        answers.append(error)
+            except BaseException:
+                await connection.disconnect(nowait=True)
+                raise
+            self._idle[address].append(connection)
+            return answers
+
+    async def _drop_idle(self, address: Address) -> None:
+        for connection in self._idle.pop(address, ()):
+            await connection.disconnect(nowait=True)
+
+    async def _refresh(self) -> None:
+        for address in sorted(self._known, key=lambda address: address in self._failing):
+            with suppress(*BROKEN):
+                async with asyncio.timeout(self.timeout / 4):
+                    await self._learn_slots(address)
+                break
+        # The next refresh asks another shard first, in case this one's view is old.
+        self._known.append(self._known.pop(0))
+        await asyncio.sleep(0.05)
+
+    async def _learn_slots(self, asked: Address) -> None:
+        ranges = await self.ask_server(asked, "CLUSTER", "SLOTS")
+        owners = dict(self.owners)
+        slots = {tag: key_slot(tag.encode()) for tag in keys.TAGS}
+        for first, last, *servers in ranges:
+            master, *replicas = [
+                self.endpoint.address(
+                    host, as_dict(more[0]).get("hostname") if more else None, port
+                )
+                for host, port, _, *more in servers
+            ]
+            self._known += [new for new in (master, *replicas) if new not in self._known]
+            owners.update((tag, master) for tag, slot in slots.items() if first <= slot <= last)
+        if owners != self.owners:
+            self.owners = owners

@@ -1,1 +1,0 @@
-"""The archive's SQL. It blocks, and SQLAlchemy is slow to import, so only threads come in here."""

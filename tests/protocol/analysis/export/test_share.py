@@ -1,0 +1,37 @@
+from hotcold_protocol.analysis.export.share import share_text
+from tests.protocol.analysis import matches
+from tests.support.games import table
+
+
+def shared(*values, **settings):
+    game = table("ana", **settings)
+    game.guess("ana", *values)
+    return share_text(game.state, "ana")
+
+
+def test_a_round_is_a_row_of_temperatures():
+    assert shared(50, 25, 37) == "hotcold · classic 1–100\n🟨🟧🎯 3/10"
+
+
+def test_two_secrets_with_the_same_temperatures_give_the_same_text():
+    assert shared(50, 25, 37) == shared(60, 90, 80, secret=80)
+
+
+def test_a_race_has_the_place_and_each_round():
+    assert share_text(matches.race("classic").state, "bo") == (
+        "hotcold · classic 1–100 · place 2 of 3\n🟨🟨🎯 3/10\n🟦🟧🎯 3/10"
+    )
+
+
+def test_a_miss_a_daily_and_reverse():
+    assert share_text(matches.out_of_attempts().state, "ana").endswith("-5 to 4\n⬜⬜⬜⬜ X/4")
+    assert share_text(matches.sealed_daily().state, "ana").startswith("hotcold daily · classic")
+    assert share_text(matches.reverse("too_low", "correct").state, "ana").endswith("⬜🎯 2 guesses")
+
+
+def test_a_long_round_fits_in_a_line():
+    assert shared(*range(1, 38), mode="hilo").endswith(f"\n{'⬜' * 10}…{'⬜' * 9}🎯 37 guesses")
+
+
+def test_a_round_in_play_is_left_out():
+    assert shared(50) == "hotcold · classic 1–100"
