@@ -9,8 +9,9 @@ import typer
 
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.cli import admin, bots, identity, load, playing, reports, serve, tournaments
+from hotcold_server.cli import admin, load, serve
 from hotcold_server.cli.common import Failure
+from hotcold_server.cli.players import bots, identity, playing, reports, tournaments
 
 app = typer.Typer(
     help="Guess the number: race your friends, watch live, replay from the log.",

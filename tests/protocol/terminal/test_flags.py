@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from hotcold_protocol.terminal.commands.actions import ACTIONS
 from hotcold_protocol.wire.commands import Create
-from hotcold_server.cli.playing import app
+from hotcold_server.cli.players.playing import app
 
 MANUAL = (Path(__file__).parents[3] / "docs/terminal.md").read_text("utf-8")
 

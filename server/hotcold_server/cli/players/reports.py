@@ -60,8 +60,8 @@ def export(
     """Write the log of a match or a tournament, or a table of it, to stdout."""
     from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
     from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
-    from hotcold_server.cli.logs import load_bytes, parse_log
-    from hotcold_server.cli.tournament_logs import export_tournament
+    from hotcold_server.cli.players.logs import load_bytes, parse_log
+    from hotcold_server.cli.players.tournament_logs import export_tournament
 
     if json and (table or decimal_comma or format == "csv"):
         raise typer.BadParameter("--json gives the log. The tables come as CSV only.")
@@ -92,8 +92,8 @@ def verify(source: Source, server: ServerOption = None, json: JsonOption = False
     from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
     from hotcold_protocol.analysis.verify import Verification
     from hotcold_protocol.analysis.verify import verify as verify_events
-    from hotcold_server.cli.logs import is_file, load_bytes, parse_log
-    from hotcold_server.cli.tournament_logs import verify_tournament
+    from hotcold_server.cli.players.logs import is_file, load_bytes, parse_log
+    from hotcold_server.cli.players.tournament_logs import verify_tournament
 
     data = run(load_bytes(source, server))
     if is_tournament_log(data):
@@ -127,7 +127,7 @@ def review(
     from hotcold_protocol.analysis.verify import verify as verify_events
     from hotcold_protocol.terminal.text.reports import class_text, review_text
     from hotcold_protocol.wire.events import RoundEnded
-    from hotcold_server.cli.logs import load_log
+    from hotcold_server.cli.players.logs import load_log
 
     log = run(load_log(source, server))
     finished = [event.round for event in log.events if isinstance(event, RoundEnded)]

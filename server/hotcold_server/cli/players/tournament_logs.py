@@ -18,7 +18,7 @@ from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_server.cli.common import Failure, server_or_own
-from hotcold_server.cli.logs import is_file
+from hotcold_server.cli.players.logs import is_file
 
 _AT_ONCE = 8
 

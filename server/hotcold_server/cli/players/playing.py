@@ -18,7 +18,7 @@ from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
 from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import ServerOption, run, server_or_own
-from hotcold_server.cli.tournaments import attend, read_tournament
+from hotcold_server.cli.players.tournaments import attend, read_tournament
 
 app = typer.Typer()
 
@@ -234,7 +234,7 @@ def replay(
         raise typer.BadParameter(f"--speed must be from 0 to {_FASTEST}.")
     from hotcold_protocol.terminal import launch
     from hotcold_protocol.terminal.text import outcomes
-    from hotcold_server.cli.logs import load_log
+    from hotcold_server.cli.players.logs import load_log
 
     async def play_back() -> None:
         log = await load_log(source, server)

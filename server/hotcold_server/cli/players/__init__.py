@@ -1,0 +1,1 @@
+"""The commands of players, spectators and bot authors. They reach a server only as clients."""
