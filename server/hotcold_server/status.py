@@ -8,7 +8,7 @@ from hotcold_server.archive import archiver
 from hotcold_server.archive.archive import why_out_of_reach
 from hotcold_server.archive.copies import Size
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.eventsourcing.journal import Journal
 from hotcold_server.players.bans import Bans
 from hotcold_server.projections.registry import all_projections

@@ -10,7 +10,7 @@ from redis.asyncio.connection import UnixDomainSocketConnection
 
 from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.copies import FILE_NAME, Location, read_location
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.redis import checks
 from hotcold_server.redis.embedded.programs import OLDEST, Program, how_to_get_one, redis_program
 from hotcold_server.redis.endpoint import Endpoint, read_url

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.refusal import Refusal
 from hotcold_server.logs import log
 
 _T = TypeVar("_T")

@@ -10,7 +10,7 @@ import pytest
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.clock import system_clock
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.redis import keys
 from hotcold_server.status import status
 from hotcold_server.storage import StoreConfig, open_store

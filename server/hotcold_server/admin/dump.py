@@ -19,7 +19,7 @@ from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.vocabulary import LOG_VERSION
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Walk
-from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.errors import Damaged, Deleted, Newer
 from hotcold_server.eventsourcing.store import RawLog
 from hotcold_server.eventsourcing.stream import EMPTY, version_after
 from hotcold_server.players.bans import Bans

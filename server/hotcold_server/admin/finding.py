@@ -7,7 +7,7 @@ from contextlib import suppress
 from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.archive.archive import Archive
-from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of

@@ -13,7 +13,7 @@ from hotcold_server.admin.dump import Ban, Dumped, TournamentLines
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.config import Config
-from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.journal import START, Journal
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version

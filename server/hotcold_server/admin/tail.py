@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Damaged
+from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.journal import Cursor, Journal, write_cursor
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.store.match_logs import summary_of

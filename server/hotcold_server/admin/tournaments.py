@@ -11,7 +11,7 @@ from hotcold_protocol.rules.tournaments.evolve import fold
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments.events import PlayerEntered, TournamentEvent
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.store import PAGE, EventStore
 from hotcold_server.eventsourcing.stream import EMPTY, Version
 from hotcold_server.store.indexes import IndexEntry

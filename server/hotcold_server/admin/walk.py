@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.store.deleted import LogDeleted, is_deleted
 from hotcold_server.store.match_logs import MatchLog, fold_log, remains_of

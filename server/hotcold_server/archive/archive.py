@@ -24,7 +24,7 @@ from hotcold_server.archive.copies import (
 )
 from hotcold_server.archive.markers import Binding, Markers
 from hotcold_server.archive.sql.threads import Threads
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.eventsourcing.stream import Version, reach
 from hotcold_server.logs import log
 from hotcold_server.redis.shards import Shards

@@ -13,7 +13,7 @@ from cachetools import TTLCache
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.copies import Copy
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable, Damaged, Newer
+from hotcold_server.errors import ArchiveUnavailable, Damaged, Newer
 from hotcold_server.eventsourcing.journal import Journal
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.eventsourcing.stream import Version

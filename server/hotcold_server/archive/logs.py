@@ -7,7 +7,7 @@ from cachetools import TTLCache
 
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.copies import Packed
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable, Damaged
+from hotcold_server.errors import ArchiveUnavailable, Damaged
 from hotcold_server.eventsourcing.stream import Version
 
 KEPT_EVENTS, KEPT_SECONDS = 400_000, 10

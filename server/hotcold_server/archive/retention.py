@@ -8,7 +8,7 @@ from hotcold_protocol.rules.summary import summarize, with_names
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.errors import Damaged, Deleted, Newer
 from hotcold_server.eventsourcing.store import EventStore, RawLog
 from hotcold_server.eventsourcing.stream import Stream
 from hotcold_server.logs import log

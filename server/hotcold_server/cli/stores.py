@@ -76,7 +76,7 @@ def with_its_folder(config: "StoreConfig", new: bool = False) -> "StoreConfig":
 @asynccontextmanager
 async def opened(config: "StoreConfig", new: bool = False) -> AsyncIterator["Store"]:
     """The store of an admin command."""
-    from hotcold_server.eventsourcing.errors import ArchiveUnavailable, Unavailable
+    from hotcold_server.errors import ArchiveUnavailable, Unavailable
     from hotcold_server.logs import log_nothing
     from hotcold_server.storage import open_store
 

@@ -15,7 +15,7 @@ from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.draft import Repeat
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.eventsourcing.errors import Damaged
+from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.store import EventStore, Result
 from hotcold_server.eventsourcing.stream import (
     EMPTY,

@@ -11,7 +11,7 @@ from cachetools import TTLCache
 
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Damaged, Unavailable
+from hotcold_server.errors import Damaged, Unavailable
 from hotcold_server.store.indexes import Indexes
 from hotcold_server.tasks import Tasks
 

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from cachetools import TTLCache
 
-from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.errors import Damaged, Deleted, Newer
 from hotcold_server.eventsourcing.journal import BATCH, Cursor, Journal
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.eventsourcing.stream import Stream, Version

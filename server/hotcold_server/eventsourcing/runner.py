@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.journal import LEASE_MS, Claim, Cursor, Journal
 from hotcold_server.logs import log
 from hotcold_server.store.match_logs import MatchLog

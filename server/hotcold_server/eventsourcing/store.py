@@ -12,7 +12,7 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.logs import ArchivedLogs, unpack
 from hotcold_server.archive.markers import Markers
-from hotcold_server.eventsourcing.errors import Damaged, Unavailable
+from hotcold_server.errors import Damaged, Unavailable
 from hotcold_server.eventsourcing.stream import (
     EMPTY,
     StoredEvent,

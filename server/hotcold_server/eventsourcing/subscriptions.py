@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 from redis.asyncio.connection import AbstractConnection
 
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.stream import Stream, Version
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address

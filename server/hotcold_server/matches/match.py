@@ -10,11 +10,10 @@ from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.events import Clue, Event, MatchEnded
 from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_server.clock import Clock
+from hotcold_server.errors import Damaged, Deleted, Newer, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate, Queued, Steps
-from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer, Unavailable
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.eventsourcing.stream import Stream
-from hotcold_server.eventsourcing.timer import Timer
 from hotcold_server.logs import log
 from hotcold_server.matches.bots import BotDriver, move_times
 from hotcold_server.matches.directory import Directory
@@ -25,6 +24,7 @@ from hotcold_server.metrics import Metrics
 from hotcold_server.store.indexes import IndexEntry
 from hotcold_server.store.match_logs import MatchLog, fold_stored
 from hotcold_server.tasks import Tasks
+from hotcold_server.timer import Timer
 
 _REINDEX = Tick()
 """A tick that also writes the match's index entry."""

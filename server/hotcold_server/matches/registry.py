@@ -9,7 +9,7 @@ from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.metrics import Metrics
 

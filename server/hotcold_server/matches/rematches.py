@@ -11,7 +11,7 @@ from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room.openings import next_origin
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.eventsourcing.errors import Deleted
+from hotcold_server.errors import Deleted
 from hotcold_server.matches.registry import Matches
 
 

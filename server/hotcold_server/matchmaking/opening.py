@@ -12,7 +12,7 @@ from hotcold_protocol.wire.commands import OfferGhost
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Deleted
+from hotcold_server.errors import Deleted
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.rematches import newest

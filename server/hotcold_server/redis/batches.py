@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from hotcold_protocol.wire.codec import encode
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.stream import Stream, Version
 from hotcold_server.logs import log
 from hotcold_server.metrics import Timings

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from redis.exceptions import InvalidResponse, ResponseError
 
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.logs import log
 from hotcold_server.redis import keys
 from hotcold_server.redis.scripts import Script

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from redis.crc import key_slot
 
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.shards import BROKEN, Shards, as_dict

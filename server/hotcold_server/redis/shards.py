@@ -18,7 +18,7 @@ from redis import exceptions as errors
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
 
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.logs import log
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address, Endpoint

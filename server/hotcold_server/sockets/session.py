@@ -17,7 +17,7 @@ from hotcold_protocol.wire.replies import Close, Error, Ok, Refusal, Reply, Welc
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Newer
+from hotcold_server.errors import Newer
 from hotcold_server.frames import text_frame
 from hotcold_server.limits import Allowance
 from hotcold_server.logs import log

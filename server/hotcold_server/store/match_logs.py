@@ -10,7 +10,7 @@ from hotcold_protocol.wire.codec import UNREADABLE, decode_event, is_from_newer
 from hotcold_protocol.wire.events import Event, MatchCreated
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_protocol.wire.vocabulary import LOG_VERSION, REVISION
-from hotcold_server.eventsourcing.errors import Damaged, Deleted, Newer
+from hotcold_server.errors import Damaged, Deleted, Newer
 from hotcold_server.eventsourcing.store import PAGE, RawLog
 from hotcold_server.eventsourcing.stream import Version
 from hotcold_server.store.deleted import LogDeleted, decode_deleted, is_deleted

@@ -17,7 +17,7 @@ from hotcold_protocol.wire.tournaments.events import (
     decode_tournament_event,
 )
 from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
-from hotcold_server.eventsourcing.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.stream import Stream, Version
 from hotcold_server.redis import keys
 from hotcold_server.redis.scan import every_key

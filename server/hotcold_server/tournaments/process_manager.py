@@ -31,8 +31,8 @@ from hotcold_protocol.rules.tournaments.tables import (
 )
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import TableResult
+from hotcold_server.errors import Damaged, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate
-from hotcold_server.eventsourcing.errors import Damaged, Unavailable
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener

@@ -21,7 +21,7 @@ from hotcold_protocol.rules.tournaments.settings import resolve_tournament
 from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_protocol.wire.tournaments.commands import CreateTournament
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Newer
+from hotcold_server.errors import Newer
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.matches.registry import LINGER_SECONDS, Matches
 from hotcold_server.matchmaking.opening import Opener

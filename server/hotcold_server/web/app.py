@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.metrics import Metrics
 from hotcold_server.tasks import Tasks
 from hotcold_server.web.gauges import StoreGauges

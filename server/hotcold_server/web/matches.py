@@ -28,7 +28,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.summaries import HeldSeat, MatchSummary, OpenedMatch
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.errors import Unavailable
+from hotcold_server.errors import Unavailable
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords

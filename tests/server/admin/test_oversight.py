@@ -11,7 +11,7 @@ from hotcold_protocol.client import connect
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.state import Player
 from hotcold_server.admin.tail import Tail
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.eventsourcing.journal import START, Journal
 from hotcold_server.players.bans import Bans
 from hotcold_server.storage import StoreConfig

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from hotcold_server.archive.archiver import Archiver
-from hotcold_server.eventsourcing.errors import ArchiveUnavailable
+from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.eventsourcing.journal import Journal
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig, open_store

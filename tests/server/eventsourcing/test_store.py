@@ -8,8 +8,8 @@ from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Create
+from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing import store as events_module
-from hotcold_server.eventsourcing.errors import Damaged
 from hotcold_server.eventsourcing.store import EventStore, Result
 from hotcold_server.eventsourcing.stream import EMPTY, Stream, version_after
 from hotcold_server.eventsourcing.subscriptions import Published

@@ -2,7 +2,7 @@
 
 from redis.exceptions import OutOfMemoryError
 
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.refusal import Refusal
 
 
 class Unavailable(Refusal):
