@@ -13,10 +13,11 @@ from hotcold_protocol.terminal import tv
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.live import Plain
 from hotcold_protocol.terminal.plain.pipes import is_typed, write
-from hotcold_protocol.terminal.session.playback import Playback, print_playback
+from hotcold_protocol.terminal.plain.replay import print_playback
+from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.playback import Playback
 from hotcold_protocol.terminal.session.quitting import close
 from hotcold_protocol.terminal.session.session import Output, PlayOptions, PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text.briefing import KINDS
 from hotcold_protocol.wire.commands import GetTv
 from hotcold_protocol.wire.events import AnyEvent

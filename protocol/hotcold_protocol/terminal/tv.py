@@ -5,9 +5,9 @@ from collections import deque
 from contextlib import suppress
 
 from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.following import result_shown
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.wire.commands import GetTv
 
 NOTHING_ON = [

@@ -11,11 +11,11 @@ from hotcold_protocol.terminal.commands import audience
 from hotcold_protocol.terminal.commands.actions import ACTIONS
 from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, read_action, run_line
 from hotcold_protocol.terminal.plain.pipes import Lines, write
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.following import follow
 from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.session.rematches import room_news, way_to_the_room
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text import briefing, commentary, outcomes, transcript, words
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 

@@ -1,1 +1,1 @@
-"""The full-screen interface. Pure functions draw a `Scene` as lines; `Window` shows them."""
+"""The full-screen interface: its window and its keys. `views` does the drawing."""

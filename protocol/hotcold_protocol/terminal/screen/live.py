@@ -11,20 +11,20 @@ from hotcold_protocol.terminal.commands.actions import ACTIONS, Action
 from hotcold_protocol.terminal.commands.audience import REACTIONS
 from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, run_line
 from hotcold_protocol.terminal.plain.pipes import write
-from hotcold_protocol.terminal.screen import layout
-from hotcold_protocol.terminal.screen.desk import desk
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
-from hotcold_protocol.terminal.screen.lines import Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.notes import exit_lines, situation
-from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.ticker import Ticker
-from hotcold_protocol.terminal.screen.waiting import wait_screen
+from hotcold_protocol.terminal.screen.wait_screen import wait_screen
 from hotcold_protocol.terminal.screen.window import Window
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.following import follow, result_shown
 from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.session.session import Phase, PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text import briefing
+from hotcold_protocol.terminal.views import layout
+from hotcold_protocol.terminal.views.desk import desk
+from hotcold_protocol.terminal.views.lines import Line, paragraphs, text, wrap
+from hotcold_protocol.terminal.views.scene import Frame, Scene
 
 _NOTE_SECONDS = 6
 _SLOW_SECONDS = 0.4

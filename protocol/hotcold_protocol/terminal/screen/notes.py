@@ -4,11 +4,11 @@ from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal import tv
 from hotcold_protocol.terminal.commands.actions import may_take_over
-from hotcold_protocol.terminal.screen.layout import seconds_to
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session.rematches import room_news
 from hotcold_protocol.terminal.session.session import PlaySession
 from hotcold_protocol.terminal.text import briefing, outcomes, words
+from hotcold_protocol.terminal.views.layout import seconds_to
+from hotcold_protocol.terminal.views.scene import Scene
 
 
 def situation(session: PlaySession, scene: Scene) -> str:

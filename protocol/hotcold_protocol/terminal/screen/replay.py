@@ -2,13 +2,13 @@
 
 import asyncio
 
-from hotcold_protocol.terminal.screen import layout
-from hotcold_protocol.terminal.screen.lines import text
-from hotcold_protocol.terminal.screen.scene import Frame, Scene
 from hotcold_protocol.terminal.screen.window import Window
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.playback import Playback
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text import transcript
+from hotcold_protocol.terminal.views import layout
+from hotcold_protocol.terminal.views.lines import text
+from hotcold_protocol.terminal.views.scene import Frame, Scene
 from hotcold_protocol.wire.events import RoundEnded
 
 _TICK_MS = 50

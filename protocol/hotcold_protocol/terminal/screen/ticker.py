@@ -1,8 +1,8 @@
 """The row above the body: the latest reactions, any view link, and how many are watching."""
 
 from hotcold_protocol.terminal.commands import audience
-from hotcold_protocol.terminal.screen.lines import Line, apart, text
 from hotcold_protocol.terminal.session.session import PlaySession
+from hotcold_protocol.terminal.views.lines import Line, apart, text
 from hotcold_protocol.wire.vocabulary import Reaction
 
 EMOJI: dict[Reaction, str] = {

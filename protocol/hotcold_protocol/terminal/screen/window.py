@@ -14,8 +14,8 @@ from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.styles import Style
 
 from hotcold_protocol.rules.identity.names import harmless
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, apart, clip, text, width_of
-from hotcold_protocol.terminal.screen.scene import Frame
+from hotcold_protocol.terminal.views.lines import BLANK, Line, apart, clip, text, width_of
+from hotcold_protocol.terminal.views.scene import Frame
 
 # Middle tones, which read on a light background and on a dark one.
 STYLES = {

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from hotcold_protocol.analysis.verify import Verification, verify
 from hotcold_protocol.client import Client, Disconnected, Game, Refusal
+from hotcold_protocol.terminal.session.records import records
 from hotcold_protocol.terminal.text.outcomes import last_ended
-from hotcold_protocol.terminal.text.records import records
 from hotcold_protocol.wire.commands import GetSummary
 from hotcold_protocol.wire.events import MatchEnded, RoundEnded
 from hotcold_protocol.wire.stage import Summary

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client import Game, Refusal
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text import roster
 from hotcold_protocol.wire.commands import TakeOver
 

@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import Target, match_link
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import Output
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.text.outcomes import winners
 from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, Quick

@@ -11,8 +11,8 @@ from hotcold_protocol.terminal import launch
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.pipes import is_typed, write
 from hotcold_protocol.terminal.session.delays import explaining_delay
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
-from hotcold_protocol.terminal.session.waiting import first_of
 from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.tournaments.commands import Quit
 from hotcold_protocol.terminal.tournaments.plain import PlainBoard

@@ -6,7 +6,7 @@ from hotcold_protocol.client import Client, Tournament
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.plain.live import Plain
 from hotcold_protocol.terminal.plain.pipes import Lines, write
-from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
 from hotcold_protocol.terminal.tournaments.text import BoardText
 

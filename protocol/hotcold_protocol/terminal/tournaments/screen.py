@@ -6,13 +6,13 @@ from math import ceil
 
 from hotcold_protocol.client import Client, Tournament
 from hotcold_protocol.rules.identity.names import harmless
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.screen.live import FullScreen
-from hotcold_protocol.terminal.screen.scene import Frame
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
 from hotcold_protocol.terminal.tournaments.text import BoardText
+from hotcold_protocol.terminal.views.lines import BLANK, Line, paragraphs, text, wrap
+from hotcold_protocol.terminal.views.scene import Frame
 
 READING_SECONDS = 4
 """How long a player is shown whom they face, before they are taken to the table."""

@@ -8,11 +8,7 @@ from hotcold_protocol.analysis.review.summary import summary
 from hotcold_protocol.analysis.stage.script import Sight, live_script
 from hotcold_protocol.analysis.stage.stage import finished_stage, stage
 from hotcold_protocol.rules.evolve import fold
-from hotcold_protocol.terminal.screen import layout
-from hotcold_protocol.terminal.screen.desk import desk
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
-from hotcold_protocol.terminal.screen.lines import width_of
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session.pacing import (
     LONGEST_GAP,
     LONGEST_STAGE,
@@ -21,6 +17,10 @@ from hotcold_protocol.terminal.session.pacing import (
     Pacer,
 )
 from hotcold_protocol.terminal.text import transcript
+from hotcold_protocol.terminal.views import layout
+from hotcold_protocol.terminal.views.desk import desk
+from hotcold_protocol.terminal.views.lines import width_of
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table
 

@@ -3,9 +3,10 @@
 from hotcold_protocol.rules.game.clues import bands
 from hotcold_protocol.rules.game.modes import halvings
 from hotcold_protocol.rules.state import Hunt, Round
-from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.gauges import ARROWS, heat
-from hotcold_protocol.terminal.screen.lines import (
+from hotcold_protocol.terminal.text import briefing, commentary, outcomes, words
+from hotcold_protocol.terminal.views import gauges
+from hotcold_protocol.terminal.views.gauges import ARROWS, heat
+from hotcold_protocol.terminal.views.lines import (
     BLANK,
     Line,
     fit,
@@ -14,8 +15,7 @@ from hotcold_protocol.terminal.screen.lines import (
     width_of,
     wrap,
 )
-from hotcold_protocol.terminal.screen.scene import Scene
-from hotcold_protocol.terminal.text import briefing, commentary, outcomes, words
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Settings
 

@@ -8,8 +8,9 @@ from functools import lru_cache
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.letters import look
 from hotcold_protocol.rules.state import Hunt, Round
-from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.lines import (
+from hotcold_protocol.terminal.text import words
+from hotcold_protocol.terminal.views import gauges
+from hotcold_protocol.terminal.views.lines import (
     BLANK,
     Line,
     apart,
@@ -19,8 +20,7 @@ from hotcold_protocol.terminal.screen.lines import (
     text,
     width_of,
 )
-from hotcold_protocol.terminal.screen.scene import Scene
-from hotcold_protocol.terminal.text import words
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 _NARROWEST_LANE = 30

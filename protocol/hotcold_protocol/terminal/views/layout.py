@@ -2,15 +2,15 @@
 
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Round
-from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.board import board, reverse_board
-from hotcold_protocol.terminal.screen.lanes import columns, label, lanes
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, beside, clip, paragraphs, text, wrap
-from hotcold_protocol.terminal.screen.results import results
-from hotcold_protocol.terminal.screen.scene import Scene
-from hotcold_protocol.terminal.screen.score import score
-from hotcold_protocol.terminal.screen.stage import live_progress, stage
 from hotcold_protocol.terminal.text import briefing, outcomes, roster, words
+from hotcold_protocol.terminal.views import gauges
+from hotcold_protocol.terminal.views.board import board, reverse_board
+from hotcold_protocol.terminal.views.lanes import columns, label, lanes
+from hotcold_protocol.terminal.views.lines import BLANK, Line, beside, clip, paragraphs, text, wrap
+from hotcold_protocol.terminal.views.results import results
+from hotcold_protocol.terminal.views.scene import Scene
+from hotcold_protocol.terminal.views.score import score
+from hotcold_protocol.terminal.views.stage import live_progress, stage
 
 _SIDE_BY_SIDE = 72
 _STACKED_ROWS = 6

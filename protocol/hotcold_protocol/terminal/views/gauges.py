@@ -4,7 +4,7 @@ from hotcold_protocol.rules.game.clues import bands
 from hotcold_protocol.rules.game.modes import attempts
 from hotcold_protocol.rules.game.ranges import within
 from hotcold_protocol.rules.state import Hunt
-from hotcold_protocol.terminal.screen.lines import Line, beside, text, width_of
+from hotcold_protocol.terminal.views.lines import Line, beside, text, width_of
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings, Temperature
 

@@ -1,11 +1,11 @@
 """After a round: the number, who won, everyone's path to it, and the standings."""
 
-from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.board import steps
-from hotcold_protocol.terminal.screen.lanes import columns, label, name_width
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, fit, paragraphs, text, wrap
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.text import briefing, commentary, outcomes
+from hotcold_protocol.terminal.views import gauges
+from hotcold_protocol.terminal.views.board import steps
+from hotcold_protocol.terminal.views.lanes import columns, label, name_width
+from hotcold_protocol.terminal.views.lines import BLANK, Line, fit, paragraphs, text, wrap
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire.events import RoundEnded
 
 _WIDEST = 100

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal.screen.lines import BLANK, Line
 from hotcold_protocol.terminal.session.pacing import Moment
+from hotcold_protocol.terminal.views.lines import BLANK, Line
 from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.stage import Stage, Summary
 

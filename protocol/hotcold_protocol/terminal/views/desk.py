@@ -1,9 +1,9 @@
 """The host's desk. It shows no guess, clue or invitation, so it is safe on a projector."""
 
-from hotcold_protocol.terminal.screen.lanes import columns, headcount
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, apart, clip, text, width_of, wrap
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.text import roster, words
+from hotcold_protocol.terminal.views.lanes import columns, headcount
+from hotcold_protocol.terminal.views.lines import BLANK, Line, apart, clip, text, width_of, wrap
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire.rooms import RoomMember
 
 _NARROWEST_CELL, _WIDEST_CELL = 24, 44

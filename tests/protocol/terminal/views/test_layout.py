@@ -10,13 +10,13 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.room import openings
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.terminal.screen import layout
-from hotcold_protocol.terminal.screen.lines import clip, text, width_of, wrap
 from hotcold_protocol.terminal.screen.notes import situation
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
 from hotcold_protocol.terminal.text import outcomes, transcript
 from hotcold_protocol.terminal.text.roster import find_player
+from hotcold_protocol.terminal.views import layout
+from hotcold_protocol.terminal.views.lines import clip, text, width_of, wrap
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import Mode
 from tests.support.games import Table, table

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from hotcold_protocol.terminal.screen.lanes import label
-from hotcold_protocol.terminal.screen.lines import Line, text, width_of
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.text import commentary
+from hotcold_protocol.terminal.views.lanes import label
+from hotcold_protocol.terminal.views.lines import Line, text, width_of
+from hotcold_protocol.terminal.views.scene import Scene
 
 _WIDEST = 100
 _MOST_PIPS = 7

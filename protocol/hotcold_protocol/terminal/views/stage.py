@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.state import Round
-from hotcold_protocol.terminal.screen import gauges
-from hotcold_protocol.terminal.screen.gauges import ARROWS
-from hotcold_protocol.terminal.screen.lanes import headcount, label, name_width
-from hotcold_protocol.terminal.screen.lines import BLANK, Line, apart, fit, text, width_of, wrap
-from hotcold_protocol.terminal.screen.scene import Scene
 from hotcold_protocol.terminal.session.pacing import Moment
 from hotcold_protocol.terminal.text import commentary, words
+from hotcold_protocol.terminal.views import gauges
+from hotcold_protocol.terminal.views.gauges import ARROWS
+from hotcold_protocol.terminal.views.lanes import headcount, label, name_width
+from hotcold_protocol.terminal.views.lines import BLANK, Line, apart, fit, text, width_of, wrap
+from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire.reports import Verdict
 from hotcold_protocol.wire.stage import Beat
 

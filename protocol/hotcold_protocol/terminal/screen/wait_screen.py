@@ -4,10 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from hotcold_protocol.terminal.screen.lines import BLANK, paragraphs, text
-from hotcold_protocol.terminal.screen.scene import Frame
 from hotcold_protocol.terminal.screen.window import Window
-from hotcold_protocol.terminal.session.waiting import first_of
+from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.views.lines import BLANK, paragraphs, text
+from hotcold_protocol.terminal.views.scene import Frame
 
 
 async def wait_screen(

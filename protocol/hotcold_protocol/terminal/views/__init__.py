@@ -1,0 +1,1 @@
+"""What the full screen shows: pure functions from a `Scene` to lines of styled text."""
