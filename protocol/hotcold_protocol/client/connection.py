@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.client.network import cause, is_this_machine, unreachable
-from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, refusal_in, request_id
+from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent, UnknownEvent
@@ -108,7 +108,7 @@ class Connection:
         try:
             while isinstance(reply := await self._exchange(command), Error):
                 if reply.code not in _TRY_AGAIN or time.monotonic() > give_up:
-                    raise refusal_in(reply)
+                    raise relayed_refusal(reply.code, reply.message)
                 self.delayed_by = reply.message
                 await asyncio.sleep(_backoff(attempt))
                 attempt += 1

@@ -12,7 +12,7 @@ from hotcold_protocol.client.address import read_server
 from hotcold_protocol.client.connection import Disconnected
 from hotcold_protocol.client.network import is_this_machine, unreachable
 from hotcold_protocol.client.unreadable import UPDATE
-from hotcold_protocol.wire.codec import UNREADABLE
+from hotcold_protocol.wire.codec import UNREADABLE, is_from_newer
 from hotcold_protocol.wire.replies import relayed_refusal
 
 _ANSWER_SECONDS = 30
@@ -30,7 +30,7 @@ async def fetch_report(server: str, path: str, kind: type[_Report]) -> _Report:
     try:
         return msgspec.json.decode(body, type=kind)
     except UNREADABLE as error:
-        if str(error).startswith("Invalid enum value"):
+        if is_from_newer(body, kind):
             raise relayed_refusal("outdated", UPDATE) from None
         raise Disconnected(f"{server} did not answer as a hotcold server does: {error}.") from None
 

@@ -1,13 +1,12 @@
-"""What to do about a message that does not decode, most often because one side is newer."""
+"""What to do about a message that does not decode, most often because the server is newer."""
 
-import re
 from typing import get_args
 
 import msgspec
 
 from hotcold_protocol.wire.codec import UNREADABLE, is_from_newer
 from hotcold_protocol.wire.events import Event
-from hotcold_protocol.wire.replies import Error, Refusal, relayed_refusal
+from hotcold_protocol.wire.replies import Refusal, relayed_refusal
 from hotcold_protocol.wire.vocabulary import tag
 
 UPDATE = "This needs a newer hotcold than yours: update your client."
@@ -32,12 +31,3 @@ def refusal_for(frame: bytes) -> Refusal:
     if is_from_newer(frame):
         return relayed_refusal("outdated", UPDATE)
     return Refusal("bad_message", "The server sent a message that cannot be read.")
-
-
-def refusal_in(error: Error) -> Refusal:
-    """A server's error. This client's commands are all valid, so one that the server does not
-    know is newer than the server."""
-    unknown = re.search(r"unknown field| at `\$\.type`", error.message)
-    advice = " The server is older than your hotcold, and must be updated for this."
-    older = error.code == "bad_message" and unknown is not None
-    return relayed_refusal(error.code, error.message + advice * older)

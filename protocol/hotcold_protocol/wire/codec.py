@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 import msgspec
+from msgspec import inspect as shapes
 
 from hotcold_protocol.wire.commands import Command
 from hotcold_protocol.wire.events import AnyEvent, Event, UnknownEvent
@@ -25,6 +27,7 @@ decode_event = msgspec.json.Decoder[Event](Event).decode
 _decode_command = msgspec.json.Decoder[Command](Command).decode
 _decode_message: Callable[[bytes | str], Event | Reply] = msgspec.json.Decoder(Event | Reply).decode
 _decode_unknown = msgspec.json.Decoder[UnknownEvent](UnknownEvent).decode
+_shape_of: Callable[[object], shapes.Type] = cache(shapes.type_info)
 
 
 def decode_command(frame: bytes) -> Command:
@@ -51,13 +54,34 @@ def command_id(frame: bytes) -> int | None:
     return None
 
 
-def is_from_newer(frame: bytes | str) -> bool:
-    """Whether a message does not decode because it has a type, mode or other word unknown here."""
+def is_from_newer(data: bytes | str, kind: object = Event | Reply) -> bool:
+    """Whether JSON that does not decode as `kind` was written by a newer hotcold, and is not
+    damaged: it has a type, a mode or another word where `kind` allows only certain ones."""
     try:
-        _decode_message(frame)
-    except UNREADABLE as error:
-        return names_unknown_word(error)
+        return _has_unknown_word(msgspec.json.decode(data), _shape_of(kind))
+    except UNREADABLE:
+        return False
+
+
+def _has_unknown_word(value: object, shape: shapes.Type) -> bool:
+    options = shape.types if isinstance(shape, shapes.UnionType) else (shape,)
+    structs = [option for option in options if isinstance(option, shapes.StructType)]
+    if structs and isinstance(value, dict):
+        named = value.get(structs[0].tag_field)
+        struct = next((option for option in structs if option.tag == named), None)
+        if struct is None:
+            return _is_word(named)
+        return any(_has_unknown_word(value.get(f.encode_name), f.type) for f in struct.fields)
+    for option in options:
+        if isinstance(option, shapes.LiteralType):
+            return _is_word(value) and value not in option.values
+        if isinstance(option, shapes.CollectionType) and isinstance(value, list):
+            return any(_has_unknown_word(item, option.item_type) for item in value)
     return False
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch("[a-z][a-z0-9_]*", value) is not None
 
 
 def names_unknown_word(error: Exception) -> bool:

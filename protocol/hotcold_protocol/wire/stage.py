@@ -1,6 +1,6 @@
 """What a match's viewers are told beside its log. The docstrings are the protocol reference.
 
-hotcold 0.1 takes any message with `match`, `seq` and `at` for an event, so none has all three.
+Clients take an unknown message with `match`, `seq` and `at` for an event, so none has all three.
 """
 
 from typing import Literal
@@ -33,11 +33,21 @@ class Beat(Struct, frozen=True, omit_defaults=True, gc=False):
     says: str | None = None
 
 
+class Pace(Struct, frozen=True):
+    """How to play a finished round back. `waits_ms` has the wait before each beat, and then the
+    one before the secret. Divide each by 1 + `hurry` × the rounds that are waiting their turn. The
+    result then stays for `result_ms`, however many are waiting."""
+
+    waits_ms: tuple[int, ...]
+    result_ms: int
+    hurry: float
+
+
 class Stage(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     """A round of the match `code`, with a lane for each of its `players`. A `live` one adds its
     `beats` to the `first` that you have. A finished one is whole, lasted `ms`, and has the
-    `standings` after it, its `result`, and the `outlook` for the match. A sentence names a player
-    as `{PLAYER}`, for the client to fill in."""
+    `standings` after it, its `result`, the `outlook` for the match, and the `pace` to play it at.
+    A sentence names a player as `{PLAYER}`, for the client to fill in."""
 
     code: str
     round: int
@@ -54,6 +64,7 @@ class Stage(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
     standings: tuple[Standing, ...] = ()
     result: str | None = None
     outlook: str | None = None
+    pace: Pace | None = None
 
 
 class PlayerSummary(Struct, frozen=True, omit_defaults=True):

@@ -103,22 +103,6 @@ async def test_a_reply_that_cannot_be_read_fails_its_request(reply, says):
             await client.request(c.GetStats())
 
 
-@pytest.mark.parametrize(
-    ("why", "older"),
-    [
-        ("Invalid value 'get_open' - at `$.type`", True),
-        ("Object contains unknown field `first_to`", True),
-        ("Expected `str` of length <= 128 - at `$.key`", False),
-    ],
-)
-async def test_a_command_that_the_server_does_not_know_is_put_down_to_its_age(why, older):
-    reply = {"type": "error", "code": "bad_message", "message": f"That is not a command: {why}."}
-    async with newer_server([], reply=reply) as (url, _), connect(url) as client:
-        with pytest.raises(Refusal) as refused:
-            await client.request(c.GetStats())
-    assert ("server is older" in refused.value.message) == older
-
-
 async def test_a_reply_larger_than_any_review_is_read():
     reply = {"type": "ok", "qr": ["0" * 2**25]}
     async with newer_server([], reply=reply) as (url, _), connect(url) as client:

@@ -12,6 +12,7 @@ from hotcold_protocol.wire.codec import (
 )
 from hotcold_protocol.wire.events import PlayerLeft, UnknownEvent
 from hotcold_protocol.wire.replies import Error, Ok, Refusal, Welcome
+from hotcold_protocol.wire.reports import Profile
 
 
 def guess(value):
@@ -87,3 +88,16 @@ def test_a_client_passes_over_what_it_does_not_know():
 )
 def test_a_newer_message_is_told_from_a_broken_one(fields, newer):
     assert is_from_newer('{"match":"ABC234","seq":2,"at":1,' + fields + "}") is newer
+
+
+@pytest.mark.parametrize(
+    ("rating", "newer"),
+    [
+        ('"mode":"turbo"', True),
+        ('"mode":"hilo"', False),
+        ('"mode":7', False),
+        ('"mode":"?"', False),
+    ],
+)
+def test_a_newer_word_is_found_at_any_depth_of_any_type(rating, newer):
+    assert is_from_newer('{"player":"any_word","ratings":[{' + rating + "}]}", Profile) is newer

@@ -13,6 +13,7 @@ from hotcold_protocol.analysis.solver.best_guess import BREADTH, Advice, Solver,
 from hotcold_protocol.analysis.solver.costs import halving_cost
 from hotcold_protocol.analysis.solver.position import Position
 from hotcold_protocol.analysis.stage import commentary
+from hotcold_protocol.analysis.stage.pacing import pace_of
 from hotcold_protocol.analysis.stage.script import Move, Script, finished_script
 from hotcold_protocol.rules.game import ranges
 from hotcold_protocol.rules.game.modes import MOST_GUESSES
@@ -71,6 +72,7 @@ def stage(script: Script, first: int = 0) -> Stage:
         standings=ending.standings,
         result=commentary.result(latest, ending.winners, settings.format == "sprint"),
         outlook=ending.outlook,
+        pace=pace_of(made),
     )
 
 

@@ -5,7 +5,7 @@ import re
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.settings import tournament_fault
-from hotcold_protocol.wire.codec import UNREADABLE, names_unknown_word
+from hotcold_protocol.wire.codec import UNREADABLE, is_from_newer
 from hotcold_protocol.wire.tournaments.events import (
     TournamentCreated,
     TournamentEvent,
@@ -38,7 +38,8 @@ def read_tournament_log(text: str) -> list[TournamentEvent]:
             state = evolve(state, event)
         except (*UNREADABLE, ValueError) as error:
             why = harmless(str(error))[:200].removesuffix(".")
-            advice = " If a newer hotcold wrote it, update your client." * names_unknown_word(error)
+            newer = is_from_newer(line, TournamentEvent)
+            advice = " If a newer hotcold wrote it, update your client." * newer
             where = f"event {len(events) + 1} (line {number})"
             raise ValueError(f"The log breaks at {where}: {why}.{advice}") from None
         events.append(event)

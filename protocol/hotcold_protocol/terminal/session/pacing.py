@@ -1,17 +1,12 @@
-"""Plays finished stages back one after another, without their dead time. Times are in ms."""
+"""Plays finished stages back one after another, each at its own pace. Times are in ms."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
+from hotcold_protocol.analysis.stage.pacing import pace_of
 from hotcold_protocol.wire.stage import Beat, Stage
-
-LONGEST_GAP = 1_200
-LONGEST_STAGE = 15_000
-RESULT_SHOWN = 2_500
-_SHORTEST_TURN = 800
-"""The least time in which every player makes one guess, so that a round of bots can be read."""
 
 
 class Moment(NamedTuple):
@@ -22,13 +17,27 @@ class Moment(NamedTuple):
     over: bool
 
 
-def schedule(stage: Stage) -> list[float]:
-    """When to show each beat, counted from the start of the playback."""
-    shortest = _SHORTEST_TURN / max(len(stage.players), 1)
-    real = (later - earlier for earlier, later in pairwise([0, *(b.ms for b in stage.beats)]))
-    gaps = [max(shortest, min(gap, LONGEST_GAP)) for gap in real]
-    scale = LONGEST_STAGE / max(sum(gaps), LONGEST_STAGE)
-    return list(accumulate(gap * scale for gap in gaps))
+class _Showing:
+    """One finished round, on its way from the first beat to the end of its result."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._pace = stage, pace_of(stage)
+        *self._beats_at, self._secret_at = accumulate(self._pace.waits_ms)
+        self._position = 0.0
+
+    def advance(self, elapsed: int, waiting: int) -> None:
+        speed = 1 + self._pace.hurry * waiting
+        hurried = min(elapsed, max(self._secret_at - self._position, 0) / speed)
+        self._position += hurried * speed + elapsed - hurried
+
+    @property
+    def finished(self) -> bool:
+        return self._position >= self._secret_at + self._pace.result_ms
+
+    @property
+    def moment(self) -> Moment:
+        shown = bisect_right(self._beats_at, self._position)
+        return Moment(self._stage, self._stage.beats[:shown], self._position >= self._secret_at)
 
 
 class Pacer:
@@ -39,38 +48,34 @@ class Pacer:
         self.round = 0
         """The round on the stage; 0 before the first."""
         self._keep_up = keep_up
-        self._times: list[float] | None = None
-        """The schedule of that round; None once it has been played, or if it was seen live."""
-        self._position = 0.0
+        self._showing: _Showing | None = None
+        """None once that round has been played, or if it was seen live."""
         self._advanced_at = 0
 
     @property
     def playing(self) -> bool:
-        return self._times is not None
+        return self._showing is not None
 
     def advance(self, stages: Mapping[int, Stage], now: int) -> Moment | None:
         """What to show at this time."""
         elapsed, self._advanced_at = now - self._advanced_at, now
         if self.round not in stages:
             # A live stage goes when its view link ends, and every stage goes in a rollback.
-            self.round, self._times = max((n for n in stages if n < self.round), default=0), None
+            self.round, self._showing = max((n for n in stages if n < self.round), default=0), None
         if stages and stages[max(stages)].live:
-            self.round, self._times = max(stages), None
+            self.round, self._showing = max(stages), None
         waiting = sorted(n for n, stage in stages.items() if n > self.round and not stage.live)
-        if self._times is not None:
-            self._position += elapsed * (1 + 2 * len(waiting) * self._keep_up)
-            if self._position >= max(self._times, default=0) + RESULT_SHOWN:
-                self._times = None
-        if self._times is None and waiting:
-            self.round, self._position = waiting[0], 0
-            self._times = schedule(stages[self.round])
-        if (stage := stages.get(self.round)) is None:
-            return None
-        if self._times is None:
-            return Moment(stage, stage.beats, not stage.live)
-        shown = bisect_right(self._times, self._position)
-        return Moment(stage, stage.beats[:shown], shown == len(stage.beats))
+        if self._showing:
+            self._showing.advance(elapsed, len(waiting) * self._keep_up)
+            if self._showing.finished:
+                self._showing = None
+        if self._showing is None and waiting:
+            self.round, self._showing = waiting[0], _Showing(stages[waiting[0]])
+        if self._showing:
+            return self._showing.moment
+        stage = stages.get(self.round)
+        return Moment(stage, stage.beats, not stage.live) if stage else None
 
     def skip(self) -> None:
         """Goes past the round that is being played."""
-        self._times = None
+        self._showing = None

@@ -5,17 +5,12 @@ import re
 import pytest
 
 from hotcold_protocol.analysis.review.summary import summary
+from hotcold_protocol.analysis.stage import pacing
 from hotcold_protocol.analysis.stage.script import Sight, live_script
 from hotcold_protocol.analysis.stage.stage import finished_stage, stage
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
-from hotcold_protocol.terminal.session.pacing import (
-    LONGEST_GAP,
-    LONGEST_STAGE,
-    RESULT_SHOWN,
-    Moment,
-    Pacer,
-)
+from hotcold_protocol.terminal.session.pacing import Moment, Pacer
 from hotcold_protocol.terminal.text import transcript
 from hotcold_protocol.terminal.views import layout
 from hotcold_protocol.terminal.views.desk import desk
@@ -65,7 +60,7 @@ def race():
 
 def test_a_spectator_sees_the_numbers_shrink_and_the_secret_last(race):
     pacer, known, seen = Pacer(), stages(race), []
-    for now in range(0, 4_001, 1_000):
+    for now in (0, 1_000, 2_000, 3_000, 4_500):
         moment = pacer.advance(known, now)
         seen.append(picture(race, moment=moment, stage_is_playing=pacer.playing))
     assert [re.findall(r"(\d+) left", shown) for shown in seen[:4]] == [
@@ -100,9 +95,10 @@ def test_dead_time_is_skipped_and_a_long_round_is_squeezed():
     slow, long = table("ana"), table("ana", mode="hilo")
     play(slow, ("ana", 50), ("ana", 37), pause=600_000)
     play(long, *(("ana", value) for value in range(1, 38)))
-    assert played_for(Pacer(), stages(slow)) == {1: 2 * LONGEST_GAP + RESULT_SHOWN}
+    ending = pacing.BEFORE_SECRET + pacing.RESULT
+    assert played_for(Pacer(), stages(slow)) == {1: 2 * pacing.LONGEST_WAIT + ending}
     assert played_for(Pacer(), stages(long))[1] == pytest.approx(
-        LONGEST_STAGE + RESULT_SHOWN, abs=10
+        pacing.LONGEST_ROUND + ending, abs=40
     )
 
 
@@ -111,6 +107,13 @@ def test_a_stage_that_is_behind_hurries_and_leaves_out_no_round():
     live, replay = played_for(Pacer(), known), played_for(Pacer(keep_up=False), known)
     assert live[1] < live[2] < live[3] == pytest.approx(replay[3], abs=10)
     assert replay[1] == pytest.approx(replay[3], abs=10)
+
+
+def test_a_result_stays_as_long_when_later_rounds_are_waiting():
+    known, pacer = stages(rush("ana", "ben", "ana")), Pacer()
+    moments = [pacer.advance(known, now) for now in range(0, 8_000, 10)]
+    shown = 10 * sum(moment.over and moment.stage.round == 1 for moment in moments)
+    assert shown == pytest.approx(known[1].pace.result_ms, abs=10)
 
 
 def test_a_round_that_was_seen_live_is_not_played_again():
