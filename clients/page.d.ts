@@ -480,6 +480,19 @@ interface Tag {
 
 type Child = Tag | string | number | boolean | null | undefined | Child[];
 
+/** The game that the first screen is set to. */
+interface Choice {
+  mode: Mode;
+  /** The top of a range from 1. 0 is the custom range. */
+  preset: number;
+  /** The custom range, as typed. */
+  low: string;
+  high: string;
+  challenge: boolean;
+  /** Left out, the mode decides. */
+  assist?: boolean;
+}
+
 interface View {
   title: string;
   draw(): Child;

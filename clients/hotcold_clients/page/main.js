@@ -1,31 +1,33 @@
 // From an address to a screen. A match's screens hang off its own link, after a `#`.
 
+import { header, noticeBar } from "./header.js";
 import { Refusal } from "./net/connection.js";
 import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
-import { anonymous, connection } from "./net/session.js";
+import { anonymous, connection, probeConnections } from "./net/session.js";
 import { save, saved } from "./net/storage.js";
-import * as home from "./screens/home.js";
-import * as solo from "./screens/solo.js";
+import { updates } from "./net/updates.js";
+import * as solo from "./play/solo.js";
+import * as home from "./start/home.js";
 import { keepAwake } from "./ui/awake.js";
 import { h, patchKeepingFocus } from "./ui/dom.js";
-import { notify, paintWith, redraw } from "./ui/frame.js";
+import { announce, notify, paintWith, redraw } from "./ui/frame.js";
 import { load } from "./ui/loading.js";
-import { carriesIdentity, header, noticeBar, offerIdentity, trouble } from "./ui/shell.js";
+import { carriesIdentity, trouble } from "./ui/shell.js";
 
 /** @type {Record<string, () => Promise<{ open(params: URLSearchParams): View }>>} */
 const SCREENS = {
   home: async () => home,
-  host: () => load(import("./screens/host.js")),
-  quick: () => load(import("./screens/quick.js"), "reports"),
-  daily: () => load(import("./screens/daily.js"), "reports"),
-  records: () => load(import("./screens/records.js"), "reports"),
-  leaderboard: () => load(import("./screens/leaderboard.js")),
-  file: () => load(import("./screens/file.js"), "reports", "race", "stage"),
-  tv: () => load(import("./screens/tv.js"), "race", "stage"),
+  host: () => load(import("./start/host.js")),
+  quick: () => load(import("./start/quick.js"), "reports"),
+  daily: () => load(import("./records/daily.js"), "reports"),
+  records: () => load(import("./records/records.js"), "reports"),
+  leaderboard: () => load(import("./records/leaderboard.js")),
+  file: () => load(import("./review/file.js"), "reports", "race", "stage"),
+  tv: () => load(import("./watch/tv.js"), "race", "stage"),
   tournament: () => load(import("./tournaments/setup.js")),
-  devices: () => load(import("./screens/identity.js")),
+  devices: () => load(import("./start/identity.js")),
 };
 
 /** @type {Record<string, (game: Game) => Promise<MatchScreen>>} */
@@ -34,12 +36,12 @@ const MATCH_SCREENS = {
     await game.arrived;
     const state = /** @type {Match} */ (game.state);
     if (state.created.table) return inRoom(game, import("./tournaments/table.js"), "tournament");
-    if (!solo.playsAlone(state)) return inRoom(game, import("./screens/match.js"));
+    if (!solo.playsAlone(state)) return inRoom(game, import("./play/match.js"));
     if (state.ended) await game.ready;
     return solo;
   },
-  projector: (game) => inRoom(game, import("./screens/projector.js"), "reports", "wall"),
-  overlay: (game) => inRoom(game, import("./screens/overlay.js"), "wall"),
+  projector: (game) => inRoom(game, import("./watch/projector.js"), "reports", "wall"),
+  overlay: (game) => inRoom(game, import("./watch/overlay.js"), "wall"),
 };
 
 /** @type {Record<string, () => Promise<{ open(code: string): View }>>} */
@@ -108,6 +110,10 @@ async function route(event) {
   if (turn === routes) upcoming = { key: `${name} ${code ?? cup}`, open, ...left };
   redraw();
 }
+
+/** @param {string} fragment of an identity link */
+const offerIdentity = async (fragment) =>
+  (await load(import("./start/identity.js"))).adopt(`#${fragment}`);
 
 /** The code in the address, if it is in this folder. @param {string} folder */
 function codeAfter(folder) {
@@ -190,6 +196,19 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("keydown", (event) => {
   if (!document.querySelector("dialog")) shown.view.onkey?.(event);
 });
+let wasOffline = false;
+connection.addEventListener("status", () => {
+  const offline = connection.status === "offline";
+  if (offline !== wasOffline) announce(offline ? "Offline. Reconnecting." : "Back online.");
+  wasOffline = offline;
+});
+
+updates.addEventListener("change", redraw);
+updates.addEventListener("notice", (event) => notify(/** @type {CustomEvent} */ (event).detail));
+document.addEventListener("visibilitychange", probeConnections);
+addEventListener("identitylink", (event) =>
+  offerIdentity(/** @type {CustomEvent} */ (event).detail),
+);
 addEventListener("popstate", route);
 // The address is about to change under a relative base.
 document.querySelector("base")?.setAttribute("href", ROOT.href);

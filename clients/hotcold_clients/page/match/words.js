@@ -1,8 +1,10 @@
 // Events and settings, in words.
 
-import { isolated } from "../ui/dom.js";
 import { attempts, modeTitle } from "./modes.js";
 import { hostWatches, label } from "./state.js";
+
+/** Marks a name inside a sentence, so that it is drawn as a `bdi`. @param {string} name */
+export const isolated = (name) => `\u2068${name}\u2069`;
 
 /** A player's name, to stand in a sentence. @type {typeof label} */
 export const named = (state, player) => isolated(label(state, player));

@@ -58,10 +58,8 @@ export class Connection extends EventTarget {
     super();
     this.#hello = hello;
     this.#open();
-    setInterval(() => this.#probe(), PING_MS);
-    // A locked phone's socket can be dead with no sign of it.
-    document.addEventListener("visibilitychange", () => this.#probe());
-    addEventListener("online", () => this.#probe());
+    setInterval(() => this.probe(), PING_MS);
+    addEventListener("online", () => this.probe());
     addEventListener("offline", () => this.#drop());
   }
 
@@ -122,7 +120,7 @@ export class Connection extends EventTarget {
       this.#unanswered.set(id, { frame, wanted, answer });
       if (this.#greeted) this.#socket?.send(frame);
       // Some answers take long, and only a ping tells that from a stalled network.
-      setTimeout(() => this.#greeted && this.#unanswered.has(id) && this.#probe(), PROBE_AFTER_MS);
+      setTimeout(() => this.#greeted && this.#unanswered.has(id) && this.probe(), PROBE_AFTER_MS);
     });
   }
 
@@ -201,7 +199,8 @@ export class Connection extends EventTarget {
     }
   }
 
-  #probe() {
+  /** Pings the server, or reconnects now if there is no socket. */
+  probe() {
     if (this.#slowTimer) return;
     if (this.#greeted) {
       this.#slowTimer = setTimeout(() => this.#become("slow"), SLOW_MS);

@@ -1,7 +1,7 @@
 // One match as this page sees it: the events so far, their state, its room, and the way to act.
 
 import { evolve, fold, fragmentary } from "../match/state.js";
-import { notify, redraw } from "../ui/frame.js";
+import { changed, tell } from "./updates.js";
 
 /** Raises each message that is no event, such as `stage`, under its type. */
 export class Game extends EventTarget {
@@ -98,7 +98,7 @@ export class Game extends EventTarget {
   #delayed(why) {
     if (this.state) return;
     this.problem = why;
-    redraw();
+    changed();
   }
 
   /** `watch` gives a seated player their own view, so it is also the way back to a seat. */
@@ -118,12 +118,12 @@ export class Game extends EventTarget {
       const refusal = /** @type {import("./connection.js").Refusal} */ (error);
       if (refusal.code === "not_invited" && this.keys.view) {
         this.keys.view = undefined;
-        notify("That view link has ended, or is incomplete. You see what any spectator sees.");
+        tell("That view link has ended, or is incomplete. You see what any spectator sees.");
         await this.#subscribe();
         this.dispatchEvent(new Event("unlinked"));
       } else this.problem = refusal.message;
     }
-    redraw();
+    changed();
   }
 
   /** A new subscription has none of what the last one had beside its events. */
@@ -133,7 +133,7 @@ export class Game extends EventTarget {
     const ok = await this.#ask("follow_room", { invitation: this.keys.invite }).catch(() => {});
     this.bands = ok?.bands ?? this.bands;
     this.dispatchEvent(new Event("ready"));
-    redraw();
+    changed();
   }
 
   /** A host whose page is open has not gone. */
@@ -148,7 +148,7 @@ export class Game extends EventTarget {
     else if (told.type === "reset") {
       this.events = [];
       this.live = false;
-      notify("The server went back to an earlier point of this match. This is how it stands.");
+      tell("The server went back to an earlier point of this match. This is how it stands.");
       // The answer says when the new backlog is complete, or that the match is gone.
       this.#subscribe();
     } else {
@@ -156,7 +156,7 @@ export class Game extends EventTarget {
       if (told.type === "crowd") this.watchers = told.watchers ?? 0;
       this.dispatchEvent(new CustomEvent(told.type, { detail: told }));
     }
-    redraw();
+    changed();
   }
 
   /** @param {Room} room */

@@ -2,10 +2,10 @@
 // counts a guess once however often it comes.
 
 import { number } from "../match/words.js";
-import { redraw } from "../ui/frame.js";
 import { Refusal } from "./connection.js";
 import { connection } from "./session.js";
 import { save, saved } from "./storage.js";
+import { changed } from "./updates.js";
 
 const TOO_LATE = new Set(["round_not_open", "already_finished"]);
 
@@ -29,7 +29,7 @@ async function deliver(guess) {
     throw TOO_LATE.has(code) ? new Refusal({ code: "too_late", message }) : refusal;
   } finally {
     save({ outbox: saved.outbox?.filter((other) => other !== guess) });
-    redraw();
+    changed();
   }
 }
 

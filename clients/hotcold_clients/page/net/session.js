@@ -1,26 +1,18 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
-import { askName } from "../ui/dialogs.js";
-import { announce, redraw } from "../ui/frame.js";
 import { Connection } from "./connection.js";
 import { go } from "./links.js";
 import { save, saved } from "./storage.js";
+import { changed } from "./updates.js";
 
 export const connection = new Connection({ token: saved.token, name: saved.name });
 
-let wasOffline = false;
-
 connection.addEventListener("welcome", () => {
   save({ token: connection.welcome?.token, name: connection.welcome?.name });
-  redraw();
+  changed();
 });
 
-connection.addEventListener("status", () => {
-  const offline = connection.status === "offline";
-  if (offline !== wasOffline) announce(offline ? "Offline. Reconnecting." : "Back online.");
-  wasOffline = offline;
-  redraw();
-});
+connection.addEventListener("status", changed);
 
 /** @type {Connection | undefined} */
 let nobody;
@@ -31,18 +23,17 @@ export function anonymous() {
   return nobody;
 }
 
+/** Checks that the sockets are alive. After a phone was locked, one can be dead with no sign. */
+export function probeConnections() {
+  connection.probe();
+  nobody?.probe();
+}
+
 /** This player's public id. */
 export const me = () => connection.welcome?.player ?? "";
 
 /** Makes a command that opens something safe to send again. */
 export const freshKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
-
-/** Asks for a new name. @param {(name: string) => unknown} [then] gets it as the server took it */
-export const changeName = (then) =>
-  askName("What should we call you?", connection.welcome?.name ?? "", async (typed) => {
-    const name = await connection.rename(typed);
-    await then?.(name);
-  });
 
 /** Sends a command that answers with a match, and goes there. @param {Command} command */
 export async function enter(command, { replace = false } = {}) {

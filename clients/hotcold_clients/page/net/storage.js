@@ -11,11 +11,10 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
  * @property {string} [name]
  * @property {boolean} [sound]
  * @property {boolean} [hideTimer]
- * @property {import("../parts/settings.js").Choice} [choice]
+ * @property {Choice} [choice]
  * @property {boolean} [muted] whether reactions are hidden
  * @property {"rush" | "duel"} [race] what Race a friend and Quick match play
  * @property {boolean} [listed] whether others may watch your quick matches
- * @property {{ code: string }} [unfinished] the first release's last open match
  * @property {{ code: string, title: string }[]} [tournaments] unfinished ones that you are part of
  * @property {number} [dailyDoneUntil] when the last daily number that was played gives way
  * @property {Guess[]} [outbox] guesses that have no answer yet

@@ -1,5 +1,8 @@
 // The stage: one picture for the watch screen, the wall, the overlay, TV and the replay.
 
+import { heatOf } from "../board/clues.js";
+import { playerName } from "../board/lanes.js";
+import { tugOfWar } from "../board/rush.js";
 import { label, standings } from "../match/state.js";
 import {
   capital,
@@ -12,9 +15,6 @@ import {
   totalWords,
   withNames,
 } from "../match/words.js";
-import { heatOf } from "../parts/clues.js";
-import { playerName } from "../parts/lanes.js";
-import { tugOfWar } from "../parts/rush.js";
 import { h } from "../ui/dom.js";
 import { lanesOf, leadersFirst } from "./scene.js";
 

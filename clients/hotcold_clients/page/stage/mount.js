@@ -1,12 +1,12 @@
 // The stage of one match, as a part that any screen can draw.
 
+import { heatOf } from "../board/clues.js";
+import { progressWords } from "../board/lanes.js";
+import { reverseBoard } from "../board/reverse.js";
 import { rulesOf } from "../match/modes.js";
 import { finishedRounds, label, openRound, sealed } from "../match/state.js";
 import { counted, roundName } from "../match/words.js";
-import { secondsUntil } from "../parts/clock.js";
-import { heatOf } from "../parts/clues.js";
-import { progressWords } from "../parts/lanes.js";
-import { reverseBoard } from "../parts/reverse.js";
+import { secondsUntil } from "../ui/clock.js";
 import { h } from "../ui/dom.js";
 import { drawStage, MOST_LANES } from "./draw.js";
 import { Playback } from "./playback.js";

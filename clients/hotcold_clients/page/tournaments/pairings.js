@@ -1,11 +1,11 @@
 // Who meets whom: as a card, in a bracket, among the tables in play, or in a list of results.
 
-import { guesses, minutes } from "../match/words.js";
+import { guesses, isolated, minutes } from "../match/words.js";
 import { me } from "../net/session.js";
-import { secondsUntil } from "../parts/clock.js";
+import { secondsUntil } from "../ui/clock.js";
 import { quiet } from "../ui/controls.js";
 import { dialog } from "../ui/dialogs.js";
-import { h, isolated } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { HOW, nameOf } from "./words.js";
 
 /** @param {TournamentBoard} board @param {PairingRow} pairing */

@@ -1,11 +1,12 @@
 // A tournament at its own link: the way in, your place in it, and the board.
 
-import { changeName, connection, me } from "../net/session.js";
-import { celebration } from "../parts/results.js";
-import { loopbackWarning, qrCode } from "../parts/sharing.js";
+import { celebration } from "../board/results.js";
+import { isolated } from "../match/words.js";
+import { connection, me } from "../net/session.js";
 import { button, primary, quiet } from "../ui/controls.js";
-import { copyable, sure } from "../ui/dialogs.js";
-import { h, isolated } from "../ui/dom.js";
+import { changeName, copyable, sure } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
+import { loopbackWarning, qrCode } from "../ui/sharing.js";
 import { trouble } from "../ui/shell.js";
 import { follow, leave } from "./cup.js";
 import { bracket, cards, inPlay, results } from "./pairings.js";

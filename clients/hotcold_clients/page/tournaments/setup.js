@@ -2,7 +2,7 @@
 
 import { go } from "../net/links.js";
 import { connection, freshKey } from "../net/session.js";
-import { gameFields, RUSH_GOAL, settingsToSend } from "../parts/settings.js";
+import { gameFields, RUSH_GOAL, settingsToSend } from "../start/settings.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { SYSTEMS } from "./words.js";

@@ -1,10 +1,11 @@
 // The standings, and what opens from a name in them.
 
+import { isolated } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
 import { button, quiet, table } from "../ui/controls.js";
 import { dialog, sure } from "../ui/dialogs.js";
-import { h, isolated } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { notify } from "../ui/frame.js";
 import { halves } from "./words.js";
 

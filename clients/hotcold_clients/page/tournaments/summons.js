@@ -2,7 +2,7 @@
 
 import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
-import { secondsUntil } from "../parts/clock.js";
+import { secondsUntil } from "../ui/clock.js";
 import { primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { keepTicking } from "../ui/frame.js";

@@ -1,14 +1,14 @@
 // A tournament's table: the ordinary screen of a match, with the way in and the way back.
 
 import { seated } from "../match/state.js";
-import { minutes } from "../match/words.js";
+import { isolated, minutes } from "../match/words.js";
 import { go } from "../net/links.js";
 import { connection, me } from "../net/session.js";
-import { secondsUntil } from "../parts/clock.js";
-import { briefing } from "../parts/lobby.js";
-import * as match from "../screens/match.js";
+import * as match from "../play/match.js";
+import { briefing } from "../room/lobby.js";
+import { secondsUntil } from "../ui/clock.js";
 import { quiet } from "../ui/controls.js";
-import { h, isolated } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
 import { follow, leave } from "./cup.js";
 import { summons } from "./summons.js";

@@ -3,11 +3,11 @@
 
 import { Game } from "../net/game.js";
 import { anonymous, me } from "../net/session.js";
-import { loopbackWarning, qrCode } from "../parts/sharing.js";
 import { mountStage } from "../stage/mount.js";
 import { primary, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { keepTicking, redraw } from "../ui/frame.js";
+import { loopbackWarning, qrCode } from "../ui/sharing.js";
 import { connectionState, trouble, wordmark } from "../ui/shell.js";
 import { Cup } from "./cup.js";
 import { bracket, cards, inPlay } from "./pairings.js";

@@ -1,8 +1,7 @@
 // A tournament in words.
 
-import { boardName, counted } from "../match/words.js";
+import { boardName, counted, isolated } from "../match/words.js";
 import { ROOT } from "../net/links.js";
-import { isolated } from "../ui/dom.js";
 
 /** @type {Record<TournamentSystem, { title: string, about: string }>} */
 export const SYSTEMS = {

@@ -1,3 +1,4 @@
+import { connection } from "../net/session.js";
 import { button } from "./controls.js";
 import { h, patch } from "./dom.js";
 import { announce } from "./frame.js";
@@ -65,6 +66,13 @@ export function askName(title, value, take) {
   const field = h("label.field", "Name", h("input", { name: "name", value, autocomplete: "off" }));
   return dialog(title, field, "Save", (form) => take(String(form.get("name"))));
 }
+
+/** Asks for a new name. @param {(name: string) => unknown} [then] gets it as the server took it */
+export const changeName = (then) =>
+  askName("What should we call you?", connection.welcome?.name ?? "", async (typed) => {
+    const name = await connection.rename(typed);
+    await then?.(name);
+  });
 
 /** Text that can be selected by hand, and a button that copies it.
  * @param {string} label @param {string} text @param {string} action */

@@ -17,9 +17,6 @@ const BLANK = { attributes: {}, nodes: new Map(), content: "" };
 /** @type {WeakMap<Element, typeof BLANK>} */
 const drawn = new WeakMap();
 
-/** Marks a name inside a sentence, so that it is drawn as a `bdi`. @param {string} name */
-export const isolated = (name) => `\u2068${name}\u2069`;
-
 /** @param {string} text */
 const unmarked = (text) => text.replace(/[\u2068\u2069]/g, "");
 

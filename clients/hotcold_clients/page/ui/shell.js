@@ -1,13 +1,10 @@
-// What stands around every screen.
+// Small parts that many screens share: the wordmark, the connection's state and the code box.
 
 import { go, readCode } from "../net/links.js";
 import { connection } from "../net/session.js";
-import { save, saved } from "../net/storage.js";
-import { primary, quiet } from "./controls.js";
+import { primary } from "./controls.js";
 import { h } from "./dom.js";
-import { notice, notify, redraw } from "./frame.js";
-import { load } from "./loading.js";
-import { sound, wakeAudio } from "./sound.js";
+import { notify } from "./frame.js";
 
 const STATUS = {
   connecting: "Connecting…",
@@ -24,38 +21,8 @@ export const wordmark = () =>
 export const connectionState = ({ status } = connection) =>
   h("span.connection", { "data-status": status }, STATUS[status]);
 
-export function header() {
-  const toggleSound = () => {
-    save({ sound: !saved.sound });
-    wakeAudio().then(() => sound("warm"));
-    redraw();
-  };
-  const help = async () => (await load(import("../parts/help.js"))).showHelp();
-  return h(
-    "header.top",
-    h("a.home", { href: "./", "aria-label": "hotcold: home" }, wordmark()),
-    connectionState(),
-    quiet(saved.sound ? "Sound on" : "Sound off", toggleSound),
-    quiet("Help", help),
-  );
-}
-
-export const noticeBar = () =>
-  notice.text &&
-  h(
-    "aside.notice",
-    { "aria-label": "Notice" },
-    h("p", notice.text),
-    notice.offer && quiet(notice.offer.label, notice.offer.act),
-    quiet("✕", () => notify(""), { "aria-label": "Dismiss" }),
-  );
-
 /** @param {string | undefined} fragment */
 export const carriesIdentity = (fragment) => new URLSearchParams(fragment).has("identity");
-
-/** @param {string} fragment of an identity link */
-export const offerIdentity = async (fragment) =>
-  (await load(import("../screens/identity.js"))).adopt(`#${fragment}`);
 
 /** Takes a match's code, or its whole link. */
 export function codeBox() {
@@ -64,7 +31,8 @@ export function codeBox() {
     const [address, hash] = String(new FormData(currentTarget).get("code")).trim().split("#");
     if (carriesIdentity(hash)) {
       currentTarget.reset();
-      return offerIdentity(hash);
+      // Not by `go`, which would put the token in the browser's history.
+      return dispatchEvent(new CustomEvent("identitylink", { detail: hash }));
     }
     const code = /(?:^|\/)(T?\w{6})\/?$/.exec(readCode(address.split("?")[0]))?.[1];
     if (code) go(`${code.length > 6 ? "t" : "m"}/${code}${hash ? `#${hash}` : ""}`);

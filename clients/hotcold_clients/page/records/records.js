@@ -1,0 +1,124 @@
+// A player's bests and history: your own at `#records`, another's at `#records=PLAYER`.
+
+import { modeTitle } from "../match/modes.js";
+import { boardName, counted, guesses, number } from "../match/words.js";
+import { getJson } from "../net/links.js";
+import { connection, me } from "../net/session.js";
+import { button, figures, whenHere } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { awaited, notify, redraw } from "../ui/frame.js";
+import { histogram } from "./charts.js";
+import { RATING_EXPLAINED, standing } from "./rating.js";
+
+/** @type {Partial<Record<Kind, string>>} */
+const KINDS = { quick: "quick match", daily: "daily", ghost_race: "ghost race" };
+
+/** @param {URLSearchParams} params @returns {View} */
+export function open(params) {
+  const player = params.get("records");
+  const mine = !player || player === me();
+
+  /** Only the socket knows who you are, and so gives the codes of your unlisted matches.
+   * @param {string} [before] @returns {Promise<Profile>} */
+  async function page(before) {
+    if (mine) return (await connection.request({ type: "get_stats", before })).profile;
+    const query = new URLSearchParams(before ? { before } : {});
+    return getJson(`api/players/${encodeURIComponent(player)}?${query}`);
+  }
+
+  /** @param {Profile} profile */
+  async function older(profile) {
+    try {
+      const { history, more } = await page(profile.more);
+      Object.assign(profile, { history: [...profile.history, ...history], more });
+      redraw();
+    } catch (error) {
+      notify(/** @type {Error} */ (error).message);
+    }
+  }
+
+  const slot = awaited(page());
+  return {
+    title: "Records · hotcold",
+    kept: true,
+    draw: () =>
+      h(
+        "div.narrow.stack",
+        h(
+          "h1",
+          mine ? "Your records" : h("bdi", slot.value?.name ?? "Records"),
+          slot.value?.bot && [" ", h("small.mark", "bot")],
+        ),
+        whenHere(slot, (profile) => [
+          figures([
+            ["Matches", number(profile.matches)],
+            ["Daily streak", profile.daily_streak],
+            ["Best daily streak", profile.best_daily_streak],
+          ]),
+          profile.matches === 0 &&
+            h("p", "No finished match yet. ", h("a", { href: "./" }, "Play one.")),
+          profile.ratings?.map((own) =>
+            h("p", h("b", `${modeTitle(own.mode)} leaderboard: `), standing(own)),
+          ),
+          Boolean(profile.ratings?.length) && h("p.note", RATING_EXPLAINED),
+          profile.bests.map(bestsCard),
+          profile.history.length > 0 && [
+            h("h2", "History"),
+            h("ol.history", profile.history.map(played)),
+          ],
+          profile.more && button("Show older", () => older(profile)),
+        ]),
+      ),
+  };
+}
+
+/** @param {Bests} bests */
+function bestsCard(bests) {
+  /** @type {[string, Child][]} */
+  const facts = [
+    ["Fewest guesses", bests.fewest_guesses ?? "–"],
+    ["Streak", bests.streak],
+    ["Best streak", bests.best_streak],
+  ];
+  if (bests.best_score !== undefined) facts.unshift(["Best score", number(bests.best_score)]);
+  const missed = bests.rounds - bests.found;
+  return h(
+    "section.card.stack",
+    h(
+      "div.between",
+      h("h2", boardName(bests)),
+      h("p.note", `${number(bests.found)} found in ${counted(bests.rounds, "round")}`),
+    ),
+    figures(facts),
+    histogram("Guesses needed", { name: "Rounds", spread: bests.spread, missed }),
+  );
+}
+
+/** @param {Played} game */
+function played(game) {
+  const found = game.rounds > 1 ? `found ${game.rounds_found} of ${game.rounds}` : "found";
+  const place = game.won ? `won, of ${game.players}` : `place ${game.rank} of ${game.players}`;
+  const [tab, link] = game.hosted ? ["result", "Results"] : ["replay", "Replay"];
+  const lostAs = game.hosted ? "plain" : "freezing";
+  const facts = [
+    new Date(game.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    game.kind && KINDS[game.kind],
+    ...(game.hosted
+      ? [`Hosted, ${counted(game.players, "player")}`, counted(game.rounds, "round")]
+      : [
+          game.players > 1 && place,
+          game.rounds_found ? `${found} in ${guesses(game.guesses)}` : "not found",
+        ]),
+    game.score && counted(game.score, "point"),
+  ];
+  return h(
+    "li",
+    { "data-heat": game.won ? "found" : lostAs },
+    h(
+      "p.between",
+      h("b", boardName(game)),
+      game.match && h("a", { href: `m/${game.match}#${tab}` }, link),
+    ),
+    h("p.note", facts.filter(Boolean).join(" · ")),
+  );
+}

@@ -1,0 +1,140 @@
+// The room that a run of rematches is: its tally, where it is now, and your place in it. The
+// server says what you may do there, so nothing is offered that it would refuse.
+
+import { openRound, present, seated } from "../match/state.js";
+import { minutes, named, wayToRematch } from "../match/words.js";
+import { go } from "../net/links.js";
+import { connection, enter, me } from "../net/session.js";
+import { secondsUntil } from "../ui/clock.js";
+import { button, primary, quiet } from "../ui/controls.js";
+import { changeName, sure } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
+
+const MOST_TALLIED = 4;
+
+/** Matches won in this room. @param {Room | undefined} room */
+export function tally(room) {
+  if (!room || room.seats < 2) return undefined;
+  if (room.number < 2 && !(room.phase === "over" && room.you.can_rematch)) return undefined;
+  const members = room.members.filter(({ seat }) => seat !== "removed");
+  const shown = members.length > MOST_TALLIED ? members.filter(({ wins }) => wins) : members;
+  const items = shown
+    .sort((a, b) => (b.wins ?? 0) - (a.wins ?? 0))
+    .filter(({ player }, place) => place < MOST_TALLIED || player === me())
+    .map(({ name, wins }) => h("span", h("bdi", name), " ", h("b", wins ?? 0), " "));
+  return items.length > 0 && h("p.tally", h("span.note", "Matches won: "), items);
+}
+
+/** Whether the room says that this member has no connection. @param {Room | undefined} room
+ * @param {string} player */
+export const offline = (room, player) =>
+  room?.members.some((member) => member.player === player && member.online === false);
+
+/** Under an old match: the way to the room's newest.
+ * @param {Game} game @param {boolean} offered whether the screen has its own Rematch button */
+export function roomNow(game, offered) {
+  const { room } = game;
+  if (!room || room.current === game.code) return undefined;
+  const href = game.pathTo(room.current);
+  if (room.phase === "over") {
+    return h("p.note", "This room has played since. ", h("a", { href }, "See its latest result"));
+  }
+  const { can_rematch: belongs, can_sit: welcome } = room.you;
+  // That button changes its words. A banner would move it from under a finger.
+  if (belongs && offered) return undefined;
+  const way = belongs
+    ? button(wayToRematch(room), () => enter({ type: "rematch", match: game.code }))
+    : h("a.button", { href }, welcome ? "Go to the rematch" : "Watch the rematch");
+  const waiting = room.members.filter(({ seat }) => seat === "taken").length;
+  const news =
+    room.phase === "lobby"
+      ? `A rematch is open: ${waiting} of ${room.seats} are in.`
+      : "A rematch is being played.";
+  return h("div.banner", h("p", news), way);
+}
+
+/**
+ * Takes a screen that nobody attends to each match that the host moves to. An old link stays on
+ * its own result, so Back puts the final standings on the wall again.
+ * @param {Game} game @param {string} [screen] @param {string} [from] where the wall was at first
+ * @returns {() => void} to call whenever the screen has nothing left to show
+ */
+export function followWall(game, screen, from = game.room?.wall) {
+  let seen = from;
+  return () => {
+    const wall = game.room?.wall;
+    if (!wall || wall === seen || wall === game.code) return;
+    seen = wall;
+    queueMicrotask(() => go(game.pathTo(wall, screen)));
+  };
+}
+
+/** Opening a link never takes a seat: this does. @param {Game} game @param {Match} state */
+export function seatOffer(game, state) {
+  const you = game.room?.you;
+  if (seated(state, me())) {
+    const late = openRound(state)?.hunts.has(me()) === false;
+    return late && h("p.banner", "You have a seat, and play from the next round.");
+  }
+  if (!you || state.settings.seats === 1) return undefined;
+  // A host with no seat held for them chose not to play.
+  if (state.host === me() && you.seat !== "held") return undefined;
+  if (!you.can_sit) {
+    const aside = state.round && you.seat !== "removed";
+    return you.why_not && h(aside ? "p.note.reason" : "p.banner", you.why_not);
+  }
+  const label = state.round ? "Join from the next round" : "Join the match";
+  return h(
+    "div.banner.offer",
+    primary(label, () => game.join(), { focus: true }),
+    seatWords(you, state.settings),
+  );
+}
+
+/** Your own name is offered only where the seat would have it.
+ * @param {Room["you"]} you @param {Settings} settings */
+function seatWords({ seat, sits_as: given }, settings) {
+  if (seat === "held") return h("p", "Your seat is held for you.");
+  const name = h("span", "as ", h("bdi", h("b", given ?? connection.welcome?.name)));
+  if (given) return h("p", name, ", the name that you were given for this match");
+  const change = quiet("Change name", () => changeName());
+  return !settings.made_up_names && h("p.row", name, change);
+}
+
+/** A call for a host who has gone. A host's own page answers it. @param {Match} state */
+export function hostCall(state) {
+  const { call } = state;
+  if (!call || state.host === me()) return undefined;
+  const left = h("b", { role: "timer" }, minutes(secondsUntil(call.until)));
+  const caller = call.player === me() ? "You become" : `${named(state, call.player)} becomes`;
+  return h("p.banner", h("span", `${caller} host in `, left, " unless the host comes back."));
+}
+
+/** Not offered while the host is connected, since their page would answer the call at once.
+ * @param {Game} game */
+export function takeOverButton(game) {
+  const { room } = game;
+  // What comes of it is shown at the top, and the button is at the foot.
+  const takeOver = () => game.send("take_over").then(() => scrollTo(0, 0));
+  if (room?.you.can_take_back) return quiet("Take the room back", takeOver);
+  if (!room?.you.can_call_at || room.host_online !== false) return undefined;
+  return secondsUntil(room.you.can_call_at) === 0 && quiet("Host gone? Take over", takeOver);
+}
+
+/** @param {Game} game @param {Match} state */
+export function leaveButton(game, state) {
+  const hosting = state.host === me();
+  if (!hosting && !seated(state, me()) && game.room?.you.seat !== "held") return undefined;
+  const heirs = hosting && present(state).some(({ id, bot }) => id !== me() && !bot);
+  const costs = [
+    state.created.table && "You forfeit this table.",
+    heirs && "One of the players becomes the host.",
+    state.round && seated(state, me()) && "You cannot come back to this match.",
+    state.round && hosting && !heirs && "The match closes.",
+  ].filter(Boolean);
+  return quiet("Leave", async () => {
+    if (costs.length > 0 && !(await sure("Leave this match?", costs.join(" "), "Leave"))) return;
+    await game.send("leave");
+    go(state.created.table ? `t/${state.created.table.tournament}` : "./");
+  });
+}

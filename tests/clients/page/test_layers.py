@@ -1,0 +1,37 @@
+"""The page's folders are layers: each imports only from those before it."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+PAGE = Path(str(files("hotcold_clients") / "page"))
+LAYERS = [
+    *("match", "net", "ui", "board", "stage", "records", "review", "room"),
+    *("play", "watch", "start", "tournaments", "."),
+]
+MODULES = {path: path.read_text("utf-8") for path in PAGE.rglob("*.js")}
+
+
+def layer(path):
+    return LAYERS.index(str(path.resolve().parent.relative_to(PAGE.resolve())))
+
+
+def test_no_import_points_up():
+    imports = [
+        (path, path.parent / target)
+        for path, source in MODULES.items()
+        for target in re.findall(r'(?:from |import ?\(?)"(\.[^"]+)"', source)
+    ]
+    assert len(imports) > len(MODULES)
+    assert [(path, target) for path, target in imports if layer(target) > layer(path)] == []
+
+
+def test_the_layers_below_ui_never_touch_the_document():
+    dom = re.compile(r"\b(document|window)\.\w|\b(HTML\w*|SVG\w*)?Element\b")
+    touching = {layer(path) for path, source in MODULES.items() if dom.search(source)}
+    assert min(touching) == LAYERS.index("ui")
+
+
+def test_no_folder_has_more_than_a_dozen_files():
+    for folder in {path.parent for path in PAGE.rglob("*.*")}:
+        assert len(list(folder.glob("*.*"))) <= 12, folder
