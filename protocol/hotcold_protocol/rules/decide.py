@@ -13,9 +13,9 @@ from hotcold_protocol.rules.room import hosting, seating, sharing, succession
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered, ViewKey
+from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered, TableDecided, ViewKey
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import LOG_VERSION
+from hotcold_protocol.wire.vocabulary import LOG_VERSION, TableOutcome
 
 
 class Open(Struct, frozen=True):
@@ -43,6 +43,14 @@ class CloseTable(Struct, frozen=True):
     """Ends a tournament's table that has been forfeited or set aside."""
 
 
+class DecideTable(Struct, frozen=True):
+    """Gives an ended table its tournament's verdict, unless it has that one or a later one."""
+
+    how: TableOutcome
+    as_of: int
+    winner: str | None = None
+
+
 class OfferRematch(Struct, frozen=True):
     """Points an ended match to the next one."""
 
@@ -67,6 +75,7 @@ MatchCommand = (
     | ComeBack
     | StopWaiting
     | CloseTable
+    | DecideTable
     | OfferRematch
     | GrantView
     | Tick
@@ -123,6 +132,8 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
         case CloseTable():
             if draft.state.created.table and not draft.state.ended:
                 rounds.end_match(draft, "abandoned")
+        case DecideTable():
+            _decide_table(draft, command)
         case ComeBack():
             seating.come_back(draft, sender)
         case c.Rename():
@@ -143,6 +154,14 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
         case _:
             return hosting.act(draft, sender, command)
     return None
+
+
+def _decide_table(draft: Draft, command: DecideTable) -> None:
+    state = draft.state
+    if not (state.created.table and state.ended):
+        raise Refusal("not_allowed", "Only a tournament's table that has ended takes a verdict.")
+    if state.verdict is None or state.verdict.as_of < command.as_of:
+        draft.add(TableDecided(*draft.stamp(), command.how, command.as_of, command.winner))
 
 
 def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:

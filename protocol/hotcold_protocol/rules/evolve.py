@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.game.modes import attempts
 from hotcold_protocol.rules.state import Hunt, Match, Player, Round
+from hotcold_protocol.rules.tournaments.verdicts import overruled
 from hotcold_protocol.wire import events as e
 
 
@@ -89,6 +90,10 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return replace(state, ended=event, call=None)
         case e.RematchOffered():
             return replace(state, next=event.next)
+        case e.TableDecided():
+            return replace(
+                state, verdict=event, ended=state.ended and overruled(state.ended, event)
+            )
         case e.MatchCreated():
             raise ValueError(f"event {event.seq} creates the match a second time")
         case e.UnknownEvent():

@@ -22,6 +22,7 @@ from hotcold_protocol.wire.events import (
     PlayerLeft,
     RoundEnded,
     RoundStarted,
+    TableDecided,
     ViewKey,
 )
 from hotcold_protocol.wire.vocabulary import BotLevel, Ranges, Settings, Status
@@ -104,6 +105,8 @@ class Match(Struct, frozen=True, gc=False):
     """How often each player has taken a seat, changed their own name or made a view link."""
     ended: MatchEnded | None = None
     next: str | None = None
+    verdict: TableDecided | None = None
+    """A tournament's latest word on this table. `ended` already has its winners and ranks."""
     former_hosts: dict[str, int] = {}
     """Those who have led the match, each with the `seq` at which another took over."""
     ousted: frozenset[str] = frozenset()
@@ -189,8 +192,9 @@ class Match(Struct, frozen=True, gc=False):
 
     @property
     def closed_early(self) -> bool:
-        """A tournament's table, stopped by a forfeit or a ruling. Its standings decide nothing."""
-        return bool(self.created.table and self.ended and self.ended.reason == "abandoned")
+        """Whether this is a table whose score decides nothing: the tournament has its result."""
+        abandoned = self.ended is not None and self.ended.reason == "abandoned"
+        return bool(self.verdict or (self.created.table and abandoned))
 
     def label(self, player: str) -> str:
         """What to call anybody, with a seat or without."""

@@ -114,6 +114,8 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _only(event, "reason winners standings")
         case e.RematchOffered():
             return _only(event, "next")
+        case e.TableDecided():
+            return _only(event, "how as_of winner")
         case _:
             assert_never(event)
 

@@ -16,6 +16,7 @@ from hotcold_protocol.wire.vocabulary import (
     Reason,
     Settings,
     Status,
+    TableOutcome,
     Temperature,
     Trend,
     Unranked,
@@ -347,6 +348,16 @@ class RematchOffered(_Event, frozen=True):
     next: str
 
 
+class TableDecided(_Event, frozen=True):
+    """Follows `match_ended` where a table's tournament counts it otherwise than that event says,
+    and again after each ruling. It replaces the match's winners and ranks. With no `winner`, a
+    table that was `played` or an `award` is a draw. `as_of` is a `seq` of the tournament's log."""
+
+    how: TableOutcome
+    as_of: int
+    winner: str | None = None
+
+
 Event = (
     MatchCreated
     | PlayerJoined
@@ -371,6 +382,7 @@ Event = (
     | MatchStopped
     | MatchEnded
     | RematchOffered
+    | TableDecided
 )
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.wire.vocabulary import Kind, Mode, Settings
+from hotcold_protocol.wire.vocabulary import Kind, Mode, Settings, TableOutcome
 
 Period = Literal["today", "all"]
 Verdict = Literal["best", "good", "loose", "wasted"]
@@ -90,7 +90,8 @@ class Bests(_Report, frozen=True):
 
 class Played(_Report, frozen=True):
     """A finished match in a history. Others get `match` only if it was public. One that the
-    player only `hosted` has the `rank` 0."""
+    player only `hosted` has the `rank` 0. A tournament's table has a `verdict` if that, and not its
+    score, gave `rank` and `won`."""
 
     at: int
     mode: Mode
@@ -107,6 +108,7 @@ class Played(_Report, frozen=True):
     kind: Kind | None = None
     match: str | None = None
     hosted: bool = False
+    verdict: TableOutcome | None = None
 
 
 class Rating(_Report, frozen=True):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from hotcold_protocol.wire.events import Result
-from hotcold_protocol.wire.vocabulary import Kind, Outcome, Reason, Settings, Unranked
+from hotcold_protocol.wire.vocabulary import Kind, Outcome, Reason, Settings, TableOutcome, Unranked
 
 
 class _Part(Struct, frozen=True, omit_defaults=True):
@@ -48,13 +48,15 @@ class Placing(_Part, frozen=True):
 
 class MatchResult(_Part, frozen=True):
     """How a match ended. `winners` are ids, and `winner_names` their names: none if nobody won,
-    and several after a tie. `standings` run by rank, then seat."""
+    and several after a tie. `standings` run by rank, then seat. A tournament's table has a
+    `verdict` if that, and not its score, gave the winners and ranks."""
 
     ended_at: int
     reason: Reason
     winners: tuple[str, ...]
     winner_names: tuple[str, ...]
     standings: tuple[Placing, ...]
+    verdict: TableOutcome | None = None
 
 
 class MatchSummary(_Part, frozen=True):

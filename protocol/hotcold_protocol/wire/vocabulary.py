@@ -29,6 +29,9 @@ Reason = Literal["completed", "abandoned"]
 Kind = Literal["quick", "daily", "ghost_offer", "ghost_race"]
 BotLevel = Literal["easy", "steady", "perfect"]
 Unranked = Literal["removed", "forfeited"]
+TableOutcome = Literal["played", "forfeit", "walkover", "award", "set_aside", "interrupted"]
+"""What a tournament makes of a table. One that was `set_aside`, or `interrupted` by an outage of
+the server, counts for nothing."""
 Reaction = Literal["clap", "wow", "laugh", "ouch", "fire", "think"]
 
 # JavaScript holds no larger integer exactly.

@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
-from hotcold_protocol.wire.events import Event
+from hotcold_protocol.wire.events import Event, TableDecided
 from hotcold_protocol.wire.schema import wire_schema
 from tests.protocol.rules.fuzzing import fuzzed_matches
 from tests.protocol.wire.schemas import validator
@@ -21,7 +21,8 @@ def test_it_is_a_schema_with_no_null_and_nothing_that_is_only_stored():
 
 
 def test_every_shape_of_viewed_event_is_valid():
-    shapes = {}
+    verdict = TableDecided("ABC234", 9, 0, "award", 12, "ana")
+    shapes = {(TableDecided,): json.loads(encode(verdict))}
     for game in fuzzed_matches():
         for viewer in ("ana", "bo", None):
             for event in game.seen_by(viewer):

@@ -6,6 +6,7 @@ from typing import assert_never
 from hotcold_protocol.rules.decide import (
     NOBODY,
     CloseTable,
+    DecideTable,
     GrantView,
     MatchCommand,
     OfferRematch,
@@ -100,6 +101,8 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
             return [(NOBODY, CloseTable())] if state.created.table else host_leaves
         case e.RematchOffered():
             return [(NOBODY, OfferRematch(event.next))] if state.ended else []
+        case e.TableDecided():
+            return [(NOBODY, DecideTable(event.how, event.as_of, event.winner))]
         case e.MatchCreated() | e.ComputerGuessed():
             return []
         case _:

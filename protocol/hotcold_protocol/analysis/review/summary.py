@@ -18,6 +18,7 @@ from hotcold_protocol.analysis.wording import counted, mention, seconds
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.modes import attempts
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments import verdicts
 from hotcold_protocol.wire.events import AnyEvent, Clue, Standing
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.stage import PlayerSummary, Summary
@@ -163,6 +164,8 @@ def _why(
     efforts: dict[str, _Efforts],
 ) -> str:
     assert state.ended
+    if state.verdict:
+        return verdicts.sentence(state.verdict, mention)
     if not table:
         return "No round was played."
     first, winners = table[0], state.ended.winners

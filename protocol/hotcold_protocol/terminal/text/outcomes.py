@@ -5,6 +5,7 @@ from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.game.ranking import standings
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments import verdicts
 from hotcold_protocol.terminal.text.roster import members
 from hotcold_protocol.terminal.text.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
@@ -67,6 +68,8 @@ def own_standing(state: Match, me: str | None) -> str | None:
 
 def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str:
     prize = f"round {ended.round}" if isinstance(ended, RoundEnded) else "the match"
+    if isinstance(ended, MatchEnded) and state.verdict:
+        return verdicts.sentence(state.verdict, lambda player: name(state, player))
     if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
         closed = "This table closed early. The tournament says what comes of it."
         return closed if state.closed_early else "The match was abandoned."

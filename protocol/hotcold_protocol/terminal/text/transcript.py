@@ -6,6 +6,7 @@ from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments import verdicts
 from hotcold_protocol.terminal.text import briefing, commentary, outcomes, words
 from hotcold_protocol.terminal.text.words import name, who
 from hotcold_protocol.wire import events as e
@@ -73,6 +74,8 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return _match_ended(event, state, me)
         case e.RematchOffered():
             return [f"A rematch is on offer: {harmless(event.next)}."] if me else []
+        case e.TableDecided():
+            return [verdicts.sentence(event, lambda player: name(state, player))]
         case e.UnknownEvent():
             return []
         case _:
