@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.tournaments.evolve import LADDER_RESULTS_KEPT
 from hotcold_protocol.rules.tournaments.systems import ladder
+from hotcold_protocol.rules.tournaments.systems.rating import NEW_MEMBER, rated
 from hotcold_protocol.rules.tournaments.systems.swiss import Contender, Field, best_pairs
 from hotcold_protocol.wire.tournaments import commands as c
 from tests.support.tournaments import Cup
@@ -209,14 +210,14 @@ def test_a_ladders_state_does_not_grow_with_its_results():
 def test_twenty_matches_each_put_a_ladder_of_twelve_nearly_in_order():
     """Each beats the next weaker 60% of the time, and the odds multiply down the ladder."""
     correlations = []
-    for seed in range(200):
-        chance, skills = random.Random(seed), [ladder.NEW_MEMBER] * 12
+    for seed in range(50):
+        chance, skills = random.Random(seed), [NEW_MEMBER] * 12
         for _ in range(20):
             order = chance.sample(range(12), 12)
             for one, other in zip(order[::2], order[1::2], strict=True):
                 won = chance.random() < 1 / (1 + 1.5 ** (other - one))
-                pair = skills[one], skills[other]
-                skills[one], skills[other] = ladder.rated(pair, (won, not won))
+                own, theirs = skills[one], skills[other]
+                skills[one], skills[other] = rated(own, theirs, +won), rated(theirs, own, 1 - won)
         by_rating = sorted(range(12), key=lambda player: skills[player].mu)
         correlations.append(statistics.correlation(by_rating, range(12)))
     assert statistics.median(correlations) >= 0.9

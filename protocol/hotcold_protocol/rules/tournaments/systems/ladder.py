@@ -1,22 +1,15 @@
 """A ladder: it has no rounds and no last match. Members challenge each other, and are rated."""
 
-from functools import lru_cache
-
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Entrant, Pairing, Tournament
 from hotcold_protocol.rules.tournaments.systems.base import Merit, SystemRules
+from hotcold_protocol.rules.tournaments.systems.rating import NEW_MEMBER, rated
 from hotcold_protocol.wire.tournaments.events import (
     ChallengeDropped,
     ChallengeMade,
     RatingChange,
-    Skill,
 )
 
-NEW_MEMBER = Skill(mu=1500.0, sigma=200.0)
-LUCK = 200.0
-"""How far one match's play strays from a player's skill, in rating points: openskill's beta."""
-DRIFT = 8.0
-"""How far a skill may have moved since the last match: openskill's tau."""
 PROVISIONAL_RESULTS = 5
 
 CHALLENGE_MS = 10 * 60 * 1000
@@ -61,27 +54,15 @@ class Ladder(SystemRules):
     def rate(
         self, state: Tournament, pairing: Pairing, winner: str | None
     ) -> tuple[RatingChange, ...]:
-        one, other = pairing.players
-        before = tuple(state.entrants[player].skill or NEW_MEMBER for player in (one, other))
-        after = rated(before, (winner == one, winner == other))
-        return tuple(map(RatingChange, pairing.players, before, after))
+        one, other = (state.entrants[player].skill or NEW_MEMBER for player in pairing.players)
+        points = 0.5 if winner is None else float(winner == pairing.players[0])
+        after = rated(one, other, points), rated(other, one, 1 - points)
+        return tuple(map(RatingChange, pairing.players, (one, other), after))
 
     def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
         if any(state.entrants[one].last_pairing != pairing.number for one in pairing.players):
             return "One of the two has played again on the new rating, so this result stands."
         return None
-
-
-# Everyone at a table is told what is at stake there, again at each change to the ladder.
-@lru_cache(maxsize=2048)
-def rated(skills: tuple[Skill, ...], won: tuple[bool, bool]) -> tuple[Skill, ...]:
-    """Two players' skills after a match. They are rounded, so the log holds exactly what counts."""
-    from openskill.models import PlackettLuce
-
-    model = PlackettLuce(beta=LUCK, tau=DRIFT)
-    teams = [[model.rating(skill.mu, skill.sigma)] for skill in skills]
-    after = model.rate(teams, scores=[float(win) for win in won])
-    return tuple(Skill(round(player.mu, 2), round(player.sigma, 2)) for (player,) in after)
 
 
 def members(state: Tournament) -> list[Entrant]:
