@@ -14,6 +14,9 @@ LISTED_MATCHES = 200
 WAITING_JOBS = 128
 REPORT_CACHE_BYTES = 96 * 2**20
 REQUEST_BYTES = 2**16
+URL_BYTES = 4096
+HEADERS = 100
+PIPELINED_REQUESTS = 32
 
 COMMANDS_IN_FLIGHT = 512
 """Past this a socket is not read until some have been answered."""

@@ -153,7 +153,9 @@ def test_the_bare_addresses_lead_to_the_page(site):
     assert get(site.port, "/hotcold")[:2] == (301, "/hotcold/")
 
 
-@pytest.mark.parametrize("path", ["metrics", "metrics?x", "/metrics", "%6detrics", "%256detrics"])
+@pytest.mark.parametrize(
+    "path", ["metrics", "metrics?x", "/metrics", "%6detrics", "%256detrics", "metrics%0A"]
+)
 def test_the_metrics_are_not_public(site, path):
     assert get(site.port, f"/hotcold/{path}")[0] == 404
 

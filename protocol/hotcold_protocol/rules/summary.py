@@ -1,7 +1,6 @@
 """A match's summary. It is folded from what `view` gives a spectator, so it can hold no more."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -17,9 +16,6 @@ from hotcold_protocol.wire.summaries import (
     RoundSummary,
     SeatSummary,
 )
-
-# The same players come again and again, and cleaning their names is a third of a summary's cost.
-_shown_name = lru_cache(maxsize=16_384)(shown_name)
 
 
 def summarize(events: Iterable[Event], now: int) -> MatchSummary:
@@ -51,7 +47,7 @@ def summarize(events: Iterable[Event], now: int) -> MatchSummary:
         next=seen.next,
         result=_result(seen),
     )
-    return with_names(nameless, {id: _shown_name(seat.name, id) for id, seat in seen.seats.items()})
+    return with_names(nameless, {id: shown_name(seat.name, id) for id, seat in seen.seats.items()})
 
 
 def _result(seen: Match) -> MatchResult | None:

@@ -72,12 +72,14 @@ class Join(_Command, frozen=True):
 class Watch(_Command, frozen=True):
     """Subscribes: every event above `after`, then `ok {match, seq}`, then live events.
     `after_at` is the `at` of event `after`; if the log differs there, `reset` comes first. With
-    the `view` of a `share_view`, you also see the clues that it shows."""
+    the `view` of a `share_view`, you also see the clues that it shows. An `overlay` is a display
+    and no person, so it is not counted as a spectator."""
 
     match: Short
     after: Count = 0
     after_at: Integer | None = None
     view: Short | None = None
+    overlay: bool = False
 
 
 class Unwatch(_Command, frozen=True):
@@ -179,7 +181,8 @@ class SetRoom(_Command, frozen=True):
 
 
 class Rename(_Command, frozen=True):
-    """Changes a name in this match: your own, or as the host that of any `player`."""
+    """Changes a name in this match: your own, or as the host that of any `player`. A name with a
+    blocked word is replaced by a made-up one, and the answer is `ok {name_refused}`."""
 
     match: Short
     name: str
@@ -258,9 +261,11 @@ class React(_Command, frozen=True):
 class GetTv(_Command, frozen=True):
     """`ok {match}`: the public match most worth watching. With none being played it is a recent
     one, marked `replay`, and with none at all `match` is left out. Those in `skip`, which you have
-    shown, come last, in that order."""
+    shown, come last, in that order. With `showing`, `match` is that same code unless a live match
+    is worth switching to: a race between more people, or any match during a replay."""
 
     skip: Annotated[tuple[Short, ...], Meta(max_length=20)] = ()
+    showing: Short | None = None
 
 
 class GetOpen(_Command, frozen=True):

@@ -48,7 +48,8 @@ class _Reply(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 
 class Welcome(_Reply, frozen=True):
     """Answers `hello`. Keep `token` private: it is your identity on every node. `player` is its
-    public id, and `now` the server's time."""
+    public id, and `now` the server's time. With `name_refused`, the name that you gave has a word
+    that this server blocks, and `name` is a made-up one."""
 
     player: str
     token: str
@@ -56,6 +57,7 @@ class Welcome(_Reply, frozen=True):
     protocol: int
     now: int | None = None
     re: int | None = None
+    name_refused: bool = False
 
 
 class Ok(_Reply, frozen=True):
@@ -79,6 +81,7 @@ class Ok(_Reply, frozen=True):
     view: str | None = None
     replay: bool = False
     tournament: str | None = None
+    name_refused: bool = False
 
 
 class Error(_Reply, frozen=True):

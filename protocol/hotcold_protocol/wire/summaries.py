@@ -79,11 +79,13 @@ class MatchSummary(_Part, frozen=True):
 
 class HeldSeat(_Part, frozen=True):
     """A seat that is held for `name`. The first identity to join with its `invitation` has it.
-    The `link` carries the invitation, so give it to that player alone."""
+    The `link` carries the invitation, so give it to that player alone. With `name_refused`, the
+    name that was asked for has a blocked word, and `name` is a made-up one."""
 
     name: str
     invitation: str
     link: str
+    name_refused: bool = False
 
 
 class OpenedMatch(_Part, frozen=True):

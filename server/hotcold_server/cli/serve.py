@@ -45,7 +45,7 @@ def serve(
         typer.Option(
             envvar="HOTCOLD_BLOCKED_WORDS",
             metavar="FILE",
-            help="Make up a name for anybody whose own has one of these words, one to a line.",
+            help="Make up a name for anybody whose own has one of this file's words.",
         ),
     ] = None,
     commands_per_second: Annotated[
@@ -102,5 +102,5 @@ def _read_words(file: Path | None) -> BlockedWords:
         return BlockedWords.read(file.expanduser().read_bytes() if file else b"")
     except OSError as error:
         raise Failure(f"Cannot read the blocked words in {file}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise Failure(f"Cannot read the blocked words in {file}: save it as UTF-8.") from None
+    except ValueError as error:
+        raise Failure(f"Cannot read the blocked words in {file}: {error}.") from None

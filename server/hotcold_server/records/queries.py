@@ -172,7 +172,7 @@ class RecordQueries:
 
     def _shown(self, stored: str, player: str) -> str:
         """A name may have been stored before one of its words was blocked."""
-        return shown_name(self._blocked.screen(stored), player)
+        return self._blocked.allowed(shown_name(stored, player), player)
 
     async def _bests(self, names: RecordKeys, player: str, boards: list[str]) -> tuple[Bests, ...]:
         boards = boards[:MOST_BESTS]

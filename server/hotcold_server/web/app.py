@@ -16,6 +16,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.errors import Unavailable
 from hotcold_server.metrics import Metrics
 from hotcold_server.tasks import Tasks
+from hotcold_server.web.address import public_address
 from hotcold_server.web.gauges import StoreGauges
 from hotcold_server.web.openapi import openapi
 from hotcold_server.web.page import page_routes
@@ -25,11 +26,11 @@ from hotcold_server.web.routes import ApiRoute
 
 def web_app(routes: Sequence[BaseRoute]) -> Starlette:
     @cache
-    def document() -> object:
+    def document() -> dict[str, object]:
         return openapi([route for route in routes if isinstance(route, ApiRoute)])
 
-    async def describe(_: Request) -> Response:
-        return json(document())
+    async def describe(request: Request) -> Response:
+        return json({**document(), "servers": [{"url": public_address(request)}]})
 
     app = Starlette(
         routes=[

@@ -17,6 +17,7 @@ _TOKEN = "Any secret of 16 to 128 characters. It is the `token` of `hello`, and 
 
 
 def openapi(routes: Sequence[ApiRoute]) -> Schema:
+    """It lacks `servers`, which depends on how each caller reached the node."""
     parts = [part for route in routes for part in (route.gives, route.query, route.takes)]
     kinds = [Problem, *(part for part in parts if isinstance(part, type))]
     _, structs = msgspec.json.schema_components(kinds, ref_template=_REFERENCE)
@@ -30,8 +31,6 @@ def openapi(routes: Sequence[ApiRoute]) -> Schema:
     return {
         "openapi": "3.1.0",
         "info": {"title": "hotcold", "version": version("hotcold")},
-        # Relative to this document, so it holds under any proxy's sub-path.
-        "servers": [{"url": ".."}],
         "paths": paths,
         "components": {
             "schemas": {name: struct for name, struct in structs.items() if name not in queries},
@@ -65,6 +64,9 @@ def _operation(route: ApiRoute, structs: dict[str, Schema]) -> Schema:
         body["required"] = [field for field in body["required"] if field != "type"]
         for field in ("type", "id"):
             body["properties"].pop(field, None)
+        # Generated clients send each stated default, and these depend on the body's other fields.
+        for field in getattr(route.takes, "NO_FIXED_DEFAULT", ()):
+            del body["properties"][field]["default"]
         operation["requestBody"] = {"content": _content(route.takes)}
         operation["security"] = [{"token": []}]
     return operation
@@ -77,7 +79,7 @@ def _content(kind: type | str) -> Schema:
 
 
 def _as_sent(struct: Schema, never_sent: Sequence[str]) -> None:
-    """A field that is None is left out, never null."""
+    """Describes a struct as it is sent: a field that is None is left out, never null."""
     struct["description"] = _in_one_line(struct.get("description", ""))
     fields = struct["properties"]
     struct["properties"] = {

@@ -9,9 +9,8 @@ from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from hotcold_server import limits
+from hotcold_server.web.connection import HttpConnection
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -20,52 +19,9 @@ POLICY = (
 _HEADERS = [
     ("Content-Security-Policy", POLICY),
     ("X-Content-Type-Options", "nosniff"),
-    # A page's address holds its match's code.
+    # A page's address holds its match's code, so other sites must not be told it.
     ("Referrer-Policy", "same-origin"),
 ]
-
-
-class _Http(HttpToolsProtocol):
-    """Adds the limits that uvicorn leaves to a proxy, since a node often runs without one."""
-
-    _request_bytes = 0
-    _idle_seconds = 0
-    _unsent_before = 0
-
-    @property
-    def _answering(self) -> bool:
-        return self.cycle is not None and not self.cycle.response_complete
-
-    def data_received(self, data: bytes) -> None:
-        self._request_bytes += len(data)
-        super().data_received(data)
-        if self._request_bytes > limits.REQUEST_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"A request has at most {limits.REQUEST_BYTES:,} bytes.")
-
-    def on_headers_complete(self) -> None:
-        self._request_bytes = self._idle_seconds = 0
-        super().on_headers_complete()
-
-    def eof_received(self) -> bool:  # type: ignore[override]
-        """Stays open for a client that has sent all it will, and waits for its response."""
-        if self._answering:
-            self.cycle.keep_alive = False
-        return self._answering
-
-    def handle_websocket_upgrade(self) -> None:
-        super().handle_websocket_upgrade()
-        # The parser refers back to this object, which only a collection would then free.
-        self.parser = None  # type: ignore[assignment]
-
-    def count_a_second(self) -> None:
-        """Drops a client that sends no whole request, or reads none of its response."""
-        unsent = self.transport.get_write_buffer_size()
-        waits_for_us = self._answering and not self.cycle.more_body and not unsent
-        progressed = unsent != self._unsent_before
-        self._idle_seconds = 0 if waits_for_us or progressed else self._idle_seconds + 1
-        self._unsent_before = unsent
-        if self._idle_seconds > (limits.SILENCE_SECONDS if unsent else limits.HELLO_SECONDS):
-            self.transport.abort()
 
 
 class HttpServer:
@@ -76,14 +32,14 @@ class HttpServer:
             app,
             host,
             port,
-            http=_Http,
+            http=HttpConnection,
             ws=cast(Any, lambda **_: new_socket()),
             lifespan="off",
             backlog=4096,
             headers=_HEADERS,
             server_header=False,
             proxy_headers=False,
-            # The routes log their own failures, and no address: those hold matches' codes.
+            # uvicorn would log addresses, which hold matches' codes. The routes log their failures.
             log_config=None,
             log_level="critical",
             access_log=False,
@@ -124,5 +80,5 @@ class HttpServer:
         for task in self._server.server_state.tasks:
             task.cancel()
 
-    def _connections(self) -> list[_Http]:
-        return cast(list[_Http], list(self._server.server_state.connections))
+    def _connections(self) -> list[HttpConnection]:
+        return cast(list[HttpConnection], list(self._server.server_state.connections))

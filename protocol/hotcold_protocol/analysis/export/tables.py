@@ -115,7 +115,8 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
 
 
 def _who(state: Match) -> dict[str, tuple[str, str, bool]]:
-    return {seat.id: (seat.id, seat.name, seat.bot) for seat in state.seats.values()}
+    labels = state.labels()
+    return {seat.id: (seat.id, labels[seat.id], seat.bot) for seat in state.seats.values()}
 
 
 def _clues(round: Round) -> list[Clue]:

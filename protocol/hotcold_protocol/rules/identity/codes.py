@@ -6,6 +6,8 @@ from hashlib import sha256
 # No 0 or O, and no 1, I or L.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 CODE_LENGTH = 6
+_LONGEST_TYPED = 200
+"""Longer text is no code, and normalising it could take a second."""
 
 
 def digest(*parts: object) -> str:
@@ -30,7 +32,8 @@ def match_code(origin: str, attempt: int) -> str:
 
 def read_code(text: str) -> str:
     """A code or an invitation as typed, in the form in which it is stored."""
-    return "".join(unicodedata.normalize("NFKC", text).split()).rstrip(".,").upper()
+    text = unicodedata.normalize("NFKC", text.strip()[:_LONGEST_TYPED])
+    return "".join(text.split()).rstrip(".,").upper()
 
 
 def is_code(text: str) -> bool:

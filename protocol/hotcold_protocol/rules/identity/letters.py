@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 MOST_MARKS = 4
-"""Accents and vowel signs on one letter. No language needs more, and a pile covers other lines."""
+"""Accents and vowel signs on one letter. No language needs more, and a pile hides nearby text."""
 
 # Letters and symbols by their category, but drawn as a gap: Hangul fillers, the empty Braille
 # cell, the object placeholder, Egyptian blanks and the null notehead.
@@ -46,7 +46,7 @@ _AS_LATIN = {ord(twin): latin for latin, twins in _TWINS.items() for twin in twi
 
 def legible(text: str) -> str:
     """The text without what is invisible and has no job, and without piles of marks. It is empty
-    if nothing would show."""
+    if nothing would show. Check the length first: putting marks in order takes quadratic time."""
     text = unicodedata.normalize("NFD", _GAP.sub(" ", text))
     kept: list[str] = []
     marks: set[str] = set()
@@ -70,5 +70,19 @@ def legible(text: str) -> str:
 @lru_cache(maxsize=4096)
 def look(text: str) -> str:
     """The same for any two texts that a reader would take for each other."""
-    plain = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text))
-    return " ".join(plain.translate(_AS_LATIN).split())
+    return " ".join(unicodedata.normalize("NFKD", visible(text)).translate(_AS_LATIN).split())
+
+
+def caseless_look(text: str) -> str:
+    """The same, whatever the case. A capital I counts as an i here, so that Ian is not Lan."""
+    return look(text.replace("I", "i")).casefold()
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
+def twins(letter: str) -> str:
+    """The letters that look like this one, itself among them. Empty if none does."""
+    latin = letter.translate(_AS_LATIN)
+    return latin + _TWINS[latin] if latin in _TWINS else ""

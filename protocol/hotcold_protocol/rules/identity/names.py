@@ -8,13 +8,15 @@ from hotcold_protocol.rules.identity.letters import legible, look
 from hotcold_protocol.wire.replies import Refusal
 
 LONGEST_NAME = 24
+LONGEST_TYPED = 5 * LONGEST_NAME
+"""Before accents are joined to their letters, and what is invisible is dropped."""
 FORGOTTEN = "Forgotten player"
 
 # Controls, and the marks that turn the direction of the text after them. Joiners stay: emoji and
 # several scripts need them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
 
-# What a client writes after a name.
+# Clients write these after a name, so "Ana (bot)" could pass for Ana.
 _MARK = re.compile(r"( \((you|bot|ghost)\))+$")
 
 _TRAITS = """Amber Bold Brave Breezy Bright Calm Cheery Clever Cosy Curious Daring Dizzy Eager Fancy
@@ -37,30 +39,45 @@ def harmless(text: str) -> str:
     return " ".join(filter(None, (_ACTIVE.sub("", word) for word in text.split())))
 
 
-def read_name(typed: str | None, player: str) -> str:
-    """The name to store: a made-up one if nothing would show. Too long a name is refused."""
-    name = legible(harmless(typed or ""))
+def typed_name(typed: str) -> str:
+    """The name to store, which is empty if nothing would show. Too long a name is refused."""
+    name = harmless(typed)
+    if len(name) <= LONGEST_TYPED:
+        name = legible(name)
     if len(name) > LONGEST_NAME:
         raise Refusal(
             "bad_message", f"A name has at most {LONGEST_NAME} characters; that has {len(name)}."
         )
-    return name or made_up_name(player)
+    return name
+
+
+def read_name(typed: str | None, player: str) -> str:
+    """The same, with a made-up name in place of an empty one."""
+    return typed_name(typed or "") or made_up_name(player)
 
 
 def shown_name(stored: str, player: str) -> str:
     """A name as it would be stored today. An older log, or a file, may hold anything."""
-    return legible(harmless(stored))[:LONGEST_NAME].rstrip() or made_up_name(player)
+    return _cleaned(stored[:LONGEST_TYPED]) or made_up_name(player)
+
+
+# The same players come again and again, and a ladder's board shows hundreds of names.
+@lru_cache(maxsize=16_384)
+def _cleaned(stored: str) -> str:
+    return legible(harmless(stored))[:LONGEST_NAME].rstrip()
 
 
 @lru_cache(maxsize=16)
 def told_apart(players: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """For each (id, name), a name to show: numbered if it looks like an earlier one."""
+    """For each (id, name), a name to show: numbered if it looks like an earlier one.
+
+    The page has the same function in match/names.js, and a test holds the two together."""
     labels, taken = {}, set()
+    last_number: dict[str, int] = {}
     for player, stored in players:
         label = name = shown_name(stored, player)
-        number = 1
         while (seen := _MARK.sub("", look(label))) in taken:
-            number += 1
+            number = last_number[look(name)] = last_number.get(look(name), 1) + 1
             label = f"{name} ({number})"
         taken.add(seen)
         labels[player] = label

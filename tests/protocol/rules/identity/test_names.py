@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.rules.identity.names import LONGEST_NAME, made_up_name, read_name, shown_name
 from hotcold_protocol.wire.events import PlayerJoined
 from hotcold_protocol.wire.replies import Refusal
@@ -144,3 +146,22 @@ def test_made_up_names_vary_and_fit():
     names = {made_up_name(str(player)) for player in range(200)}
     assert len(names) > 170
     assert max(map(len, names)) <= LONGEST_NAME
+
+
+def test_length_is_checked_before_the_slow_work_on_marks(monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata,
+        "normalize",
+        lambda form, text: lengths.append(len(text)) or normalize(form, text),
+    )
+    piled = "a" + "\u0301" * 8000 + "\u0316" * 8000
+    with pytest.raises(Refusal, match="at most 24"):
+        read_name(piled, "ana")
+    assert shown_name(piled, "ana") == "á" and not is_code(read_code(piled))
+    assert max(lengths) <= 200
+
+
+def test_a_table_tells_names_apart_as_the_screen_does():
+    log = stored_as("Ana", "Ana")
+    assert all(write(log).count(b'"Ana (2)"') == 1 for write in (guesses_csv, rounds_csv))
