@@ -71,6 +71,11 @@ class Client:
         return self._connection.welcome.name
 
     @property
+    def name_refused(self) -> bool:
+        """Whether the server blocks the name that you gave, so that `name` is a made-up one."""
+        return self._connection.welcome.name_refused
+
+    @property
     def token(self) -> str:
         """Your identity. Keep it to connect as the same player again, and keep it private."""
         return self._connection.welcome.token

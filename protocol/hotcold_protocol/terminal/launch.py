@@ -18,7 +18,7 @@ from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.playback import Playback
 from hotcold_protocol.terminal.session.quitting import close
 from hotcold_protocol.terminal.session.session import Output, PlayOptions, PlaySession
-from hotcold_protocol.terminal.text.briefing import KINDS
+from hotcold_protocol.terminal.text.briefing import KINDS, name_refused
 from hotcold_protocol.wire.commands import GetTv
 from hotcold_protocol.wire.events import AnyEvent
 
@@ -71,6 +71,8 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
     patience = PATIENCE_SECONDS["screen" if full_screen else "plain"]
     name, token = (identity.chosen_name, identity.token) if identity else (options.name, None)
     async with connect(server, name=name, token=token, patience=patience) as client:
+        if client.name_refused:
+            write(name_refused(client.name))
         game = await open_game(client, interface)
         if game is None:
             return
@@ -80,6 +82,8 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
         if full_screen and options.warnings:
             # The full screen covers what was printed, until the player quits.
             interface.say("A folder cannot be written, so this game is not saved.")
+        elif full_screen and client.name_refused:
+            interface.say(name_refused(client.name))
         lost = False
         try:
             channels = [tv.change_channels(session)] if options.tv else []

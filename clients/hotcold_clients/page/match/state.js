@@ -1,5 +1,7 @@
 // Events folded into what there is to draw. Nothing here judges: every verdict is in an event.
 
+import { toldApart } from "./names.js";
+
 /** A player may have been removed for their name, so it is never shown again. */
 export const REMOVED = "Removed player";
 
@@ -164,15 +166,21 @@ export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
 /** Whether a forfeit or a ruling stopped a tournament's table. @param {Match} state */
 export const closedEarly = ({ created, ended }) => created.table && ended?.reason === "abandoned";
 
-/** A player's name, numbered if an earlier seat has the same one.
+/** The seats' labels, kept until a name changes, since a room of 100 asks for each at every draw. */
+let numbered = { names: "", labels: [""] };
+
+/** A player's name, numbered if an earlier seat's looks the same.
  * @param {Match} state @param {string | undefined} player */
 export function label(state, player) {
   if (state.removed.has(player ?? "")) return REMOVED;
   const seat = state.seats.get(player ?? "");
   if (!seat)
     return player === state.host || player === state.created.host ? "The host" : "A player";
-  const place = [...state.seats.values()].filter(({ name }) => name === seat.name).indexOf(seat);
-  return place ? `${seat.name} (${place + 1})` : seat.name;
+  const seats = [...state.seats.values()];
+  const names = seats.map(({ name }) => name);
+  if (names.join("\n") !== numbered.names)
+    numbered = { names: names.join("\n"), labels: toldApart(names) };
+  return numbered.labels[seats.indexOf(seat)];
 }
 
 /** The final standings; before the end, the rounds' results added up, with no ranks.

@@ -22,7 +22,7 @@ def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
             state.code,
             row.rank,
             row.player,
-            state.entrants[row.player].name,
+            row.name,
             row.bot,
             row.player == champion,
             "entered" if row.status in ("waiting", "playing") else row.status,
@@ -50,6 +50,11 @@ def results_csv(events: Iterable[e.TournamentEvent], decimal_comma: bool = False
             rows.pop(state.tables[event.table].pairing, None)
         elif isinstance(event, e.PairingDecided) and state.pairings[event.pairing].players:
             rows[event.pairing] = _result_row(state, event)
+    # The names are those of the end, so that each player has one, as in the standings.
+    names = state.labels() if state else {}
+    for row in rows.values():
+        for place in map(RESULT_COLUMNS.index, ("name_1", "name_2")):
+            row[place] = names.get(str(row[place - 1]))
     return write_csv(RESULT_COLUMNS, rows.values(), decimal_comma)
 
 
@@ -57,7 +62,7 @@ def _result_row(state: Tournament, decided: e.PairingDecided) -> list[Cell]:
     pairing = state.pairings[decided.pairing]
     table = state.last_table(pairing)
     score = table.result.score if table and table.result and not table.set_aside else None
-    who: list[Cell] = [cell for one in pairing.players for cell in (one, state.entrants[one].name)]
+    who: list[Cell] = [cell for one in pairing.players for cell in (one, None)]
     neither = None, None
     return [
         state.code,

@@ -53,9 +53,7 @@ def _round(session: PlaySession, text: str) -> int:
 
 
 async def _name(session: PlaySession, name: str) -> None:
-    if not name:
-        raise ValueError("Give the new name too.")
-    await session.client.request(c.Rename(session.game.code, name))
+    await hosting.send_name(session, name)
 
 
 async def _sit(session: PlaySession, _: str) -> None:

@@ -7,7 +7,7 @@ from hotcold_protocol.rules.room.hosting import may_forfeit
 from hotcold_protocol.rules.view import sees_as_host
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.text import roster, words
+from hotcold_protocol.terminal.text import briefing, roster, words
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.vocabulary import BotLevel
 
@@ -53,9 +53,14 @@ async def free_seat(session: PlaySession, text: str) -> None:
 
 async def rename(session: PlaySession, text: str) -> None:
     player, name = roster.find_player(session.state, text)
+    await send_name(session, name, player)
+
+
+async def send_name(session: PlaySession, name: str, player: str | None = None) -> None:
     if not name:
         raise ValueError("Give the new name too.")
-    await session.client.request(c.Rename(session.game.code, name, player))
+    if (await session.client.request(c.Rename(session.game.code, name, player))).name_refused:
+        session.output.say(briefing.name_refused())
 
 
 async def set_seats(session: PlaySession, text: str) -> None:

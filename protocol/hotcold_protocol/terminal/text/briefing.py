@@ -157,3 +157,8 @@ def invitation(state: Match, link: str, server: str, own_server: bool, nameless:
         f"  {harmless(link)}",
         *loopback_warning(server, own_server),
     ]
+
+
+def name_refused(given: str | None = None) -> str:
+    instead = f"you are {harmless(given)}" if given else "it has made one up"
+    return f"This server does not allow that name, so {instead}."

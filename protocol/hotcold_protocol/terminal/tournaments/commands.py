@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hotcold_protocol.client import Client, Refusal, Tournament
 from hotcold_protocol.client.fetch import fetch_report
 from hotcold_protocol.rules.identity.codes import read_code
-from hotcold_protocol.rules.identity.letters import look
+from hotcold_protocol.rules.identity.letters import caseless_look
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
@@ -147,11 +147,11 @@ class Commands:
 
     def _player(self, typed: str) -> str:
         """The entrant with this name, or the only one whose name begins so."""
-        rows, wanted = self._cup.board.standings, look(typed.strip("\"'")).casefold()
+        rows, wanted = self._cup.board.standings, caseless_look(typed.strip("\"'"))
         if not wanted:
             raise Refusal("not_a_player", "Add a name from the standings.")
-        found = [row for row in rows if look(row.name).casefold() == wanted]
-        found = found or [row for row in rows if look(row.name).casefold().startswith(wanted)]
+        found = [row for row in rows if caseless_look(row.name) == wanted]
+        found = found or [row for row in rows if caseless_look(row.name).startswith(wanted)]
         if len(found) == 1:
             return found[0].player
         names = ", ".join(row.name for row in found[:5])

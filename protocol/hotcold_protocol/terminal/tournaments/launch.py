@@ -13,7 +13,7 @@ from hotcold_protocol.terminal.plain.pipes import is_typed, write
 from hotcold_protocol.terminal.session.delays import explaining_delay
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
-from hotcold_protocol.terminal.text.briefing import command_line
+from hotcold_protocol.terminal.text.briefing import command_line, name_refused
 from hotcold_protocol.terminal.tournaments.commands import Quit
 from hotcold_protocol.terminal.tournaments.plain import PlainBoard
 from hotcold_protocol.terminal.tournaments.text import BoardText
@@ -44,13 +44,17 @@ async def follow(server: str, open: OpenTournament, options: PlayOptions, plain:
         print(f"hotcold: {harmless(str(error))} You cannot come back if you quit.", file=sys.stderr)
     patience = launch.PATIENCE_SECONDS["screen" if full_screen else "plain"]
     async with connect(server, name=name, token=token, patience=patience) as client:
+        if client.name_refused:
+            write(name_refused(client.name))
         cup = await explaining_delay(client, open(client))
         board: Board
         if full_screen:
             # Imported here, so that the plain interface starts without prompt_toolkit.
             from hotcold_protocol.terminal.tournaments.screen import BoardScreen
 
-            board = BoardScreen(client, cup, options.watching)
+            board = screen = BoardScreen(client, cup, options.watching)
+            if client.name_refused:
+                screen.say(name_refused(client.name))
         else:
             board = PlainBoard(client, cup, options.watching)
         try:

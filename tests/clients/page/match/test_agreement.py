@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import permutations
 from pathlib import Path
 from typing import get_args
 
@@ -11,6 +12,7 @@ from playwright.async_api import expect
 
 from hotcold_protocol.analysis.export.share import share_text
 from hotcold_protocol.rules.game import clues, modes, ranking
+from hotcold_protocol.rules.identity import letters, names
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
@@ -43,6 +45,19 @@ async def test_numbers_are_read_as_the_terminal_reads_them(site):
     read = await ana.call("match/numbers.js", "readNumber", *([typed] for typed, _ in cases))
     assert [None if isinstance(got, str) else got for got in read] == [want for _, want in cases]
     assert read == [terminal(typed) for typed, _ in cases]
+
+
+async def test_names_are_told_apart_as_the_rules_tell_them(site):
+    ana = await site.visit()
+    twins = {chr(twin): latin for twin, latin in letters._AS_LATIN.items()}
+    assert await constant(ana, "match/names.js", "AS_LATIN") == twins
+    rooms = [*permutations(["Ana", "Ana", "Ana (2)", "\u0410na"])]
+    rooms += [("Bill", "BiII", "Ｂill", "Bill (bot)", "bill"), ("❤", "❤\ufe0f", "Zoë", "Zo\u0451")]
+    labels = [
+        names.told_apart(tuple((str(n), one) for n, one in enumerate(room))) for room in rooms
+    ]
+    shown = await ana.call("match/names.js", "toldApart", *([list(room)] for room in rooms))
+    assert shown == [list(room.values()) for room in labels]
 
 
 async def test_sha256_is_right_on_both_sides_of_each_block_boundary(site):
