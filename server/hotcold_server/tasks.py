@@ -15,6 +15,7 @@ class Tasks:
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
+        self.stopped = False
 
     def start(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
         task = asyncio.create_task(work)
@@ -36,6 +37,7 @@ class Tasks:
         self.start(repeat())
 
     async def stop(self) -> None:
+        self.stopped = True
         while running := list(self._running):
             for task in running:
                 task.cancel()

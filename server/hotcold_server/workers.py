@@ -1,6 +1,7 @@
 """Other processes for work that takes long, so that it never stalls a game.
 
-A thread would not do: it would hold the interpreter's lock against the event loop.
+A thread would not do: it would hold the interpreter's lock against the event loop. A job whose
+caller is cancelled is dropped, unless a worker has already taken it.
 """
 
 import asyncio
@@ -29,7 +30,7 @@ def too_much_work() -> Refusal:
 
 
 class Workers:
-    """Two processes, which start with the first job. Those in the `background` yield the CPU."""
+    """Two processes, which start with the first job. `background` ones have a low priority."""
 
     def __init__(self, background: bool = False) -> None:
         self._background = background
@@ -65,7 +66,8 @@ def _start(pipe: Connection, background: bool) -> None:
 
     def exit_with_the_node() -> None:
         pipe.poll(None)
-        # Exiting in the middle of sending a result would leave the pool waiting for the rest.
+        # Between jobs, the worker may be sending a result. If it exited then, the pool would wait
+        # for the rest of it for ever. So it exits during a job, or after a second without one.
         _in_a_job.wait(1)
         os._exit(0)
 

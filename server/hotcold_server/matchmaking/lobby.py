@@ -1,4 +1,5 @@
-"""What nodes share before a match exists: pairings, the daily number, and who has how many."""
+"""What nodes share before a match exists: pairings, the daily number, and each player's count of
+unfinished matches."""
 
 import secrets
 
@@ -16,7 +17,7 @@ from hotcold_server.redis.shards import Call, Shards, as_dict
 WAITER_LEASE_MS = 1000
 """A player who waits for a rival is taken to be gone when their node has not asked for so long."""
 PAIRING_MS = 10 * 60 * 1000
-"""Longer than a quick match can last."""
+"""How long a pairing is remembered, which is longer than a quick match can last."""
 
 _OPENING_MS = 10_000
 """A match that was admitted this recently may not have its stream yet."""

@@ -1,7 +1,7 @@
 """Where to look for a player's unfinished matches, and for recent public ones.
 
-These keys are in other slots than the streams, so no append can write them. They are hints:
-whoever reads one checks it against the matches themselves.
+On a cluster these keys are in other slots than the matches' streams, so they cannot be written in
+the same step as an append. They are only hints: a reader checks them against the matches.
 """
 
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class DirectoryStore:
         return bool(self._unwritten)
 
     async def write(self) -> None:
-        """What a shard does not take is dropped. The next node to read the match writes it."""
+        """A change that fails is dropped. The next node to load that match writes it again."""
         calls, self._unwritten = self._unwritten, []
         await self._shards.try_all(calls)
 

@@ -66,7 +66,8 @@ class Caller:
 
     @contextmanager
     def reserving(self, code: str) -> Iterator[None]:
-        """Keeps a place among the subscriptions, so that no seat is taken and then refused one."""
+        """Reserves a subscription first, so that a player never takes a seat and is then refused
+        the subscription that they need to play it."""
         if len({*self.subscriptions, *self._reserved, code}) > limits.SUBSCRIPTIONS:
             raise Refusal(
                 "limit_reached",

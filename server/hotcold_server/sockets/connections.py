@@ -82,7 +82,7 @@ class Connections:
             connection.flush()
 
     def _origin_allowed(self, request: Request) -> bool:
-        """Only browsers send an origin. It must be this server's own, or one that was named."""
+        """Only browsers send an origin. It must be this server's, or one of --allow-origin."""
         hosts = [host.lower() for host in request.headers.get_all("Host")]
         for origin in map(str.lower, request.headers.get_all("Origin")):
             if not (self._origins & {origin, "*"} or origin.partition("://")[2] in hosts):

@@ -21,8 +21,8 @@ class StoreGauges:
         self.status: Status | None = None
 
     async def refresh(self) -> None:
-        """A scrape matters most in an outage. So if the stores are slow, it gets the last figures
-        now, and the next one gets these."""
+        """Waits only a moment for new figures, since a scrape matters most in an outage. If the
+        stores are slow, this scrape gets the old figures and the next one gets the new."""
         if self._reading is None or self._reading.done():
             self._reading = self._tasks.start(self._read_now())
         await asyncio.wait([self._reading], timeout=PATIENCE_SECONDS)

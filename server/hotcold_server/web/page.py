@@ -18,11 +18,11 @@ from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_server.web.responses import not_found
 
-# Some systems' own tables call JavaScript plain text, and browsers then refuse to run it.
+# Some systems list .js as plain text, and browsers refuse to run a module served as that.
 mimetypes.add_type("text/javascript", ".js")
 
 _ASK_EACH_TIME = {"Cache-Control": "no-cache"}
-"""So that no browser mixes the files of two versions."""
+"""Browsers check each file on every load, so that none mixes the files of two versions."""
 
 
 class _Files(StaticFiles):
@@ -42,7 +42,7 @@ class _Gzip(GZipMiddleware):
 
 
 def page_routes() -> list[BaseRoute]:
-    """The last of these takes any path of one part, so they go after all other routes."""
+    """`/{code}` would also match `/healthz` and `/ws`, so these go after all other routes."""
     folder = Path(str(files("hotcold_clients") / "page"))
     at_root = (folder / "index.html").read_bytes()
     # The base is relative, so the page finds its files under any proxy's sub-path.

@@ -68,7 +68,7 @@ async def on_error(request: Request, error: Exception) -> Response:
 
 
 def _methods_for(request: Request) -> list[str]:
-    """Starlette names those of one route, and a path may have several."""
+    """The methods of every route at this path. Starlette would name only the first route's."""
     routes = [route for route in request.app.routes if isinstance(route, Route)]
     here = [route for route in routes if route.path_regex.match(request.url.path)]
     return sorted({"GET", "HEAD"}.union(*(route.methods or () for route in here)))

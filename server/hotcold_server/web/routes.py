@@ -1,4 +1,4 @@
-"""A route that says what it takes and gives, which is all that the OpenAPI document is made of."""
+"""A route that declares what it takes and gives. The OpenAPI document is made from these."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -15,7 +15,7 @@ _Query = TypeVar("_Query", bound=msgspec.Struct)
 
 class ApiRoute(Route):
     """It `gives` a struct as JSON, or a media type. One that `takes` a body is a POST, and needs
-    the caller's token. The handler's name and docstring are the operation's."""
+    the caller's token. The handler's name and docstring go into the OpenAPI document."""
 
     def __init__(
         self,
