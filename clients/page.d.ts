@@ -150,6 +150,7 @@ interface Welcome {
   player: string;
   token: string;
   name: string;
+  name_refused?: boolean;
   now?: number;
 }
 
@@ -169,6 +170,7 @@ interface Ok {
   summary: Summary;
   view: string;
   replay?: boolean;
+  name_refused?: boolean;
 }
 
 type Reset = { type: "reset"; match: string };
@@ -263,6 +265,8 @@ interface Stage extends Answer {
   live?: boolean;
   first?: number;
   ms?: number;
+  /** Of a finished round. */
+  pace: { waits_ms: number[]; result_ms: number; hurry: number };
 }
 
 interface Summary {
@@ -439,6 +443,13 @@ interface Lane {
   left?: number;
 }
 
+/** Something on its way from the server. */
+interface Slot<T> {
+  value?: T;
+  problem?: string;
+  retry?(): void;
+}
+
 interface Part {
   draw(): Child;
   close?(): void;
@@ -466,6 +477,7 @@ interface Attributes {
   style?: Record<string, string | number>;
   onclick?: (event: MouseEvent & { currentTarget: HTMLButtonElement }) => unknown;
   onmousedown?: (event: MouseEvent) => unknown;
+  onpointerup?: (event: PointerEvent) => unknown;
   onsubmit?: (event: SubmitEvent & { currentTarget: HTMLFormElement }) => unknown;
   oninput?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;
   onchange?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;

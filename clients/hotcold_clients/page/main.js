@@ -1,6 +1,7 @@
 // From an address to a screen. A match's screens hang off its own link, after a `#`.
 
 import { header, noticeBar } from "./header.js";
+import { nameRefused } from "./match/words.js";
 import { Refusal } from "./net/connection.js";
 import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
@@ -11,9 +12,11 @@ import { updates } from "./net/updates.js";
 import * as solo from "./play/solo.js";
 import * as home from "./start/home.js";
 import { keepAwake } from "./ui/awake.js";
+import { closeDialogs } from "./ui/dialogs.js";
 import { h, patchKeepingFocus } from "./ui/dom.js";
 import { announce, notify, paintWith, redraw } from "./ui/frame.js";
 import { load } from "./ui/loading.js";
+import { coverKeysThatGo } from "./ui/presses.js";
 import { carriesIdentity, trouble } from "./ui/shell.js";
 
 /** @type {Record<string, () => Promise<{ open(params: URLSearchParams): View }>>} */
@@ -75,6 +78,7 @@ const kept = new Map();
 
 /** @param {Event} [event] the browser's own, after Back or Forward, is the trusted one */
 async function route(event) {
+  closeDialogs();
   const fragment = location.hash.slice(1);
   if (carriesIdentity(fragment)) {
     history.replaceState(history.state, "", location.pathname);
@@ -91,7 +95,7 @@ async function route(event) {
   const otherKeys = (invite && invite !== game?.keys.invite) || (view && view !== game?.keys.view);
   if (game?.code !== code || game?.connection !== via || otherKeys) {
     game?.close();
-    game = code ? new Game(via, code, { invite, view }) : undefined;
+    game = code ? new Game(via, code, { invite, view }, name === "overlay") : undefined;
   }
   const followed = game;
   const turn = ++routes;
@@ -142,14 +146,18 @@ function paint() {
   markBusy();
   const { key, view } = shown;
   document.title = view.title;
-  document.documentElement.className = view.bare ?? "";
   // After a move from another screen, a keyboard or a screen reader starts at the new content.
   const moved = before !== "" && before !== key;
-  patchKeepingFocus(page, [
+  const content = [
     !view.bare && header(),
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
     view.bare !== "overlay" && noticeBar(),
-  ]);
+  ];
+  const draw = () => patchKeepingFocus(page, content);
+  if (moved) draw();
+  else coverKeysThatGo(draw);
+  const typing = page.querySelector(".board .keypad") ? "typing" : "";
+  document.documentElement.className = view.bare ?? typing;
   if (moved) scrollTo(0, scroll);
   keepAwake(view.awake?.() ?? false);
 }
@@ -196,6 +204,11 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("keydown", (event) => {
   if (!document.querySelector("dialog")) shown.view.onkey?.(event);
 });
+connection.addEventListener("welcome", () => {
+  const { name, name_refused: refused } = /** @type {Welcome} */ (connection.welcome);
+  if (refused && !document.querySelector("dialog")) notify(nameRefused(name));
+});
+
 let wasOffline = false;
 connection.addEventListener("status", () => {
   const offline = connection.status === "offline";

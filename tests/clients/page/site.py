@@ -24,6 +24,7 @@ PHONE = {"width": 360, "height": 740}
 SMALL_PHONE = {"width": 320, "height": 568}
 WALL = {"width": 1024, "height": 768}
 DESKTOP = {"width": 1280, "height": 720}
+TOUCH = {"viewport": SMALL_PHONE, "has_touch": True, "is_mobile": True}
 
 # The address bar's pop-ups cost each window more than the page does. This list replaces
 # Playwright's own, so it repeats the parts of that one which matter here.
@@ -145,6 +146,13 @@ class Visitor:
 
     async def press(self, name):
         await self.button(name).click()
+
+    def key(self, name):
+        return self.page.get_by_label("Keypad").get_by_role("button", name=str(name))
+
+    async def tap(self, *keys):
+        for name in keys:
+            await self.key(name).tap()
 
     async def follow(self, name):
         await self.page.get_by_role("link", name=name).first.click()

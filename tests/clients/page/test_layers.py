@@ -1,4 +1,4 @@
-"""The page's folders are layers: each imports only from those before it."""
+"""Checks of the page's source. Its folders are layers: each imports only from those before it."""
 
 import re
 from importlib.resources import files
@@ -35,3 +35,15 @@ def test_the_layers_below_ui_never_touch_the_document():
 def test_no_folder_has_more_than_a_dozen_files():
     for folder in {path.parent for path in PAGE.rglob("*.*")}:
         assert len(list(folder.glob("*.*"))) <= 12, folder
+
+
+def test_the_styles_need_nothing_that_the_chromium_103_of_obs_30_lacks():
+    """`:has()` and container queries only add to a layout that works without them."""
+    newer = re.compile(
+        r"^\s*(translate|scale|rotate):|\d[dsl]v[hw]\b|color-mix\(|oklch\(|subgrid|^\s*&"
+        r"|@media[^{]*[<>]",
+        re.MULTILINE,
+    )
+    found = {path.name: newer.search(path.read_text("utf-8")) for path in PAGE.glob("style/*.css")}
+    assert found
+    assert not any(found.values()), found

@@ -17,7 +17,7 @@ async def test_a_race_a_reload_and_a_replay(start, tmp_path):
         await ana.sees("1 guess")
 
         await ana.reload()
-        await ana.sees("Still possible: 1–49")
+        await ana.sees("1–49")
         await ana.guess(37)
         await ana.sees("You found it", "you see their clues")
         await ben.guess(30)

@@ -1,6 +1,6 @@
 // The box that a number is typed into, and the board around it.
 
-import { bandsOf } from "../match/modes.js";
+import { bandsOf, rulesOf } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
 import { openRound } from "../match/state.js";
 import * as words from "../match/words.js";
@@ -10,6 +10,7 @@ import { keepFocus, signButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { announce, redraw } from "../ui/frame.js";
 import { attemptsLeft, chips, dots, heatOf, meter, numberLine } from "./clues.js";
+import { keypad, touchScreen } from "./keypad.js";
 
 /** A guess typed on the first screen, before its match was there. @type {Map<string, number>} */
 export const firstGuesses = new Map();
@@ -18,9 +19,11 @@ const input = () => /** @type {HTMLInputElement | null} */ (document.getElementB
 
 /** Keys that follow one another more closely than this belong to one number. */
 const SAME_NUMBER_MS = 600;
+/** A guess that waited longer than this for its answer was held up by the network. */
+const HELD_UP_MS = 1500;
 
 export class GuessBox {
-  /** A closed box keeps the focus, and so a phone's keyboard, but takes no digits. */
+  /** A closed box keeps its place and the focus, but takes no digits. */
   closed = false;
   #droppedAt = Number.NEGATIVE_INFINITY;
   #hint = "";
@@ -57,11 +60,12 @@ export class GuessBox {
     return this.closed || performance.now() - this.#droppedAt < SAME_NUMBER_MS;
   }
 
-  /** @param {Pick<Settings, "low" | "high">} [range] */
-  draw(range) {
+  /** @param {Pick<Settings, "low" | "high">} [range] @param {Child} [status] goes with the hint */
+  draw(range, status) {
     const onsubmit = () => {
       const value = readNumber(input()?.value ?? "");
-      input()?.focus();
+      // Somebody who is moving through the keypad with a screen reader keeps their place in it.
+      if (!document.activeElement?.closest(".keypad")) input()?.focus();
       if (this.#dropping()) {
         this.#droppedAt = Number.NEGATIVE_INFINITY;
         return;
@@ -79,7 +83,7 @@ export class GuessBox {
     const field = h("input", {
       id: "guess",
       focus: true,
-      inputmode: "numeric",
+      inputmode: touchScreen.matches ? "none" : "numeric",
       enterkeyhint: "go",
       autocomplete: "off",
       placeholder: this.closed ? "Wait…" : placeholder,
@@ -93,8 +97,10 @@ export class GuessBox {
       { onsubmit },
       range && range.low < 0 && signButton("guess", "Change the sign"),
       field,
-      h("button.primary", { type: "submit", onmousedown: keepFocus }, "Guess"),
-      h("p.hint", { id: "hint" }, this.#hint),
+      touchScreen.matches
+        ? keypad(input)
+        : h("button.primary", { type: "submit", onmousedown: keepFocus }, "Guess"),
+      h("div.hint", { id: "hint" }, this.#hint, status),
     );
   }
 }
@@ -129,15 +135,18 @@ export class Board {
       return this.#box.refuse(`Already tried, so it cost nothing: ${words.clueWords(earlier)}`);
     }
     input()?.form?.reset();
+    const sentAt = performance.now();
     sendGuess({ match: this.#game.code, round: round.number, value }).catch((refusal) => {
-      // In a Rush that is routine, and a notice would cover the score.
-      const noticed = refusal.code === "too_late" && !this.#game.state?.settings.first_to;
-      if (!input() || noticed) throw refusal;
+      // Just missing a number of a Rush is routine, and gets a hint. Anything else that came too
+      // late gets a notice, which stays when the box has gone.
+      const { settings, ended } = /** @type {Match} */ (this.#game.state);
+      const routine = settings.first_to && !ended && performance.now() - sentAt < HELD_UP_MS;
+      if (!input() || (refusal.code === "too_late" && !routine)) throw refusal;
       this.#box.refuse(refusal.message, refusal.code === "out_of_range" ? value : undefined);
     });
   }
 
-  /** A Rush keeps its box through every round and pause, so that a phone's keyboard stays up.
+  /** A Rush keeps its box through every round and pause, so that nothing moves under a finger.
    * @param {Match} state @param {Child} [card] stands in for the clue */
   draw(state, card) {
     const { settings } = state;
@@ -146,19 +155,13 @@ export class Board {
     const hunt = own ?? { clues: [], status: "playing", possible: [[settings.low, settings.high]] };
     this.#box.closed = own?.status !== "playing";
     const left = attemptsLeft(settings, hunt);
-    const waiting = waitingGuesses(this.#game.code)
-      .map(({ value }) => words.number(value))
-      .join(", ");
     return h(
       "section.board",
       { "aria-label": "Your board" },
       card || clueCard(settings, hunt.clues.at(-1), this.#game.bands),
-      (hunt.status === "playing" || settings.first_to) && this.#box.draw(settings),
+      (hunt.status === "playing" || settings.first_to) &&
+        this.#box.draw(settings, unsent(this.#game)),
       hunt.status !== "playing" && h("p.done", DONE[hunt.status]),
-      waiting &&
-        (connection.status === "offline"
-          ? h("p.warning", `${waiting} will be sent once the server is back.`)
-          : h("p.warning.on-its-way", `Sending ${waiting}…`)),
       h(
         "p.attempts",
         dots(settings, hunt),
@@ -167,10 +170,27 @@ export class Board {
           : h("span", { "aria-hidden": true }, `${words.counted(left, "attempt")} left`),
       ),
       numberLine(settings, hunt.possible, hunt.clues),
-      h("p.possible-words", words.stillPossible(hunt.possible)),
+      h("p.possible-words", words.stillPossible(hunt.possible, basis(settings, hunt))),
       chips(hunt.clues, "Your guesses"),
     );
   }
+}
+
+/** The guesses that have no answer yet. @param {Game} game */
+function unsent({ code }) {
+  const values = waitingGuesses(code).map(({ value }) => words.number(value));
+  if (values.length === 0) return undefined;
+  return connection.status === "offline"
+    ? h("p", `${values.join(", ")} will be sent once the server is back.`)
+    : h("p.on-its-way", `Sending ${values.join(", ")}…`);
+}
+
+/** Without Assist the number line leaves the heat for the player to read, and must say so.
+ * @param {Settings} settings @param {Hunt} hunt */
+function basis(settings, { clues }) {
+  const { direction, temperature } = rulesOf(settings);
+  if (settings.assist || !temperature || clues.length === 0) return undefined;
+  return direction ? "By direction alone" : "Not tried yet";
 }
 
 const DONE = {

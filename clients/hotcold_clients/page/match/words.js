@@ -9,6 +9,10 @@ export const isolated = (name) => `\u2068${name}\u2069`;
 /** A player's name, to stand in a sentence. @type {typeof label} */
 export const named = (state, player) => isolated(label(state, player));
 
+/** @param {string} name the made-up one that is used in its place */
+export const nameRefused = (name) =>
+  `This server does not allow that name, so you are ${isolated(name)}.`;
+
 /** A sentence of the server's, which names a player as `{PLAYER}`. Only one in the past tense
  * still reads well with the viewer as “you”.
  * @param {Match} state @param {string} sentence @param {string} [viewer] */
@@ -75,9 +79,9 @@ export function minutes(seconds) {
 export const sizeOf = (ranges) => ranges.reduce((sum, [low, high]) => sum + high - low + 1, 0);
 
 /** @param {Pairs} ranges */
-export function stillPossible(ranges) {
+export function stillPossible(ranges, basis = "Still possible") {
   const spans = ranges.map(([low, high]) => span(low, high)).join(", ");
-  return `Still possible: ${spans} · ${counted(sizeOf(ranges), "number")} left`;
+  return `${basis}: ${spans} · ${counted(sizeOf(ranges), "number")} left`;
 }
 
 export const DIRECTIONS = {

@@ -29,12 +29,14 @@ export class Game extends EventTarget {
   #wanted = () => !this.#following.signal.aborted;
 
   /** @param {import("./connection.js").Connection} connection @param {string} code
-   * @param {{ invite?: string, view?: string }} keys what the link carried */
-  constructor(connection, code, keys = {}) {
+   * @param {{ invite?: string, view?: string }} keys what the link carried
+   * @param {boolean} overlay whether this is a stream's overlay, which is no spectator */
+  constructor(connection, code, keys = {}, overlay = false) {
     super();
     this.connection = connection;
     this.code = code;
     this.keys = keys;
+    this.overlay = overlay;
     /** Settles once there is a state. */
     this.arrived = new Promise((resolve) => this.addEventListener("arrived", resolve));
     /** Settles once the room is here too. */
@@ -107,7 +109,11 @@ export class Game extends EventTarget {
     const partial = this.live && this.state?.rounds.find(fragmentary);
     const cursor = this.#cursor(partial ? partial.firstSeq : this.events.length);
     try {
-      const ok = await this.#ask("watch", { view: this.keys.view, ...cursor });
+      const ok = await this.#ask("watch", {
+        view: this.keys.view,
+        overlay: this.overlay,
+        ...cursor,
+      });
       this.invitation = ok.invitation;
       this.live = this.events.length > 0;
       this.problem = undefined;

@@ -63,7 +63,7 @@ export const FIELD_LABELS = {
 
 /** The server names a setting as the protocol does, and a form has its own label for it.
  * @param {Error} refusal @returns {never} */
-function inFormWords(refusal) {
+export function inFormWords(refusal) {
   refusal.message = refusal.message.replace(/The setting (\w+)/, (words, setting) =>
     setting in FIELD_LABELS ? `“${FIELD_LABELS[setting]}”` : words,
   );

@@ -72,7 +72,11 @@ export function open(params, game) {
   function body(state) {
     if (state.ended) {
       if (spectating() && !stage.idle()) {
-        return [stage.draw(), h("div.row.footer", quiet("Skip to the result", stage.skip))];
+        return [
+          stage.draw(),
+          audience.draw(),
+          h("div.row.footer", quiet("Skip to the result", stage.skip)),
+        ];
       }
       if ((hosting() || !state.seats.has(me())) && !end.studying()) follow();
       return [end.draw(state), audience.draw()];

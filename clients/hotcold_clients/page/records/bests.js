@@ -3,7 +3,7 @@ import { connection } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
 import { figures, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited, redraw } from "../ui/frame.js";
+import { fetched, redraw } from "../ui/frame.js";
 
 const LOOKS = 8;
 const MATCHES_WORTH_KEEPING = 3;
@@ -19,7 +19,7 @@ export function myProfile(including) {
       await new Promise((resume) => setTimeout(resume, 100 * look));
     }
   };
-  return awaited(fetch());
+  return fetched(fetch);
 }
 
 /** @param {Profile | undefined} profile @param {Board} board */

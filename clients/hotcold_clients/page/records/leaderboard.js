@@ -4,14 +4,14 @@ import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
 import { choices, table, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited } from "../ui/frame.js";
+import { fetched } from "../ui/frame.js";
 import { standing } from "./rating.js";
 
 /** @returns {View} */
 export function open() {
   const query = { mode: "classic", period: "all", bots: "false", player: me() };
-  /** @returns {{ value?: Leaderboard, problem?: string }} */
-  const ask = () => awaited(getJson(`api/leaderboard?${new URLSearchParams(query)}`));
+  /** @returns {Slot<Leaderboard>} */
+  const ask = () => fetched(() => getJson(`api/leaderboard?${new URLSearchParams(query)}`));
   let board = ask();
 
   /** @param {string} legend @param {keyof typeof query} field @param {Record<string, string>} options */

@@ -6,7 +6,7 @@ import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { button, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited, notify, redraw } from "../ui/frame.js";
+import { fetched, notify, redraw } from "../ui/frame.js";
 import { histogram } from "./charts.js";
 import { RATING_EXPLAINED, standing } from "./rating.js";
 
@@ -37,7 +37,7 @@ export function open(params) {
     }
   }
 
-  const slot = awaited(page());
+  const slot = fetched(page);
   return {
     title: "Records · hotcold",
     kept: true,

@@ -6,15 +6,15 @@ import { connection } from "../net/session.js";
 import { secondsUntil } from "../ui/clock.js";
 import { figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited } from "../ui/frame.js";
+import { fetched } from "../ui/frame.js";
 import { histogram } from "./charts.js";
 
 const ASK_AGAIN_MS = 1000;
 
-/** @param {{ value?: Profile, problem?: string }} profile
+/** @param {Slot<Profile>} profile
  * @param {number} [dayEnd] when the day of the match that this is shown under ends */
 export function today(profile, dayEnd = Number.POSITIVE_INFINITY) {
-  /** @type {{ value?: DailyReport, problem?: string } | undefined} */
+  /** @type {Slot<DailyReport> | undefined} */
   let report;
   let askedAt = 0;
 
@@ -24,7 +24,7 @@ export function today(profile, dayEnd = Number.POSITIVE_INFINITY) {
     const old = report?.value && report.value.ends_at <= now && now - askedAt > ASK_AGAIN_MS;
     if (report && !old) return report;
     askedAt = now;
-    report = awaited(getJson("api/daily"));
+    report = fetched(() => getJson("api/daily"));
     return report;
   }
 

@@ -7,14 +7,14 @@ import { me } from "../net/session.js";
 import { narrowing } from "../records/charts.js";
 import { choices, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { awaited, redraw } from "../ui/frame.js";
+import { fetched, redraw } from "../ui/frame.js";
 
 /** The server's review of one finished round at a time, and a way to choose which.
  * @param {Game} game @param {(review: Review, state: Match) => Child} draw */
 export function reviewed(game, draw) {
   const ask = (/** @type {number} */ round) => ({
     round,
-    reply: awaited(game.send("get_review", { round })),
+    reply: fetched(() => game.send("get_review", { round })),
   });
   let asked = ask(1);
   return () => {

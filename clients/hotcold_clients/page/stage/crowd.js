@@ -72,7 +72,8 @@ export function crowd(game, { buttons = true } = {}) {
     close: () => closing.abort(),
     draw() {
       const allowed = game.room?.reactions !== false;
-      const on = allowed && !saved.muted;
+      // Mute is one person's choice. A wall or an overlay in the same browser is everybody's.
+      const on = allowed && !(buttons && saved.muted);
       return h(
         "section.reactions",
         { "aria-label": "Reactions" },

@@ -1,24 +1,7 @@
 // Which beats of which round are on the stage now. A live round is shown as it comes. A finished
-// one is played at its own pace, less its dead time, and gives its number away last.
+// one is played at the pace that the server sends with it, and gives its number away last.
 
 import { redraw } from "../ui/frame.js";
-
-const SHORTEST_GAP_MS = 450;
-const LONGEST_GAP_MS = 1600;
-const LONGEST_ROUND_MS = 15_000;
-const BEFORE_ANSWER_MS = 500;
-const ANSWER_MS = 2500;
-/** How much faster it goes for each round that is waiting. */
-const HURRY = 1.5;
-
-/** The wait before each beat. @param {Beat[]} beats */
-export function gapsOf(beats) {
-  const gaps = beats.map(({ ms }, at) =>
-    Math.min(Math.max(ms - (beats[at - 1]?.ms ?? 0), SHORTEST_GAP_MS), LONGEST_GAP_MS),
-  );
-  const squeeze = Math.min(1, LONGEST_ROUND_MS / gaps.reduce((sum, gap) => sum + gap, 0));
-  return gaps.map((gap) => gap * squeeze);
-}
 
 export class Playback {
   /** @type {Stage | undefined} */
@@ -85,15 +68,13 @@ export class Playback {
     const stage = this.#waiting.shift();
     if (!stage) return this.stop();
     this.#put(stage);
-    const gaps = gapsOf(stage.beats);
-    const step = () => {
-      if (this.shown === gaps.length)
-        return this.#after(BEFORE_ANSWER_MS, () => this.#reveal(stage));
-      this.#after(gaps[this.shown], () => {
+    const { waits_ms: waits, hurry } = stage.pace;
+    const step = () =>
+      this.#after(waits[this.shown] / (1 + hurry * this.#waiting.length), () => {
+        if (this.shown === stage.beats.length) return this.#reveal(stage);
         this.shown++;
         step();
       });
-    };
     step();
   }
 
@@ -103,13 +84,13 @@ export class Playback {
     this.#put(stage);
     this.shown = stage.beats.length;
     this.revealed = true;
-    this.#after(ANSWER_MS, () => this.#playNext());
+    this.#after(stage.pace.result_ms, () => this.#playNext());
   }
 
   /** @param {number} ms @param {() => void} then */
   #after(ms, then) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(then, ms / (1 + HURRY * this.#waiting.length));
+    this.#timer = setTimeout(then, ms);
     redraw();
   }
 }

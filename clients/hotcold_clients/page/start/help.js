@@ -13,10 +13,19 @@ export const BANDS = [
   ["freezing", "40 or more", "farther"],
 ];
 
+/** A leaderboard counts games with its mode's own assist. */
+function assistRule() {
+  const assisted = modesWhere((rules) => rules.assist)
+    .map(modeTitle)
+    .join(" and ");
+  const exception = assisted && `, except in ${assisted}, where it counts only games with it`;
+  return `The leaderboard counts only games without it${exception}.`;
+}
+
 const WAYS = [
   ["Reverse", "you think of a number, and answer the computer’s guesses."],
   ["Challenge", "only as many attempts as halving the range needs."],
-  ["Assist", "the number line reads the heat for you. Such a game is off the leaderboard."],
+  ["Assist", `the number line reads the heat for you. ${assistRule()}`],
   ["Daily number", "one try a day, the same number for everyone, until midnight UTC."],
 ];
 
@@ -50,8 +59,19 @@ export function showHelp() {
     h(
       "p",
       "Everyone hunts the same number. In a Rush the first to find it takes it, and the first to ",
-      "take five wins. Fewest guesses wins a duel. The server commits to its number before anyone ",
-      "guesses, and this page checks at the end that it never moved.",
+      "take five wins, unless the lobby sets another length. Fewest guesses wins a duel. Your ",
+      "connection’s delay is taken off your time, so a close find waits for a photo finish.",
+    ),
+    h(
+      "p",
+      "The server commits to its number before anyone guesses, and this page checks at the end ",
+      "that it never moved.",
+    ),
+    h("h3", "Tournaments"),
+    h(
+      "p",
+      "Open one from the first screen and send its link. It pairs the players, calls each pair to ",
+      "its table and keeps the standings. A ladder stays open, and its members challenge each other.",
     ),
   ]);
 }

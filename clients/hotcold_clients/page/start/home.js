@@ -60,6 +60,7 @@ function solo(box, profile, open) {
   const { reverse } = rules;
   const range = h(
     "span.range",
+    { "data-long": !fault && Math.max(-settings.low, settings.high) >= 1e9 },
     fault ? "… to …" : `${number(settings.low)} to ${number(settings.high)}.`,
   );
   const begin = async () => create(settingsToSend());

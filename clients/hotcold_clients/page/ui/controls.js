@@ -45,7 +45,7 @@ export function toggle(label, hint, checked, set) {
   return h("label.toggle", input, h("span", label, h("small", hint)));
 }
 
-/** A phone's number pad has no minus. @param {string} id the input @param {string} label */
+/** A keypad has no minus. @param {string} id the input @param {string} label */
 export function signButton(id, label) {
   const flip = () => {
     const input = /** @type {HTMLInputElement} */ (document.getElementById(id));
@@ -57,7 +57,7 @@ export function signButton(id, label) {
   return button("±", flip, { "aria-label": label, "data-repeats": true, onmousedown: keepFocus });
 }
 
-/** Leaves the focus where it is, which keeps a phone's keyboard up. @param {MouseEvent} event */
+/** Leaves the focus where it is, so that typing goes on. @param {MouseEvent} event */
 export const keepFocus = (event) => event.preventDefault();
 
 /** Labelled numbers in a row. @param {[string, Child][]} pairs */
@@ -74,8 +74,9 @@ export function table(caption, headings, rows) {
   return h("table", h("caption", caption), h("thead", h("tr", head)), h("tbody", body));
 }
 
-/** @template T @param {{ value?: T, problem?: string }} slot @param {(value: T) => Child} draw */
+/** @template T @param {Slot<T>} slot @param {(value: T) => Child} draw */
 export function whenHere(slot, draw) {
   if (slot.value !== undefined) return draw(slot.value);
-  return slot.problem ? h("p.warning", slot.problem) : h("p.note.loading", "Loading…");
+  if (!slot.problem) return h("p.note.loading", "Loading…");
+  return h("div.row", h("p.warning", slot.problem), slot.retry && button("Try again", slot.retry));
 }

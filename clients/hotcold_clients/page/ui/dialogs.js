@@ -1,7 +1,8 @@
+import { nameRefused } from "../match/words.js";
 import { connection } from "../net/session.js";
 import { button } from "./controls.js";
 import { h, patch } from "./dom.js";
-import { announce } from "./frame.js";
+import { announce, redraw } from "./frame.js";
 import { keepCoverOnTop } from "./presses.js";
 
 /**
@@ -49,11 +50,17 @@ export function dialog(title, body, yes, take) {
       element.remove();
       keepCoverOnTop();
       resolve(undefined);
+      redraw();
     };
     element.showModal();
     keepCoverOnTop();
     element.querySelector("input")?.select();
   });
+}
+
+/** A dialog belongs to the screen that opened it. */
+export function closeDialogs() {
+  for (const element of document.querySelectorAll("dialog")) element.close();
 }
 
 /** @param {string} question @param {string} consequence @param {string} yes */
@@ -72,6 +79,7 @@ export const changeName = (then) =>
   askName("What should we call you?", connection.welcome?.name ?? "", async (typed) => {
     const name = await connection.rename(typed);
     await then?.(name);
+    if (connection.welcome?.name_refused) throw new Error(nameRefused(name));
   });
 
 /** Text that can be selected by hand, and a button that copies it.

@@ -64,11 +64,9 @@ export function notify(text, offer) {
 
 /**
  * Something on its way from the server. The page is drawn again when it is here.
- * @template T @param {Promise<T>} promise @returns {{ value?: T, problem?: string }}
+ * @template T @param {Promise<T>} promise @param {Slot<T>} slot @returns {Slot<T>}
  */
-export function awaited(promise) {
-  /** @type {{ value?: T, problem?: string }} */
-  const slot = {};
+export function awaited(promise, slot = {}) {
   promise
     .then(
       (value) => Object.assign(slot, { value }),
@@ -76,4 +74,18 @@ export function awaited(promise) {
     )
     .then(redraw);
   return slot;
+}
+
+/** The same, for something that can be asked for again if it fails.
+ * @template T @param {() => Promise<T>} ask @returns {Slot<T>} */
+export function fetched(ask) {
+  /** @type {Slot<T>} */
+  const slot = {
+    retry() {
+      slot.problem = undefined;
+      awaited(ask(), slot);
+      redraw();
+    },
+  };
+  return awaited(ask(), slot);
 }

@@ -2,10 +2,13 @@
 // tap, would otherwise land on whatever the first press brought up.
 
 const DOUBLE_TAP_MS = 400;
+/** Keys that have gone are covered until the taps pause for this long, but not for ever. */
+const TYPING_PAUSE_MS = 900;
+const LONGEST_TYPING_MS = 3000;
 
 /** Lies over the spot that was just pressed, and takes a second tap there. */
 const cover = Object.assign(document.createElement("div"), { className: "press-cover" });
-// The focus stays where it is, and a phone's keyboard with it.
+// A press on the cover leaves the focus where it is.
 cover.onmousedown = (event) => event.preventDefault();
 let timer = 0;
 
@@ -26,6 +29,30 @@ function coverPress({ target, detail, clientX, clientY }) {
     cover.remove();
   }, DOUBLE_TAP_MS);
   keepCoverOnTop();
+}
+
+/**
+ * A rival's find can take the board away in mid-number. Whatever then comes up where its keys were
+ * is covered until the player has stopped typing.
+ * @param {() => void} draw
+ */
+export function coverKeysThatGo(draw) {
+  const keys = () => document.querySelector(".board .keypad, .board .guess > .primary");
+  const spot = keys()?.getBoundingClientRect();
+  draw();
+  if (!spot || document.getElementById("guess")) return;
+  const shield = Object.assign(document.createElement("div"), { className: "keys-cover" });
+  for (const side of /** @type {const} */ (["left", "top", "width", "height"])) {
+    shield.style[side] = `${spot[side]}px`;
+  }
+  const lift = () => shield.remove();
+  let pause = setTimeout(lift, TYPING_PAUSE_MS);
+  setTimeout(lift, LONGEST_TYPING_MS);
+  shield.onpointerdown = () => {
+    clearTimeout(pause);
+    pause = setTimeout(lift, TYPING_PAUSE_MS);
+  };
+  document.body.append(shield);
 }
 
 /** @param {KeyboardEvent} event */

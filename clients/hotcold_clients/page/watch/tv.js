@@ -62,14 +62,14 @@ export function open() {
       const { code } = on.game;
       skip = [...skip.filter((other) => other !== code), code].slice(-MOST_SKIPPED);
     }
-    if (done || on?.replay) {
-      const { match, replay = false } = await connection.request({ type: "get_tv", skip });
-      if (closed) return;
-      asked = true;
-      const unchanged = match === on?.game.code && !replay;
-      if (match && !unchanged && (done || !replay)) show(match, replay);
-      redraw();
-    }
+    // The server names the match that is showing, unless one with more people in it is on.
+    const showing = done ? undefined : on?.game.code;
+    const { match, replay = false } = await connection.request({ type: "get_tv", skip, showing });
+    if (closed) return;
+    asked = true;
+    const unchanged = match === on?.game.code && !replay;
+    if (match && !unchanged && (done || !replay)) show(match, replay);
+    redraw();
   }
 
   const keepLooking = () =>

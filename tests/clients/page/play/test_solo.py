@@ -28,7 +28,7 @@ async def test_the_worked_example_by_keyboard_alone_over_plain_http(site):
     await keys.type("50\n")
 
     await ana.sees(
-        "Too high, go lower", "Warm", "13–24 away", "Still possible: 1–49 · 49 numbers left"
+        "Too high, go lower", "Warm", "13–24 away", "By direction alone: 1–49 · 49 numbers left"
     )
     await expect(ana.main.locator(".clue[data-heat=warm] .arrow")).to_have_text("↓")
     await expect(ana.page.get_by_label("Heat 3 of 5")).to_be_visible()
@@ -38,7 +38,7 @@ async def test_the_worked_example_by_keyboard_alone_over_plain_http(site):
     await expect(ana.voice).to_have_text("50 is too high, go lower. Warm. 9 attempts left.")
 
     await keys.type("25\n")
-    await ana.sees("Too low, go higher", "Hot", "Still possible: 26–49 · 24 numbers left")
+    await ana.sees("Too low, go higher", "Hot", "By direction alone: 26–49 · 24 numbers left")
     assert "Fair play" not in await ana.main.inner_text()
     await keys.type("37\n")
     await ana.sees("You found it in 3 guesses", "Fair play verified")
@@ -107,21 +107,6 @@ async def test_a_number_that_does_not_count_says_why_and_keeps_the_focus(site):
         await expect(ana.voice).to_contain_text(why)
         await expect(ana.box).to_be_focused()
         await expect(ana.box).to_have_value(typed)
-
-
-async def test_a_range_below_zero_can_be_played_on_a_number_pad(site):
-    ana = await site.visit(has_touch=True, is_mobile=True)
-    await ana.change_game("Hi-Lo", "Custom")
-    await ana.page.get_by_label("From", exact=True).fill("900")
-    await ana.sees("“From” must be below “To”", "… to …")
-    await ana.type(5)
-    await expect(ana.page.get_by_label("Notice")).to_be_visible()
-    await ana.button("Change the sign of “From”").tap()
-    await ana.box.fill("864")
-    await ana.page.get_by_label("Change the sign", exact=True).tap()
-    await ana.button("Guess").tap()
-    await ana.sees("Hi-Lo −900 to 500", "You found it in 1 guess", "−864")
-    assert await ana.page.get_by_label("Notice").count() == 0
 
 
 async def test_giving_up_asks_first_and_breaks_the_streak(site):

@@ -55,25 +55,22 @@ async def test_a_spectator_is_played_each_round_as_it_ends_with_the_answer_last(
     assert first("Round 2\nResult") < first("Ben wins")
 
 
-async def test_the_stage_cuts_pauses_squeezes_a_crowds_round_and_hurries_when_behind(site):
+async def test_the_stage_keeps_the_servers_pace_and_hurries_all_but_a_result(site):
     fan = await site.visit()
     script = """async (rounds) => {
         const { Playback } = await import("./static/stage/playback.js");
+        const pace = { waits_ms: [1000, 1600, 500], result_ms: 2500, hurry: 1.5 };
         const timers = [];
         const real = setTimeout;
         const playback = new Playback();
         window.setTimeout = (then, ms) => then.name === "draw" ? 0 : timers.push([then, ms]);
-        for (const [at, times] of rounds.entries()) {
-            playback.add({ round: at + 1, ms: 1, beats: times.map((ms) => ({ ms })) });
-        }
+        for (const round of rounds) playback.add({ round, ms: 1, beats: [{}, {}], pace });
         for (const [then] of timers) then();
         window.setTimeout = real;
         return timers.map(([, ms]) => Math.round(ms));
     }"""
-    slow, answer = [1000, 61_000, 61_010], [500, 2500]
-    assert await fan.page.evaluate(script, [slow]) == [1000, 1600, 450, *answer]
-    assert await fan.page.evaluate(script, [list(range(300))]) == [50] * 300 + answer
-    assert (await fan.page.evaluate(script, [slow, slow]))[:5] == [1000, 640, 180, 200, 1000]
+    hurried, unhurried = [1000, 640, 200, 2500], [1000, 1600, 500, 2500]
+    assert await fan.page.evaluate(script, [1, 2]) == hurried + unhurried
 
 
 async def test_a_finder_sees_the_rivals_clues_and_the_wall_in_their_browser_does_not(site):
