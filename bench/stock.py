@@ -46,4 +46,4 @@ def played(number: int, now: int) -> MatchLog:
         while state.round and (hunt := state.round.hunts[player.id]).status == "playing":
             state = send(player, Guess(code, 1, middle(hunt.possible)))
     events = [event for event, _ in steps]
-    return MatchLog(events, state, version_after(EMPTY, events))
+    return MatchLog(events, state, version_after(EMPTY, events[-1]))

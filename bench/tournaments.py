@@ -33,11 +33,11 @@ from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments import events as e
 from hotcold_protocol.wire.tournaments.reports import TournamentBoard
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import system_clock
-from hotcold_server.eventsourcing.store import PAGE, EventStore
-from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.eventsourcing.stream import EMPTY, PAGE, version_after
 from hotcold_server.storage import StoreConfig, open_store
-from hotcold_server.store.tournament_logs import TournamentStore, tournament_stream
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from hotcold_server.tournaments.tournament import EVENTS_PER_SNAPSHOT
 
 GAME = {"rounds": 3, "countdown_seconds": 0}
@@ -150,15 +150,14 @@ def ladder_log(results: int) -> tuple[list[e.TournamentEvent], Tournament]:
 
 async def fill(redis: str, results: int) -> None:
     events, earlier = ladder_log(results)
-    stream, version = tournament_stream(LADDER), EMPTY
+    stream, version = TOURNAMENTS.stream(LADDER), EMPTY
     async with open_store(StoreConfig(redis=redis)) as store:
-        event_store = EventStore(store.shards)
+        event_store = ArchivingStore(store.shards, None)
         for start in range(0, len(events), PAGE):
-            version = (
-                await event_store.append(stream, version, events[start : start + PAGE])
-            ).version
-        snapshots = TournamentStore(store.shards)
-        await snapshots.save_snapshot(stream, f"{earlier.seq}-{earlier.at}", earlier)
+            await event_store.append(stream, version, page := events[start : start + PAGE])
+            version = version_after(version, page[-1])
+        snapshots = TournamentStore(store.shards).snapshots
+        await snapshots.save(stream, f"{earlier.seq}-{earlier.at}", earlier)
         size = await store.shards.ask(stream.partition, ("MEMORY", "USAGE", stream.key))
     show(
         f"Ladder of {MEMBERS}, {results:,} results", f"{len(events):,} events, {size / 1e6:.0f} MB"
@@ -176,7 +175,7 @@ async def first_look(url: str, results: int) -> float:
 
 async def drop_snapshot(redis: str) -> None:
     async with open_store(StoreConfig(redis=redis)) as store:
-        await TournamentStore(store.shards).drop_snapshot(tournament_stream(LADDER))
+        await TournamentStore(store.shards).snapshots.drop(TOURNAMENTS.stream(LADDER))
 
 
 def main() -> None:

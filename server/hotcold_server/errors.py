@@ -29,12 +29,29 @@ class ArchiveUnavailable(Unavailable):
         return ArchiveUnavailable(self.error)
 
 
+class Diverged(Unavailable):
+    """A stream no longer holds the version that a reader had, so it must be read from its start.
+    Either it has `rolled_back`, as after a failover, or its events were replaced."""
+
+    def __init__(self, rolled_back: bool) -> None:
+        super().__init__(f"a stream was {'rolled back' if rolled_back else 'rewritten'}")
+        self.rolled_back = rolled_back
+
+
+class Moved(Unavailable):
+    """A stream has left Redis at this `version`, and only a marker stands in its place."""
+
+    def __init__(self, version: str) -> None:
+        super().__init__("a stream has left Redis")
+        self.version = version
+
+
 class Damaged(Refusal):
     """A stream holds something that no hotcold writes."""
 
     @classmethod
     def of(cls, code: str, why: str) -> "Damaged":
-        return cls("damaged", f"The stored log of match {code} cannot be read: {why}.")
+        return cls("damaged", f"The stored log of {code} cannot be read: {why}.")
 
 
 class Newer(Refusal):
@@ -42,7 +59,7 @@ class Newer(Refusal):
 
     @classmethod
     def of(cls, code: str) -> "Newer":
-        return cls("unavailable", f"Match {code} needs a newer server than this one.")
+        return cls("unavailable", f"Game {code} needs a newer server than this one.")
 
 
 class Deleted(Refusal):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ class Timings:
 class Metrics:
     def __init__(self) -> None:
         self.sockets = 0
-        self.matches = 0
+        self.count_matches: Callable[[], int] = lambda: 0
         self.commands: Counter[str] = Counter()
         self.conflicts = 0
         self.rollbacks = 0
@@ -49,7 +49,7 @@ class Metrics:
 
         gauge, counter = core.GaugeMetricFamily, core.CounterMetricFamily
         yield gauge("hotcold_sockets", "Open WebSockets.", self.sockets)
-        yield gauge("hotcold_live_matches", "Unfinished matches held on this node.", self.matches)
+        yield gauge("hotcold_live_matches", "Unfinished matches held here.", self.count_matches())
         commands = counter("hotcold_commands", "Commands, by outcome.", labels=["outcome"])
         for outcome, count in sorted({"ok": 0, **self.commands}.items()):
             commands.add_metric([outcome], count)

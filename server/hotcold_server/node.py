@@ -12,12 +12,13 @@ from functools import partial
 from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.reports import Profile
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.archive.upkeep import Upkeep
 from hotcold_server.clock import Clock, system_clock
 from hotcold_server.config import Config
+from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.deadlines import Deadlines
-from hotcold_server.eventsourcing.journal import Journal
-from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.projections import Projections
 from hotcold_server.matches.bots import BotDriver
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.feeds.crowd import Crowds
@@ -33,12 +34,12 @@ from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.metrics import Metrics
 from hotcold_server.players.bans import Bans
 from hotcold_server.players.directory import DirectoryStore
-from hotcold_server.projections.pipeline import Projections
 from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.projection import RecordsProjection
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.checks import ClockCheck
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
@@ -46,8 +47,9 @@ from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.sockets.session import Session
 from hotcold_server.status import status
 from hotcold_server.storage import Store
-from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.journal import match_journal
+from hotcold_server.store.listings import Listings
+from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
@@ -74,29 +76,29 @@ class Node:
         self._bot_workers, self._report_workers = Workers(), Workers(background=True)
 
         shards = store.shards
-        self.events = events = EventStore(shards, tasks, metrics.append, store.archive)
+        self.events = events = ArchivingStore(shards, store.archive, tasks, metrics.append)
+        context = Context(events, clock, draw, metrics)
         self.records = RecordQueries(shards, clock, config.blocked_words)
-        indexes, lobby = Indexes(shards), Lobby(shards)
+        indexes, listings, lobby = Indexes(shards), Listings(shards), Lobby(shards)
 
         projections = all_projections(Records(shards))
-        self.projections = Projections(projections, events, indexes, Journal(shards), tasks)
+        self.projections = Projections(
+            MATCHES, projections, events, indexes, match_journal(shards), tasks
+        )
         self.upkeep = Upkeep(store, events, self.projections, config, clock)
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
         self._directory = directory = Directory(DirectoryStore(shards), tasks)
         self.matches = matches = Matches(
-            lambda code: LiveMatch(
-                code, events, bots, directory, on_ended, clock, draw, tasks, metrics
-            ),
-            clock,
-            metrics,
+            partial(LiveMatch, context, bots, directory, on_ended, tasks)
         )
+        metrics.count_matches = matches.count_unfinished
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
 
         notices = Notices(shards, events.subscriptions.node, tasks)
         crowds, stages = Crowds(matches, notices), Stages(self._report_workers, clock, tasks)
         events.subscriptions.on_notice = crowds.on_notice
-        tv = Tv(matches, indexes, directory, Bans(shards), clock, tasks)
+        tv = Tv(matches, listings, directory, Bans(shards), clock, tasks)
         following = Following(
             matches, directory, crowds, RoomFeeds(matches, crowds, tasks), stages, tv
         )
@@ -105,15 +107,12 @@ class Node:
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
         self.tournaments = tournaments = Tournaments(
-            events,
+            context,
             TournamentStore(shards),
             matches,
             opener,
             self._report_workers,
-            clock,
-            draw,
             tasks,
-            metrics,
             config.blocked_words,
         )
         handlers = Handlers(
@@ -136,7 +135,7 @@ class Node:
         routes = [
             *self._match_routes.routes,
             *report_routes(reports, guard),
-            *record_routes(self.records, indexes),
+            *record_routes(self.records, listings),
             *tournament_routes(tournaments, events, self._report_workers, words),
             *operator_routes(events.subscriptions.probe, metrics, gauges, tasks),
         ]
@@ -179,10 +178,7 @@ class Node:
         self._report_workers.close()
 
     async def _wake(self, code: str) -> None:
-        if is_tournament_code(code):
-            await self.tournaments.wake(code)
-        else:
-            await self.matches.get(code).wake()
+        await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()
 
     def _on_match_ended(self, match: MatchLog) -> None:
         self.projections.outbox.add(match)

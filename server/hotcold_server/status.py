@@ -4,19 +4,20 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from hotcold_protocol.rules.identity.codes import CODE_LENGTH
 from hotcold_server.archive import archiver
 from hotcold_server.archive.archive import why_out_of_reach
 from hotcold_server.archive.copies import Size
 from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable
-from hotcold_server.eventsourcing.journal import Journal
 from hotcold_server.players.bans import Bans
 from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.checks import memory_used
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.storage import Store
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.journal import match_journal
 
 
 class ProjectionLag(Struct):
@@ -43,11 +44,11 @@ class Status(Struct):
 
 async def status(store: Store, clock: Clock) -> Status:
     shards, archive = store.shards, store.archive
-    indexes, journal = Indexes(shards), Journal(shards)
+    indexes, journal = Indexes(shards), match_journal(shards)
     names = [projection.name for projection in all_projections(Records(shards))]
     names += [archiver.NAME] if archive else []
     found = Status(
-        await indexes.count("deadlines"),
+        await indexes.count("deadlines", CODE_LENGTH),
         *await RecordQueries(shards, clock).today(),
         banned_players=len(await Bans(shards).all()),
         redis_matches=await indexes.count("ended"),

@@ -6,7 +6,7 @@ import pytest
 
 from hotcold_protocol.client.session import connect
 from hotcold_protocol.wire.commands import Ping
-from hotcold_server.matches import registry as matches
+from hotcold_server.eventsourcing import registry
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.redis import keys
 from tests.faults.measures import answers, commands_for
@@ -58,7 +58,7 @@ async def test_a_match_whose_create_was_held_up_is_the_one_that_others_join(monk
 
     async def admit_after_so_long_that_idle_matches_were_dropped(opener, *arguments):
         with monkeypatch.context() as later:
-            later.setattr(matches, "LINGER_SECONDS", -1)
+            later.setattr(registry, "LINGER_SECONDS", -1)
             await rig.node.matches.tidy()
         await admit(opener, *arguments)
 

@@ -11,12 +11,13 @@ from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.forget import erase_from_matches
 from hotcold_server.admin.walk import Walk
-from hotcold_server.eventsourcing.stream import EMPTY, Stream, version_after
+from hotcold_server.eventsourcing.stream import EMPTY, version_after
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.redis import keys, scan
+from hotcold_server.redis.indexes import IndexEntry
 from hotcold_server.storage import StoreConfig, open_store
-from hotcold_server.store.indexes import IndexEntry
+from hotcold_server.store.match_logs import MATCHES
 from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.stores import Cluster, side_by_side
 from tests.support.games import START
@@ -198,7 +199,7 @@ async def test_appends_that_empty_an_index_and_fill_it_again_are_whole_in_a_movi
 ):
     ending, following = IN_THE_SLOT[:2]
     for game in (ending, following):
-        stream = Stream.of_match(game.code)
+        stream = MATCHES.stream(game.code)
         await store.events.append(stream, EMPTY, game.events[:1], IndexEntry(START))
     # A script runs in a moving slot only if all its keys are still there.
     source = cluster.master_of(TAG)
@@ -209,12 +210,12 @@ async def test_appends_that_empty_an_index_and_fill_it_again_are_whole_in_a_movi
 
     def rest_of(game):
         index = index_entry(game.state, None, just_ended=True)
-        expected = version_after(EMPTY, game.events[:1])
-        return store.events.append(Stream.of_match(game.code), expected, game.events[1:], index)
+        expected = version_after(EMPTY, game.events[0])
+        return store.events.append(MATCHES.stream(game.code), expected, game.events[1:], index)
 
     with slot_at("migrating", cluster):
         results = await asyncio.gather(rest_of(ending), rest_of(following))
-    assert [result.outcome for result in results] == ["accepted"] * 2
+    assert all(results)
     assert sorted(cluster.indexed("outbox")) == sorted([ending.code, following.code])
 
 

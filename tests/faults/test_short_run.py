@@ -19,9 +19,7 @@ from tests.faults.stores import PATIENCE
 
 pytestmark = pytest.mark.timeout(600)
 
-HEAD_CHECK = "if version ~= append.expected then"
-# The same lines are how a node reads a log, so they stay for a call that appends nothing.
-ONLY_WHEN_READING = "if append.count == 0 and version ~= append.expected then"
+HEAD_CHECK = 'if (top and version_at(top) or "") ~= request.version then'
 
 
 async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
@@ -38,9 +36,9 @@ async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
 
 async def test_the_checker_fails_a_server_whose_append_has_no_head_check(single, tmp_path):
     copy = shutil.copytree(Path(hotcold_server.__file__).parent, tmp_path / "hotcold_server")
-    script = copy / "redis/append.lua"
+    script = copy / "eventsourcing/streams.lua"
     assert script.read_text().count(HEAD_CHECK) == 1
-    script.write_text(script.read_text().replace(HEAD_CHECK, ONLY_WHEN_READING))
+    script.write_text(script.read_text().replace(HEAD_CHECK, "if false then"))
 
     found, give_up = set(), time.monotonic() + PATIENCE
     with nodes_on(single, tmp_path, 3, env={**os.environ, "PYTHONPATH": str(tmp_path)}) as nodes:

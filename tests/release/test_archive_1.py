@@ -13,8 +13,9 @@ import pytest
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.tail import Tail
-from hotcold_server.eventsourcing.journal import START, Journal
+from hotcold_server.eventsourcing.journal import START
 from hotcold_server.storage import StoreConfig
+from hotcold_server.store.journal import match_journal
 from tests.release import test_format_1 as released
 from tests.release.test_format_1 import holds
 from tests.server.archive.site import Site
@@ -29,7 +30,9 @@ CODES = EXPECTED["codes"]
 
 
 async def finished(rig):
-    lines = Tail(START, pytest.fail, rig.clock).lines(Journal(rig.store.shards), rig.store.events)
+    lines = Tail(START, pytest.fail, rig.clock).lines(
+        match_journal(rig.store.shards), rig.store.events
+    )
     return sorted([json.loads(line)["match"] async for line in lines])
 
 

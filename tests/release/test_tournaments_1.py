@@ -12,7 +12,7 @@ import msgspec
 from hotcold_protocol.analysis.tournaments.verify import check_log
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
-from hotcold_server.store.tournament_logs import SNAPSHOT_FORMAT, fold_stored, tournament_stream
+from hotcold_server.store.tournament_logs import SNAPSHOT_FORMAT, TOURNAMENTS
 
 FILES = Path(__file__).with_name("tournaments1")
 
@@ -20,7 +20,7 @@ FILES = Path(__file__).with_name("tournaments1")
 def read(system):
     events, state = [], None
     for line in (FILES / f"{system}.jsonl").read_bytes().splitlines():
-        event, state = fold_stored("TABC234", state, line)
+        ((event, state),) = TOURNAMENTS.fold("TABC234", state, [line])
         assert json.loads(line).items() <= json.loads(encode(event)).items()
         events.append(event)
     return events, state
@@ -30,7 +30,7 @@ def test_every_kind_of_event_is_read_whole_and_follows_todays_rules():
     logs = [read(system)[0] for system in ("knockout", "round_robin", "swiss", "ladder")]
     assert all(check_log(events) for events in logs)
     assert {type(event) for events in logs for event in events} == set(get_args(TournamentEvent))
-    assert tournament_stream("TABC234").key == "hc:{92}:tournament:TABC234"
+    assert TOURNAMENTS.stream("TABC234").key == "hc:{92}:tournament:TABC234"
 
 
 def test_a_snapshot_of_this_format_is_what_its_log_gives():

@@ -14,16 +14,17 @@ from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Progress, Walk
 from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.archiver import Archiver
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock, system_clock
-from hotcold_server.eventsourcing.journal import Journal
-from hotcold_server.eventsourcing.store import EventStore, RawLog
-from hotcold_server.eventsourcing.stream import Stream
+from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.players.bans import Bans
 from hotcold_server.records.writing import Records
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.storage import Store
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.match_logs import remains_of
+from hotcold_server.store.journal import match_journal
+from hotcold_server.store.match_logs import MATCHES, remains_of
+from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
 
 
@@ -33,12 +34,15 @@ class Admin:
     ) -> None:
         shards, archive = store.shards, store.archive
         self._store, self._clock = store, clock
-        self._events = events = EventStore(shards, archive=archive)
+        self._events = events = ArchivingStore(shards, archive)
+        self._rewriter = Rewriter(shards)
         self._records, self._indexes = Records(shards), Indexes(shards)
         self._archiver = (
-            Archiver(archive, events, self._indexes, Journal(shards), clock) if archive else None
+            Archiver(archive, events, self._indexes, match_journal(shards), clock)
+            if archive
+            else None
         )
-        self._tournaments = TournamentAdmin(events, TournamentStore(shards), clock)
+        self._tournaments = TournamentAdmin(events, self._rewriter, TournamentStore(shards), clock)
         self.walk = Walk(events, progress)
 
     @property
@@ -67,7 +71,9 @@ class Admin:
         await self.reach_archive()
         # Found before anything changes, because a search refuses while a slot is moving.
         tournaments = await self._tournaments.codes()
-        erased, newer = await erase_from_matches(self._events, self._archiver, self.walk, player)
+        erased, newer = await erase_from_matches(
+            self._events, self._rewriter, self._archiver, self.walk, player
+        )
         if found := erased or await self._records.has_name(player):
             await self._records.erase_name(player, self._clock())
         found = await self._tournaments.forget(player, tournaments) or found
@@ -87,7 +93,7 @@ class Admin:
         for code in codes:
             if is_tournament_code(code):
                 tournaments += [code] if await self._tournaments.delete(code) else []
-            elif await self._events.delete(Stream.of_match(code), LogDeleted(code, 1, now)):
+            elif await self._rewriter.delete(MATCHES.stream(code), LogDeleted(code, 1, now)):
                 matches.append(code)
         if matches:
             # Redis first, so that no node copies them again. One that is at it now may be making
@@ -128,6 +134,6 @@ class Admin:
         return archive if archive and await archive.in_use() else None
 
     async def _purge_files(self) -> None:
-        await self._events.purge_files()
+        await self._rewriter.purge_files()
         if archive := await self.reach_archive():
             await archive.purge()

@@ -20,11 +20,10 @@ from hotcold_protocol.wire.vocabulary import LOG_VERSION
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Walk
 from hotcold_server.errors import Damaged, Deleted, Newer
-from hotcold_server.eventsourcing.store import RawLog
-from hotcold_server.eventsourcing.stream import EMPTY, version_after
+from hotcold_server.eventsourcing.stream import EMPTY, RawLog, version_after
 from hotcold_server.players.bans import Bans
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.match_logs import MatchLog, fold_stored, remains_of
+from hotcold_server.store.match_logs import MATCHES, MatchLog, remains_of
 
 
 class Ban(NamedTuple):
@@ -142,7 +141,7 @@ def _match(code: str, lines: Iterator[_Numbered]) -> MatchLog | LogDeleted:
             if state is None and line.type == "log_deleted":
                 remains = _results(code, text)
             else:
-                event, state = fold_stored(code, state, text.encode())
+                ((event, state),) = MATCHES.fold(code, state, [text.encode()])
                 events.append(event)
         except Newer:
             raise ValueError(f"line {number} is from a newer hotcold") from None
@@ -151,7 +150,7 @@ def _match(code: str, lines: Iterator[_Numbered]) -> MatchLog | LogDeleted:
     if remains:
         return remains
     assert state
-    return MatchLog(events, state, version_after(EMPTY, events))
+    return MatchLog(events, state, version_after(EMPTY, events[-1]))
 
 
 def _results(code: str, text: str) -> LogDeleted:

@@ -7,15 +7,16 @@ from contextlib import suppress
 from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.archive.archive import Archive
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.store import EventStore, RawLog
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.eventsourcing.stream import RawLog
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of
 
 
 class Finder:
     def __init__(
-        self, events: EventStore, indexes: Indexes, archive: Archive | None, now: int
+        self, events: ArchivingStore, indexes: Indexes, archive: Archive | None, now: int
     ) -> None:
         self._events, self._indexes, self._archive, self._now = events, indexes, archive, now
 

@@ -10,14 +10,15 @@ from hotcold_protocol.rules.summary import with_names
 from hotcold_protocol.wire.events import Event, MatchCreated, PlayerJoined, PlayerRenamed
 from hotcold_server.admin.walk import Walk
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
-from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.eventsourcing.stream import StoredEvent, Stream
+from hotcold_server.archive.store import ArchivingStore
+from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.match_logs import MATCHES, MatchLog
+from hotcold_server.store.rewriting import Rewriter
 
 
 async def erase_from_matches(
-    store: EventStore, archiver: Archiver | None, walk: Walk, player: str
+    store: ArchivingStore, rewriter: Rewriter, archiver: Archiver | None, walk: Walk, player: str
 ) -> tuple[int, list[str]]:
     """Says in how many matches the name was erased, and which need a newer hotcold for that."""
     erased, newer, theirs = 0, [], []
@@ -31,7 +32,7 @@ async def erase_from_matches(
             # Also one with no name left: an earlier run may have stopped short of the archive.
             theirs.append(raw.code)
             if events := _without_name(stored, player):
-                if await store.rewrite(Stream.of_match(raw.code), raw.version, events):
+                if await rewriter.rewrite(MATCHES.stream(raw.code), raw.version, events):
                     erased += 1
                 else:
                     changed.append(raw.code)
@@ -43,7 +44,7 @@ async def erase_from_matches(
     return erased, newer
 
 
-def _without_name(stored: MatchLog | LogDeleted, player: str) -> Sequence[StoredEvent] | None:
+def _without_name(stored: MatchLog | LogDeleted, player: str) -> Sequence[Stamped] | None:
     """The stream's new entries, or None if it does not have the name."""
     if isinstance(stored, LogDeleted):
         remains = _from_results(stored, player)

@@ -12,21 +12,23 @@ from hotcold_protocol.wire.events import Event, MatchCreated
 from hotcold_server.admin.dump import Ban, Dumped, TournamentLines
 from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.config import Config
 from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.journal import START, Journal
-from hotcold_server.eventsourcing.store import EventStore, RawLog
-from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
+from hotcold_server.eventsourcing.journal import START
+from hotcold_server.eventsourcing.projections import Projections
+from hotcold_server.eventsourcing.stream import EMPTY, Log, RawLog, Version, version_after
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.players.bans import Bans
-from hotcold_server.projections.pipeline import Projections
 from hotcold_server.records.projection import RecordsProjection
 from hotcold_server.records.writing import Records
+from hotcold_server.redis.indexes import EXPIRED, IndexEntry, Indexes
 from hotcold_server.storage import Store
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.indexes import EXPIRED, IndexEntry, Indexes
-from hotcold_server.store.match_logs import MatchLog, fold_log, summary_of
+from hotcold_server.store.journal import match_journal
+from hotcold_server.store.match_logs import MATCHES, MatchLog, summary_of
+from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.tasks import Tasks
 
 EVENTS_PER_BATCH = 5_000
@@ -39,7 +41,7 @@ class Importer:
     def __init__(
         self,
         store: Store,
-        events: EventStore,
+        events: ArchivingStore,
         archiver: Archiver | None,
         tournaments: TournamentAdmin,
         now: int,
@@ -50,9 +52,14 @@ class Importer:
         shards = store.shards
         self._events, self._archiver, self._tournaments = events, archiver, tournaments
         self._lobby, self._bans, self._records = Lobby(shards), Bans(shards), Records(shards)
-        self._journal = Journal(shards)
+        self._journal, self._rewriter = match_journal(shards), Rewriter(shards)
         self._projections = Projections(
-            [RecordsProjection(self._records)], events, Indexes(shards), self._journal, Tasks()
+            MATCHES,
+            [RecordsProjection(self._records)],
+            events,
+            Indexes(shards),
+            self._journal,
+            Tasks(),
         )
         self._now, self._own_redis, self._moved = now, not store.shared, 0
 
@@ -70,11 +77,11 @@ class Importer:
             batch.clear()
             await self._move(old)
         if self._moved >= MANY_MATCHES and self._own_redis:
-            await self._events.purge_files()
+            await self._rewriter.purge_files()
 
     async def _add_batch(self, parts: list[Dumped]) -> list[str]:
         """Gives the matches that are old enough for the archive."""
-        logs = [part for part in parts if isinstance(part, MatchLog)]
+        logs = [part for part in parts if isinstance(part, Log)]
         results = [part for part in parts if isinstance(part, LogDeleted)]
         await self._add_logs(logs)
         await self._add_results(results)
@@ -117,13 +124,12 @@ class Importer:
         # An unfinished match is woken at once, and the node that does it sets the true time.
         just_ended = bool(state.ended and state.ended.seq >= events[0].seq)
         index = index_entry(state, self._now, just_ended)
-        result = await self._events.append(Stream.of_match(state.code), expected, events, index)
-        if result.outcome != "accepted":
+        if not await self._events.append(MATCHES.stream(state.code), expected, events, index):
             self.clashes.append(state.code)
             return None
         self.outcomes["imported"] += 1
         await self._keep_daily_number(state)
-        return log._replace(version=result.version) if just_ended else None
+        return log._replace(version=version_after(expected, events[-1])) if just_ended else None
 
     async def _put_back(self, log: MatchLog, raw: RawLog) -> None:
         """Gives back a log that the retention deleted. One that an operator deleted stays so."""
@@ -134,8 +140,8 @@ class Importer:
             self.clashes.append(state.code)
         elif state.ended is None:
             self.outcomes["already there"] += 1
-        elif await self._events.rewrite(
-            Stream.of_match(state.code), raw.version, log.events, state.ended.at
+        elif await self._rewriter.rewrite(
+            MATCHES.stream(state.code), raw.version, log.events, state.ended.at
         ):
             self.outcomes["imported"] += 1
         else:
@@ -160,13 +166,13 @@ class Importer:
         await self._records.count(seats, await self._records.generations())
         index = IndexEntry(ended_at=EXPIRED)
         appends = (
-            self._events.append(Stream.of_match(one.match), EMPTY, [one], index) for one in lacking
+            self._events.append(MATCHES.stream(one.match), EMPTY, [one], index) for one in lacking
         )
         ends = []
-        for remains, result in zip(lacking, await asyncio.gather(*appends), strict=True):
-            if result.outcome == "accepted":
+        for remains, accepted in zip(lacking, await asyncio.gather(*appends), strict=True):
+            if accepted:
                 self.outcomes["imported"] += 1
-                ends.append((remains.match, result.version))
+                ends.append((remains.match, version_after(EMPTY, remains)))
             else:
                 self.clashes.append(remains.match)
         await self._projections.outbox.relay(ends)
@@ -190,14 +196,14 @@ class Importer:
 def _take_events(parts: Iterator[Dumped], most: int) -> Iterator[Dumped]:
     """The next parts, up to the one that brings them to about `most` events."""
     while most > 0 and (part := next(parts, None)):
-        most -= len(part.events) if isinstance(part, MatchLog) else 25
+        most -= len(part.events) if isinstance(part, Log) else 25
         yield part
 
 
 async def _is_same_game(raw: RawLog, log: MatchLog) -> bool:
     """Whether one log begins with the other. Names may differ: one may have been erased."""
     try:
-        held = await fold_log(raw)
+        held = await MATCHES.fold_log(raw)
     except (Damaged, Newer):
         return False
     pairs = zip(held.events if held else (), log.events, strict=False)

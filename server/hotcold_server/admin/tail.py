@@ -6,10 +6,11 @@ import msgspec
 from cachetools import LRUCache
 
 from hotcold_protocol.wire.codec import encode
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.journal import Cursor, Journal, write_cursor
-from hotcold_server.eventsourcing.store import EventStore, RawLog
+from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.store.match_logs import summary_of
 
 
@@ -21,7 +22,7 @@ class Tail:
         self._given = LRUCache[str, bool](100_000)
         """After a crash or an outage, the journal may have a match twice."""
 
-    async def lines(self, journal: Journal, events: EventStore) -> AsyncIterator[bytes]:
+    async def lines(self, journal: Journal, events: ArchivingStore) -> AsyncIterator[bytes]:
         """Up to the journal's end. It raises at a match that cannot be had now, and goes on from
         that match when it is called again."""
         if self._cursor is None:

@@ -1,7 +1,7 @@
 """Tournaments in a dump, an import, a forgetting and a deletion."""
 
 from collections.abc import Sequence
-from typing import BinaryIO, Literal, NamedTuple
+from typing import BinaryIO, Literal
 
 from msgspec.structs import replace
 
@@ -10,29 +10,29 @@ from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.rules.tournaments.evolve import fold
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.tournaments.events import PlayerEntered, TournamentEvent
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.store import PAGE, EventStore
-from hotcold_server.eventsourcing.stream import EMPTY, Version
-from hotcold_server.store.indexes import IndexEntry
-from hotcold_server.store.tournament_logs import TournamentStore, fold_stored, tournament_stream
-
-
-class _Log(NamedTuple):
-    payloads: list[bytes]
-    version: Version
+from hotcold_server.eventsourcing.store import read_logs
+from hotcold_server.eventsourcing.stream import PAGE, RawLog, version_after
+from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.store.rewriting import Rewriter
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 
 
 class TournamentAdmin:
-    def __init__(self, events: EventStore, store: TournamentStore, clock: Clock) -> None:
+    def __init__(
+        self, events: ArchivingStore, rewriter: Rewriter, store: TournamentStore, clock: Clock
+    ) -> None:
         self.damaged: list[str] = []
         """The tournaments that were passed over."""
         self._events, self._store, self._clock = events, store, clock
+        self._rewriter = rewriter
 
     async def dump(self, file: BinaryIO) -> int:
         """Writes every tournament that can be read, as stored, and says how many."""
         written = 0
-        for code in await self._store.codes():
+        for code in await self._events.redis.codes(TOURNAMENTS):
             try:
                 log = await self._read(code)
                 _fold(code, log.payloads)
@@ -68,21 +68,20 @@ class TournamentAdmin:
             return "clash"
         if len(held) >= len(events):
             return "already there"
-        stream, version = tournament_stream(code), log.version
+        stream, version = TOURNAMENTS.stream(code), log.version
         for start in range(len(held), len(events), PAGE):
             page = events[start : start + PAGE]
             # It is woken once it is whole, and the node that does that sets the true time.
             index = IndexEntry(self._clock()) if start + PAGE >= len(events) else None
-            result = await self._events.append(stream, version, page, index)
-            if result.outcome != "accepted":
+            if not await self._events.append(stream, version, page, index):
                 return "clash"
-            version = result.version
+            version = version_after(version, page[-1])
         if state and len(events) > PAGE:
-            await self._store.save_snapshot(stream, version, fold([*held, *events[len(held) :]]))
+            await self._store.snapshots.save(stream, version, fold([*held, *events[len(held) :]]))
         return "imported"
 
     async def codes(self) -> list[str]:
-        return await self._store.codes()
+        return await self._events.redis.codes(TOURNAMENTS)
 
     async def forget(self, player: str, codes: list[str]) -> int:
         """Erases a player's name from these tournaments, and says from how many."""
@@ -105,7 +104,7 @@ class TournamentAdmin:
         return await self._store.delete(code)
 
     async def _forget_in(self, code: str, player: str) -> bool:
-        stream = tournament_stream(code)
+        stream = TOURNAMENTS.stream(code)
         while True:
             log = await self._read(code)
             if not any(player.encode() in payload for payload in log.payloads):
@@ -113,30 +112,28 @@ class TournamentAdmin:
             events, _ = _fold(code, log.payloads)
             erased = [_erased(event, player) for event in events]
             # If it has grown meanwhile, it is read again.
-            if erased == events or await self._events.rewrite(stream, log.version, erased):
+            if erased == events or await self._rewriter.rewrite(stream, log.version, erased):
                 break
         # Also with nothing left to erase: an earlier run may have stopped just before this.
-        await self._store.drop_snapshot(stream)
+        await self._store.snapshots.drop(stream)
         if len(erased) > PAGE:
             log = await self._read(code)
             _, state = _fold(code, log.payloads)
             if state:
-                await self._store.save_snapshot(stream, log.version, state)
+                await self._store.snapshots.save(stream, log.version, state)
         return erased != events
 
-    async def _read(self, code: str) -> _Log:
-        payloads: list[bytes] = []
-        version = EMPTY
-        async for page in self._events.pages(tournament_stream(code)):
-            payloads += page.missed
-            version = page.version
-        return _Log(payloads, version)
+    async def _read(self, code: str) -> RawLog:
+        log = await anext(read_logs(self._events, TOURNAMENTS, [code]))
+        if isinstance(log, Damaged):
+            raise log
+        return log
 
 
 def _fold(code: str, payloads: Sequence[bytes]) -> tuple[list[TournamentEvent], Tournament | None]:
     events, state = [], None
     for payload in payloads:
-        event, state = fold_stored(code, state, payload)
+        ((event, state),) = TOURNAMENTS.fold(code, state, [payload])
         events.append(event)
     return events, state
 

@@ -2,10 +2,11 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.store import EventStore, RawLog
+from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.match_logs import MatchLog, fold_log, remains_of
+from hotcold_server.store.match_logs import MATCHES, MatchLog, remains_of
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
@@ -15,7 +16,7 @@ Stored = MatchLog | LogDeleted | None
 
 
 class Walk:
-    def __init__(self, store: EventStore, progress: Progress) -> None:
+    def __init__(self, store: ArchivingStore, progress: Progress) -> None:
         self.damaged: list[str] = []
         """The matches that were passed over."""
         self._store, self._progress = store, progress
@@ -34,7 +35,11 @@ class Walk:
                 self.damaged.append(code)
             elif any(mentioning in payload for payload in raw.payloads):
                 try:
-                    stored = remains_of(raw) if is_deleted(raw.payloads[0]) else await fold_log(raw)
+                    stored = (
+                        remains_of(raw)
+                        if is_deleted(raw.payloads[0])
+                        else await MATCHES.fold_log(raw)
+                    )
                 except Damaged:
                     self.damaged.append(code)
                 except Newer:

@@ -12,14 +12,14 @@ from cachetools import TTLCache
 
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.copies import Copy
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable, Damaged, Newer
 from hotcold_server.eventsourcing.journal import Journal
-from hotcold_server.eventsourcing.store import EventStore, RawLog
-from hotcold_server.eventsourcing.stream import Version
+from hotcold_server.eventsourcing.stream import RawLog, Version
 from hotcold_server.logs import log
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.store.deleted import is_deleted
-from hotcold_server.store.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of
 
 NAME = "archive"
@@ -36,7 +36,12 @@ Redis does that only once the file has grown, and until then each start would lo
 
 class Archiver:
     def __init__(
-        self, archive: Archive, events: EventStore, indexes: Indexes, journal: Journal, clock: Clock
+        self,
+        archive: Archive,
+        events: ArchivingStore,
+        indexes: Indexes,
+        journal: Journal,
+        clock: Clock,
     ) -> None:
         self._archive, self._events = archive, events
         self._indexes, self._journal, self._clock = indexes, journal, clock

@@ -7,28 +7,30 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.summary import summarize, with_names
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Deleted, Newer
-from hotcold_server.eventsourcing.store import EventStore, RawLog
-from hotcold_server.eventsourcing.stream import Stream
+from hotcold_server.eventsourcing.stream import RawLog, Stream
 from hotcold_server.logs import log
 from hotcold_server.records.projection import seat_records
+from hotcold_server.redis.indexes import EXPIRED, Indexes
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.indexes import EXPIRED, Indexes
-from hotcold_server.store.match_logs import MatchLog, fold_log
+from hotcold_server.store.match_logs import MATCHES, MatchLog
+from hotcold_server.store.rewriting import Rewriter
 
 
 class Retention:
     def __init__(
         self,
-        events: EventStore,
+        events: ArchivingStore,
+        rewriter: Rewriter,
         indexes: Indexes,
         archive: Archive | None,
         archiver: Archiver | None,
         clock: Clock,
     ) -> None:
         self._events, self._indexes, self._clock = events, indexes, clock
-        self._archive, self._archiver = archive, archiver
+        self._archive, self._archiver, self._rewriter = archive, archiver, rewriter
 
     async def expire(self, ended_by: int, projected: Callable[[], Awaitable[bool]]) -> None:
         """Deletes the logs of the matches that had ended by then, once they are `projected`."""
@@ -55,11 +57,11 @@ class Retention:
             log.info("matches_expired", count=count)
 
     async def _delete_log(self, code: str, raw: RawLog | Damaged) -> bool:
-        stream = Stream.of_match(code)
+        stream = MATCHES.stream(code)
         try:
             if isinstance(raw, Damaged):
                 raise raw
-            match = await fold_log(raw)
+            match = await MATCHES.fold_log(raw)
         except Damaged as damage:
             log.error("log_damaged", match=code, why=damage.message)
             await self._delete_whole(stream)
@@ -69,11 +71,11 @@ class Retention:
         if match is None or match.state.ended is None:
             return False
         remains = results_of(match, self._clock())
-        return await self._events.rewrite(stream, raw.version, [remains], EXPIRED)
+        return await self._rewriter.rewrite(stream, raw.version, [remains], EXPIRED)
 
     async def _delete_whole(self, stream: Stream) -> None:
         """A damaged log has no results to keep, and its names must not outlast the retention."""
-        await self._events.delete(stream, LogDeleted(stream.code, 1, self._clock()))
+        await self._rewriter.delete(stream, LogDeleted(stream.code, 1, self._clock()))
         if self._archive:
             await self._archive.delete([stream.code])
 

@@ -5,13 +5,14 @@ import asyncio
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.archive.retention import Retention
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.config import Config
-from hotcold_server.eventsourcing.journal import Journal
-from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.projections.pipeline import Projections
+from hotcold_server.eventsourcing.projections import Projections
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.storage import Store
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.journal import match_journal
+from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 
@@ -27,16 +28,21 @@ class Upkeep:
     def __init__(
         self,
         store: Store,
-        events: EventStore,
+        events: ArchivingStore,
         projections: Projections,
         config: Config,
         clock: Clock,
     ) -> None:
-        archive, indexes, journal = store.archive, Indexes(store.shards), Journal(store.shards)
+        archive, indexes, journal = (
+            store.archive,
+            Indexes(store.shards),
+            match_journal(store.shards),
+        )
+        self._rewriter = Rewriter(store.shards)
         self.archiver = Archiver(archive, events, indexes, journal, clock) if archive else None
-        self._retention = Retention(events, indexes, archive, self.archiver, clock)
+        self._retention = Retention(events, self._rewriter, indexes, archive, self.archiver, clock)
         self._tournaments = TournamentStore(store.shards)
-        self._events, self._own_redis = events, not store.shared
+        self._own_redis = not store.shared
         self._projected, self._config, self._clock = projections.all_caught_up, config, clock
 
     def start(self, tasks: Tasks) -> None:
@@ -57,7 +63,7 @@ class Upkeep:
         by = self._clock() - round(self._config.archive_after * 1000)
         moved = await self.archiver.move_ended(max(by, 0), self._projected)
         if moved >= MANY_MATCHES and self._own_redis:
-            await self._events.purge_files()
+            await self._rewriter.purge_files()
 
     async def expire(self) -> None:
         """Deletes the logs of matches and tournaments that are older than the retention."""

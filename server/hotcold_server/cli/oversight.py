@@ -10,6 +10,7 @@ import typer
 
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.codec import encode
+from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.cli.common import Failure, run, say
 from hotcold_server.cli.stores import (
     ArchiveOption,
@@ -21,6 +22,7 @@ from hotcold_server.cli.stores import (
     walking,
     with_its_folder,
 )
+from hotcold_server.store.journal import match_journal
 
 if TYPE_CHECKING:
     from hotcold_protocol.wire.summaries import MatchSummary
@@ -202,11 +204,9 @@ async def _require_its_archive(store: "Store") -> None:
 
 
 async def _print_new(reader: "Tail", store: "Store") -> None:
-    from hotcold_server.eventsourcing.journal import Journal
-    from hotcold_server.eventsourcing.store import EventStore
 
-    events = EventStore(store.shards, archive=store.archive)
-    async for line in reader.lines(Journal(store.shards), events):
+    events = ArchivingStore(store.shards, store.archive)
+    async for line in reader.lines(match_journal(store.shards), events):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
 

@@ -1,6 +1,6 @@
-"""Wakes the matches and tournaments whose deadline has come, whether or not any node holds them.
+"""Wakes the streams whose deadline has come, whether or not any node holds them.
 
-A node that holds a match has a timer for it. Every node also sweeps the deadline indexes, so a
+A node that holds a stream has a timer for it. Every node also sweeps the deadline indexes, so a
 deadline fires when its node is gone. The expected version makes it happen once.
 """
 
@@ -9,15 +9,15 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from cachetools import TTLCache
 
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.refusal import Refusal
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Unavailable
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.tasks import Tasks
 
 SWEEP_SECONDS = 0.1
 GRACE_MS = 30
-"""A node that holds the match gets this long to act before the others read its log."""
+"""A node that holds the stream gets this long to act before the others read its log."""
 
 LONE_SWEEP_SECONDS = 2.0
 LONE_LOOKAHEAD_MS = 4000
@@ -30,7 +30,7 @@ FAILED_RETRY_SECONDS = 5
 class Deadlines:
     def __init__(
         self,
-        wake: Callable[[str], Awaitable[None]],
+        wake: Callable[[str], Awaitable[object]],
         indexes: Indexes,
         clock: Clock,
         tasks: Tasks,
@@ -42,7 +42,7 @@ class Deadlines:
         self._sweeps: dict[Sequence[str], asyncio.Task[None]] = {}
         self._waking: set[str] = set()
         self._left_to_others: TTLCache[str, bool] = TTLCache(100_000, FAILED_RETRY_SECONDS)
-        """Matches that this node could not wake. Another node, perhaps a newer one, may."""
+        """Streams that this node could not wake. Another node, perhaps a newer one, may."""
 
     async def sweep(self) -> None:
         """Sweeps each shard apart, so that one that is away delays no other's deadlines."""

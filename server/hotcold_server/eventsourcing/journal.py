@@ -1,16 +1,16 @@
-"""The journal: the codes of finished matches in one order, and each projection's cursor in it.
+"""The journal: the codes of finished streams in one order, and each projection's cursor in it.
 
-It shares a slot with the records, so a failover takes back a cursor and what it counted together.
+It shares a slot with the records, so that a failover loses a cursor together with what was
+counted up to it.
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from hotcold_server.redis import keys
 from hotcold_server.redis.scripts import Script, Word
 from hotcold_server.redis.shards import Shards
-from hotcold_server.store.indexes import Indexes
 
 BATCH = 50
 LEASE_MS = 3000
@@ -22,8 +22,8 @@ Cursor = tuple[int, int]
 
 START: Cursor = (0, 0)
 
-_JOURNAL, _CURSORS = (keys.key(keys.RECORDS, name) for name in ("journal", "cursors"))
-_CLAIM, _SEED, _LAG = Script(__name__, "claim"), Script(__name__, "seed"), Script(__name__, "lag")
+JOURNAL, CURSORS = (keys.key(keys.RECORDS, name) for name in ("journal", "cursors"))
+_CLAIM, _LAG = Script(__name__, "claim"), Script(__name__, "lag")
 
 
 class Claim(NamedTuple):
@@ -44,61 +44,58 @@ class Lag(NamedTuple):
 
 
 class Journal:
-    def __init__(self, shards: Shards) -> None:
-        self._shards = shards
+    def __init__(
+        self, shards: Shards, prepare: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        """`prepare` is run once, before the journal is first used."""
+        self._shards, self._prepare = shards, prepare
         self._holder = secrets.token_hex(8)
-        self._seeded = False
 
     async def add(self, codes: Sequence[str]) -> Cursor:
         """Gives the place of the last of them."""
-        await self._seed()
-        calls = [(keys.RECORDS, ("XADD", _JOURNAL, "*", "match", code)) for code in codes]
+        await self._ready()
+        calls = [(keys.RECORDS, ("XADD", JOURNAL, "*", "match", code)) for code in codes]
         return _cursor((await self._shards.ask_all(calls, durable=True))[-1])
 
     async def claim(self, projection: str, done: Claim | None = None) -> Claim:
         """Moves the cursor past the claim that is `done`, and leases the next codes."""
-        await self._seed()
+        await self._ready()
         lease = keys.key(keys.RECORDS, "lease", projection)
         moved = (write_cursor(done.cursor), write_cursor(done.end)) if done else ()
         words: tuple[Word, ...] = (projection, self._holder, LEASE_MS, BATCH, *moved)
         cursor, entries = await self._shards.ask(
-            keys.RECORDS, _CLAIM([_JOURNAL, _CURSORS, lease], *words)
+            keys.RECORDS, _CLAIM([JOURNAL, CURSORS, lease], *words)
         )
         codes = [fields[1].decode() for _, fields in entries or ()]
         end = entries[-1][0] if entries else cursor
         return Claim(_cursor(cursor), _cursor(end), codes, leased=entries is None)
 
     async def end(self) -> Cursor:
-        await self._seed()
-        last = await self._shards.ask(keys.RECORDS, ("XREVRANGE", _JOURNAL, "+", "-", "COUNT", 1))
+        await self._ready()
+        last = await self._shards.ask(keys.RECORDS, ("XREVRANGE", JOURNAL, "+", "-", "COUNT", 1))
         return _cursor(last[0][0]) if last else START
 
     async def cursor(self, projection: str) -> Cursor:
         return _cursor(
-            await self._shards.ask(keys.RECORDS, ("HGET", _CURSORS, projection)) or b"0-0"
+            await self._shards.ask(keys.RECORDS, ("HGET", CURSORS, projection)) or b"0-0"
         )
 
     async def after(self, cursor: Cursor) -> list[tuple[Cursor, str]]:
         """The next entries, for a reader that keeps its own cursor."""
-        await self._seed()
-        command = ("XRANGE", _JOURNAL, f"({write_cursor(cursor)}", "+", "COUNT", BATCH)
+        await self._ready()
+        command = ("XRANGE", JOURNAL, f"({write_cursor(cursor)}", "+", "COUNT", BATCH)
         entries = await self._shards.ask(keys.RECORDS, command)
         return [(_cursor(id), fields[1].decode()) for id, fields in entries]
 
     async def lag(self, projection: str) -> Lag:
-        command = _LAG([_JOURNAL, _CURSORS], projection, MOST_COUNTED)
+        command = _LAG([JOURNAL, CURSORS], projection, MOST_COUNTED)
         matches, milliseconds = await self._shards.ask(keys.RECORDS, command)
         return Lag(matches, milliseconds / 1000)
 
-    async def _seed(self) -> None:
-        """A store of hotcold 0.1 has no journal. Its finished matches become the first entries."""
-        if not self._seeded and not await self._shards.ask(keys.RECORDS, ("EXISTS", _JOURNAL)):
-            indexes = Indexes(self._shards)
-            ended, uncounted = await indexes.times("ended"), await indexes.times("outbox")
-            codes = sorted(ended.keys() - uncounted.keys(), key=lambda code: (ended[code], code))
-            if codes:
-                await self._shards.ask(keys.RECORDS, _SEED([_JOURNAL, _CURSORS], *codes))
-        self._seeded = True
+    async def _ready(self) -> None:
+        if self._prepare:
+            await self._prepare()
+            self._prepare = None
 
 
 def _cursor(id: bytes) -> Cursor:

@@ -1,41 +1,43 @@
-"""Relays finished matches from the partitions' outboxes to the journal.
+"""Relays finished streams from the partitions' outboxes to the journal.
 
 A stream and the journal are in different slots, so no script can write both. The append that ends
-a match puts it in an outbox instead, and it leaves that only once the journal has it.
+a stream puts it in an outbox instead, and it leaves that only once the journal has it.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
 
 from cachetools import TTLCache
 
 from hotcold_server.errors import Damaged, Deleted, Newer
 from hotcold_server.eventsourcing.journal import BATCH, Cursor, Journal
-from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.eventsourcing.stream import Stream, Version
+from hotcold_server.eventsourcing.store import EventStore, is_durable, read_logs
+from hotcold_server.eventsourcing.stream import Category, Log, Version
 from hotcold_server.logs import log
-from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.match_logs import MatchLog, fold_log
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.tasks import Tasks
 
 LEFT_BEHIND_MS = 3000
-"""A match this long in an outbox is not being relayed by the node that ended it."""
+"""A stream this long in an outbox is not being relayed by the node that ended it."""
 RECENT_EVENTS, RECENT_SECONDS = 200_000, 2
 
 
-class FinishedMatches:
-    """Loads finished matches. One that has just been seen on this node is not read again."""
+class FinishedLogs:
+    """Loads finished streams. One that has just been seen on this node is not read again."""
 
-    def __init__(self, events: EventStore, indexes: Indexes) -> None:
-        self._events, self._indexes = events, indexes
-        self._recent: TTLCache[str, MatchLog] = TTLCache(
-            RECENT_EVENTS, RECENT_SECONDS, getsizeof=lambda match: len(match.events)
+    def __init__(
+        self, category: Category[Any, Any, Any], events: EventStore, indexes: Indexes
+    ) -> None:
+        self.category, self._events, self._indexes = category, events, indexes
+        self._recent: TTLCache[str, Log[Any, Any]] = TTLCache(
+            RECENT_EVENTS, RECENT_SECONDS, getsizeof=lambda one: len(one.events)
         )
         self.newer: TTLCache[str, bool] = TTLCache(100_000, 60)
-        """The matches that were lately found to need a newer node."""
+        """The streams that were lately found to need a newer node."""
 
-    def remember(self, match: MatchLog) -> None:
-        self._recent[match.state.code] = match
+    def remember(self, finished: Log[Any, Any]) -> None:
+        self._recent[finished.state.code] = finished
 
     def forget_old(self) -> None:
         self._recent.expire()
@@ -43,17 +45,17 @@ class FinishedMatches:
     def forget_all(self) -> None:
         self._recent.clear()
 
-    async def load(self, codes: Sequence[str]) -> AsyncIterator[MatchLog]:
+    async def load(self, codes: Sequence[str]) -> AsyncIterator[Log[Any, Any]]:
         """The logs in turn. One that needs a newer node goes to the outbox, for such a node."""
-        recent = {code: match for code in codes if (match := self._recent.get(code))}
-        stored = self._events.logs([code for code in codes if code not in recent])
+        recent = {code: one for code in codes if (one := self._recent.get(code))}
+        stored = read_logs(self._events, self.category, [one for one in codes if one not in recent])
         for code in codes:
             try:
-                if not (match := recent.get(code)):
+                if not (one := recent.get(code)):
                     raw = await anext(stored)
                     if isinstance(raw, Damaged):
                         raise raw
-                    match = await fold_log(raw)
+                    one = await self.category.fold_log(raw)
             except Newer:
                 self.newer[code] = True
                 await self._indexes.return_to_outbox(code)
@@ -62,8 +64,8 @@ class FinishedMatches:
             except Damaged as damage:
                 log.error("log_damaged", match=code, why=damage.message)
             else:
-                if match and match.state.ended:
-                    yield match
+                if one and one.state.ended:
+                    yield one
 
 
 class OutboxRelay:
@@ -72,22 +74,22 @@ class OutboxRelay:
         events: EventStore,
         indexes: Indexes,
         journal: Journal,
-        finished: FinishedMatches,
+        finished: FinishedLogs,
         tasks: Tasks,
         on_added: Callable[[Cursor], None],
     ) -> None:
         self._events, self._indexes, self._journal = events, indexes, journal
         self._finished, self._tasks, self._on_added = finished, tasks, on_added
-        self._waiting: list[MatchLog] = []
+        self._waiting: list[Log[Any, Any]] = []
         self._relaying: asyncio.Task[None] | None = None
 
     @property
     def idle(self) -> bool:
         return self._relaying is None
 
-    def add(self, match: MatchLog) -> None:
-        """Relays a match that this node has just ended. Should that fail, `sweep` does it."""
-        self._waiting.append(match)
+    def add(self, finished: Log[Any, Any]) -> None:
+        """Relays a stream that this node has just ended. Should that fail, `sweep` does it."""
+        self._waiting.append(finished)
         self._relaying = self._relaying or self._tasks.start(self._relay_waiting())
 
     async def sweep(self, now: int) -> None:
@@ -100,12 +102,14 @@ class OutboxRelay:
                 await self._sweep(codes[start : start + BATCH])
 
     async def relay(self, ends: Sequence[tuple[str, Version]]) -> None:
-        """Takes each match's code, and a version of its stream that has its end."""
+        """Takes each stream's code, and a version of its stream that has its end."""
         await self._add_to_journal(await self._lasting(ends))
 
     async def _lasting(self, ends: Sequence[tuple[str, Version]]) -> list[str]:
-        """An end that a failover took back would come again at another time, and count twice."""
-        checks = (self._events.is_replicated(Stream.of_match(code), at) for code, at in ends)
+        """Those whose ends the replicas have. Otherwise a projection could count an end that a
+        failover then loses, and count the stream again when it ends a second time."""
+        stream = self._finished.category.stream
+        checks = (is_durable(self._events, stream(code), at) for code, at in ends)
         lasting = await asyncio.gather(*checks)
         return [code for (code, _), lasts in zip(ends, lasting, strict=True) if lasts]
 
@@ -116,8 +120,8 @@ class OutboxRelay:
 
     async def _sweep(self, codes: list[str]) -> None:
         ends = {}
-        async for match in self._finished.load(codes):
-            ends[match.state.code] = match.version
+        async for one in self._finished.load(codes):
+            ends[one.state.code] = one.version
         await self.relay([*ends.items()])
         unreadable = [code for code in codes if code not in ends]
         await self._indexes.clear_from_outbox(set(unreadable) - set(self._finished.newer))
@@ -127,7 +131,7 @@ class OutboxRelay:
             while self._waiting:
                 ended, self._waiting = {one.state.code: one for one in self._waiting}, []
                 codes = await self._lasting([(code, one.version) for code, one in ended.items()])
-                # Not sooner: a projection would be given an end that a failover has taken back.
+                # Remembered only now, so that no projection is given an end that was lost.
                 for code in codes:
                     self._finished.remember(ended[code])
                 await self._add_to_journal(codes)

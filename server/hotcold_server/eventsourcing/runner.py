@@ -1,18 +1,18 @@
-"""Gives each projection every finished match, at least once, in the journal's order.
+"""Gives each projection every finished stream, at least once, in the journal's order.
 
 A projection has its own task and its own cursor, so a slow one holds up no other. The cursor moves
-only after `apply` has returned, so a crash gives the same matches again.
+only after `apply` has returned, so a crash gives the same streams again.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.journal import LEASE_MS, Claim, Cursor, Journal
+from hotcold_server.eventsourcing.stream import Log
 from hotcold_server.logs import log
-from hotcold_server.store.match_logs import MatchLog
 
 POLL_SECONDS = 1
 """How often the journal is looked at when this node knows of nothing new in it."""
@@ -23,13 +23,13 @@ EVENTS_PER_BATCH = 10_000
 
 class Projection(Protocol):
     name: str
-    """Names its cursor. Under a new name, a projection starts again from the first match."""
+    """Names its cursor. Under a new name, a projection starts again from the first stream."""
 
-    async def apply(self, matches: Sequence[MatchLog]) -> None:
-        """Takes in some matches. It must be safe to repeat. If it raises, it is called again."""
+    async def apply(self, logs: Sequence[Log[Any, Any]], /) -> None:
+        """Takes in some streams. It must be safe to repeat. If it raises, it is called again."""
 
 
-Load = Callable[[Sequence[str]], AsyncIterator[MatchLog]]
+Load = Callable[[Sequence[str]], AsyncIterator[Log[Any, Any]]]
 """Gives the logs of these codes in turn, passing over any that cannot be read."""
 
 
@@ -43,7 +43,7 @@ class ProjectionRunner:
 
     @property
     def caught_up(self) -> bool:
-        """Whether the projection has every match that this node has put in the journal."""
+        """Whether the projection has every stream that this node has put in the journal."""
         return self._awaited is None
 
     def on_added(self, cursor: Cursor) -> None:
@@ -86,9 +86,9 @@ class ProjectionRunner:
             done = claim
 
     async def _apply(self, claim: Claim) -> None:
-        batch: list[MatchLog] = []
-        async for match in self._load(claim.codes):
-            batch.append(match)
+        batch: list[Log[Any, Any]] = []
+        async for one in self._load(claim.codes):
+            batch.append(one)
             if sum(len(each.events) for each in batch) >= EVENTS_PER_BATCH:
                 await self._projection.apply(batch)
                 batch = []

@@ -1,12 +1,18 @@
-"""How a stream is named, and how far it has got."""
+"""Streams: how one is named, how far it has got, and how its stored events are folded."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple
 
-import msgspec
+from msgspec import Struct
 
+from hotcold_server.errors import Damaged
+from hotcold_server.eventsourcing.decider import Command, Decider, Event, Stamped, State
 from hotcold_server.redis import keys
-from hotcold_server.redis.scripts import Word
+
+PAGE = 250
+"""The most events that are read or folded in one go, which takes a few milliseconds."""
 
 Version = str
 """A stream's last entry, as `<seq>-<at>`, and `/<edition>` once it has been rewritten.
@@ -18,62 +24,80 @@ EMPTY: Version = ""
 UNKNOWN: Version = "0-1"
 """No stream has this version, so whoever expects it is told to read from the start."""
 
-
-class StoredEvent(Protocol):
-    @property
-    def seq(self) -> int: ...
-    @property
-    def at(self) -> int: ...
+Steps = list[tuple[Event, State]]
+"""Events, each with the state after it."""
 
 
-class _Stamp(msgspec.Struct):
-    seq: int
-    at: int
-
-
-_encode_lines = msgspec.json.Encoder().encode_lines
-_decode_stamp = msgspec.json.Decoder(_Stamp).decode
-
-
-class Stream(msgspec.Struct, frozen=True, gc=False):
+class Stream(Struct, frozen=True, gc=False):
     code: str
     key: str
     partition: str
 
-    @classmethod
-    def of_match(cls, code: str) -> "Stream":
-        return cls(code, keys.stream(code), keys.partition(code))
+
+class RawLog(NamedTuple):
+    """A whole stream, as stored."""
+
+    code: str
+    payloads: list[bytes]
+    version: Version
 
 
-def entries(events: Sequence[StoredEvent]) -> list[Word]:
-    """Events as the scripts take them: id, JSON, id, JSON…"""
-    words: list[Word] = []
-    # msgspec leaves room to spare in what it encodes, and the lines cut from that have none.
-    for event, payload in zip(events, _encode_lines(events).splitlines(), strict=True):
-        words += (b"%d-%d" % (event.seq, event.at), payload)
-    return words
+class Log(NamedTuple, Generic[State, Event]):
+    """A whole stream's events, and the state after the last of them."""
+
+    events: list[Event]
+    state: State
+    version: Version
 
 
-def version_after(version: Version, events: Sequence[StoredEvent]) -> Version:
-    if not events:
-        return version
+@dataclass(frozen=True, slots=True)
+class Category(Generic[State, Command, Event]):
+    """A kind of stream, such as "match": its rules, and how its stored events are read."""
+
+    name: str
+    decider: Decider[State, Command, Event]
+    decode: Callable[[str, bytes], Event]
+    """Takes a stream's code and a stored event. It raises ValueError for damage, or else a
+    `Refusal` of its own. This is the place to upcast an old event to today's form."""
+
+    def stream(self, code: str) -> Stream:
+        partition = keys.partition(code)
+        return Stream(code, keys.key(partition, self.name, code), partition)
+
+    def fold(self, code: str, state: State | None, stored: Sequence[bytes]) -> Steps[Event, State]:
+        """Decodes and evolves the stored events that follow `state`."""
+        steps = []
+        for seq, payload in enumerate(stored, start=state.seq + 1 if state else 1):
+            try:
+                event = self.decode(code, payload)
+                if event.seq != seq:
+                    raise ValueError
+                state = self.decider.evolve(state, event)
+            except ValueError:
+                raise Damaged.of(code, f"event {seq} is not as hotcold writes it") from None
+            steps.append((event, state))
+        return steps
+
+    async def fold_log(self, raw: RawLog) -> Log[State, Event] | None:
+        """None for an empty stream. Other work runs between the pages of a long one."""
+        events: list[Event] = []
+        state = None
+        for start in range(0, len(raw.payloads), PAGE):
+            if start:
+                await asyncio.sleep(0)
+            steps = self.fold(raw.code, state, raw.payloads[start : start + PAGE])
+            events += [event for event, _ in steps]
+            state = steps[-1][1]
+        return Log(events, state, raw.version) if state else None
+
+
+def version_after(version: Version, last: Stamped) -> Version:
+    """A stream's version after an append at `version` whose last event is this one."""
     _, slash, edition = version.partition("/")
-    return f"{events[-1].seq}-{events[-1].at}{slash}{edition}"
+    return f"{last.seq}-{last.at}{slash}{edition}"
 
 
 def reach(version: Version) -> tuple[int, int]:
     """A version's edition and `seq`. Of two versions of one stream, the later has the greater."""
     id, _, edition = version.partition("/")
     return int(edition or 0), int(id.partition("-")[0] or 0)
-
-
-def id_of(payload: bytes) -> str:
-    """The id under which a stored event stands in its stream."""
-    stamp = _decode_stamp(payload)
-    return f"{stamp.seq}-{stamp.at}"
-
-
-def includes(events: Sequence[StoredEvent], version: Version) -> bool:
-    """Whether a log from its start has the event at which this version was reached."""
-    seq, _, at = version.partition("/")[0].partition("-")
-    return seq.isdigit() and 0 < int(seq) <= len(events) and str(events[int(seq) - 1].at) == at

@@ -14,7 +14,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers
 
-Ask = Callable[[Player, Guess | Resign], Awaitable[object]]
+Execute = Callable[[Player, Guess | Resign], Awaitable[object]]
 
 
 def _seed(state: Match, bot: Player) -> str:
@@ -40,21 +40,21 @@ class BotDriver:
         self._workers, self._tasks = workers, tasks
         self._thinking: set[tuple[str, str]] = set()
 
-    def play_due(self, state: Match, now: int, ask: Ask) -> None:
+    def play_due(self, state: Match, now: int, execute: Execute) -> None:
         for bot, due in move_times(state).items():
             if due <= now and (state.code, bot) not in self._thinking:
                 self._thinking.add((state.code, bot))
-                self._tasks.start(self._play(state, state.seats[bot], ask))
+                self._tasks.start(self._play(state, state.seats[bot], execute))
 
-    async def _play(self, state: Match, bot: Player, ask: Ask) -> None:
+    async def _play(self, state: Match, bot: Player, execute: Execute) -> None:
         # A turn holds that seat's own clues and nothing else of the state.
         turn = turn_of(state, bot.id)
         assert turn and bot.level
         try:
             value = await self._workers.run(next_guess, bot.level, turn, _seed(state, bot))
-            await ask(bot, Guess(state.code, turn.round, value))
+            await execute(bot, Guess(state.code, turn.round, value))
         except Refusal as refusal:
             if refusal.code == "limit_reached":
-                await ask(bot, Resign(state.code, turn.round))
+                await execute(bot, Resign(state.code, turn.round))
         finally:
             self._thinking.discard((state.code, bot.id))

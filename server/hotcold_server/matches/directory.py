@@ -4,7 +4,7 @@ import asyncio
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import events as e
-from hotcold_server.eventsourcing.aggregate import Steps
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.players.directory import DirectoryStore
 from hotcold_server.tasks import Tasks
 

@@ -8,7 +8,7 @@ from hotcold_protocol.rules.room.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.reports import Listing
-from hotcold_server.store.indexes import IndexEntry
+from hotcold_server.redis.indexes import IndexEntry
 
 
 def index_entry(state: Match, due: int | None, just_ended: bool) -> IndexEntry:

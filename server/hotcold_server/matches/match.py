@@ -1,88 +1,76 @@
-"""A match on this node: the loop with a match's rules, its subscribers and its timer."""
+"""A match on this node: its aggregate, and the subscribers and timer that follow its events."""
 
 from collections.abc import Callable
 
-from hotcold_protocol.rules.decide import NOBODY, Decision, MatchCommand, Tick, decide
-from hotcold_protocol.rules.evolve import evolve
+from hotcold_protocol.rules.decide import MatchCommand, no_such_match
 from hotcold_protocol.rules.game.clock import next_deadline, sooner
-from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.events import Clue, Event, MatchEnded
 from hotcold_protocol.wire.replies import Close, Refusal
-from hotcold_server.clock import Clock
-from hotcold_server.errors import Damaged, Deleted, Newer, Unavailable
-from hotcold_server.eventsourcing.aggregate import Aggregate, Queued, Steps
-from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.eventsourcing.stream import Stream
-from hotcold_server.logs import log
+from hotcold_server.errors import Deleted, Newer, Unavailable
+from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
+from hotcold_server.eventsourcing.history import History
+from hotcold_server.eventsourcing.registry import LINGER_SECONDS
+from hotcold_server.eventsourcing.stream import Log, Steps
 from hotcold_server.matches.bots import BotDriver, move_times
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matches.observers import Observer
 from hotcold_server.matches.subscribers import Subscribers, Subscription
-from hotcold_server.metrics import Metrics
-from hotcold_server.store.indexes import IndexEntry
-from hotcold_server.store.match_logs import MatchLog, fold_stored
+from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.tasks import Tasks
 from hotcold_server.timer import Timer
 
-_REINDEX = Tick()
-"""A tick that also writes the match's index entry."""
+CHECK_SECONDS = 3
+"""How often a watched match's version is checked, in case something published was lost."""
 
 
-class LiveMatch(Aggregate[Match, MatchCommand, Event]):
-    tick = Tick()
-
+class LiveMatch(Owner[Match, Event]):
     def __init__(
         self,
-        code: str,
-        store: EventStore,
+        context: Context,
         bots: BotDriver,
         directory: Directory,
         on_ended: Callable[[MatchLog], None],
-        clock: Clock,
-        draw: Draw,
         tasks: Tasks,
-        metrics: Metrics,
+        code: str,
     ) -> None:
-        super().__init__(Stream.of_match(code), store, metrics)
-        self.subscribers = Subscribers(code, self.history, clock)
-        self.timer = Timer(clock)
+        self.code = code
+        self.aggregate = Aggregate(MATCHES, code, context, self)
+        self.subscribers = Subscribers(code, self.history, context.clock)
+        self.timer = Timer(context.clock)
         self._observers: tuple[Observer, ...] = ()
         self._bots, self._directory, self._on_ended = bots, directory, on_ended
-        self._clock, self._draw, self._tasks = clock, draw, tasks
+        self._context, self._tasks = context, tasks
 
-    def decide(self, state: Match | None, sender: Player, command: MatchCommand) -> Decision:
-        try:
-            return decide(state, sender, command, self._clock(), self._draw)
-        except Exception:
-            # Caught here, so that the other commands of the same append are not refused with it.
-            log.exception("decision_failed", match=self.code)
-            return Damaged.of(self.code, "it breaks the rules")
+    @property
+    def history(self) -> History[Match, Event]:
+        return self.aggregate.history
 
-    def evolve(self, state: Match | None, event: Event) -> Match:
-        return evolve(state, event)
+    async def execute(self, sender: Player, command: MatchCommand) -> Match:
+        """Gives the state after the command, or raises its refusal."""
+        return _existing(await self.aggregate.execute(sender, command))
 
-    def fold_stored(self, state: Match | None, payload: bytes) -> tuple[Event, Match]:
-        return fold_stored(self.code, state, payload)
+    async def current(self) -> Match:
+        """The state at the stream's end, once the commands before this call are done."""
+        return _existing(await self.aggregate.current())
 
-    def index_entry(
-        self, commands: list[Queued[MatchCommand]], steps: Steps[Event, Match]
-    ) -> IndexEntry | None:
-        if steps:
-            if _only_guesses(steps):
-                return None
-            state = steps[-1][1]
-            return index_entry(state, _next_due(state), _ends_match(steps))
-        if not any(command is _REINDEX for _, command, _ in commands):
+    async def wake(self) -> None:
+        """Does what has fallen due, and writes the true time of the next deadline."""
+        await self.aggregate.wake()
+        self._set_timer()
+
+    def index_entry(self, state: Match | None, steps: Steps[Event, Match]) -> IndexEntry | None:
+        if steps and _only_guesses(steps):
             return None
-        held = self.history.state
-        return index_entry(held, _next_due(held), just_ended=False) if held else IndexEntry()
+        return index_entry(state, _next_due(state), _ends_match(steps)) if state else IndexEntry()
 
     def on_applied(self, steps: Steps[Event, Match], own: bool) -> None:
         self.subscribers.broadcast(steps)
         if self.subscribers:
-            self._metrics.delivery.add(max(self._clock() - steps[0][0].at, 0) / 1000)
+            late_ms = self._context.clock() - steps[0][0].at
+            self._context.metrics.delivery.add(max(late_ms, 0) / 1000)
         for observer in self._observers:
             observer.on_events(steps)
         if not _only_guesses(steps):
@@ -90,7 +78,7 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
             self._directory.on_applied(steps, own)
             if own and _ends_match(steps):
                 history = self.history
-                self._on_ended(MatchLog(history.events[:], steps[-1][1], history.version))
+                self._on_ended(Log(history.events[:], steps[-1][1], history.version))
 
     def on_reloaded(self) -> None:
         for subscription in self.subscribers.start_again(self.history):
@@ -106,14 +94,9 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         if isinstance(refusal, Newer | Deleted):
             self.subscribers.disconnect(Close.RESTARTING)
 
-    async def wake(self) -> None:
-        """Does what has fallen due, and writes the true time of the next deadline."""
-        await self.ask(NOBODY, _REINDEX)
-        self._set_timer()
-
     def subscribe(self, subscription: Subscription, after: int, after_at: int | None) -> None:
         if not self.watched:
-            self._store.subscriptions.add(self)
+            self._context.store.subscriptions.add(self.aggregate)
         self.subscribers.add(subscription, after, after_at)
         for observer in self._observers:
             observer.on_subscription(subscription, begun=True)
@@ -121,7 +104,7 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
     def unsubscribe(self, subscription: Subscription) -> None:
         self.subscribers.remove(subscription)
         if not self.watched:
-            self._store.subscriptions.remove(self.stream)
+            self._context.store.subscriptions.remove(self.aggregate.stream)
         for observer in self._observers:
             observer.on_subscription(subscription, begun=False)
 
@@ -132,19 +115,27 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
 
     def observe(self, observer: Observer) -> None:
         if not self.watched:
-            self._store.subscriptions.add(self)
+            self._context.store.subscriptions.add(self.aggregate)
         self._observers += (observer,)
 
     def stop_observing(self, observer: Observer) -> None:
         if observer in self._observers:
             self._observers = tuple(other for other in self._observers if other is not observer)
             if not self.watched:
-                self._store.subscriptions.remove(self.stream)
+                self._context.store.subscriptions.remove(self.aggregate.stream)
+
+    def check(self, quiet_seconds: float) -> bool:
+        if self.watched:
+            if quiet_seconds > CHECK_SECONDS:
+                self.aggregate.refresh()
+            return True
+        due = self.timer.at
+        return due is not None and due < self._context.clock() + LINGER_SECONDS * 1000
 
     def close(self) -> None:
         while self._observers:
             self._observers[-1].close()
-        super().close()
+        self.aggregate.close()
         self.timer.cancel()
 
     def _set_timer(self) -> None:
@@ -152,13 +143,20 @@ class LiveMatch(Aggregate[Match, MatchCommand, Event]):
         self.timer.set(_next_due(state) if state else None, self._on_due)
 
     def _on_due(self) -> None:
-        state, now = self.history.state, self._clock()
+        state, now = self.history.state, self._context.clock()
         due = _next_due(state) if state else None
         if state is None or due is None or due > now:
             self._set_timer()
             return
-        self.refresh()
-        self._bots.play_due(state, now, self.ask)
+        if (deadline := next_deadline(state)) is not None and deadline <= now:
+            self.aggregate.tick()
+        self._bots.play_due(state, now, self.execute)
+
+
+def _existing(state: Match | None) -> Match:
+    if state is None:
+        raise no_such_match()
+    return state
 
 
 def _next_due(state: Match) -> int | None:

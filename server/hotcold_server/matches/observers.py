@@ -6,7 +6,7 @@ from typing import Protocol
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.events import Event
-from hotcold_server.eventsourcing.aggregate import Steps
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.matches.subscribers import Subscription
 
 

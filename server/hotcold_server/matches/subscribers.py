@@ -12,7 +12,8 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Event, PlayerJoined, ViewKey
 from hotcold_protocol.wire.replies import Close, Reset
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.aggregate import History, Steps
+from hotcold_server.eventsourcing.history import History
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
 
 BACKLOG_CHUNK = 200

@@ -35,7 +35,7 @@ class Opener:
             # Got after the wait above, during which an idle match could be dropped.
             match = self._matches.get(code)
             try:
-                await match.ask(sender, Open(match.code, opening))
+                await match.execute(sender, Open(match.code, opening))
                 break
             except Refusal as refusal:
                 if refusal.code != CODE_TAKEN and not isinstance(refusal, Deleted):
@@ -52,8 +52,8 @@ class Opener:
         else:
             # The next match exists before anyone is pointed to it.
             following = await self.open(asker, openings.rematch(state, asker.id))
-            await self._matches.get(state.code).ask(asker, OfferRematch(following.code))
-        await following.ask(asker, ComeBack())
+            await self._matches.get(state.code).execute(asker, OfferRematch(following.code))
+        await following.execute(asker, ComeBack())
         return following
 
     async def daily(self, player: Player, token: str) -> LiveMatch:

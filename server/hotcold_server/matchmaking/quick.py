@@ -55,7 +55,7 @@ class QuickMatches:
         opening = openings.quick(ticket, bot, rush="+rush" in ticket, listed="+listed" in ticket)
         match = await self._opener.open(player, opening)
         try:
-            state = await match.ask(player, SeatPlayer())
+            state = await match.execute(player, SeatPlayer())
         except Refusal as refusal:
             if refusal.code != "match_full":
                 raise
@@ -63,7 +63,7 @@ class QuickMatches:
         give_up = time.monotonic() + LOBBY_SECONDS
         while state.round is None and not state.ended:
             if time.monotonic() > give_up:
-                return await match.ask(player, StopWaiting())
+                return await match.execute(player, StopWaiting())
             await asyncio.sleep(POLL_SECONDS / 2)
             state = await match.current()
         return state

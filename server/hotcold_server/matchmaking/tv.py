@@ -13,7 +13,7 @@ from hotcold_server.clock import Clock
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.registry import Matches
 from hotcold_server.players.bans import Bans
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.listings import Listings
 from hotcold_server.tasks import Tasks
 
 CANDIDATES = 12
@@ -30,13 +30,13 @@ class Tv:
     def __init__(
         self,
         matches: Matches,
-        indexes: Indexes,
+        listings: Listings,
         directory: Directory,
         bans: Bans,
         clock: Clock,
         tasks: Tasks,
     ) -> None:
-        self._matches, self._indexes, self._directory = matches, indexes, directory
+        self._matches, self._listings, self._directory = matches, listings, directory
         self._bans, self._clock, self._tasks = bans, clock, tasks
         self._looking: asyncio.Task[_Programme] | None = None
         self._looked_at = 0.0
@@ -54,7 +54,7 @@ class Tv:
         )
 
     async def _look(self) -> _Programme:
-        listings = await self._indexes.listings(limits.LISTED_MATCHES)
+        listings = await self._listings.newest(limits.LISTED_MATCHES)
         playing = [one for one in listings if one.round and not one.settings.rules.reverse]
         likely = sorted(playing, key=_promise, reverse=True)[:CANDIDATES]
         since = self._clock() - QUIET_MS

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from hotcold_protocol.rules.decide import no_such_match
-from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.errors import Diverged
+from hotcold_server.eventsourcing.store import EventStore, pages
 from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
+from hotcold_server.matches.registry import read_match_code
 from hotcold_server.reports.making import Export, Report, Wanted, make_long_report, make_report
+from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers, too_much_work
 
@@ -45,9 +47,7 @@ class Reports:
     async def get(self, typed: str, wanted: Wanted, viewer: str | None = None) -> bytes:
         """The report as spectators get it. Only one that is sealed from them is made for the
         `viewer` alone, so a whole class shares one piece of work."""
-        if not is_code(code := read_code(typed)):
-            raise no_such_match()
-        key = _Key(Stream.of_match(code), wanted, None)
+        key = _Key(MATCHES.stream(read_match_code(typed)), wanted, None)
         content = (await self._report(key)).content
         if viewer and isinstance(content, Refusal) and content.code == "sealed":
             content = (await self._report(key._replace(viewer=viewer))).content
@@ -71,8 +71,11 @@ class Reports:
     async def _is_current(self, stream: Stream, kept: _Kept) -> bool:
         if kept.report.good_until and self._clock() >= kept.report.good_until:
             return False
-        outcome = (await self._store.read(stream, kept.version, most=1)).outcome
-        return outcome == "accepted" or (outcome == "behind" and kept.report.final)
+        try:
+            since = await self._store.read(stream, kept.version, most=1)
+        except Diverged:
+            return False
+        return kept.report.final or not since.payloads
 
     async def _make_and_keep(self, key: _Key) -> Report:
         try:
@@ -85,19 +88,19 @@ class Reports:
 
     async def _make(self, stream: Stream, wanted: Wanted, viewer: str | None) -> _Kept:
         first = await self._store.read(stream, EMPTY)
-        if not first.missed:
+        if not first.payloads:
             raise no_such_match()
-        if first.reaches_end:
-            job = (stream.code, [b"\n".join(first.missed)], wanted, viewer, self._clock())
+        if first.last:
+            job = (stream.code, [b"\n".join(first.payloads)], wanted, viewer, self._clock())
             # A short export takes less time than sending it to a worker.
             short = type(wanted) is Export
             report = make_report(*job) if short else await self._workers.run(make_report, *job)
             return _Kept(report, first.version)
         async with self._long_log:
-            pages = []
-            async for page in self._store.pages(stream, first):
-                pages.append(zlib.compress(b"\n".join(page.missed), 1))
-            job = (stream.code, pages, wanted, viewer, self._clock())
+            packed = [zlib.compress(b"\n".join(first.payloads), 1)]
+            async for page in pages(self._store, stream, first.version):
+                packed.append(zlib.compress(b"\n".join(page.payloads), 1))
+            job = (stream.code, packed, wanted, viewer, self._clock())
             report = await self._workers.run(make_long_report, *job)
             if isinstance(report.content, bytes):
                 content = await asyncio.to_thread(zlib.decompress, report.content)

@@ -14,7 +14,7 @@ from hotcold_protocol.rules.view import revealed_round, view_log
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Event
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.store.match_logs import fold_stored
+from hotcold_server.store.match_logs import MATCHES
 
 
 class Export(Struct, frozen=True):
@@ -52,9 +52,9 @@ def make_report(
     events: list[Event] = []
     state = None
     for page in pages:
-        for payload in page.split(b"\n"):
-            event, state = fold_stored(code, state, payload)
-            events.append(event)
+        steps = MATCHES.fold(code, state, page.split(b"\n"))
+        events += [event for event, _ in steps]
+        state = steps[-1][1]
     assert state
     sealed_until = state.created.sealed_until
     good_until = sealed_until if sealed_until and sealed_until > now else None

@@ -72,7 +72,7 @@ class Following:
     async def _share_view(self, caller: Caller, command: c.ShareView) -> Ok:
         player, token = caller.player, caller.token
         key = sharing.new_key(player.id, token, secrets.token_hex(8))
-        state = await self._matches.get(command.match).ask(player, GrantView(key))
+        state = await self._matches.get(command.match).execute(player, GrantView(key))
         if link := sharing.link_for(state, player.id, token):
             return Ok(0, view=link)
         raise Refusal("not_allowed", "Your view link ended as soon as it was made.")

@@ -109,7 +109,7 @@ class Handlers:
                 await match.current()
                 match.subscribers.pause(earlier)
             try:
-                await match.ask(caller.player, command)
+                await match.execute(caller.player, command)
             except Refusal:
                 if earlier:
                     await match.subscribers.catch_up(earlier)

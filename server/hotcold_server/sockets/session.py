@@ -119,7 +119,9 @@ class Session:
         elif code in self._waiting:
             self._waiting[code].append(command)
         elif type(command) in _MOVES:
-            self._matches.get(code).submit(caller.player, cast(c.Move, command), self._on_decided)
+            self._matches.get(code).aggregate.submit(
+                caller.player, cast(c.Move, command), self._on_decided
+            )
         else:
             self._waiting[code] = deque([command])
             self._tasks.start(self._handle_in_order(code, caller))
@@ -148,7 +150,7 @@ class Session:
             if type(command) in _MOVES:
                 try:
                     match = self._matches.get(code)
-                    match.submit(caller.player, cast(c.Move, command), self._on_decided)
+                    match.aggregate.submit(caller.player, cast(c.Move, command), self._on_decided)
                 except Refusal as not_a_code:
                     self._refuse(command.id, not_a_code)
             else:

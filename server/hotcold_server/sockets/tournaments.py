@@ -22,7 +22,7 @@ async def handle_tournament(
     # Each command first takes its turn in the tournament's queue, so they take effect in order.
     match command:
         case c.WatchTournament():
-            await held.live.current()
+            await held.current()
             if len({*caller.tournaments, code}) > MOST_FOLLOWED:
                 raise Refusal(
                     "limit_reached",
@@ -33,10 +33,10 @@ async def handle_tournament(
                 caller.tournaments[code] = partial(held.followers.remove, caller.reader)
         case c.UnwatchTournament():
             try:
-                await held.live.current()
+                await held.current()
             finally:
                 caller.tournaments.pop(code, lambda: None)()
         case _:
-            await held.live.ask(caller.player, command)
+            await held.execute(caller.player, command)
     held.followers.bring_up_to_date(caller.reader)
     return Ok(0, tournament=code)

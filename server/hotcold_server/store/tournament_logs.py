@@ -1,93 +1,52 @@
-"""What is stored of a tournament beside its stream: a snapshot, and when it ended.
+"""Tournaments as a category of streams, and what is stored of one beside its stream."""
 
-The stream itself goes through the event store like a match's, and has its time to wake in the same
-index of deadlines.
-"""
-
-from typing import NamedTuple
-
-import msgspec
-
+from hotcold_protocol.rules.decide import NOBODY
+from hotcold_protocol.rules.tournaments.decide import Decidable, Tick, decide
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Tournament
-from hotcold_protocol.wire.codec import UNREADABLE, encode, names_unknown_word
+from hotcold_protocol.wire.codec import UNREADABLE, is_from_newer
 from hotcold_protocol.wire.tournaments.events import (
     TournamentCreated,
     TournamentEvent,
     decode_tournament_event,
 )
 from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
-from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.stream import Stream, Version
+from hotcold_server.errors import Newer
+from hotcold_server.eventsourcing.decider import Decider
+from hotcold_server.eventsourcing.snapshots import Snapshots
+from hotcold_server.eventsourcing.stream import Category
 from hotcold_server.redis import keys
-from hotcold_server.redis.scan import every_key
-from hotcold_server.redis.scripts import Script
-from hotcold_server.redis.shards import Call, Shards
+from hotcold_server.redis.shards import Shards
 
 SNAPSHOT_FORMAT = 1
 """Raise it when `Tournament` or `evolve` changes. Older snapshots are then passed over."""
 
-_ALL_STREAMS = "hc:{??}:tournament:*"
 _ENDED = keys.key(keys.LOBBY, "ended_tournaments")
-_SAVE = Script(__name__, "snapshot")
 
 
-class Snapshot(NamedTuple):
-    """A stream's state at a version. It only saves reading: the log can always make it again."""
-
-    format: int
-    version: Version
-    state: Tournament
-
-
-def tournament_stream(code: str) -> Stream:
-    tag = keys.partition(code)
-    return Stream(code, keys.key(tag, "tournament", code), tag)
-
-
-def damaged(code: str, why: str) -> Damaged:
-    return Damaged("damaged", f"The stored log of tournament {code} cannot be read: {why}.")
-
-
-def fold_stored(
-    code: str, state: Tournament | None, payload: bytes
-) -> tuple[TournamentEvent, Tournament]:
-    """The stored event that follows `state`, and the state after it."""
-    seq = state.seq + 1 if state else 1
+def _decode(code: str, payload: bytes) -> TournamentEvent:
     try:
         event = decode_tournament_event(payload)
-        if event.seq != seq or event.tournament != code:
-            raise ValueError
-        if not isinstance(event, TournamentCreated) or event.version <= TOURNAMENT_LOG_VERSION:
-            return event, evolve(state, event)
-    except (*UNREADABLE, ValueError) as error:
-        if not names_unknown_word(error):
-            raise damaged(code, f"event {seq} is not as hotcold writes it") from None
-    raise Newer("unavailable", f"Tournament {code} needs a newer server than this one.")
+    except UNREADABLE:
+        if is_from_newer(payload, TournamentEvent):
+            raise Newer.of(code) from None
+        raise ValueError from None
+    if event.tournament != code:
+        raise ValueError
+    if isinstance(event, TournamentCreated) and event.version > TOURNAMENT_LOG_VERSION:
+        raise Newer.of(code)
+    return event
+
+
+TOURNAMENTS: Category[Tournament, Decidable, TournamentEvent] = Category(
+    "tournament", Decider(decide, evolve, Tick(), NOBODY), _decode
+)
 
 
 class TournamentStore:
     def __init__(self, shards: Shards) -> None:
+        self.snapshots = Snapshots(shards, Tournament, SNAPSHOT_FORMAT)
         self._shards = shards
-
-    async def codes(self) -> list[str]:
-        return sorted(map(keys.code_of, await every_key(self._shards, _ALL_STREAMS)))
-
-    async def snapshot(self, stream: Stream) -> Snapshot | None:
-        saved = await self._shards.ask(stream.partition, ("GET", _snapshot_key(stream)))
-        try:
-            snapshot = msgspec.json.decode(saved, type=Snapshot) if saved else None
-        except UNREADABLE:
-            return None
-        return snapshot if snapshot and snapshot.format == SNAPSHOT_FORMAT else None
-
-    async def save_snapshot(self, stream: Stream, version: Version, state: Tournament) -> None:
-        snapshot = encode(Snapshot(SNAPSHOT_FORMAT, version, state))
-        names = [stream.key, _snapshot_key(stream)]
-        await self._shards.ask(stream.partition, _SAVE(names, version, snapshot))
-
-    async def drop_snapshot(self, stream: Stream) -> None:
-        await self._shards.ask(stream.partition, ("UNLINK", _snapshot_key(stream)))
 
     async def note_ended(self, code: str, at: int) -> None:
         await self._shards.ask_all([(keys.LOBBY, ("ZADD", _ENDED, at, code))], durable=True)
@@ -99,19 +58,11 @@ class TournamentStore:
 
     async def delete(self, code: str) -> bool:
         """Says whether there was such a tournament. Its tables are matches, and stay."""
-        stream = tournament_stream(code)
+        stream = TOURNAMENTS.stream(code)
         tag = stream.partition
         # The stream goes first, so that no snapshot can be saved after the old one has gone.
-        commands = [
-            ("UNLINK", stream.key),
-            ("UNLINK", _snapshot_key(stream)),
-            ("ZREM", keys.index(tag, "deadlines"), code),
-        ]
-        calls: list[Call] = [(tag, command) for command in commands]
-        existed, *_ = await self._shards.ask_all(calls)
+        existed = await self._shards.ask(tag, ("UNLINK", stream.key))
+        await self.snapshots.drop(stream)
+        await self._shards.ask(tag, ("ZREM", keys.index(tag, "deadlines"), code))
         await self._shards.ask(keys.LOBBY, ("ZREM", _ENDED, code))
         return bool(existed)
-
-
-def _snapshot_key(stream: Stream) -> str:
-    return keys.key(stream.partition, "snapshot", stream.code)

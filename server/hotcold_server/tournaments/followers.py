@@ -20,8 +20,8 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Reader
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.tasks import Tasks
+from hotcold_server.tournaments.process_manager import TournamentAggregate
 from hotcold_server.tournaments.screening import screened_state
-from hotcold_server.tournaments.tournament import LiveTournament
 
 GATHER_SECONDS = 0.05
 SCORES_SECONDS = 0.5
@@ -43,7 +43,7 @@ class Follower:
 class Followers:
     def __init__(
         self,
-        tournament: LiveTournament,
+        tournament: TournamentAggregate,
         matches: Matches,
         subscriptions: Subscriptions,
         tasks: Tasks,
@@ -86,7 +86,7 @@ class Followers:
             reader.close(code)
 
     def overview(self) -> Overview:
-        state = self._tournament.state
+        state = self._tournament.history.state
         assert state
         if self._overview is None or self._overview_of is not state:
             self._overview = Overview(screened_state(state, self._blocked))
@@ -116,7 +116,7 @@ class Followers:
                     await self._changed.wait()
             await asyncio.sleep(GATHER_SECONDS)
             self._changed.clear()
-            if (state := self._tournament.state) is None:
+            if (state := self._tournament.history.state) is None:
                 continue
             with_board = time.monotonic() >= board_due or state.ended is not None
             sent = [self._send(follower, with_board) for follower in list(self._all.values())]

@@ -20,7 +20,12 @@ from typing import Any
 
 from hotcold_protocol.rules.decide import NOBODY, CloseTable
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments.decide import PairRound, ReportEnded, ReportOpened
+from hotcold_protocol.rules.tournaments.decide import (
+    Decidable,
+    PairRound,
+    ReportEnded,
+    ReportOpened,
+)
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
 from hotcold_protocol.rules.tournaments.tables import (
@@ -30,15 +35,16 @@ from hotcold_protocol.rules.tournaments.tables import (
     table_result,
 )
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.tournaments.events import TableResult
+from hotcold_protocol.wire.tournaments.events import TableResult, TournamentEvent
 from hotcold_server.errors import Damaged, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate
-from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.store import EventStore, is_durable
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.tasks import Tasks
-from hotcold_server.tournaments.tournament import LiveTournament
 from hotcold_server.workers import Workers
+
+TournamentAggregate = Aggregate[Tournament, Decidable, TournamentEvent]
 
 LOOK_SECONDS = 0.5
 """How often a table's match is read. The node that ends it does not wait for that."""
@@ -52,7 +58,7 @@ class ProcessManager:
 
     def __init__(
         self,
-        tournament: LiveTournament,
+        tournament: TournamentAggregate,
         matches: Matches,
         opener: Opener,
         events: EventStore,
@@ -70,7 +76,7 @@ class ProcessManager:
 
     def carry_on(self) -> None:
         """Starts a job for everything that the tournament is waiting for."""
-        if state := self._tournament.state:
+        if state := self._tournament.history.state:
             for table in state.unfinished_tables:
                 self._start(table.number, self._run_table)
             if field_to_pair(state):
@@ -82,7 +88,7 @@ class ProcessManager:
             ended.set()
 
     async def _run_table(self, number: int) -> None:
-        while state := self._tournament.state:
+        while state := self._tournament.history.state:
             table = state.tables.get(number)
             if table is None or table.result:
                 return
@@ -91,7 +97,7 @@ class ProcessManager:
             except Damaged:
                 # Nobody can play on there. The organiser can still have the table replayed.
                 lost = TableResult("stopped" if table.set_aside else "forfeit")
-                await self._tournament.ask(NOBODY, ReportEnded(table, lost))
+                await self._tournament.execute(NOBODY, ReportEnded(table, lost))
                 return
 
     async def _step(self, state: Tournament, table: Table) -> None:
@@ -99,12 +105,12 @@ class ProcessManager:
         if match is None:
             await self._open(state, table)
         elif match.ended:
-            await self._wait_until_safe(self._matches.get(match.code))
+            await self._wait_until_safe(self._matches.get(match.code).aggregate)
             result = table_result(table, match, between_bots(state, table))
-            await self._tournament.ask(NOBODY, ReportEnded(table, result))
+            await self._tournament.execute(NOBODY, ReportEnded(table, result))
         elif table.set_aside or is_settled(match):
             await self._wait_until_safe(self._tournament)
-            await self._matches.get(match.code).ask(NOBODY, CloseTable())
+            await self._matches.get(match.code).execute(NOBODY, CloseTable())
         else:
             await self._pause(match.code)
 
@@ -114,7 +120,7 @@ class ProcessManager:
         match = opened.history.state
         assert match and match.created.table
         closes_at = match.created.at + match.created.table.wait_ms
-        await self._tournament.ask(NOBODY, ReportOpened(table, match.code, closes_at))
+        await self._tournament.execute(NOBODY, ReportOpened(table, match.code, closes_at))
 
     async def _read(self, code: str) -> Match | None:
         """None if a failover or an operator has taken the match away. It is then opened again."""
@@ -127,7 +133,7 @@ class ProcessManager:
 
     async def _wait_until_safe(self, source: Aggregate[Any, Any, Any]) -> None:
         """One stream must not act on an event that a failover could still take from the other."""
-        if not await self._events.is_replicated(source.stream, source.history.version):
+        if not await is_durable(self._events, source.stream, source.history.version):
             raise Unavailable("the replicas lack an event")
 
     async def _pause(self, code: str) -> None:
@@ -140,9 +146,9 @@ class ProcessManager:
             del self._ends[code]
 
     async def _pair_round(self, _: int) -> None:
-        while (state := self._tournament.state) and (field := field_to_pair(state)):
+        while (state := self._tournament.history.state) and (field := field_to_pair(state)):
             pairs = await self._workers.run(best_pairs, field)
-            await self._tournament.ask(NOBODY, PairRound(field, pairs))
+            await self._tournament.execute(NOBODY, PairRound(field, pairs))
 
     def _start(self, job: int, work: Callable[[int], Coroutine[Any, Any, None]]) -> None:
         if job not in self._jobs:

@@ -1,132 +1,139 @@
-"""A tournament on this node: the loop of `live/aggregate.py`, with a tournament's rules.
+"""A tournament on this node: its aggregate, and the followers and process manager that follow it.
 
 Unlike a match, it starts from a snapshot and keeps no events in memory, because a ladder's log
 grows for months and nobody is sent it event by event.
 """
 
+import asyncio
 from collections.abc import Callable
 
-from hotcold_protocol.rules.decide import NOBODY
-from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments.advance import next_deadline
-from hotcold_protocol.rules.tournaments.decide import Decidable, Decision, Tick, decide
-from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.codes import no_such_tournament
+from hotcold_protocol.rules.tournaments.decide import Decidable
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import field_to_pair
-from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
-from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.aggregate import Aggregate, Queued, Steps
-from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.eventsourcing.stream import EMPTY
-from hotcold_server.logs import log
-from hotcold_server.metrics import Metrics
-from hotcold_server.store.indexes import IndexEntry
-from hotcold_server.store.tournament_logs import (
-    TournamentStore,
-    damaged,
-    fold_stored,
-    tournament_stream,
-)
+from hotcold_server.errors import Newer, Unavailable
+from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
+from hotcold_server.eventsourcing.stream import Steps
+from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
+from hotcold_server.tasks import Tasks
+from hotcold_server.timer import Timer
+from hotcold_server.tournaments.followers import Followers
+from hotcold_server.tournaments.process_manager import ProcessManager, TournamentAggregate
 
 TAKE_OVER_MS = 3000
 """While a tournament has work to be done, it is due to be woken this soon. A node that does the
 work keeps putting that off. If it dies, the time comes, and another node's sweep takes over."""
 EVENTS_PER_SNAPSHOT = 1000
 
-_REINDEX, _RETIRE = Tick(), Tick()
-"""Ticks that also write the time to wake, and that take it out of the index for good."""
 
-
-class LiveTournament(Aggregate[Tournament, Decidable, TournamentEvent]):
-    tick = Tick()
-
+class LiveTournament(Owner[Tournament, TournamentEvent]):
     def __init__(
         self,
-        code: str,
-        events: EventStore,
+        context: Context,
         store: TournamentStore,
-        on_change: Callable[["LiveTournament", bool], None],
-        clock: Clock,
-        draw: Draw,
-        metrics: Metrics,
+        new_process: Callable[[TournamentAggregate], ProcessManager],
+        new_followers: Callable[[TournamentAggregate], Followers],
+        tasks: Tasks,
+        code: str,
     ) -> None:
-        """`on_change` is also told whether the change was this node's own append."""
-        super().__init__(tournament_stream(code), events, metrics)
-        self._tournaments, self._on_change = store, on_change
-        self._clock, self._draw = clock, draw
-        self._snapshot_seq = 0
+        self.code = code
+        self.aggregate = Aggregate(TOURNAMENTS, code, context, self, store.snapshots)
+        self.process, self.followers = new_process(self.aggregate), new_followers(self.aggregate)
+        self._store, self._clock, self._tasks = store, context.clock, tasks
+        self._timer = Timer(context.clock)
+        self._checking: asyncio.Task[None] | None = None
+        self._noted_as_ended = False
 
     @property
     def state(self) -> Tournament | None:
-        return self.history.state
+        return self.aggregate.history.state
 
-    def decide(self, state: Tournament | None, sender: Player, command: Decidable) -> Decision:
-        try:
-            return decide(state, sender, command, self._clock(), self._draw)
-        except Exception:
-            # Caught here, so that the other commands of the same append are not refused with it.
-            log.exception("decision_failed", tournament=self.code)
-            return damaged(self.code, "it breaks the rules")
+    async def execute(self, sender: Player, command: Decidable) -> Tournament:
+        """Gives the state after the command, or raises its refusal."""
+        return _existing(await self.aggregate.execute(sender, command))
 
-    def evolve(self, state: Tournament | None, event: TournamentEvent) -> Tournament:
-        return evolve(state, event)
+    async def current(self) -> Tournament:
+        return _existing(await self.aggregate.current())
 
-    def fold_stored(
-        self, state: Tournament | None, payload: bytes
-    ) -> tuple[TournamentEvent, Tournament]:
-        return fold_stored(self.code, state, payload)
+    async def wake(self) -> None:
+        """Does what has fallen due, and writes when to be woken next."""
+        state = _existing(await self.aggregate.wake())
+        if state.ended and _is_done(state):
+            # It leaves the index of deadlines only once the retention knows of it. A crash in
+            # between then just has it woken again.
+            await self._store.note_ended(self.code, state.ended.at)
+            self._noted_as_ended = True
+            try:
+                await self.aggregate.wake()
+            finally:
+                self._noted_as_ended = False
+        self._set_timer()
+        self.process.carry_on()
 
     def index_entry(
-        self, commands: list[Queued[Decidable]], steps: Steps[TournamentEvent, Tournament]
-    ) -> IndexEntry | None:
+        self, state: Tournament | None, steps: Steps[TournamentEvent, Tournament]
+    ) -> IndexEntry:
         """Written in the same step as the events, so a table that is called is never forgotten."""
-        if any(command is _RETIRE for _, command, _ in commands) and _is_done(self.state):
-            return IndexEntry()
-        if not steps and not any(command is _REINDEX for _, command, _ in commands):
-            return None
-        state = steps[-1][1] if steps else self.state
-        if state is None:
+        if state is None or (self._noted_as_ended and _is_done(state)):
             return IndexEntry()
         soon = state.ended or state.unfinished_tables or field_to_pair(state)
         return IndexEntry(self._clock() + TAKE_OVER_MS if soon else next_deadline(state))
 
     def on_applied(self, steps: Steps[TournamentEvent, Tournament], own: bool) -> None:
-        self.history.events.clear()
-        self._on_change(self, own)
+        self._set_timer()
+        self.followers.on_change()
+        if own:
+            self.process.carry_on()
 
     def on_reloaded(self) -> None:
-        self._snapshot_seq = 0
         self.on_applied([], own=False)
 
     def on_failed(self, refusal: Refusal) -> None:
-        """Whoever asked has been told, and the process manager comes round again."""
+        if not isinstance(refusal, Unavailable):
+            self._timer.cancel()
 
-    async def wake(self) -> None:
-        """Does what has fallen due, and writes when to be woken next."""
-        state = await self.ask(NOBODY, _REINDEX)
-        if state.ended and _is_done(state):
-            # In this order, so that a crash in between leaves it to be woken again.
-            await self._tournaments.note_ended(self.code, state.ended.at)
-            await self.ask(NOBODY, _RETIRE)
+    def check(self, quiet_seconds: float) -> bool:
+        # In a task of its own, so that a shard that is away delays no other tournament's check.
+        if self._checking is None or self._checking.done():
+            self._checking = self._tasks.start(self._check())
+        return bool(self.followers) or self.process.busy
 
-    async def save_snapshot_if_due(self) -> None:
-        state, version = self.history.state, self.history.version
-        if state and state.seq >= self._snapshot_seq + EVENTS_PER_SNAPSHOT:
-            self._snapshot_seq = state.seq
-            await self._tournaments.save_snapshot(self.stream, version, state)
+    def close(self) -> None:
+        self._timer.cancel()
+        self.aggregate.close()
 
-    async def _commit(self, commands: list[Queued[Decidable]]) -> list[object]:
-        # The snapshot need not be current, or even right: the append checks its version.
-        if self.history.version == EMPTY and (
-            saved := await self._tournaments.snapshot(self.stream)
-        ):
-            self.history.state, self.history.version = saved.state, saved.version
-            self._snapshot_seq = saved.state.seq
-        return await super()._commit(commands)
+    async def _check(self) -> None:
+        history = self.aggregate.history
+        if (state := history.state) and state.seq >= history.snapshot_seq + EVENTS_PER_SNAPSHOT:
+            history.snapshot_seq = state.seq
+            await self._store.snapshots.save(self.aggregate.stream, history.version, state)
+        try:
+            if self.process.busy:
+                await self.wake()
+            elif self.followers:
+                await self.current()
+                self.process.carry_on()
+        except Refusal as refusal:
+            # On reconnecting, they reach a newer node or are told that the tournament is gone.
+            if isinstance(refusal, Newer) or refusal.code == "no_such_tournament":
+                self.followers.disconnect(Close.RESTARTING)
+            raise
+
+    def _set_timer(self) -> None:
+        self._timer.set(next_deadline(self.state) if self.state else None, self.aggregate.tick)
 
 
-def _is_done(state: Tournament | None) -> bool:
-    """Whether it has ended, and so has each of its tables. Nothing is appended after that."""
-    return state is not None and state.ended is not None and not state.unfinished_tables
+def _existing(state: Tournament | None) -> Tournament:
+    if state is None:
+        raise no_such_tournament()
+    return state
+
+
+def _is_done(state: Tournament) -> bool:
+    """Whether it has ended, and so has each of its tables."""
+    return state.ended is not None and not state.unfinished_tables

@@ -11,7 +11,7 @@ from hotcold_server import limits
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Export, RoundReview, Table, Wanted
-from hotcold_server.store.indexes import Indexes
+from hotcold_server.store.listings import Listings
 from hotcold_server.web.codes import CodeGuard
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
@@ -42,10 +42,10 @@ class _TableQuery(msgspec.Struct):
     decimal_comma: bool = False
 
 
-def record_routes(records: RecordQueries, indexes: Indexes) -> list[ApiRoute]:
+def record_routes(records: RecordQueries, listings: Listings) -> list[ApiRoute]:
     async def live_matches(_: Request) -> Response:
         """The newest public matches that have not ended."""
-        return json(LiveMatches(await indexes.listings(limits.LISTED_MATCHES)))
+        return json(LiveMatches(await listings.newest(limits.LISTED_MATCHES)))
 
     async def profile(request: Request) -> Response:
         """A player's records, and a page of their history. `before` is the last page's `more`."""

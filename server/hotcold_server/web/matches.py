@@ -127,7 +127,7 @@ class MatchRoutes:
                 # All who wait for one match share one check of the store.
                 if (
                     not match.history.state
-                    or time.monotonic() > match.checked_at + POLL_SECONDS / 2
+                    or time.monotonic() > match.aggregate.checked_at + POLL_SECONDS / 2
                 ):
                     with suppress(Unavailable):
                         await match.current()

@@ -15,10 +15,11 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
 from hotcold_server import limits
-from hotcold_server.eventsourcing.store import EventStore
+from hotcold_server.eventsourcing.store import EventStore, pages
 from hotcold_server.players.blocked_words import BlockedWords
-from hotcold_server.tournaments.registry import Held, Tournaments
+from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.tournaments.screening import screened_event
+from hotcold_server.tournaments.tournament import LiveTournament
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
@@ -37,7 +38,7 @@ def tournament_routes(
     # A ladder's log can be tens of megabytes, so only one is in memory at a time.
     one_log = asyncio.Lock()
 
-    async def find(request: Request) -> Held:
+    async def find(request: Request) -> LiveTournament:
         code = read_code(request.path_params["code"])
         if not tournaments.exists(code) and not unknown_codes.available():
             raise Refusal("rate_limited", "Too many unknown codes were tried. Wait a moment.")
@@ -61,11 +62,11 @@ def tournament_routes(
 
     async def tournament_events(request: Request) -> Response:
         """A tournament's log, as JSON Lines."""
-        stream = (await find(request)).live.stream
+        stream = (await find(request)).aggregate.stream
 
         async def lines() -> AsyncIterator[bytes]:
-            async for page in store.pages(stream):
-                seen = (view(decode_tournament_event(payload)) for payload in page.missed)
+            async for page in pages(store, stream):
+                seen = (view(decode_tournament_event(payload)) for payload in page.payloads)
                 yield b"".join(encode(screened_event(event, blocked)) + b"\n" for event in seen)
 
         return StreamingResponse(
@@ -78,14 +79,16 @@ def tournament_routes(
 
         held = await find(request)
         body = standings_csv(held.followers.overview().state, _decimal_comma(request))
-        return _download(body, f"{held.live.code}-standings")
+        return _download(body, f"{held.code}-standings")
 
     async def tournament_results(request: Request) -> Response:
         """A tournament's results, as CSV."""
-        live = (await find(request)).live
+        live = await find(request)
         async with one_log:
-            pages = [b"\n".join(page.missed) async for page in store.pages(live.stream)]
-            body = await workers.run(_results_csv, pages, blocked, _decimal_comma(request))
+            stored = [
+                b"\n".join(page.payloads) async for page in pages(store, live.aggregate.stream)
+            ]
+            body = await workers.run(_results_csv, stored, blocked, _decimal_comma(request))
         return _download(body, f"{live.code}-results")
 
     path = "/api/tournaments/{code}"
@@ -98,10 +101,10 @@ def tournament_routes(
     ]
 
 
-def _results_csv(pages: Sequence[bytes], blocked: BlockedWords, decimal_comma: bool) -> bytes:
+def _results_csv(stored: Sequence[bytes], blocked: BlockedWords, decimal_comma: bool) -> bytes:
     from hotcold_protocol.analysis.tournaments.tables import results_csv
 
-    payloads = (payload for page in pages for payload in page.split(b"\n"))
+    payloads = (payload for page in stored for payload in page.split(b"\n"))
     events = (screened_event(decode_tournament_event(payload), blocked) for payload in payloads)
     return results_csv(events, decimal_comma)
 

@@ -12,9 +12,10 @@ from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.state import Player
 from hotcold_server.admin.tail import Tail
 from hotcold_server.errors import ArchiveUnavailable
-from hotcold_server.eventsourcing.journal import START, Journal
+from hotcold_server.eventsourcing.journal import START
 from hotcold_server.players.bans import Bans
 from hotcold_server.storage import StoreConfig
+from hotcold_server.store.journal import match_journal
 from tests.deploy.guide import finish
 from tests.server.archive.site import Site
 from tests.support.processes import HOTCOLD, ServerProcess, require
@@ -128,7 +129,8 @@ async def test_a_player_who_is_banned_while_waiting_meets_nobody(site):
 
 async def tailed(site, tail):
     return [
-        json.loads(line) async for line in tail.lines(Journal(site.store.shards), site.store.events)
+        json.loads(line)
+        async for line in tail.lines(match_journal(site.store.shards), site.store.events)
     ]
 
 
@@ -138,7 +140,7 @@ async def test_tail_gives_each_finished_match_once_from_either_store_and_resumes
     await site.an_hour_later()
     for game in games[1:]:
         await site.add(game)
-    await Journal(site.store.shards).add([games[1].code])
+    await match_journal(site.store.shards).add([games[1].code])
     await (await site.player()).create()
 
     tail = Tail(START, pytest.fail, site.clock)

@@ -62,7 +62,9 @@ class Site(Rig):
         await eventually(all_moved)
         for node in self.nodes:
             held = node.matches.held
-            for code in [code for code in held if not (held[code].subscribers or held[code].busy)]:
+            for code in [
+                code for code in held if not (held[code].subscribers or held[code].aggregate.busy)
+            ]:
                 held.pop(code).close()
 
     async def won(self, player, **settings):

@@ -7,9 +7,9 @@ import pytest
 
 from hotcold_server.archive.archiver import Archiver
 from hotcold_server.errors import ArchiveUnavailable
-from hotcold_server.eventsourcing.journal import Journal
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig, open_store
+from hotcold_server.store.journal import match_journal
 from tests.server.archive.site import HOUR_MS, Site
 from tests.support.databases import archived_logs, everything, sql
 from tests.support.nodes import eventually
@@ -31,7 +31,7 @@ class Stalled:
             return await carry_out(work, *rest)
 
         setattr(holder, step, stalling)
-        journal = Journal(parts.shards)
+        journal = match_journal(parts.shards)
         archiver = Archiver(store.archive, parts.events, parts.indexes, journal, site.clock)
         self._moving = asyncio.create_task(archiver.move([code]))
 

@@ -1,14 +1,17 @@
 """All that works on a match in Redis works on one in the archive."""
 
 import json
+from contextlib import suppress
 
 from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire.commands import Create
+from hotcold_server.errors import Diverged
 from hotcold_server.eventsourcing import store as event_store
-from hotcold_server.eventsourcing.stream import EMPTY, Stream
+from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.store.match_logs import MATCHES
 from tests.server.archive.site import HOUR_MS
 from tests.support.databases import archived_logs
 from tests.support.games import Table, person
@@ -100,24 +103,24 @@ async def test_an_archived_code_is_never_given_out_again(site):
     assert (await site.store.read(wanted)).state == squatter.state
 
 
-async def test_the_store_answers_alike_for_every_version_before_and_after_a_move(site, monkeypatch):
-    monkeypatch.setattr(event_store, "PAGE", 4)
+async def test_the_store_answers_alike_for_every_version_before_and_after_a_move(site):
     await site.add(game := played(1, {"ana": [7]}))
-    events, stream = site.store.events, Stream.of_match(game.code)
+    events, stream = site.store.events, MATCHES.stream(game.code)
     await site.admin.forget("ana")
     ids = [f"{event.seq}-{event.at}" for event in game.events]
     versions = [EMPTY, "0-1", "3-5/1", "99-1/1", *ids, *(f"{id}/1" for id in ids), f"{ids[2]}/2"]
 
+    async def answer(version):
+        with suppress(Diverged):
+            return await events.read(stream, version, most=4)
+
     async def answers():
-        results = [await events.read(stream, version) for version in versions]
-        # Either of these two means: read it again from its start.
-        again = ("rewritten", "rolled_back")
-        return ["again" if one.outcome in again else one for one in results]
+        return [await answer(version) for version in versions]
 
     before = await answers()
     await site.an_hour_later()
     assert await answers() == before
-    assert {"accepted", "behind"} == {one.outcome for one in before if one != "again"}
+    assert {page and page.last for page in before} == {None, False, True}
 
 
 async def test_a_rebuild_a_dump_and_an_import_cover_both_stores(site):

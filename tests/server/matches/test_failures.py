@@ -2,25 +2,15 @@
 
 import json
 
-import pytest
-
-from hotcold_server.matches import match as live_match
 from hotcold_server.matches import subscribers
 from hotcold_server.redis import keys
 from tests.support.nodes import eventually
 
 
-@pytest.mark.parametrize(
-    ("module", "step", "stored"),
-    [(live_match, "decide", 0), (live_match, "evolve", 0), (subscribers, "view", 1)],
-    ids=["decide", "fold", "broadcast"],
-)
-async def test_an_exception_harms_no_other_match_and_its_own_recovers(
-    rig, monkeypatch, module, step, stored
-):
+async def test_an_exception_harms_no_other_match_and_its_own_recovers(rig, monkeypatch):
     ana, bob = await rig.player(), await rig.player()
     broken, sound = await ana.create(), await bob.create()
-    works = getattr(module, step)
+    works = subscribers.view
 
     def fails_for_one(*arguments):
         if any(getattr(one, "match", None) == broken for one in arguments):
@@ -28,13 +18,13 @@ async def test_an_exception_harms_no_other_match_and_its_own_recovers(
         return works(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(module, step, fails_for_one)
+        patch.setattr(subscribers, "view", fails_for_one)
         # Sent together, so that they share a batch.
         first = await ana.send("guess", match=broken, round=1, value=50)
         await bob.guess(sound, 50)
         assert (await ana.wait_for(re=first))["type"] == "error"
         await bob.guess(sound, 37)
-        assert len([e for e in await rig.export(broken) if e["type"] == "clue"]) == stored
+        assert len([e for e in await rig.export(broken) if e["type"] == "clue"]) == 1
 
     await ana.guess(broken, 50, 37)
     await ana.wait_for(type="match_ended")

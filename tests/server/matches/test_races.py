@@ -84,7 +84,7 @@ async def test_a_node_that_missed_a_published_append_does_not_refuse_a_good_gues
     host, guest = await crowd(rig, 2)
     code = await host.create(seats=3)
     await guest.do("join", match=code)
-    monkeypatch.setattr(rig.nodes[1].matches.held[code], "on_published", lambda _: None)
+    monkeypatch.setattr(rig.nodes[1].matches.held[code].aggregate, "on_published", lambda _: None)
     await host.do("start", match=code)
     await guest.guess(code, 50)
     await host.guess(code, 25)

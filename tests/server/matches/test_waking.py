@@ -3,14 +3,14 @@
 import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_server.matches import registry as matches
+from hotcold_server.eventsourcing import registry
 from hotcold_server.redis import keys
 from tests.support.nodes import eventually
 
 
 @pytest.fixture(autouse=True)
 def drop_at_once(monkeypatch):
-    monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
+    monkeypatch.setattr(registry, "LINGER_SECONDS", 0)
 
 
 async def walk_away(rig, player, code):

@@ -5,7 +5,7 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from hotcold_server.matches import registry as matches
+from hotcold_server.eventsourcing import registry
 from hotcold_server.matchmaking.opening import Opener
 
 GUESS = '{"type":"guess","id":7,"match":"CODE","round":1,"value":%s}'
@@ -174,9 +174,9 @@ async def test_a_create_sent_again_subscribes_though_its_match_is_dropped_meanwh
     await ana.do("unwatch", match=code)
 
     async def slow_admission(*_):
-        monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
+        monkeypatch.setattr(registry, "LINGER_SECONDS", 0)
         await rig.node.matches.tidy()
-        monkeypatch.setattr(matches, "LINGER_SECONDS", 60)
+        monkeypatch.setattr(registry, "LINGER_SECONDS", 60)
         assert code not in rig.node.matches.held
 
     monkeypatch.setattr(Opener, "admit", slow_admission)

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.server import ServerProtocol
 
 from hotcold_server import limits
-from hotcold_server.matches import registry as matches
+from hotcold_server.eventsourcing import registry
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.redis import keys
 from hotcold_server.sockets.connection import Connection
@@ -179,7 +179,7 @@ async def test_sockets_and_matches_that_come_and_go_leave_nothing_behind(
     kinds = (Connection, ServerProtocol, Session, LiveMatch)
     before = [alive(kind) for kind in kinds]
     await asyncio.gather(*map(visit, range(60)))
-    monkeypatch.setattr(matches, "LINGER_SECONDS", 0)
+    monkeypatch.setattr(registry, "LINGER_SECONDS", 0)
     await eventually(lambda: len(rig.node.connections.open) == len(rig.node.matches.held) == 1)
     assert len(rig.node.matches.held[code].subscribers) == 1
     await rig.node.projections.caught_up("records", 30)

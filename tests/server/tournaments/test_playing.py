@@ -170,7 +170,7 @@ async def test_a_result_reaches_its_tournament_though_no_node_was_there_to_see_i
     (match,) = await eventually(rig.store.events.codes)
     await (await rig.player(token=ana.token)).do("join", match=match)
     rig.ahead_ms += 61_000
-    state = await eventually(lambda: (s := rig.node.tournaments.get(code).live.state).ended and s)
+    state = await eventually(lambda: (s := rig.node.tournaments.get(code).state) and s.ended and s)
     assert state.ended.champion == ana.id
 
     async def is_retired():

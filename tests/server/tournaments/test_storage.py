@@ -12,12 +12,12 @@ from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump import read_dump
 from hotcold_server.eventsourcing.stream import EMPTY
 from hotcold_server.redis import keys
-from hotcold_server.store.tournament_logs import TournamentStore, tournament_stream
-from hotcold_server.tournaments import tournament as live
+from hotcold_server.store import tournament_logs
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from tests.support.nodes import Rig, eventually
 from tests.support.tournaments import CODE, QUICK_GAME, Cup, entrants, play_all
 
-STREAM = tournament_stream(CODE)
+STREAM = TOURNAMENTS.stream(CODE)
 SNAPSHOT = keys.key(STREAM.partition, "snapshot", CODE)
 
 
@@ -34,29 +34,30 @@ def ladder(rig, results):
 
 
 async def store(rig, cup):
-    result = await rig.store.events.append(tournament_stream(cup.code), EMPTY, cup.events)
-    assert result.outcome == "accepted"
+    assert await rig.store.events.append(TOURNAMENTS.stream(cup.code), EMPTY, cup.events)
 
 
 async def with_snapshot(rig):
     await store(rig, cup := ladder(rig, 150))
     await rig.json(f"/api/tournaments/{CODE}")
-    await eventually(lambda: TournamentStore(rig.store.shards).snapshot(STREAM))
+    await eventually(lambda: rig.redis(CODE, "EXISTS", SNAPSHOT))
     return cup
 
 
 async def state_on_a_new_node(rig):
-    return await (await rig.start()).tournaments.get(CODE).live.current()
+    return await (await rig.start()).tournaments.get(CODE).current()
 
 
 async def test_a_new_node_reads_only_what_follows_the_snapshot(rig, monkeypatch):
     cup = await with_snapshot(rig)
     await (await rig.player("Cy")).do("enter", tournament=CODE)
-    folded, fold_stored = [], live.fold_stored
-    monkeypatch.setattr(live, "fold_stored", lambda *given: folded.append(1) or fold_stored(*given))
+    folded, decode = [], tournament_logs.decode_tournament_event
+    monkeypatch.setattr(
+        tournament_logs, "decode_tournament_event", lambda one: folded.append(1) or decode(one)
+    )
     state = await state_on_a_new_node(rig)
     assert (len(folded), state.seq) == (1, len(cup.events) + 1)
-    assert state == await rig.node.tournaments.get(CODE).live.current()
+    assert state == await rig.node.tournaments.get(CODE).current()
 
 
 @pytest.mark.parametrize("spoil", ["garbage", "format", "rollback"])
@@ -77,12 +78,12 @@ async def test_forget_erases_a_name_from_the_log_the_snapshot_and_a_live_board(r
     cup = await with_snapshot(rig)
     watcher = await rig.player()
     await watcher.do("watch_tournament", tournament=CODE)
-    old_version = rig.node.tournaments.get(CODE).live.history.version
+    old_version = rig.node.tournaments.get(CODE).aggregate.history.version
     assert await Admin(rig.node.store).forget("ana") is not None
     while FORGOTTEN not in str((await watcher.read()).get("standings")):
         pass
     # A node that has not heard of it yet cannot save the name again.
-    await TournamentStore(rig.store.shards).save_snapshot(STREAM, old_version, cup.state)
+    await TournamentStore(rig.store.shards).snapshots.save(STREAM, old_version, cup.state)
     stored = [
         await rig.redis(CODE, "GET", SNAPSHOT),
         await rig.redis(CODE, "XRANGE", STREAM.key, "-", "+"),
@@ -108,7 +109,7 @@ async def test_a_dump_carries_tournaments_and_one_in_play_goes_on_after_the_impo
             assert importer.outcomes[f"tournaments {outcome}"] == 2
         path = f"/api/tournaments/{CODE}"
         assert await other.json(path) == await rig.json(path)
-        assert await TournamentStore(other.store.shards).snapshot(STREAM)
+        assert await other.redis(CODE, "EXISTS", SNAPSHOT)
         moved = {}
         for name, (client, _) in entered.items():
             moved |= await entrants(other.stack, [other.url], [name], code, token=client.token)
@@ -136,11 +137,11 @@ async def test_retention_deletes_a_tournament_that_ended_long_ago_and_no_other(r
     made = [await olga.do("create_tournament", system="ladder") for _ in range(2)]
     ended, open = (reply["tournament"] for reply in made)
     await olga.do("end_tournament", tournament=ended)
-    await rig.node.tournaments.wake(ended)
+    await rig.node.tournaments.get(ended).wake()
     for days, left in ((6, {ended, open}), (2, {open})):
         rig.ahead_ms += days * DAY_MS
         await keeper.upkeep.expire()
-        assert set(await TournamentStore(rig.store.shards).codes()) == left
+        assert set(await rig.store.events.redis.codes(TOURNAMENTS)) == left
     assert (await rig.get(f"/api/tournaments/{ended}"))[0] == 404
 
 

@@ -18,7 +18,7 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Event, HostChanged, PlayerJoined, PlayerLeft
 from hotcold_protocol.wire.stage import Crowd, Reacted
 from hotcold_protocol.wire.vocabulary import Reaction
-from hotcold_server.eventsourcing.aggregate import Steps
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
 from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.matches.match import LiveMatch
@@ -193,7 +193,7 @@ class LiveCrowd:
         self._published = here
         self._repeat_at = now + (REPEAT_SECONDS if social else LONE_REPEAT_SECONDS)
         notice = msgspec.structs.replace(here, reactions=_rows(self._unpublished))
-        self._notices.publish(self._match.stream, encode(notice))
+        self._notices.publish(self._match.aggregate.stream, encode(notice))
 
 
 def _rows(reactions: _Reactions) -> tuple[Reacted, ...]:

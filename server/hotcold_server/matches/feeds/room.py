@@ -9,7 +9,7 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Clue, Event
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.eventsourcing.aggregate import Steps
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
 from hotcold_server.matches.feeds.crowd import Crowds
 from hotcold_server.matches.match import LiveMatch

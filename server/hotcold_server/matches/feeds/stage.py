@@ -23,7 +23,7 @@ from hotcold_protocol.wire.events import Event, PlayerJoined, PlayerLeft
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import Settings
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.aggregate import Steps
+from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.subscribers import Subscription

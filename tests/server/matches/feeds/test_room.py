@@ -184,7 +184,7 @@ async def test_a_node_that_falls_silent_has_nobody(two_nodes, monkeypatch):
     await ben.do("join", match=code)
     await until(ana, "room", lambda room: online(room) == {"Ana", "Ben"})
     monkeypatch.setattr(crowd, "SILENCE_SECONDS", 0.5)
-    far.events.subscriptions.remove(far.matches.held[code].stream)
+    far.events.subscriptions.remove(far.matches.held[code].aggregate.stream)
     await until(ana, "room", lambda room: online(room) == {"Ana"})
     far.events.subscriptions.add(far.matches.held[code])
 

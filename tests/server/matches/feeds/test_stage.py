@@ -126,7 +126,9 @@ async def test_a_players_link_shows_their_clues_until_it_is_withdrawn(rig):
 
 
 async def stream(rig, code):
-    return await rig.redis(code, "XRANGE", rig.node.matches.held[code].stream.key, "-", "+")
+    return await rig.redis(
+        code, "XRANGE", rig.node.matches.held[code].aggregate.stream.key, "-", "+"
+    )
 
 
 async def test_a_seatless_hosts_link_shows_everyone_through_rematches_and_gives_no_power(rig):
@@ -186,7 +188,7 @@ async def test_after_a_rollback_the_stage_and_the_room_are_those_of_the_log(redi
     code = await ana.create()
     await follow(fan, code)
     await fan.do("follow_room", match=code)
-    key = rig.node.matches.held[code].stream.key
+    key = rig.node.matches.held[code].aggregate.stream.key
     saved = await rig.redis(code, "DUMP", key)
     await ana.guess(code, 50, 37)
     await fan.wait_for(type="stage", secret=37)

@@ -1,28 +1,30 @@
-"""From the end of a match to its projections: the outbox, the journal, and a runner for each."""
+"""From the end of a stream to its projections: the outbox, the journal, and a runner for each."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from hotcold_server.eventsourcing.journal import Cursor, Journal
-from hotcold_server.eventsourcing.outbox import FinishedMatches, OutboxRelay
+from hotcold_server.eventsourcing.outbox import FinishedLogs, OutboxRelay
 from hotcold_server.eventsourcing.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
 from hotcold_server.eventsourcing.store import EventStore
-from hotcold_server.store.indexes import Indexes
-from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.eventsourcing.stream import Category, Log
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.tasks import Tasks
 
 
 class Projections:
     def __init__(
         self,
+        category: Category[Any, Any, Any],
         projections: Sequence[Projection],
         events: EventStore,
         indexes: Indexes,
         journal: Journal,
         tasks: Tasks,
     ) -> None:
-        self._finished = finished = FinishedMatches(events, indexes)
+        self._finished = finished = FinishedLogs(category, events, indexes)
         self.runners = {
             one.name: ProjectionRunner(one, journal, finished.load) for one in projections
         }
@@ -30,18 +32,18 @@ class Projections:
         self._journal = journal
 
     async def caught_up(self, name: str, seconds: float = 0.5) -> None:
-        """Waits a little, until a projection has the matches that this node has ended."""
+        """Waits a little, until a projection has the streams that this node has ended."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not (self.outbox.idle and self.runners[name].caught_up):
                     await asyncio.sleep(0.002)
 
-    async def apply_now(self, matches: Sequence[MatchLog]) -> None:
-        """Takes matches from the outbox through every projection, for a program with no runners
+    async def apply_now(self, logs: Sequence[Log[Any, Any]]) -> None:
+        """Takes streams from the outbox through every projection, for a program with no runners
         at work. Where a node has a projection's lease, it waits for that node."""
-        for match in matches:
-            self._finished.remember(match)
-        await self.outbox.relay([(match.state.code, match.version) for match in matches])
+        for one in logs:
+            self._finished.remember(one)
+        await self.outbox.relay([(one.state.code, one.version) for one in logs])
         for runner in self.runners.values():
             while not runner.caught_up:
                 await runner.advance()

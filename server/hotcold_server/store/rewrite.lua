@@ -1,6 +1,6 @@
 -- Puts new entries in the place of a stream, or of its marker, if that is at the expected version.
 --
--- ARGV[1]  a JSON object with the fields of `_Rewrite` in events.py
+-- ARGV[1]  a JSON object with the fields of `_Rewrite` in rewriting.py
 -- ARGV[2…] all the entries, as id, event, id, event…
 --
 -- Gives 1 if it was done.

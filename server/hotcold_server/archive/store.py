@@ -1,0 +1,126 @@
+"""The event store with the archive behind it: a match that has left Redis is read and appended to
+like any other."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from cachetools import TTLCache
+
+from hotcold_server.archive.archive import Archive
+from hotcold_server.archive.copies import Packed
+from hotcold_server.archive.markers import Markers
+from hotcold_server.errors import ArchiveUnavailable, Damaged, Diverged, Moved
+from hotcold_server.eventsourcing.decider import Stamped
+from hotcold_server.eventsourcing.store import Page, RedisEventStore, read_logs
+from hotcold_server.eventsourcing.stream import EMPTY, PAGE, RawLog, Stream, Version, reach
+from hotcold_server.metrics import Timings
+from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.redis.shards import Shards
+from hotcold_server.store.match_logs import MATCHES
+from hotcold_server.store.rewriting import Rewriter, id_of
+from hotcold_server.tasks import Tasks
+
+KEPT_EVENTS, KEPT_SECONDS = 400_000, 10
+MOST_NOTED = 10_000
+
+
+class ArchivingStore:
+    def __init__(
+        self,
+        shards: Shards,
+        archive: Archive | None,
+        tasks: Tasks | None = None,
+        round_trips: Timings | None = None,
+    ) -> None:
+        self._shards, self._archive, self._tasks = shards, archive, tasks or Tasks()
+        self.redis = RedisEventStore(shards, self._tasks, round_trips)
+        self.subscriptions = self.redis.subscriptions
+        self._moved: dict[str, Version] = {}
+        """The marker of each stream that a recent read found to have left Redis."""
+        self._long: TTLCache[tuple[str, Version], RawLog] = TTLCache(
+            KEPT_EVENTS, KEPT_SECONDS, getsizeof=lambda log: len(log.payloads)
+        )
+        """Logs of several pages, so that each page does not fetch the whole of one again."""
+        self._wanted: dict[str, Version] = {}
+        self._fetch: asyncio.Task[dict[str, Packed]] | None = None
+
+    def append(
+        self,
+        stream: Stream,
+        expected: Version,
+        events: Sequence[Stamped],
+        index: IndexEntry | None = None,
+    ) -> asyncio.Future[Any]:
+        """Redis answers an append to a marker as a conflict. The read that follows a conflict notes
+        the marker, and the next attempt then brings the match back first."""
+        if stream.key not in self._moved or self._moved.pop(stream.key) != expected:
+            return self.redis.append(stream, expected, events, index)
+
+        async def bring_back_and_append() -> Any:
+            _, payloads, version = await self._load(stream.code, expected)
+            await Rewriter(self._shards).bring_back(stream, payloads, version)
+            return await self.redis.append(stream, expected, events, index)
+
+        return self._tasks.start(bring_back_and_append())
+
+    async def read(
+        self, stream: Stream, after: Version = EMPTY, most: int = PAGE, durable: bool = False
+    ) -> Page:
+        try:
+            return await self.redis.read(stream, after, most, durable)
+        except Moved as moved:
+            marker = self._moved[stream.key] = moved.version
+        if len(self._moved) > MOST_NOTED:
+            self._moved = {stream.key: marker}
+        if marker == after:
+            return Page([], after, last=True)
+        return _page_of(await self._load(stream.code, marker), after, most)
+
+    def logs(self, codes: Sequence[str], archived: bool = True) -> AsyncIterator[RawLog | Damaged]:
+        """These matches in turn. Without `archived`, one that has left Redis is given as empty."""
+        return read_logs(self if archived else self.redis, MATCHES, codes)
+
+    async def codes(self) -> list[str]:
+        """Every stored match, found from the streams and the markers alone."""
+        # Streams first, so that a match which moves meanwhile is found by one or the other.
+        in_redis = await self.redis.codes(MATCHES)
+        return sorted({*in_redis, *await Markers(self._shards).codes()})
+
+    async def _load(self, code: str, marker: Version) -> RawLog:
+        if kept := self._long.get((code, marker)):
+            return kept
+        # Loads that begin in one turn of the event loop share a query.
+        self._wanted[code] = marker
+        self._fetch = self._fetch or self._tasks.start(self._fetch_wanted())
+        packed = (await asyncio.shield(self._fetch))[code]
+        try:
+            log = RawLog(code, packed.payloads(), packed.version)
+        except zlib.error:
+            raise Damaged.of(code, "its copy in the archive has changed") from None
+        if PAGE < len(log.payloads) <= KEPT_EVENTS:
+            self._long[code, marker] = log
+        return log
+
+    async def _fetch_wanted(self) -> dict[str, Packed]:
+        wanted, self._wanted, self._fetch = self._wanted, {}, None
+        if self._archive is None:
+            raise ArchiveUnavailable("this store has an archive, and no --archive was given")
+        return await self._archive.read(wanted)
+
+
+def _page_of(log: RawLog, after: Version, most: int) -> Page:
+    """What Redis would have answered, if it still had the stream."""
+    _, payloads, version = log
+    (edition, _), (had_edition, had) = reach(version), reach(after)
+
+    def version_at(count: int) -> Version:
+        return id_of(payloads[count - 1]) + (f"/{edition}" if edition else "")
+
+    if after and edition > had_edition:
+        raise Diverged(rolled_back=False)
+    if after and not (0 < had <= len(payloads) and version_at(had) == after):
+        raise Diverged(rolled_back=True)
+    last = had + most >= len(payloads)
+    return Page(payloads[had : had + most], version if last else version_at(had + most), last)
