@@ -7,9 +7,9 @@ from hotcold_protocol.analysis.export.logfile import read_log
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings
+from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.commands import Create
 from hotcold_server.errors import Diverged
-from hotcold_server.eventsourcing import store as event_store
 from hotcold_server.eventsourcing.stream import EMPTY
 from hotcold_server.store.match_logs import MATCHES
 from tests.server.archive.site import HOUR_MS
@@ -137,7 +137,7 @@ async def test_a_rebuild_a_dump_and_an_import_cover_both_stores(site):
 async def test_an_import_takes_old_matches_straight_on_to_the_archive(site):
     games = season(6)
     lines = [b'{"type":"hotcold_dump","version":1}']
-    lines += [event_store.encode(event) for game in games for event in game.events]
+    lines += [encode(event) for game in games for event in game.events]
     lines += [b'{"type":"end_of_dump","matches":6}']
     assert await site.restore(b"\n".join(lines).decode()) == {"imported": 6}
     assert site.in_redis() == set()
