@@ -10,7 +10,7 @@ from tests.docs.pages import ROOT, fenced, page
 from tests.support.processes import HOTCOLD
 
 DEPLOY = ROOT / "deploy"
-GUIDE = page("operating.md")
+GUIDE = page("operating.md") + page("backup.md")
 PATH = f"{Path(HOTCOLD).parent}{os.pathsep}{os.environ['PATH']}"
 
 
