@@ -41,6 +41,7 @@ interface PairingRow {
   changes?: number[];
   disputable?: true;
   replayed?: string[];
+  unrated?: true;
 }
 
 interface TableRow {

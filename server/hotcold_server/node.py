@@ -181,7 +181,7 @@ class Node:
         await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()
 
     def _on_match_ended(self, match: MatchLog) -> None:
-        self.projections.outbox.add(match)
+        self.projections.outbox.add(match, final=not match.state.created.table)
         self.tournaments.on_match_ended(match)
 
     async def _own_profile(self, player: str, before: str | None) -> Profile:

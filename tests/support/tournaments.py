@@ -4,6 +4,7 @@ import asyncio
 import random
 from contextlib import AsyncExitStack
 
+from hotcold_protocol.analysis.tournaments.verify import check_log, check_table
 from hotcold_protocol.client import connect
 from hotcold_protocol.rules.decide import NOBODY, CloseTable
 from hotcold_protocol.rules.identity.codes import match_code
@@ -11,13 +12,15 @@ from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.settings import resolve_tournament
+from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
-from hotcold_protocol.rules.tournaments.tables import between_bots, table_opening, table_result
+from hotcold_protocol.rules.tournaments.tables import table_opening, table_result, verdict_to_tell
 from hotcold_protocol.rules.tournaments.view import Overview, view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments.events import TableResult
+from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_REVISION
 from tests.support.games import START, Table, person
 
 CODE = "TABC234"
@@ -30,12 +33,13 @@ class Cup:
 
     def __init__(self, system, players=(), *, seed=None, bots=False, code=CODE, now=START, **asked):
         """With no `seed`, every lot draws 0: the seeds are in the order of entry."""
+        revision = asked.pop("revision", TOURNAMENT_REVISION)
         self.code, self.now, self.state, self.events, self.matches = code, now, None, [], {}
         self.draw = (lambda _: 0) if seed is None else random.Random(seed).randrange
         if isinstance(asked.get("game"), dict):
             asked["game"] = c.TableGame(**asked["game"])
         settings = resolve_tournament(c.CreateTournament(system, **asked))
-        self.send("olga", d.OpenTournament(code, f"origin of {code}", settings))
+        self.send("olga", d.OpenTournament(code, f"origin of {code}", settings, revision))
         for name in players.split() if isinstance(players, str) else players:
             self.send(Player(name, name.title(), bots), c.Enter(code))
 
@@ -43,6 +47,7 @@ class Cup:
         """The events that the command itself gave. A refusal is raised."""
         events = self._decide(person(sender) if isinstance(sender, str) else sender, command)
         while field := field_to_pair(self.state):
+            self.standings_when_paired = list(ranks(self.state))
             self._decide(NOBODY, d.PairRound(field, best_pairs(field)))
         for table in self.state.unfinished_tables:
             if table.code is None:
@@ -99,7 +104,8 @@ class Cup:
     def misses(self, *absent):
         table = self.table(absent[0])
         winner = next((player for player in table.players if player not in absent), None)
-        self.report(table, TableResult("forfeit", winner, absent=absent))
+        idle = table.players if self.state.revision > 1 else ()
+        self.report(table, TableResult("forfeit", winner, absent=absent, idle=idle))
 
     def meet(self, winner, loser):
         """On a ladder, a challenge that is accepted and played."""
@@ -114,13 +120,35 @@ class Cup:
             self.matches[table.code] = Table(opening, code=table.code, now=self.now)
         return self.matches[table.code]
 
-    def settle(self, table):
+    def settle(self, table, outages=()):
         """Closes the table's match if it is still open, reports it, and gives the result."""
         match, table = self.match(table), self.state.tables[table.number]
         match.send(NOBODY, CloseTable())
-        result = table_result(table, match.state, between_bots(self.state, table))
+        result = table.result or table_result(table, match.state, outages)
+        if verdict := verdict_to_tell(table, result, match.state):
+            match.send(NOBODY, verdict)
         self.report(table, result)
         return result
+
+    def play(self, table, **guesses):
+        """Seats both at the table's match, makes these guesses in it, and gives the match."""
+        match = self.match(table)
+        for player in table.players:
+            match.join(player)
+        for player, values in guesses.items():
+            for value in values:
+                match.guess(player, value)
+        return match
+
+    def verify(self):
+        """Checks the log, and each table against its match."""
+        for claim in check_log([view(event) for event in self.events]):
+            check_table(claim, self.matches[claim.code].seen_by(None))
+
+    def catch_up(self):
+        """Settles the tables that a withdrawal, a ruling or the end has left to be closed."""
+        while due := [t for t in self.state.unfinished_tables if t.conceded_by or not t.in_play]:
+            self.settle(due[0])
 
     @property
     def board(self):

@@ -67,7 +67,8 @@ def _result(seen: Match) -> MatchResult | None:
         )
         for row in end.standings
     )
-    return MatchResult(end.at, end.reason, end.winners, (), standings)
+    verdict = seen.verdict.how if seen.verdict else None
+    return MatchResult(end.at, end.reason, end.winners, (), standings, verdict)
 
 
 def with_names(summary: MatchSummary, names: Mapping[str, str]) -> MatchSummary:

@@ -80,16 +80,17 @@ class OutboxRelay:
     ) -> None:
         self._events, self._indexes, self._journal = events, indexes, journal
         self._finished, self._tasks, self._on_added = finished, tasks, on_added
-        self._waiting: list[Log[Any, Any]] = []
+        self._waiting: list[tuple[Log[Any, Any], bool]] = []
         self._relaying: asyncio.Task[None] | None = None
 
     @property
     def idle(self) -> bool:
         return self._relaying is None
 
-    def add(self, finished: Log[Any, Any]) -> None:
-        """Relays a stream that this node has just ended. Should that fail, `sweep` does it."""
-        self._waiting.append(finished)
+    def add(self, finished: Log[Any, Any], final: bool = True) -> None:
+        """Relays a stream that this node has just ended. Should that fail, `sweep` does it. Unless
+        its end is `final`, another node may amend it, so projections read it from the store."""
+        self._waiting.append((finished, final))
         self._relaying = self._relaying or self._tasks.start(self._relay_waiting())
 
     async def sweep(self, now: int) -> None:
@@ -129,10 +130,12 @@ class OutboxRelay:
     async def _relay_waiting(self) -> None:
         try:
             while self._waiting:
-                ended, self._waiting = {one.state.code: one for one in self._waiting}, []
+                ended = {one.state.code: one for one, _ in self._waiting}
+                final = {one.state.code for one, is_final in self._waiting if is_final}
+                self._waiting = []
                 codes = await self._lasting([(code, one.version) for code, one in ended.items()])
                 # Remembered only now, so that no projection is given an end that was lost.
-                for code in codes:
+                for code in final.intersection(codes):
                     self._finished.remember(ended[code])
                 await self._add_to_journal(codes)
         finally:

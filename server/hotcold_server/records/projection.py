@@ -91,10 +91,12 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
         kind=created.kind,
         match=state.code,
         hosted=not rounds,
+        verdict=state.verdict.how if state.verdict else None,
     )
     chosen = seat.id in state.seats and state.names_self(seat.id)
     naming = Naming(name, f"{int(chosen)}{stamp}", created.at)
     record = SeatRecord(player, stamp, naming, seat.bot, encode(line).decode(), hosted=line.hosted)
+    record.verdict_seq = state.verdict.seq if state.verdict else 0
     if created.sealed_until is not None:
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         record.daily = Daily(day, result.guesses if result.found else 0)

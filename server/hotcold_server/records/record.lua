@@ -12,10 +12,23 @@ local key, seat = cjson.decode(ARGV[1]), cjson.decode(ARGV[2])
 local least_rounds, prior_guesses = tonumber(ARGV[3]), tonumber(ARGV[4])
 
 -- The line in the player's history is also the mark that this seat has been counted.
-if redis.call("ZLEXCOUNT", key.history, "[" .. seat.stamp, "(" .. seat.stamp .. "~") > 0 then
+local line = seat.stamp .. " " .. seat.played
+local counted = redis.call("ZRANGEBYLEX", key.history, "[" .. seat.stamp, "(" .. seat.stamp .. "~")[1]
+
+-- A tournament's later verdict replaces the line. The rounds count as they were played.
+if seat.verdict_seq
+  and seat.verdict_seq > tonumber(redis.call("HGET", key.verdicts, seat.stamp) or "0")
+then
+  redis.call("HSET", key.verdicts, seat.stamp, seat.verdict_seq)
+  if counted and counted ~= line then
+    redis.call("ZADD", key.history, "0", line)
+    redis.call("ZREM", key.history, counted)
+  end
+end
+if counted then
   return 0
 end
-redis.call("ZADD", key.history, "0", seat.stamp .. " " .. seat.played)
+redis.call("ZADD", key.history, "0", line)
 
 local naming = seat.naming
 local claim, forgotten_at, last_day =

@@ -75,6 +75,8 @@ class SeatRecord(Struct, omit_defaults=True):
     """Whether this is the seat that counts its match among those of the day."""
     hosted: bool = False
     """Whether they only hosted, and so are not among the players of the day."""
+    verdict_seq: int = 0
+    """The event in which a tournament last changed this table's result, if one has."""
 
 
 class RecordKeys:
@@ -157,6 +159,8 @@ def _counting(seat: SeatRecord, names: RecordKeys) -> RedisCommand:
     player = seat.player
     named = {"profile": names.of_player(player), "history": names.of_player(player, "history")}
     named["activity"] = names.activity
+    if seat.verdict_seq:
+        named["verdicts"] = names.of_player(player, "verdicts")
     if seat.bests:
         named["boards"] = names.of_player(player, "boards")
         for part in ("totals", "wins", "losses", "runs"):

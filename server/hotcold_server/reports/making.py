@@ -22,7 +22,7 @@ class Export(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True):
-    name: Literal["guesses", "rounds"]
+    name: Literal["guesses", "rounds", "standings"]
     decimal_comma: bool
 
 
@@ -62,9 +62,9 @@ def make_report(
         content = _content(events, state, wanted, viewer, now)
     except Refusal as refusal:
         return Report(refusal.with_traceback(None), False, good_until)
-    final = type(wanted) in (RoundReview, Why) or (
-        type(wanted) is Table and state.ended is not None
-    )
+    # A ruling can change how a tournament's table ended, long after its end.
+    settled = state.ended is not None and not state.created.table
+    final = type(wanted) is RoundReview or (type(wanted) in (Table, Why) and settled)
     return Report(content, final, good_until)
 
 
@@ -86,9 +86,9 @@ def _content(
         case Export():
             return b"".join(encode(event) + b"\n" for event in view_log(events, viewer, state, now))
         case Table():
-            from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
+            from hotcold_protocol.analysis.export.tables import MATCH_TABLES
 
-            write = guesses_csv if wanted.name == "guesses" else rounds_csv
+            write = MATCH_TABLES[wanted.name]
             return write(view_log(events, viewer, state, now), wanted.decimal_comma)
         case RoundReview():
             from hotcold_protocol.analysis.review.review import review

@@ -1,6 +1,7 @@
 """Tournaments as a category of streams, and what is stored of one beside its stream."""
 
 from hotcold_protocol.rules.decide import NOBODY
+from hotcold_protocol.rules.tournaments.absence import Outage
 from hotcold_protocol.rules.tournaments.decide import Decidable, Tick, decide
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Tournament
@@ -10,18 +11,22 @@ from hotcold_protocol.wire.tournaments.events import (
     TournamentEvent,
     decode_tournament_event,
 )
-from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
+from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_REVISION
 from hotcold_server.errors import Newer
 from hotcold_server.eventsourcing.decider import Decider
 from hotcold_server.eventsourcing.snapshots import Snapshots
 from hotcold_server.eventsourcing.stream import Category
 from hotcold_server.redis import keys
+from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
 
-SNAPSHOT_FORMAT = 1
+SNAPSHOT_FORMAT = 2
 """Raise it when `Tournament` or `evolve` changes. Older snapshots are then passed over."""
+OUTAGE_MS = 2500
+"""If no node has attended to a tournament's tables for this long, the server was down."""
 
 _ENDED = keys.key(keys.LOBBY, "ended_tournaments")
+_HEARTBEAT = Script(__name__, "heartbeat")
 
 
 def _decode(code: str, payload: bytes) -> TournamentEvent:
@@ -33,7 +38,7 @@ def _decode(code: str, payload: bytes) -> TournamentEvent:
         raise ValueError from None
     if event.tournament != code:
         raise ValueError
-    if isinstance(event, TournamentCreated) and event.version > TOURNAMENT_LOG_VERSION:
+    if isinstance(event, TournamentCreated) and event.version > TOURNAMENT_REVISION:
         raise Newer.of(code)
     return event
 
@@ -48,7 +53,17 @@ class TournamentStore:
         self.snapshots = Snapshots(shards, Tournament, SNAPSHOT_FORMAT)
         self._shards = shards
 
+    async def beat(self, code: str, now: int) -> None:
+        """Notes that a node is attending to this tournament's tables."""
+        await self._heartbeat(code, now, "beat")
+
+    async def outages(self, code: str, now: int) -> list[Outage]:
+        """The latest times at which none was. The last may reach up to `now`."""
+        times = [int(time) for time in (await self._heartbeat(code, now, "read")).split()]
+        return list(zip(times[::2], times[1::2], strict=True))
+
     async def note_ended(self, code: str, at: int) -> None:
+        await self._shards.ask(keys.partition(code), ("UNLINK", _heartbeat_key(code)))
         await self._shards.ask_all([(keys.LOBBY, ("ZADD", _ENDED, at, code))], durable=True)
 
     async def expire(self, ended_by: int) -> int:
@@ -63,6 +78,17 @@ class TournamentStore:
         # The stream goes first, so that no snapshot can be saved after the old one has gone.
         existed = await self._shards.ask(tag, ("UNLINK", stream.key))
         await self.snapshots.drop(stream)
+        await self._shards.ask(tag, ("UNLINK", _heartbeat_key(code)))
         await self._shards.ask(tag, ("ZREM", keys.index(tag, "deadlines"), code))
         await self._shards.ask(keys.LOBBY, ("ZREM", _ENDED, code))
         return bool(existed)
+
+    async def _heartbeat(self, code: str, now: int, mode: str) -> bytes:
+        stream = TOURNAMENTS.stream(code)
+        call = _HEARTBEAT([stream.key, _heartbeat_key(code)], now, OUTAGE_MS, mode)
+        outages: bytes = await self._shards.ask(stream.partition, call)
+        return outages
+
+
+def _heartbeat_key(code: str) -> str:
+    return keys.key(keys.partition(code), "heartbeat", code)

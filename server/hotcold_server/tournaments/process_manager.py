@@ -3,23 +3,26 @@
 A tournament and a match are two streams, and no append covers both. So the process manager keeps
 no state and trusts no message. It reads what the tournament still lacks, and takes the next step:
 
-    table_called   ->  open the match          ->  table_opened
-    table_opened   ->  wait for the match's end ->  table_ended
+    table_called   ->  open the match                               ->  table_opened
+    table_opened   ->  wait for its end, and tell it any verdict    ->  table_ended
+    table_ruled    ->  close it if need be, and tell it the ruling  ->  table_ended
 
 Every step is safe to repeat. A table's match has a code derived from the table, so a second opening
-finds the first. A tournament ignores a report on a table that has ended. Any number of nodes can
-therefore do this at once, and each step has its effect exactly once.
+finds the first. A match ignores a verdict that it already has, and a tournament a second report.
+Any number of nodes can therefore do this at once, and each step has its effect exactly once.
 
 Some node always does: the append that calls a table also sets the tournament's time to wake.
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
 from hotcold_protocol.rules.decide import NOBODY, CloseTable
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.absence import Outage, any_clock_ran_out
 from hotcold_protocol.rules.tournaments.decide import (
     Decidable,
     PairRound,
@@ -29,18 +32,20 @@ from hotcold_protocol.rules.tournaments.decide import (
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
 from hotcold_protocol.rules.tournaments.tables import (
-    between_bots,
-    is_settled,
+    lost_result,
+    should_close,
     table_opening,
     table_result,
+    verdict_to_tell,
 )
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.tournaments.events import TableResult, TournamentEvent
+from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_server.errors import Damaged, Unavailable
-from hotcold_server.eventsourcing.aggregate import Aggregate
-from hotcold_server.eventsourcing.store import EventStore, is_durable
+from hotcold_server.eventsourcing.aggregate import Aggregate, Context
+from hotcold_server.eventsourcing.store import is_durable
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
+from hotcold_server.store.tournament_logs import OUTAGE_MS, TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers
 
@@ -48,6 +53,7 @@ TournamentAggregate = Aggregate[Tournament, Decidable, TournamentEvent]
 
 LOOK_SECONDS = 0.5
 """How often a table's match is read. The node that ends it does not wait for that."""
+BEAT_SECONDS = 0.75
 
 _PAIRING = 0
 """Stands for the job of pairing a round. Every other job has the number of its table."""
@@ -61,12 +67,15 @@ class ProcessManager:
         tournament: TournamentAggregate,
         matches: Matches,
         opener: Opener,
-        events: EventStore,
+        context: Context,
+        store: TournamentStore,
         workers: Workers,
         tasks: Tasks,
     ) -> None:
         self._tournament, self._matches, self._opener = tournament, matches, opener
-        self._events, self._workers, self._tasks = events, workers, tasks
+        self._events, self._clock, self._store = context.store, context.clock, store
+        self._workers, self._tasks = workers, tasks
+        self._next_beat = 0.0
         self._jobs: dict[int, asyncio.Task[None]] = {}
         self._ends: dict[str, asyncio.Event] = {}
 
@@ -90,32 +99,55 @@ class ProcessManager:
     async def _run_table(self, number: int) -> None:
         while state := self._tournament.history.state:
             table = state.tables.get(number)
-            if table is None or table.result:
+            if table is None or not table.unfinished:
                 return
             try:
                 await self._step(state, table)
             except Damaged:
-                # Nobody can play on there. The organiser can still have the table replayed.
-                lost = TableResult("stopped" if table.set_aside else "forfeit")
-                await self._tournament.execute(NOBODY, ReportEnded(table, lost))
+                await self._tournament.execute(NOBODY, ReportEnded(table, lost_result(table)))
                 return
+            except Unavailable:
+                # Its players cannot reach the match either, so leave a gap in the heartbeat.
+                self._next_beat = time.monotonic() + OUTAGE_MS / 1000
+                raise
 
     async def _step(self, state: Tournament, table: Table) -> None:
         match = await self._read(table.code) if table.code else None
-        if match is None:
+        if table.result and not (match and match.ended):
+            # The match has been deleted since its end, so there is nothing to tell of the ruling.
+            await self._tournament.execute(NOBODY, ReportEnded(table, table.result))
+        elif match is None:
             await self._open(state, table)
         elif match.ended:
-            await self._wait_until_safe(self._matches.get(match.code).aggregate)
-            result = table_result(table, match, between_bots(state, table))
-            await self._tournament.execute(NOBODY, ReportEnded(table, result))
-        elif table.set_aside or is_settled(match):
+            await self._report(state, table, match)
+        elif should_close(table, match, await self._outages(state, match)):
             await self._wait_until_safe(self._tournament)
             await self._matches.get(match.code).execute(NOBODY, CloseTable())
         else:
+            if time.monotonic() >= self._next_beat:
+                self._next_beat = time.monotonic() + BEAT_SECONDS
+                await self._store.beat(state.code, self._clock())
             await self._pause(match.code)
+
+    async def _report(self, state: Tournament, table: Table, match: Match) -> None:
+        live = self._matches.get(match.code)
+        await self._wait_until_safe(live.aggregate)
+        result = table.result or table_result(table, match, await self._outages(state, match))
+        # The match is told first, because the report is what ends the work on this table.
+        if verdict := verdict_to_tell(table, result, match):
+            await self._wait_until_safe(self._tournament)
+            await live.execute(NOBODY, verdict)
+        await self._tournament.execute(NOBODY, ReportEnded(table, result))
+
+    async def _outages(self, state: Tournament, match: Match) -> list[Outage]:
+        if not any_clock_ran_out(match):
+            return []
+        return await self._store.outages(state.code, self._clock())
 
     async def _open(self, state: Tournament, table: Table) -> None:
         await self._wait_until_safe(self._tournament)
+        # Nobody beats while no table is in play. That gap must end before this table begins.
+        await self._store.beat(state.code, self._clock())
         opened = await self._opener.open(NOBODY, table_opening(state, table))
         match = opened.history.state
         assert match and match.created.table
@@ -123,7 +155,7 @@ class ProcessManager:
         await self._tournament.execute(NOBODY, ReportOpened(table, match.code, closes_at))
 
     async def _read(self, code: str) -> Match | None:
-        """None if a failover or an operator has taken the match away. It is then opened again."""
+        """None if a failover, an operator or the retention has taken the match away."""
         try:
             return await self._matches.get(code).current()
         except Refusal as refusal:

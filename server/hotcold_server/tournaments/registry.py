@@ -53,7 +53,9 @@ class Tournaments(Registry[LiveTournament]):
             LiveTournament,
             context,
             store,
-            lambda aggregate: ProcessManager(aggregate, matches, opener, events, workers, tasks),
+            lambda aggregate: ProcessManager(
+                aggregate, matches, opener, context, store, workers, tasks
+            ),
             lambda aggregate: Followers(aggregate, matches, events.subscriptions, tasks, blocked),
             tasks,
         )

@@ -119,7 +119,8 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
                 await self.current()
                 self.process.carry_on()
         except Refusal as refusal:
-            # On reconnecting, they reach a newer node or are told that the tournament is gone.
+            # Disconnect the followers. When they reconnect, they reach a newer node or are told
+            # that the tournament is gone.
             if isinstance(refusal, Newer) or refusal.code == "no_such_tournament":
                 self.followers.disconnect(Close.RESTARTING)
             raise

@@ -93,6 +93,11 @@ def report_routes(reports: Reports, guard: CodeGuard) -> list[ApiRoute]:
         """A table with a row for each player's round."""
         return await table(request, Table("rounds", read_query(request, _TableQuery).decimal_comma))
 
+    async def standings(request: Request) -> Response:
+        """A table with each player's place and totals."""
+        comma = read_query(request, _TableQuery).decimal_comma
+        return await table(request, Table("standings", comma))
+
     async def table(request: Request, wanted: Table) -> Response:
         body = await report(request, wanted)
         name = f"hotcold-{read_code(request.path_params['code'])}-{wanted.name}.csv"
@@ -104,4 +109,5 @@ def report_routes(reports: Reports, guard: CodeGuard) -> list[ApiRoute]:
         ApiRoute("/api/matches/{code}/review", review, Review, _ReviewQuery),
         ApiRoute("/api/matches/{code}/guesses.csv", guesses, "text/csv", _TableQuery),
         ApiRoute("/api/matches/{code}/rounds.csv", rounds, "text/csv", _TableQuery),
+        ApiRoute("/api/matches/{code}/standings.csv", standings, "text/csv", _TableQuery),
     ]

@@ -129,6 +129,8 @@ async def test_leaving_a_table_loses_it_and_the_rival_need_not_play_on(rig):
     cup = await organise(rig, "knockout", entrants=2, game={**QUICK_GAME, "rounds": 5})
     entered = await entrants(rig.stack, [rig.url], "ana bo", cup.code)
     games = [await anext(one.tables()) for _, one in entered.values()]
+    await games[1].until(lambda _: games[1].turn)
+    await games[1].guess(4)
     await games[0].leave()
     await games[1].until(lambda state: state.ended)
     await cup.until(lambda _: cup.board.ended)
@@ -171,7 +173,7 @@ async def test_a_result_reaches_its_tournament_though_no_node_was_there_to_see_i
     await (await rig.player(token=ana.token)).do("join", match=match)
     rig.ahead_ms += 61_000
     state = await eventually(lambda: (s := rig.node.tournaments.get(code).state) and s.ended and s)
-    assert state.ended.champion == ana.id
+    assert state.pairings[1].winner == ana.id
 
     async def is_retired():
         return not await rig.redis(
@@ -201,6 +203,8 @@ async def test_a_ladder_rates_its_members_and_keeps_their_records(rig):
     await his.until(lambda _: his.place.challengers == (ana.player,))
     await his.challenge(ana.player)
     games = [await anext(one.tables()) for one in (hers, his)]
+    await games[1].until(lambda _: games[1].turn)
+    await games[1].guess(4)
     await games[1].resign()
     await halve(games[0])
     await cup.until(lambda _: cup.board.standings[0].wins)
@@ -236,7 +240,7 @@ async def test_bad_requests_are_refused_by_name(rig):
         ({"system": "swiss", "game": {"round_seconds": 0}}, "round clock"),
         ({"system": "swiss", "game": {"manual_start": True}}, "manual_start"),
         ({"system": "swiss", "game": {"rouns": 3}}, "rouns"),
-        ({"system": "swiss", "wait_seconds": 0}, "wait_seconds"),
+        ({"system": "swiss", "wait_seconds": 0}, "wait from 1 to 3,600 seconds"),
     ]:
         assert words in (await ana.ask("create_tournament", **asked))["message"]
     for path in ("TABC234", "ABC234", "TABC234/events", "TABC234/standings.csv"):

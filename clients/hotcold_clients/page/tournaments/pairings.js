@@ -41,6 +41,7 @@ function card(board, pairing, cup) {
     (said || ruling || earlier.length > 0) &&
       h(
         "div.about",
+        { "data-plain": said === "Live" },
         h("span", said),
         earlier,
         ruling && quiet("Rule on it", () => rule(cup, board, pairing)),
@@ -49,7 +50,7 @@ function card(board, pairing, cup) {
 }
 
 /** @param {TournamentBoard} board @param {PairingRow} pairing @param {TableRow} [table] */
-function caption(board, { players, how, winner }, table) {
+function caption(board, { players, how, winner, unrated }, table) {
   if (table?.closes_at) {
     const { missing = [] } = table;
     const whom = missing.length > 1 ? "both" : missing[0] && isolated(nameOf(board, missing[0]));
@@ -58,6 +59,7 @@ function caption(board, { players, how, winner }, table) {
   if (table) return "Live";
   if (how === "bye") return players.length > 0 ? "Bye" : "Nobody came through";
   if (!how) return "";
+  if (unrated) return "Not played out, so not rated";
   const drawn = how === "played" || how === "award";
   return [winner ? HOW[how] && "Won" : drawn ? "Drawn" : "Both lost", HOW[how]].join(" ").trim();
 }
@@ -76,7 +78,10 @@ function rule(cup, board, { players, matches }) {
       h("span", label),
     ),
   );
-  const note = h("p.note", "A table in play is stopped. Everyone sees the ruling.");
+  const effect = board.ended
+    ? "The final standings, and the champion, may change."
+    : "A table in play is stopped.";
+  const note = h("p.note", `${effect} Everyone sees the ruling.`);
   return dialog("Rule on this table", [options, note], "Rule", (form) => {
     const ruling = form.get("ruling");
     if (ruling === "replay") return cup.send("replay_table", { table });

@@ -77,7 +77,7 @@ export const champion = (board) =>
  * @param {Cup} cup @param {TournamentBoard} board @param {TournamentPlace} place */
 function yourPart(cup, board, place) {
   const enter = () => cup.send("enter");
-  // A champion's name stands just above already.
+  // The headline that names the champion is shown just above, so the note leaves it out.
   const words = board.champion ? place.note.replace(`${board.headline}. `, "") : place.note;
   const note = h("p", withEntrants(board, words));
   if (board.ended) return place.status && board.champion !== me() && h("div.banner", note);
@@ -183,7 +183,10 @@ const about = (board) =>
 function footer(cup, board, place) {
   const { code } = cup;
   const withdraw = async () => {
-    const cost = "Any table that comes up for you is lost, until you return.";
+    const cost =
+      board.settings.system === "ladder"
+        ? "You leave the standings, and keep your rating for when you return."
+        : "Any table that comes up for you is lost, until you return.";
     if (!board.started || (await sure("Withdraw?", cost, "Withdraw"))) await cup.send("withdraw");
   };
   const end = async () => {

@@ -3,7 +3,7 @@
 import { isolated } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
-import { button, quiet, table } from "../ui/controls.js";
+import { quiet, table } from "../ui/controls.js";
 import { dialog, sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { notify } from "../ui/frame.js";
@@ -48,6 +48,7 @@ export function standings(board, { cup, most } = {}) {
   const hidden = board.standings.length - rows.length;
   return h(
     "div.ranking",
+    { style: { "--rows": rows.length } },
     h(
       "table",
       h("caption", board.started ? "Standings" : "Entered"),
@@ -71,11 +72,17 @@ function who(board, row, cup) {
     MARKS[row.status],
   ];
   const name = h("bdi.name", row.name);
+  const rival = row.player !== me() && row.status !== "away";
   return h(
     "div.entrant",
     board.started && h("span.place", row.player === board.champion ? TROPHY : row.rank),
     cup ? h("button.opens", { onclick: () => showEntrant(cup, board, row) }, name) : name,
     marks.map((mark) => mark && h("span.mark", mark)),
+    cup?.place?.can_challenge &&
+      rival &&
+      quiet("Challenge", () => cup.send("challenge", { player: row.player }), {
+        "aria-label": `Challenge ${row.name}`,
+      }),
   );
 }
 
@@ -91,7 +98,6 @@ async function showEntrant(cup, board, { player, name, status }) {
     event.currentTarget.closest("dialog")?.close();
     return act();
   };
-  const challenge = () => cup.send("challenge", { player });
   const remove = async () => {
     const cost = "They lose any table that they are at, and cannot come back. Everyone sees this.";
     if (!(await sure(`Remove ${isolated(name)}?`, cost, "Remove"))) return;
@@ -105,10 +111,6 @@ async function showEntrant(cup, board, { player, name, status }) {
       : h("p.note", "No results yet."),
     h(
       "div.row",
-      other &&
-        cup.place?.can_challenge &&
-        status !== "away" &&
-        button("Challenge", closing(challenge)),
       other && board.organiser === me() && quiet("Remove from the tournament", closing(remove)),
     ),
   ]);

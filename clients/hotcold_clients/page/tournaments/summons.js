@@ -17,7 +17,7 @@ export function summons(cup) {
     const table = cup.called;
     if (!table) return undefined;
     const sit = () => go(`m/${table.match}`);
-    // A table that is about to close is gone to at once.
+    // The time to read is cut short if the table is about to close.
     const reading = Math.min(READING_MS, (table.closes_at - connection.now()) / 4);
     // Somebody whose page is hidden has not come, and must not have a match begin without them.
     if (due?.match !== table.match || document.hidden) {

@@ -64,7 +64,7 @@ export function open(params, game) {
     if (!board) return undefined;
     const pairing = board.pairings.find(({ matches }) => matches?.includes(game.code));
     const round = pairing && board.rounds[pairing.round - 1];
-    // A spectator's stage is a round behind, and is not to be told the end before it.
+    // A spectator's stage runs a round behind, so the result here would spoil its finish.
     const told = state.ended && (players.includes(me()) || !watchedLive);
     const said = told && fate(board, pairing, game.code);
     return h(

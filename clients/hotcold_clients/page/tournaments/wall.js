@@ -16,9 +16,10 @@ import { standings } from "./standings.js";
 import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
 
 const DWELL_MS = 10_000;
-const MOST_ROWS = 12;
-const MOST_SCORES = 8;
-const MOST_RESULTS = 3;
+const MOST_ROWS = 20;
+const MOST_CARDS = 10;
+const MOST_SCORES = 6;
+const MOST_RESULTS = 4;
 const MOST_BRACKET_ROUNDS = 3;
 
 /** @param {string} code @returns {View} */
@@ -60,7 +61,7 @@ export function open(code) {
     const playing = inPlay(board);
     const more = playing.length - MOST_SCORES;
     const decided = board.pairings.filter(({ how, matches }) => how && matches);
-    // Beside a champion, the bracket has the last results already.
+    // Beside a knockout's champion stands the bracket, which shows the last results.
     const crowned = Boolean(board.champion) && board.settings.system === "knockout";
     const latest = crowned ? [] : decided.slice(-MOST_RESULTS).reverse();
     const shown = playing.length > 0 ? playing.slice(0, MOST_SCORES) : latest;
@@ -128,7 +129,7 @@ function overview(board) {
   const decided = board.pairings.filter(({ how }) => how && how !== "bye");
   return [
     h("h2", `${left.length} are still in`),
-    cards(board, decided.slice(-MOST_ROWS).reverse()),
+    cards(board, decided.slice(-MOST_CARDS).reverse()),
   ];
 }
 

@@ -66,10 +66,13 @@ export function terms({ settings, standings }) {
   const length = game.first_to
     ? `a Rush, first to ${game.first_to}`
     : `a ${game.format} of ${counted(game.rounds, "round")}`;
+  const wait = counted(settings.wait_seconds, "second");
   return [
     SYSTEMS[settings.system].about,
     `Each table is ${length}, in ${boardName(game)}.`,
-    `Whoever is not at their table within ${counted(settings.wait_seconds, "second")} loses it.`,
+    settings.system === "ladder"
+      ? `A table waits ${wait} for its players. Whoever walks out of a game loses it.`
+      : `Whoever is not at their table within ${wait} loses it.`,
   ];
 }
 
@@ -77,12 +80,13 @@ export function terms({ settings, standings }) {
  * @param {TournamentBoard} board @param {PairingRow | undefined} pairing @param {string} code */
 export function fate(board, pairing, code) {
   if (!pairing) {
-    // A knockout drops a pairing for this cause alone. A ladder just forgets its old ones.
+    // A pairing leaves a knockout's board only after a ruling, and a ladder's when it is old.
     const remade = board.settings.system === "knockout";
     return remade ? "The organiser ruled on an earlier table, so this one does not count." : "";
   }
-  if (pairing.replayed?.includes(code)) return "The organiser set this table aside for a new one.";
+  if (pairing.replayed?.includes(code)) return "This table was set aside, and does not count.";
   if (pairing.matches?.at(-1) !== code) return "This table was drawn, and went to a play-off.";
+  if (pairing.unrated) return "This table was not played out, so it is not rated.";
   if (pairing.how) return outcome(board, pairing);
   return board.ended ? "The tournament ended before this pairing was decided." : "";
 }

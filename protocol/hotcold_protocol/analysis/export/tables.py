@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.ranges import count
+from hotcold_protocol.rules.game.ranking import standings
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import AnyEvent, Clue
@@ -15,6 +16,8 @@ GUESS_COLUMNS = """match round player name bot guess value direction temperature
 attempts_left still_possible seconds seq""".split()  # noqa: SIM905
 ROUND_COLUMNS = """match round mode low high secret player name bot rank won found guesses score
 closest seconds started_unix""".split()  # noqa: SIM905
+STANDING_COLUMNS = """match rank player name bot won rounds rounds_found rounds_won guesses score
+found_guesses found_seconds status""".split()  # noqa: SIM905
 
 Cell = str | int | float | None
 
@@ -112,6 +115,36 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
             for result in ended.results
         ]
     return write_csv(ROUND_COLUMNS, rows, decimal_comma)
+
+
+def standings_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
+    """A row for each seat, by rank, with its totals. Before the end, those of the rounds so far."""
+    state = fold(events)
+    who, ended, rows = _who(state), state.ended, []
+    results = [result for round in state.rounds if round.ended for result in round.ended.results]
+    for row in ended.standings if ended else standings(state):
+        own = [result for result in results if result.player == row.player]
+        scores = [result.score for result in own if result.score is not None]
+        rows.append(
+            (
+                state.code,
+                row.rank,
+                *who.get(row.player, (row.player, None, None)),
+                row.player in ended.winners if ended else None,
+                len(own),
+                row.rounds_found,
+                row.rounds_won,
+                sum(result.guesses for result in own),
+                sum(scores) if scores else None,
+                row.guesses,
+                row.time_ms / 1000,
+                row.unranked or ("left" if row.player in state.departures else None),
+            )
+        )
+    return write_csv(STANDING_COLUMNS, rows, decimal_comma)
+
+
+MATCH_TABLES = {"guesses": guesses_csv, "rounds": rounds_csv, "standings": standings_csv}
 
 
 def _who(state: Match) -> dict[str, tuple[str, str, bool]]:

@@ -11,7 +11,7 @@ from hotcold_protocol.wire.tournaments.events import (
     TournamentEvent,
     decode_tournament_event,
 )
-from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
+from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION, TOURNAMENT_REVISION
 
 
 def is_tournament_log(data: bytes) -> bool:
@@ -33,8 +33,8 @@ def read_tournament_log(text: str) -> list[TournamentEvent]:
             event = decode_tournament_event(line)
             if event.seq != len(events) + 1:
                 raise ValueError(f"event {event.seq} stands in its place")
-            if isinstance(event, TournamentCreated):
-                _check_heading(event)
+            if isinstance(event, TournamentCreated) and (fault := heading_fault(event)):
+                raise ValueError(fault)
             state = evolve(state, event)
         except (*UNREADABLE, ValueError) as error:
             why = harmless(str(error))[:200].removesuffix(".")
@@ -48,8 +48,11 @@ def read_tournament_log(text: str) -> list[TournamentEvent]:
     return events
 
 
-def _check_heading(created: TournamentCreated) -> None:
-    if created.version > TOURNAMENT_LOG_VERSION:
-        raise ValueError(f"it is in format {created.version}, so update hotcold to read it")
-    if fault := tournament_fault(created.settings):
-        raise ValueError(fault)
+def heading_fault(created: TournamentCreated) -> str | None:
+    """Why a log that begins with this event cannot be read, if there is a reason."""
+    if not 1 <= created.revision <= TOURNAMENT_REVISION:
+        return f"its rules are of revision {created.revision}, so update hotcold to read it"
+    # As it is stored, a log has its revision for its version.
+    if created.version not in (TOURNAMENT_LOG_VERSION, created.revision):
+        return f"it is in format {created.version}, so update hotcold to read it"
+    return tournament_fault(created.settings)

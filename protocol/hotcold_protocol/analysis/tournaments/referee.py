@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from hotcold_protocol.analysis.checking.difference import difference
 from hotcold_protocol.analysis.checking.referee import Objection
+from hotcold_protocol.analysis.tournaments.logfile import heading_fault
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve
-from hotcold_protocol.rules.tournaments.settings import tournament_fault
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair, total_cost
 from hotcold_protocol.wire.replies import Refusal
@@ -37,7 +37,8 @@ def replayed(events: Events) -> Iterator[tuple[Tournament | None, e.TournamentEv
             if isinstance(event, e.PlayerEntered) and isinstance(ruled, e.PlayerEntered):
                 ruled = replace(ruled, name=event.name)
             if isinstance(event, e.TournamentCreated) and isinstance(ruled, e.TournamentCreated):
-                ruled = replace(ruled, origin=event.origin)
+                # An export has the version of its format and no origin, and a dump has both.
+                ruled = replace(ruled, version=event.version, origin=event.origin)
             if why := difference(event, ruled):
                 raise Objection(place + 1, why)
             yield state, event
@@ -62,9 +63,10 @@ def _decision(state: Tournament | None, events: Events, place: int) -> Events:
 def _opening(created: e.TournamentEvent) -> tuple[Player, d.Decidable]:
     if not isinstance(created, e.TournamentCreated):
         raise Objection(1, "a log begins with tournament_created")
-    if fault := tournament_fault(created.settings):
+    if fault := heading_fault(created):
         raise Objection(1, fault)
-    return Player(created.organiser, ""), d.OpenTournament(created.tournament, "", created.settings)
+    opening = d.OpenTournament(created.tournament, "", created.settings, created.revision)
+    return Player(created.organiser, ""), opening
 
 
 def _causes(state: Tournament, events: Events, place: int) -> list[tuple[Player, d.Decidable]]:
@@ -72,7 +74,8 @@ def _causes(state: Tournament, events: Events, place: int) -> list[tuple[Player,
     code, organiser, event = state.code, Player(state.organiser, ""), events[place]
     match event:
         case e.PlayerEntered():
-            # Names can be erased, so two in a row may be alike. This one is always a change.
+            # Erasure can make two names in a row alike, and entering again under the same name
+            # gives no event. So the rules are given a name that is always new.
             return [(Player(event.player, f"Name {event.seq}\0", event.bot), c.Enter(code))]
         case e.PlayerWithdrew() if event.why == "removed":
             return [(organiser, c.RemoveEntrant(code, event.player))]
@@ -106,7 +109,7 @@ def _table_causes(
     if isinstance(event, e.TableOpened):
         return [(NOBODY, d.ReportOpened(table, event.code, event.closes_at))]
     if isinstance(event, e.TableEnded):
-        named = {event.result.winner, *event.result.absent} - {None}
+        named = {event.result.winner, *event.result.absent, *event.result.idle} - {None}
         return [(NOBODY, d.ReportEnded(table, event.result))] if named <= {*table.players} else []
     organiser, match = Player(state.organiser, ""), table.code or ""
     if event.ruling == "award":
@@ -124,7 +127,8 @@ def _swiss_round(state: Tournament, events: Events, place: int) -> list[tuple[Pl
     if least is not None and not pairs:
         raise Objection(place + 1, f"round {field.round} could still have been paired")
     if cost is not None and cost != least:
-        raise Objection(place + 1, f"round {field.round} has a pairing with closer scores")
+        better = "a lower-placed bye or " * (len(field.players) % 2) + "closer scores"
+        raise Objection(place + 1, f"round {field.round} has a pairing with {better}")
     return [(NOBODY, d.PairRound(field, pairs))]
 
 

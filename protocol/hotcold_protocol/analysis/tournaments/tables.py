@@ -1,17 +1,19 @@
 """A tournament as flat CSV tables, for spreadsheets and pandas."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hotcold_protocol.analysis.export.tables import Cell, write_csv
 from hotcold_protocol.rules.tournaments.evolve import evolve
-from hotcold_protocol.rules.tournaments.state import Tournament
+from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.tournaments import events as e
 
 STANDING_COLUMNS = """tournament rank player name bot champion status wins draws losses byes points
 tiebreak rating provisional""".split()  # noqa: SIM905
 RESULT_COLUMNS = """tournament pairing round player_1 name_1 player_2 name_2 how winner rounds_1
-rounds_2 guesses_1 guesses_2 rating_1 rating_2 match decided_unix""".split()  # noqa: SIM905
+rounds_2 guesses_1 guesses_2 rating_1 rating_2 match decided_unix winner_name unrated""".split()  # noqa: SIM905
+
+_Result = tuple[e.PairingDecided, Pairing, Table | None]
 
 
 def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
@@ -43,29 +45,30 @@ def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
 def results_csv(events: Iterable[e.TournamentEvent], decimal_comma: bool = False) -> bytes:
     """A row for each decided pairing, in the order of deciding. A ruling replaces its row."""
     state: Tournament | None = None
-    rows: dict[int, list[Cell]] = {}
+    rows: dict[int, _Result] = {}
     for event in events:
         state = evolve(state, event)
         if isinstance(event, e.TableRuled):
             rows.pop(state.tables[event.table].pairing, None)
+        elif isinstance(event, e.PairingCancelled):
+            rows.pop(event.pairing, None)
         elif isinstance(event, e.PairingDecided) and state.pairings[event.pairing].players:
-            rows[event.pairing] = _result_row(state, event)
+            pairing = state.pairings[event.pairing]
+            rows[event.pairing] = event, pairing, state.last_table(pairing)
     # The names are those of the end, so that each player has one, as in the standings.
     names = state.labels() if state else {}
-    for row in rows.values():
-        for place in map(RESULT_COLUMNS.index, ("name_1", "name_2")):
-            row[place] = names.get(str(row[place - 1]))
-    return write_csv(RESULT_COLUMNS, rows.values(), decimal_comma)
+    cells = (_result_row(*result, names) for result in rows.values())
+    return write_csv(RESULT_COLUMNS, cells, decimal_comma)
 
 
-def _result_row(state: Tournament, decided: e.PairingDecided) -> list[Cell]:
-    pairing = state.pairings[decided.pairing]
-    table = state.last_table(pairing)
+def _result_row(
+    decided: e.PairingDecided, pairing: Pairing, table: Table | None, names: Mapping[str, str]
+) -> list[Cell]:
     score = table.result.score if table and table.result and not table.set_aside else None
-    who: list[Cell] = [cell for one in pairing.players for cell in (one, None)]
+    who: list[Cell] = [cell for one in pairing.players for cell in (one, names[one])]
     neither = None, None
     return [
-        state.code,
+        decided.tournament,
         pairing.number,
         pairing.round or None,
         *(*who, *neither)[:4],
@@ -76,4 +79,6 @@ def _result_row(state: Tournament, decided: e.PairingDecided) -> list[Cell]:
         *([round(change.after.mu) for change in decided.ratings] or neither),
         table.code if table else None,
         decided.at // 1000,
+        names.get(decided.winner or ""),
+        decided.unrated if pairing.round == 0 else None,
     ]

@@ -14,9 +14,14 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Table
-from hotcold_protocol.rules.tournaments.tables import between_bots, table_opening, table_result
-from hotcold_protocol.wire.events import AnyEvent
-from hotcold_protocol.wire.tournaments.events import TableEnded, TableOpened, TournamentEvent
+from hotcold_protocol.rules.tournaments.tables import table_opening, table_result, verdict_to_tell
+from hotcold_protocol.wire.events import AnyEvent, TableDecided
+from hotcold_protocol.wire.tournaments.events import (
+    TableEnded,
+    TableOpened,
+    TableResult,
+    TournamentEvent,
+)
 
 
 class Wrong(Exception):
@@ -32,14 +37,16 @@ class Claim(NamedTuple):
 
     code: str
     table: Table
+    """As it was when its match ended."""
     opening: Opening
-    bots: bool
     ended: TableEnded
+    ruled: Table
+    """As it was when its match was last told what it counts for."""
 
 
 def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
     """Checks every pairing, ruling, rating and rank, and gives what is left to check in matches."""
-    claims: list[Claim] = []
+    claims: dict[int, Claim] = {}
     opened: dict[str, int] = {}
     try:
         for state, event in replayed(events):
@@ -48,13 +55,13 @@ def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
                     raise Objection(event.seq, f"its match is that of table {opened[event.code]}")
             elif state and isinstance(event, TableEnded):
                 table = state.tables[event.table]
-                opening, bots = table_opening(state, table), between_bots(state, table)
-                claims.append(Claim(table.code or "", table, opening, bots, event))
+                first = Claim(table.code or "", table, table_opening(state, table), event, table)
+                claims[table.number] = claims.get(table.number, first)._replace(ruled=table)
     except Objection as objection:
         seq, why = objection.seq, harmless(objection.why).removesuffix(".")
         what = f"({type_of(events[seq - 1])}) is wrong" if seq <= len(events) else "is missing"
         raise Wrong(seq, f"Event {seq} {what}: {why}.") from None
-    return claims
+    return list(claims.values())
 
 
 def check_table(claim: Claim, events: Sequence[AnyEvent]) -> None:
@@ -73,22 +80,33 @@ def _fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
         return "that match is not this tournament's table for these two players."
     if match.settings != opening.settings:
         return "that match was not played with the tournament's settings."
-    result = table_result(claim.table, match, claim.bots)
     ended = claim.ended
+    result = table_result(claim.table, match, ended.result.outages)
     if why := difference(
         ended, TableEnded(ended.tournament, ended.seq, ended.at, ended.table, result)
     ):
         return f"{harmless(why)} for that match."
-    if result.how == "forfeit" and _closed_early(match, events, bool(result.absent)):
+    unexplained = result.how == "forfeit" or (result.interrupted and not result.outages)
+    if unexplained and not claim.table.conceded_by and _closed_early(match, events, result):
         return "that match was closed while its players still had time."
+    return _verdict_fault(claim, events)
+
+
+def _verdict_fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
+    # The match may have been fetched after a ruling that this log is too old to have.
+    as_of = claim.ruled.changed_seq
+    match = fold(one for one in events if not isinstance(one, TableDecided) or one.as_of <= as_of)
+    due, told = verdict_to_tell(claim.ruled, claim.ended.result, match), match.verdict
+    if (due and (due.how, due.winner)) != (told and (told.how, told.winner)):
+        return "that match does not hold the verdict that the tournament gave."
     return None
 
 
-def _closed_early(match: Match, events: Sequence[AnyEvent], somebody_absent: bool) -> bool:
+def _closed_early(match: Match, events: Sequence[AnyEvent], result: TableResult) -> bool:
     assert match.ended and match.created.table
     if match.departures:
         return False
     if match.round is None:
         return match.ended.at < match.created.at + match.created.table.wait_ms
     last_play = max((event.at for event in events if event.at < match.ended.at), default=match.at)
-    return not somebody_absent and match.ended.at < last_play + IDLE_MS
+    return not result.absent and match.ended.at < last_play + IDLE_MS

@@ -51,9 +51,9 @@ def start(draft: Draft, by_organiser: bool) -> None:
 
 def decide_pairing(draft: Draft, pairing: Pairing, how: How, winner: str | None) -> None:
     state = draft.state
-    lost_by_both = winner is None and how not in ("played", "award")
-    ratings = () if lost_by_both else system_of(state).rate(state, pairing, winner)
-    draft.add(PairingDecided(*draft.stamp(), pairing.number, how, winner, ratings))
+    ratings = system_of(state).ratings(state, pairing, how, winner)
+    unrated = state.revision > 1 and state.settings.system == "ladder" and not ratings
+    draft.add(PairingDecided(*draft.stamp(), pairing.number, how, winner, ratings, unrated))
 
 
 def _call_tables(draft: Draft) -> None:
@@ -66,8 +66,11 @@ def _call_tables(draft: Draft) -> None:
         playing, free = state.at_table(pairing), busy.isdisjoint(here)
         if len(pairing.players) < 2:
             decide_pairing(draft, pairing, "bye", next(iter(pairing.players), None))
+        elif playing and state.revision > 1:
+            # Even after a withdrawal the table's end decides it, since that says who had guessed.
+            pass
         elif len(here) < 2 and (playing or free):
-            # Not before it is the rival's turn for it: whoever has withdrawn may yet return.
+            # A walkover waits until the rival is free to play: whoever withdrew may return by then.
             decide_pairing(draft, pairing, "walkover", next(iter(here), None))
         elif free:
             draft.add(TableCalled(*draft.stamp(), draft.state.tables_called + 1, pairing.number))

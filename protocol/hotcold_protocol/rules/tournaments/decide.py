@@ -7,6 +7,7 @@ report a table as often as it must, and have it counted once.
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from hotcold_protocol.rules.decide import CODE_TAKEN
 from hotcold_protocol.rules.game.fairness import Draw
@@ -20,10 +21,11 @@ from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.knockout import PLAY_OFFS
 from hotcold_protocol.rules.tournaments.systems.swiss import Field, Pairs, field_to_pair, total_cost
+from hotcold_protocol.rules.tournaments.tables import verdict_on
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments import events as e
-from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION, TournamentSettings
+from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_REVISION, TournamentSettings
 
 MISSES_TO_WITHDRAW = 2
 
@@ -34,6 +36,7 @@ class OpenTournament(Struct, frozen=True):
     code: str
     origin: str
     settings: TournamentSettings
+    revision: int = TOURNAMENT_REVISION
 
 
 class ReportOpened(Struct, frozen=True):
@@ -45,7 +48,7 @@ class ReportOpened(Struct, frozen=True):
 
 
 class ReportEnded(Struct, frozen=True):
-    """A table's match has ended."""
+    """A table's match has ended, and has been told its verdict if it needs one."""
 
     table: Table
     result: e.TableResult
@@ -128,19 +131,20 @@ def _open(
     if state is not None:
         same = state.created.origin == command.origin
         return [] if same else Refusal(CODE_TAKEN, "Another tournament has that code.")
-    created = e.TournamentCreated(
-        command.code, 1, now, TOURNAMENT_LOG_VERSION, command.settings, organiser.id, command.origin
-    )
+    # The revision is stored as the version too, so that a node which lacks these rules leaves
+    # the log alone. `view` gives the version of the format.
+    code, origin, settings, revision = astuple(command)
+    created = e.TournamentCreated(code, 1, now, revision, settings, organiser.id, origin, revision)
     draft = Draft(evolve(None, created), now, draw)
     advance(draft)
     return [created, *draft.events]
 
 
 def _unfinished(state: Tournament, reported: Table) -> Table | None:
-    """The table that a report is about, unless its end is in the log already. After a rollback,
-    its number may have gone to two other players."""
+    """The table that a report is about, unless it needs none any more. The players are compared
+    because a store that has lost events may have given the table's number to another pair."""
     table = state.tables.get(reported.number)
-    return table if table and table.players == reported.players and not table.result else None
+    return table if table and table.players == reported.players and table.unfinished else None
 
 
 def _report_opened(draft: Draft, report: ReportOpened) -> None:
@@ -151,24 +155,37 @@ def _report_opened(draft: Draft, report: ReportOpened) -> None:
 
 def _report_ended(draft: Draft, report: ReportEnded) -> None:
     table, result = _unfinished(draft.state, report.table), report.result
-    if table is None or table.code is None or (result.how == "stopped") != table.set_aside:
+    # A report made before the latest ruling or withdrawal is dropped, and will be made again.
+    if table is None or table.code is None or table.changed_seq != report.table.changed_seq:
+        return
+    if table.result:
+        draft.add(e.TableEnded(*draft.stamp(), table.number, table.result))
+        return
+    interrupted = result.interrupted and table.revision > 1
+    if (result.how == "stopped") != (table.set_aside or interrupted):
         return
     draft.add(e.TableEnded(*draft.stamp(), table.number, result))
     if result.how == "stopped":
         return
     state = draft.state
     pairing = state.pairings[table.pairing]
-    if system_of(state).has_draws or not state.tables[table.number].drawn:
+    if restored := state.restored_by(table, result):
+        number, was = restored
+        draft.add(replace(was, seq=state.seq + 1, at=draft.now, restores=number))
+        return
+    if verdict_on(table, result).how == "walkover":
+        decide_pairing(draft, pairing, "walkover", result.winner)
+    elif system_of(state).has_draws or not state.tables[table.number].drawn:
         decide_pairing(draft, pairing, result.how, result.winner)
     elif state.ties(pairing) > PLAY_OFFS:
         decide_pairing(draft, pairing, "lot", pairing.players[draft.draw(2)])
     for player in result.absent:
-        if state.entrants[player].misses >= MISSES_TO_WITHDRAW:
+        if state.remains(player) and state.entrants[player].misses >= MISSES_TO_WITHDRAW:
             draft.add(e.PlayerWithdrew(*draft.stamp(), player, "away"))
 
 
 def _pair_round(draft: Draft, command: PairRound) -> None:
-    # Somebody may have come or gone while the pairs were worked out. They are worked out again.
+    # If the field has changed since these pairs were worked out, the server works them out again.
     if command.field != field_to_pair(draft.state):
         return
     if not command.pairs:

@@ -61,14 +61,9 @@ def _after(state: Tournament, event: e.TournamentEvent) -> Tournament:
         case e.PlayersPaired():
             return _paired(state, event)
         case e.PairingCancelled():
-            state = _set_aside(state, state.pairings[event.pairing].tables)
-            return _without_pairing(state, event.pairing)
+            return _cancelled(state, state.pairings[event.pairing])
         case e.TableCalled():
-            pairing = state.pairings[event.pairing]
-            table = Table(event.table, pairing.number, pairing.round, pairing.players)
-            tables = {**state.tables, table.number: table}
-            state = replace(state, tables=tables, tables_called=table.number)
-            return _pairing(state, pairing.number, tables=(*pairing.tables, table.number))
+            return _called(state, event.table, state.pairings[event.pairing])
         case e.TableOpened():
             return _table(state, event.table, code=event.code, closes_at=event.closes_at)
         case e.TableEnded():
@@ -76,11 +71,9 @@ def _after(state: Tournament, event: e.TournamentEvent) -> Tournament:
         case e.TableRuled():
             return _ruled(state, event)
         case e.PairingDecided():
-            state = _set_aside(state, state.pairings[event.pairing].tables)
-            state = _pairing(state, event.pairing, decided=event)
-            return _counted(state, state.pairings[event.pairing], 1)
+            return _decided(state, event)
         case e.TournamentEnded():
-            state = replace(_set_aside(state, state.tables), ended=event, challenges={})
+            state = replace(_stopped(state, state.tables), ended=event, challenges={})
             return _noted(state, Act(event.seq, "end")) if event.reason == "stopped" else state
         case e.TournamentCreated():
             raise ValueError(f"event {event.seq} creates the tournament a second time")
@@ -103,6 +96,9 @@ def _withdrew(state: Tournament, event: e.PlayerWithdrew) -> Tournament:
     challengers = [made.player for made in state.challenges.values() if made.rival == event.player]
     state = _without_challenges(state, event.player, *challengers)
     state = _entrant(state, event.player, withdrawn=event.why)
+    for table in state.tables.values() if state.revision > 1 else ():
+        if table.in_play and event.player in table.players and not table.conceded_by:
+            state = _overruled(state, table.number, conceded_by=event.player)
     if event.why == "removed":
         return _noted(state, Act(event.seq, "remove", (event.player,)))
     return state
@@ -120,9 +116,26 @@ def _paired(state: Tournament, event: e.PlayersPaired) -> Tournament:
     return state
 
 
+def _cancelled(state: Tournament, pairing: Pairing) -> Tournament:
+    for number in pairing.tables:
+        if not state.tables[number].set_aside:
+            state = _overruled(state, number, set_aside=True)
+    return _without_pairing(_counted(state, pairing, -1), pairing.number)
+
+
+def _called(state: Tournament, number: int, pairing: Pairing) -> Tournament:
+    bots = all(state.entrants[player].bot for player in pairing.players)
+    table = Table(number, pairing.number, pairing.round, pairing.players, bots, state.revision)
+    state = replace(state, tables={**state.tables, number: table}, tables_called=number)
+    return _pairing(state, pairing.number, tables=(*pairing.tables, number))
+
+
 def _table_ended(state: Tournament, event: e.TableEnded) -> Tournament:
     table = state.tables[event.table]
-    for player in () if table.set_aside else table.players:
+    if table.result:
+        return _table(state, table.number, match_outdated=False)
+    counts = not table.set_aside and not state.restored_by(table, event.result)
+    for player in table.players if counts else ():
         misses = state.entrants[player].misses + (player in event.result.absent)
         state = _entrant(state, player, misses=misses, requests=0)
     return _table(state, table.number, result=event.result)
@@ -130,17 +143,39 @@ def _table_ended(state: Tournament, event: e.TableEnded) -> Tournament:
 
 def _ruled(state: Tournament, event: e.TableRuled) -> Tournament:
     pairing = state.pairings[state.tables[event.table].pairing]
-    state = _pairing(_counted(state, pairing, -1), pairing.number, decided=None)
-    state = _table(state, event.table, set_aside=True, ruling=event.ruling)
+    state = _counted(replace(state, ended=None), pairing, -1)
+    state = _pairing(state, pairing.number, decided=None)
+    state = _overruled(
+        state, event.table, set_aside=True, ruling=event.ruling, awarded_to=event.winner
+    )
     if event.ruling == "replay":
         state = _without_challenges(state, *pairing.players)
+        # A ladder needs no result to fall back on: there a table that nobody plays is unrated.
+        if pairing.decided and state.revision > 1 and state.settings.system != "ladder":
+            state = _pairing(state, pairing.number, overruled=(event.table, pairing.decided))
     return _noted(state, Act(event.seq, event.ruling, pairing.players, event.winner))
+
+
+def _decided(state: Tournament, event: e.PairingDecided) -> Tournament:
+    tables = state.pairings[event.pairing].tables
+    state = _stopped(state, tables)
+    if (restored := event.restores) is not None:
+        state = _overruled(state, tables[-1], set_aside=True, ruling="replay")
+        if event.how == "award":
+            state = _overruled(state, restored, ruling="award", awarded_to=event.winner)
+        else:
+            state = _overruled(state, restored, set_aside=False, ruling=None)
+        # The table that counts is always a pairing's last.
+        tables = (*(number for number in tables if number != restored), restored)
+    state = _pairing(state, event.pairing, decided=event, tables=tables, overruled=None)
+    return _counted(state, state.pairings[event.pairing], 1)
 
 
 def _counted(state: Tournament, pairing: Pairing, times: int) -> Tournament:
     """Adds a pairing's result to its players' records, or with `times` -1 takes it out again."""
-    if pairing.decided is None:
+    if pairing.decided is None or pairing.decided.unrated:
         return state
+    played_out = state.revision == 1 or pairing.decided.how in ("played", "award")
     for player in pairing.players:
         entrant = state.entrants[player]
         if pairing.decided.how == "bye":
@@ -149,7 +184,8 @@ def _counted(state: Tournament, pairing: Pairing, times: int) -> Tournament:
         rival = pairing.rival_of(player)
         result = _DRAW if pairing.drawn else _WIN if pairing.winner == player else _LOSS
         rivals = {**entrant.rivals, rival: entrant.rivals.get(rival, Record()).plus(result, times)}
-        state = _entrant(state, player, record=entrant.record.plus(result, times), rivals=rivals)
+        record, count = entrant.record.plus(result, times), entrant.played_out + played_out * times
+        state = _entrant(state, player, record=record, rivals=rivals, played_out=count)
     for change in pairing.decided.ratings:
         state = _entrant(state, change.player, skill=change.after if times > 0 else change.before)
     return state
@@ -162,17 +198,24 @@ def _requested(state: Tournament, player: str) -> Tournament:
     return _entrant(state, player, requests=entrant.requests + 1)
 
 
-def _set_aside(state: Tournament, tables: Iterable[int]) -> Tournament:
+def _stopped(state: Tournament, tables: Iterable[int]) -> Tournament:
+    """Sets aside those of these tables that are in play."""
     for number in tables:
         if state.tables[number].in_play:
-            state = _table(state, number, set_aside=True)
+            state = _overruled(state, number, set_aside=True)
     return state
+
+
+def _overruled(state: Tournament, number: int, **changes: Any) -> Tournament:
+    """Changes what a table counts for. In revision 1 its match is never told."""
+    outdated = state.revision > 1 and state.tables[number].result is not None
+    return _table(state, number, changed_seq=state.seq, match_outdated=outdated, **changes)
 
 
 def _without_old_results(state: Tournament) -> Tournament:
     decided = [pairing for pairing in state.pairings.values() if pairing.decided]
     for old in decided[:-LADDER_RESULTS_KEPT]:
-        if all(state.tables[number].result for number in old.tables):
+        if not any(state.tables[number].unfinished for number in old.tables):
             tables = {n: table for n, table in state.tables.items() if n not in old.tables}
             state = _without_pairing(replace(state, tables=tables), old.number)
     return state

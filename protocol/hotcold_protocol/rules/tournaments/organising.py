@@ -63,6 +63,8 @@ def award(draft: Draft, code: str, winner: str | None) -> None:
         raise Refusal("not_a_player", "The winner must be one of the two at that table.")
     _reopen(draft, table, "award", winner)
     advance.decide_pairing(draft, pairing, "award", winner)
+    if state.ended and state.ended.champion != state.organiser == standings.champion(draft.state):
+        raise Refusal("not_allowed", "That ruling would make you the champion.")
 
 
 def replay(draft: Draft, code: str) -> None:
@@ -80,14 +82,14 @@ def replay(draft: Draft, code: str) -> None:
 def why_no_ruling(state: Tournament, pairing: Pairing) -> str | None:
     """Why the organiser can neither award nor replay this pairing's last table, if so."""
     system = system_of(state)
-    if state.ended:
+    # The last table's result ends a tournament, so that one can only be disputed after the end.
+    if state.ended and (state.revision == 1 or state.ended.reason != "completed"):
         return "This tournament is over."
     if state.organiser in pairing.players:
         return "You cannot rule on your own table."
     if reason := system.why_final(state, pairing):
         return reason
-    following = system.led_to(state, pairing)
-    if following and state.organiser in following.players:
+    if any(state.organiser in following.players for following in system.led_to(state, pairing)):
         return "You are paired with the winner of that table, so you cannot rule on it."
     return None
 
@@ -113,7 +115,6 @@ def _reopen(
     draft: Draft, table: Table, ruling: Literal["award", "replay"], winner: str | None
 ) -> None:
     state = draft.state
-    following = system_of(state).led_to(state, state.pairings[table.pairing])
     draft.add(e.TableRuled(*draft.stamp(), table.number, ruling, winner))
-    if following:
+    for following in system_of(state).led_to(state, state.pairings[table.pairing]):
         draft.add(e.PairingCancelled(*draft.stamp(), following.number))

@@ -31,10 +31,10 @@ def tournament_fault(settings: TournamentSettings) -> str | None:
     system, entrants, wait = SYSTEMS[settings.system], settings.entrants, settings.wait_seconds
     if entrants is not None and not system.fewest <= entrants <= system.most:
         span = f"from {system.fewest} to {system.most}"
-        return f"For {settings.system}, entrants must be {span}, not {entrants:,}."
+        return f"This system takes {span} entrants, not {entrants:,}."
     if not SHORTEST_WAIT <= wait <= LONGEST_WAIT:
         span = f"from {SHORTEST_WAIT} to {LONGEST_WAIT:,}"
-        return f"The setting wait_seconds must be {span}, not {wait:,}."
+        return f"A table can wait {span} seconds, not {wait:,}."
     return _game_fault(settings.game) or _game_fault(settings.bot_game)
 
 

@@ -18,24 +18,43 @@ def ranks(state: Tournament) -> dict[str, int]:
 def end(draft: Draft, reason: Ending) -> None:
     state = draft.state
     merits = _merits(state)
-    # Whoever has withdrawn keeps their results, but first place goes to the best who remain.
+    leaders = _leaders(state, merits, reason)
+    final = _ranked({player: (player in leaders, *merit) for player, merit in merits.items()})
+    crowned = _champion(state, leaders, reason)
+    table = tuple(map(FinalRank, final, final.values()))
+    by_lot = crowned is not None and len(leaders) > 1
+    draft.add(TournamentEnded(*draft.stamp(), reason, table, crowned, by_lot))
+
+
+def champion(state: Tournament) -> str | None:
+    """Who would be the champion if the tournament were complete as it stands."""
+    return _champion(state, _leaders(state, _merits(state), "completed"), "completed")
+
+
+def _leaders(state: Tournament, merits: dict[str, Merit], reason: Ending) -> list[str]:
+    """Those who take first place. Whoever has withdrawn keeps their results, but cannot."""
     best = max((merits[player] for player in state.remaining), default=None)
     leaders = [player for player in state.remaining if merits[player] == best]
-    final = _ranked({player: (player in leaders, *merit) for player, merit in merits.items()})
-    champion = _champion(state, leaders, reason)
-    table = tuple(map(FinalRank, final, final.values()))
-    by_lot = champion is not None and len(leaders) > 1
-    draft.add(TournamentEnded(*draft.stamp(), reason, table, champion, by_lot))
+    return [one for one in leaders if reason != "completed" or _may_be_champion(state, one)]
 
 
 def _champion(state: Tournament, leaders: list[str], reason: Ending) -> str | None:
     if reason == "completed":
         return leaders[0] if leaders else None
-    if reason == "abandoned" or len(leaders) != 1 or not state.entrants[leaders[0]].record.wins:
+    if reason == "abandoned" or len(leaders) != 1:
         return None
+    (leader,) = leaders
     # An organiser cannot take the title by stopping while ahead. A ladder has no other way to end.
-    stopped_ahead = leaders == [state.organiser] and state.settings.system != "ladder"
-    return None if stopped_ahead else leaders[0]
+    stopped_ahead = leader == state.organiser and state.settings.system != "ladder"
+    earned = state.entrants[leader].record.wins and _may_be_champion(state, leader)
+    return leader if earned and not stopped_ahead else None
+
+
+def _may_be_champion(state: Tournament, player: str) -> bool:
+    system = system_of(state)
+    return state.revision == 1 or (
+        system.has_played(state, player) and player not in system.knocked_out(state)
+    )
 
 
 def _merits(state: Tournament) -> dict[str, Merit]:

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hotcold_protocol.rules.identity.names import told_apart
+from hotcold_protocol.rules.tournaments.verdicts import is_draw
 from hotcold_protocol.wire.tournaments.events import (
     ChallengeMade,
     PairingDecided,
@@ -51,6 +52,8 @@ class Entrant(Struct, frozen=True, gc=False):
     byes: int = 0
     record: Record = Record()
     rivals: dict[str, Record] = {}
+    played_out: int = 0
+    """The results that give them a place on a ladder. From revision 2 on, a forfeit is none."""
     skill: Skill | None = None
     """On a ladder, from their first rated result on."""
     last_pairing: int = 0
@@ -71,12 +74,27 @@ class Table(Struct, frozen=True, gc=False):
     pairing: int
     round: int
     players: tuple[str, ...]
+    bots: bool
+    """Whether both players are bots."""
+    revision: int
+    """That of its tournament."""
     code: str | None = None
     closes_at: int = 0
     result: TableResult | None = None
     set_aside: bool = False
-    """Whether a ruling, a withdrawal or the tournament's end has made it count for nothing."""
+    """Whether a ruling or the tournament's end has made its own result count for nothing."""
     ruling: Literal["award", "replay"] | None = None
+    awarded_to: str | None = None
+    conceded_by: str | None = None
+    """Who withdrew while it was in play."""
+    changed_seq: int = 0
+    """The last event that changed one of the four fields above."""
+    match_outdated: bool = False
+    """Whether that was after its match had ended, and the match has still to be told."""
+
+    @property
+    def unfinished(self) -> bool:
+        return self.result is None or self.match_outdated
 
     @property
     def in_play(self) -> bool:
@@ -95,6 +113,8 @@ class Pairing(Struct, frozen=True, gc=False):
     players: tuple[str, ...]
     tables: tuple[int, ...] = ()
     decided: PairingDecided | None = None
+    overruled: tuple[int, PairingDecided] | None = None
+    """While it is replayed: the table that was set aside, and what that had decided."""
 
     @property
     def winner(self) -> str | None:
@@ -102,7 +122,7 @@ class Pairing(Struct, frozen=True, gc=False):
 
     @property
     def drawn(self) -> bool:
-        return bool(self.decided and self.decided.how in ("played", "award") and not self.winner)
+        return self.decided is not None and is_draw(self.decided.how, self.winner)
 
     def rival_of(self, player: str) -> str:
         (rival,) = (other for other in self.players if other != player)
@@ -142,6 +162,10 @@ class Tournament(Struct, frozen=True, gc=False):
         return self.created.settings
 
     @property
+    def revision(self) -> int:
+        return self.created.revision
+
+    @property
     def organiser(self) -> str:
         return self.created.organiser
 
@@ -161,8 +185,8 @@ class Tournament(Struct, frozen=True, gc=False):
 
     @property
     def unfinished_tables(self) -> list[Table]:
-        """The tables whose end has not been reported: the work of the process manager."""
-        return [table for table in self.tables.values() if table.result is None]
+        """The work that is left for the process manager."""
+        return [table for table in self.tables.values() if table.unfinished]
 
     def remains(self, player: str) -> bool:
         return player in self.entrants and not self.entrants[player].withdrawn
@@ -176,6 +200,22 @@ class Tournament(Struct, frozen=True, gc=False):
 
     def ties(self, pairing: Pairing) -> int:
         return sum(self.tables[number].drawn for number in pairing.tables)
+
+    def guessers(self, pairing: Pairing) -> set[str]:
+        """Those of its players who made a guess at a table that counts."""
+        return {
+            player
+            for table in map(self.tables.__getitem__, pairing.tables)
+            if table.result and table.result.how != "stopped" and not table.set_aside
+            for player in table.players
+            if player not in table.result.idle
+        }
+
+    def restored_by(self, table: Table, result: TableResult) -> tuple[int, PairingDecided] | None:
+        """The overruled result that stands again, if this is a replay to which neither came."""
+        if table.set_aside or not set(table.players) == set(result.absent) == set(result.idle):
+            return None
+        return self.pairings[table.pairing].overruled
 
     def current_pairing(self, player: str) -> Pairing | None:
         """The pairing that this player is at the table for, or else the next that they have."""

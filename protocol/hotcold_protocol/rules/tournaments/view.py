@@ -8,21 +8,23 @@ from collections.abc import Mapping
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments import wording
+from hotcold_protocol.rules.tournaments.absence import not_seated
 from hotcold_protocol.rules.tournaments.entering import why_no_entry
 from hotcold_protocol.rules.tournaments.organising import why_no_ruling
 from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import ladder, system_of
-from hotcold_protocol.rules.tournaments.tables import not_seated, table_score
+from hotcold_protocol.rules.tournaments.tables import table_score
 from hotcold_protocol.wire.tournaments import reports as r
 from hotcold_protocol.wire.tournaments.events import TournamentCreated, TournamentEvent
+from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
 
 
 def view(event: TournamentEvent) -> TournamentEvent:
     """The event as anyone may see it."""
     if isinstance(event, TournamentCreated):
-        stamp = event.tournament, event.seq, event.at
-        return TournamentCreated(*stamp, event.version, event.settings, event.organiser)
+        heading = event.tournament, event.seq, event.at, TOURNAMENT_LOG_VERSION
+        return TournamentCreated(*heading, event.settings, event.organiser, None, event.revision)
     return event
 
 
@@ -76,7 +78,7 @@ class Overview:
         rated = state.settings.system == "ladder"
         for player, rank in self._ranks.items():
             entrant = state.entrants[player]
-            points, tiebreak = merits.get(player, (None, None))
+            points, tiebreak = merits[player][:2] if merits else (None, None)
             rows.append(
                 r.EntrantRow(
                     player,
@@ -125,7 +127,10 @@ class Overview:
             note = f"{table.title}: you face {table.rival_name}. {table.stake}"
         else:
             last = self._last_result.get(player)
+            conceded = player in self._table_of and self._table_of[player].conceded_by
             note = wording.waiting(state, self._names, player, status, last)
+            if conceded and status == "playing":
+                note = "Your table is closing, after a withdrawal."
         return r.TournamentPlace(
             state.code,
             state.settings.system,
@@ -149,13 +154,16 @@ class Overview:
 
     def _your_table(self, player: str) -> r.YourTable | None:
         state, table = self.state, self._table_of.get(player)
-        if table is None or table.code is None:
+        if table is None or table.code is None or table.conceded_by:
             return None
         pairing = state.pairings[table.pairing]
         rival = pairing.rival_of(player)
         title = self._rounds[pairing.round - 1] if self._rounds else self._system.title
         title += ", play-off" * bool(state.ties(pairing))
         stake = self._system.stake(state, pairing, player)
+        earlier = state.tables[pairing.tables[-2]].result if pairing.tables[1:] else None
+        if earlier and earlier.interrupted:
+            stake = f"The server could not finish your last table, so it is played again. {stake}"
         return r.YourTable(table.code, rival, self._names[rival], title, stake, table.closes_at)
 
     def _pairing_row(self, pairing: Pairing) -> r.PairingRow:
@@ -172,8 +180,14 @@ class Overview:
             pairing.winner,
             tuple(map(ladder.points_moved, decided.ratings)) if decided else (),
             disputable=current and why_no_ruling(state, pairing) is None,
-            replayed=tuple(one.code for one in tables if one.code and one.ruling == "replay"),
+            replayed=tuple(one.code for one in tables if one.code and _is_replayed(one)),
+            unrated=bool(decided and decided.unrated),
         )
+
+
+def _is_replayed(table: Table) -> bool:
+    interrupted = table.result is not None and table.result.interrupted
+    return table.ruling == "replay" or (interrupted and table.ruling is None)
 
 
 def _table_row(table: Table, match: Match | None) -> r.TableRow:

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from hotcold_protocol.rules.tournaments.entering import why_no_entry
 from hotcold_protocol.rules.tournaments.state import Act, Pairing, Tournament
+from hotcold_protocol.rules.tournaments.verdicts import MEANS
 from hotcold_protocol.wire.tournaments.reports import EntrantStatus
 
 Names = Mapping[str, str]
@@ -21,11 +22,11 @@ def headline(state: Tournament, names: Names, rounds: Sequence[str]) -> str:
     if ended := state.ended:
         if ended.champion:
             return f"{names[ended.champion]} is the champion{', by lot' * ended.by_lot}"
-        return {
-            "completed": "Nobody stayed to the end",
-            "stopped": "The organiser has ended it",
-            "abandoned": "It closed after a long time with no play",
-        }[ended.reason]
+        if ended.reason == "completed":
+            return _why_no_champion(state)
+        if ended.reason == "stopped":
+            return "The organiser has ended it"
+        return "It closed after a long time with no play"
     count, wanted = len(state.remaining), state.settings.entrants
     if not state.started:
         return f"{count} of {wanted} entered" if wanted else f"{count} entered"
@@ -75,10 +76,21 @@ def farewell(state: Tournament, names: Names, player: str, rank: int | None) -> 
     if player == state.ended.champion:
         return f"You are the champion{', by lot' * state.ended.by_lot}!"
     said = f"{headline(state, names, ())}."
-    if rank is None or not state.started:
+    vacant = rank == 1 and state.ended.reason == "completed" and not state.ended.champion
+    if rank is None or vacant or not state.started:
         return said
     shared = "joint " * (sum(row.rank == rank for row in state.ended.ranks) > 1)
     return f"{said} You came {shared}{_ordinal(rank)} of {len(state.ended.ranks)}."
+
+
+def _why_no_champion(state: Tournament) -> str:
+    if not state.remaining:
+        return "Nobody stayed to the end"
+    if state.settings.system == "knockout":
+        final = state.pairings[state.pairings_made]
+        if not state.remains(final.winner or ""):
+            return "No champion: nobody won the final"
+    return "No champion: no leader has played a table"
 
 
 def _result(pairing: Pairing, player: str, names: Names) -> str:
@@ -87,12 +99,9 @@ def _result(pairing: Pairing, player: str, names: Names) -> str:
         return "You have a bye."
     rival = names[pairing.rival_of(player)]
     verb = "drew with" if pairing.drawn else "beat" if pairing.winner == player else "lost to"
-    how = {
-        "forfeit": " by forfeit",
-        "walkover": " by walkover",
-        "lot": " by lot",
-        "award": " by the organiser's ruling",
-    }.get(pairing.decided.how, "")
+    if pairing.decided.unrated:
+        return f"Your table with {rival} was not played out, so it is not rated."
+    how = MEANS.get(pairing.decided.how, "")
     if not pairing.drawn and pairing.winner is None:
         return f"You and {rival} both lost{how}."
     return f"You {verb} {rival}{how}."
@@ -107,6 +116,8 @@ def _outlook(state: Tournament, names: Names, player: str, status: EntrantStatus
         return "Waiting for the other tables." if state.undecided else "Pairing the next round."
     if made := state.challenges.get(player):
         return f"Waiting for {f'{names[made.rival]} to accept' if made.rival else 'a rival'}."
+    if len(state.remaining) < 2:
+        return "Nobody else is on the ladder now."
     return "Challenge someone, or play whoever is free."
 
 

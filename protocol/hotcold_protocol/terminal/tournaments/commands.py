@@ -38,7 +38,7 @@ class Commands:
         inside = place.status in ("waiting", "playing")
         may_enter = place.status in ("away", "left") or (not place.status and board.takes_entries)
         organising = going and board.organiser == self._client.player
-        ruling = organising and any(pairing.disputable for pairing in board.pairings)
+        ruling = self.may_rule()
         removing = organising and bool(board.standings)
         cancelling = place.challenging or bool(place.challengers)
         # fmt: off
@@ -71,6 +71,12 @@ class Commands:
             Command("quit", "", "Close this program. An entry stays.", True, self._quit),
         ]
         # fmt: on
+
+    def may_rule(self) -> bool:
+        """Whether this is the organiser, with a table to rule on. That outlasts the end."""
+        board = self._cup.board
+        organiser = board.organiser == self._client.player and not self._watching
+        return organiser and any(pairing.disputable for pairing in board.pairings)
 
     def find(self, line: str) -> tuple[Command, str] | None:
         word, _, rest = harmless(line).lstrip("/").partition(" ")

@@ -96,15 +96,17 @@ async def _at_table(client: Client, game: Game, board: Board, options: PlayOptio
 
 def _last_words(client: Client, cup: Tournament, options: PlayOptions) -> list[str]:
     board, place = cup.board, cup.place
-    if board.ended:
-        return [*BoardText(board, client.player).standings(), harmless(place.note)]
     flags = ["--name", options.name] if options.name else []
+    again = command_line("tournament", cup.link, *flags)
+    if board.ended:
+        ruling = board.organiser == client.player and any(p.disputable for p in board.pairings)
+        hint = ["To rule on a table:", f"  {again}"] if ruling and options.interactive else []
+        return [*BoardText(board, client.player).standings(), harmless(place.note), *hint]
     if place.status in ("waiting", "playing"):
         stays = "You are still entered."
         if place.table or board.settings.system != "ladder":
             stays += f" A table waits {board.settings.wait_seconds:g} s for you."
         return [f"{stays} To come back:", f"  {command_line('play', cup.link, *flags)}"]
     if board.organiser == client.player:
-        again = command_line("tournament", cup.link, *flags)
         return ["The tournament goes on without you. To come back:", f"  {again}"]
     return []

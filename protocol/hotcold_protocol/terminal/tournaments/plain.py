@@ -21,6 +21,8 @@ class PlainBoard:
         self._commands = Commands(client, cup, self._output, watching)
         self._said: dict[str, str] = {}
         self._listed: set[object] = set()
+        # A script that waits for the end exits there. Only an organiser who comes after it stays.
+        self._stays_to_rule = cup.board.ended and self._commands.may_rule()
         text = BoardText(cup.board)
         write(f"{text.title()}: {cup.link}", text.terms())
         if cup.board.started and not cup.board.ended:
@@ -43,9 +45,9 @@ class PlainBoard:
             news = self._news(text)
             write(*(line for key, line in news.items() if key not in self._listed))
             self._listed = set(news)
-            if cup.place.ended and cup.board.ended:
+            if cup.place.ended and cup.board.ended and not self._stays_to_rule:
                 raise Quit
-            if not cup.board.ended:
+            if not cup.board.ended or self._stays_to_rule:
                 self._say_once("headline", f"{harmless(cup.board.headline)}.")
             if cup.place.status and not cup.place.ended:
                 self._say_once("note", harmless(cup.place.note))
@@ -79,4 +81,6 @@ class PlainBoard:
             self._lines.drop()
             if match := await self._commands.run(line):
                 return match
+        if self._stays_to_rule:
+            raise Quit
         return await asyncio.Future[str]()

@@ -58,7 +58,7 @@ class BoardScreen:
     async def _until_called(self) -> None:
         await self._cup.until(lambda cup: cup.table_waiting)
         assert self._cup.place.table
-        # A table that is about to close is gone to at once.
+        # The time to read is cut short if the table is about to close.
         time_left = (self._cup.place.table.closes_at - self._client.now()) / 1000
         seconds = max(0, min(READING_SECONDS, time_left / 4))
         self._page, self._note, self._sitting_at = None, "", time.monotonic() + seconds

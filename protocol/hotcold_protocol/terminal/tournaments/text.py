@@ -3,6 +3,7 @@
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.rules.tournaments.systems.base import halves
+from hotcold_protocol.rules.tournaments.verdicts import MEANS, is_draw
 from hotcold_protocol.wire.tournaments.events import TableScore
 from hotcold_protocol.wire.tournaments.reports import (
     EntrantRow,
@@ -13,12 +14,6 @@ from hotcold_protocol.wire.tournaments.reports import (
 )
 from hotcold_protocol.wire.vocabulary import Settings
 
-_HOW = {
-    "forfeit": " by forfeit",
-    "walkover": " by walkover",
-    "lot": " by lot",
-    "award": " by the organiser's ruling",
-}
 _STATUS = {"away": "away", "left": "withdrew", "removed": "removed", "out": "out"}
 
 
@@ -100,10 +95,10 @@ class BoardText:
         # The winner is named first, and the figures turn with the names.
         order = -1 if pairing.winner == pairing.players[1] else 1
         one, other = map(self.name, pairing.players[::order])
-        how = _HOW.get(pairing.how or "", "")
+        how = MEANS.get(pairing.how or "", "")
         if pairing.winner:
             said = f"{one} beat {other}{how}"
-        elif pairing.how in ("played", "award"):
+        elif is_draw(pairing.how or "", None):
             said = f"{one} and {other} drew{how}"
         else:
             said = f"{one} and {other} both lost{how}"
@@ -111,7 +106,7 @@ class BoardText:
             said += f", {_score(pairing.score, order)}"
         if pairing.changes:
             said += f" ({', '.join(f'{change:+}' for change in pairing.changes[::order])})"
-        return f"{said}."
+        return f"{said}{' (not rated)' * pairing.unrated}."
 
 
 def rivals_text(rivals: Rivals) -> list[str]:

@@ -103,7 +103,8 @@ class RemoveEntrant(BaseCommand, frozen=True):
 
 class AwardTable(BaseCommand, frozen=True):
     """The organiser gives the table whose match has the code `table` to `winner`, or with none
-    makes it a draw. If it is still being played, it is stopped."""
+    makes it a draw. If it is still being played, it is stopped. A completed tournament
+    takes a ruling too, and gets new final ranks."""
 
     tournament: Short
     table: Short

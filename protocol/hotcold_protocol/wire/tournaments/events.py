@@ -26,12 +26,17 @@ class TableScore(Struct, frozen=True, omit_defaults=True, gc=False):
 
 class TableResult(Struct, frozen=True, omit_defaults=True, gc=False):
     """What came of a table. With no `winner`, one that was `played` is a draw, and a `forfeit`
-    is lost by both. Those who are `absent` did not come, or stopped answering."""
+    is lost by both. Those who are `absent` did not come, or stopped answering. Those who are `idle`
+    made no guess. `outages` are the times, from and to, at which the server was down. A table that
+    they `interrupted` is `stopped`, and played again."""
 
     how: Literal["played", "forfeit", "stopped"]
     winner: str | None = None
     score: TableScore | None = None
     absent: tuple[str, ...] = ()
+    idle: tuple[str, ...] = ()
+    interrupted: bool = False
+    outages: tuple[tuple[int, int], ...] = ()
 
 
 class Skill(Struct, frozen=True, gc=False):
@@ -63,13 +68,14 @@ class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 
 
 class TournamentCreated(_Event, frozen=True):
-    """The first event."""
+    """The first event. The tournament is played and counted under this `revision` of the rules."""
 
     version: int
     settings: TournamentSettings
     organiser: str
     # Stored and never sent: the codes of the tables derive from it.
     origin: str | None = None
+    revision: int = 1
 
 
 class PlayerEntered(_Event, frozen=True):
@@ -141,7 +147,7 @@ class TableOpened(_Event, frozen=True):
 
 class TableEnded(_Event, frozen=True):
     """The table's match is over. If the table was set aside before that, `result` counts for
-    nothing."""
+    nothing. It comes again, with the same `result`, when the match has been told of a ruling."""
 
     table: int
     result: TableResult
@@ -149,7 +155,8 @@ class TableEnded(_Event, frozen=True):
 
 class TableRuled(_Event, frozen=True):
     """The organiser set a table aside, and with it whatever it had decided. An `award` is followed
-    by `pairing_decided`, and a `replay` by a new table."""
+    by `pairing_decided`, and a `replay` by a new table. If the tournament had been completed, it is
+    open again until the next `tournament_ended`."""
 
     table: int
     ruling: Literal["award", "replay"]
@@ -158,12 +165,15 @@ class TableRuled(_Event, frozen=True):
 
 class PairingDecided(_Event, frozen=True):
     """With no `winner`, it is a draw if `how` is `played` or `award`, and otherwise lost by both.
-    On a ladder it carries the new `ratings`."""
+    On a ladder it carries the new `ratings`, or else is `unrated` and counts for nothing. If
+    neither player came to a replay, it `restores` the result of the table that was set aside."""
 
     pairing: int
     how: How
     winner: str | None = None
     ratings: tuple[RatingChange, ...] = ()
+    unrated: bool = False
+    restores: int | None = None
 
 
 class TournamentEnded(_Event, frozen=True):

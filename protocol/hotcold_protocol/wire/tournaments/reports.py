@@ -47,8 +47,9 @@ class EntrantRow(_Row, frozen=True):
 class PairingRow(_Row, frozen=True):
     """Two who meet, or one with a bye. `matches` are the codes of its tables, and `score` is that
     of the last. `how` comes once it is decided. On a ladder, `changes` are what that did to each
-    rating. With `disputable`, the organiser can award or replay its last table. `replayed` are the
-    tables that the organiser set aside, to be played again."""
+    rating, and one that is `unrated` counts for nothing. With `disputable`, the organiser can award
+    or replay its last table. `replayed` are the tables that do not count, because the organiser or
+    an outage of the server had them played again."""
 
     round: int
     slot: int
@@ -60,6 +61,7 @@ class PairingRow(_Row, frozen=True):
     changes: tuple[int, ...] = ()
     disputable: bool = False
     replayed: tuple[str, ...] = ()
+    unrated: bool = False
 
 
 class TableRow(_Row, frozen=True):

@@ -7,6 +7,8 @@ from msgspec import Struct
 from hotcold_protocol.wire.vocabulary import Settings
 
 TOURNAMENT_LOG_VERSION = 1
+TOURNAMENT_REVISION = 2
+"""The rules under which a new tournament is played. One that is stored keeps its own."""
 
 System = Literal["knockout", "round_robin", "swiss", "ladder"]
 

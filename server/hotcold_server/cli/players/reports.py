@@ -58,7 +58,7 @@ def export(
     json: JsonOption = False,
 ) -> None:
     """Write the log of a match or a tournament, or a table of it, to stdout."""
-    from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
+    from hotcold_protocol.analysis.export.tables import MATCH_TABLES
     from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
     from hotcold_server.cli.players.logs import load_bytes, parse_log
     from hotcold_server.cli.players.tournament_logs import export_tournament
@@ -75,11 +75,11 @@ def export(
         wanted = table or ("standings" if as_csv else None)
         sys.stdout.buffer.write(export_tournament(source, data, wanted, decimal_comma))
         return
-    if table in ("standings", "results"):
-        raise Failure(f"A match's tables are guesses and rounds, and {table} is a tournament's.")
+    if table == "results":
+        raise Failure("Only a tournament has results. A match has guesses, rounds and standings.")
     log = parse_log(source, data)
     if as_csv:
-        data = (rounds_csv if table == "rounds" else guesses_csv)(log.events, decimal_comma)
+        data = MATCH_TABLES[table or "guesses"](log.events, decimal_comma)
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
     if log.problem:

@@ -205,6 +205,8 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await look(ana, "table-waiting")
     await ana.page.reload()
     game = await anext(ladder.tables())
+    await game.until(lambda _: game.turn)
+    await game.guess(50)
     await game.resign()
     await ana.type(37)
     await ana.sees("Ana beat Bo.", "Back to the standings in")
@@ -213,7 +215,8 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await ana.sees("1550?", "+50")
     await ana.page.get_by_role("button", name="Bo", exact=True).click()
     await expect(ana.page.get_by_role("dialog")).to_contain_text("Ana0–0–1")
-    await ana.confirm("Challenge")
+    await ana.page.keyboard.press("Escape")
+    await ana.press("Challenge Bo")
     await ladder.until(lambda _: ladder.place.challengers)
     await ladder.challenge(hers)
     await ana.sees("You face Bo")
@@ -240,7 +243,7 @@ async def test_a_table_says_why_it_closed_and_the_champions_wall_shows_the_final
     await cup.until(lambda _: cup.board.tables)
     await cup.replay(aside := cup.board.tables[0].match)
     wall = await site.visit(f"m/{aside}", viewport={"width": 1280, "height": 720})
-    await wall.sees("The organiser set this table aside for a new one.")
+    await wall.sees("This table was set aside")
     while not cup.board.ended:
         table = cup.board.tables[0]
         await cup.award(table.match, table.players[0])

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv
+from hotcold_protocol.analysis.export.tables import guesses_csv, rounds_csv, standings_csv
 from hotcold_protocol.wire import commands as c
 from tests.protocol.analysis import matches
 from tests.support.games import CODE, table
@@ -40,6 +40,16 @@ def test_a_player_s_round_is_a_row():
         "guesses": 2, "score": 980, "seconds": 3.7, "started_unix": 1_800_000_000,
     }  # fmt: skip
     assert (rows["closest"][2], rows["found"].dtype) == (1, bool)
+
+
+def test_a_player_s_place_and_totals_are_a_row():
+    game = matches.race("classic")
+    rows, rounds = frame(standings_csv, game), frame(rounds_csv, game).groupby("player")
+    assert list(rows["rank"]) == [row.rank for row in game.state.ended.standings]
+    assert tuple(rows["player"][rows["won"]]) == game.state.ended.winners
+    totals = rounds[["guesses", "score", "found", "won"]].sum().loc[rows["player"]]
+    ours = rows[["guesses", "score", "rounds_found", "rounds_won"]]
+    assert ours.to_numpy().tolist() == totals.to_numpy().tolist()
 
 
 def test_negative_numbers_stay_numbers():

@@ -153,7 +153,8 @@ def test_the_tables_open_in_pandas_and_agree_with_each_other(system):
         for data in (standings_csv(cup.state), results_csv(cup.events))
     )
     assert list(standings.player) == list(cup.ranks())
-    wins = results.winner.value_counts()
+    assert list(results.winner_name.dropna()) == list(results.winner.dropna().str.title())
+    wins = results.winner[results.unrated.ne(True)].value_counts()
     assert all(wins.get(row.player, 0) == row.wins + row.byes for row in standings.itertuples())
     assert results.pairing.is_unique
     assert set(results.match.dropna()) < set(cup.matches)

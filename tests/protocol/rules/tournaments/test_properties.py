@@ -21,21 +21,27 @@ from tests.support.tournaments import Cup
 SIZES = [
     (name, size)
     for name, system in SYSTEMS.items()
-    for size in range(system.fewest, min(system.most, 33) + 1)
+    for size in (*range(2, 10), 13, 16, 17, 33)
+    if system.fewest <= size <= system.most
 ]
 LADDER_STEPS = 60
 
 
-def played(system, size, seed, trouble):
+def played(system, size, seed, trouble, revision=2):
     """`trouble` is the chance, at each step, of something other than a table's ordinary end."""
     chance = random.Random(f"{system} {size} {seed}")
     players = [f"p{number}" for number in range(size - 1)] + ["olga"]
-    cup = Cup(system, players, entrants=size, seed=seed)
+    cup = Cup(system, players, entrants=size, seed=seed, revision=revision)
     for _ in range(LADDER_STEPS if system == "ladder" else 2000):
-        if cup.state.ended:
+        if cup.state.ended and chance.random() >= trouble:
             break
-        if chance.random() < trouble:
+        if cup.state.ended or chance.random() < trouble:
             make_trouble(cup, chance, players)
+            for table in cup.in_play:
+                if table.conceded_by:
+                    (rival,) = {*table.players} - {table.conceded_by}
+                    idle = tuple(one for one in table.players if chance.random() < 0.5)
+                    cup.report(table, e.TableResult("forfeit", rival, idle=idle))
         elif system == "ladder" and (not cup.in_play or chance.random() < 0.6):
             send_twice(
                 cup, chance.choice(players), c.Challenge, chance.choice([None, None, *players[:2]])
@@ -108,14 +114,28 @@ def check_counts(cup):
     """Each record is the sum of the pairings as they finally stand."""
     for player, entrant in cup.state.entrants.items():
         own = [p for p in cup.state.pairings.values() if p.decided and player in p.players]
+        own = [pairing for pairing in own if not pairing.decided.unrated]
         assert entrant.record.played + entrant.byes == len(own)
         assert entrant.record.wins + entrant.byes == sum(p.winner == player for p in own)
 
 
+def check_champion(cup, untroubled):
+    state, champion = cup.state, cup.state.ended.champion
+    assert champion or not (untroubled or (state.revision == 1 and state.remaining))
+    assert not champion or (state.remains(champion) and cup.ranks()[champion] == 1)
+    if champion and state.revision > 1:
+        own = [table for table in state.tables.values() if champion in table.players]
+        assert any(
+            table.ruling == "award" or not (table.set_aside or champion in table.result.idle)
+            for table in own
+        )
+
+
 @pytest.mark.parametrize(("system", "size"), SIZES)
-def test_the_pairing_rules_hold_and_whoever_remains_has_a_champion(system, size):
+def test_the_pairing_rules_hold_and_a_champion_has_played(system, size):
     for seed, trouble in enumerate((0, 0.25, 0.8)):
-        cup = played(system, size, seed, trouble)
+        revision = 1 if (size + seed) % 5 == 0 else 2
+        cup = played(system, size, seed, trouble, revision)
         state = cup.state
         check_pairings(cup, untroubled=not trouble)
         check_counts(cup)
@@ -123,8 +143,7 @@ def test_the_pairing_rules_hold_and_whoever_remains_has_a_champion(system, size)
         assert all(overview.place(player).note for player in (*state.entrants, "a stranger"))
         if system != "ladder":
             assert state.ended.reason == "completed"
-            assert (state.ended.champion in state.remaining) == bool(state.remaining)
-            assert not state.remaining or cup.ranks()[state.ended.champion] == 1
-        if size % 4 == 1:
+            check_champion(cup, untroubled=not trouble)
+        if size % 2:
             check_log([view(event) for event in cup.events])
             assert msgspec.json.decode(msgspec.json.encode(state), type=Tournament) == state

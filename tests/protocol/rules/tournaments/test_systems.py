@@ -98,6 +98,7 @@ def test_the_leader_who_has_withdrawn_is_not_the_champion():
     while len(cup.state.undecided) > 1:
         cup.wins(min(cup.in_play[0].players, key="cy ana bo".index))
     cup.do("cy", c.Withdraw)
+    cup.catch_up()
     cup.wins("ana")
     assert cup.ranks() == {"ana": 1, "cy": 2, "bo": 3}
 
@@ -132,16 +133,17 @@ def test_a_swiss_ends_early_when_those_who_remain_have_all_met():
     first, *others = cup.in_play
     for player in (player for table in others for player in table.players):
         cup.do(player, c.Withdraw)
+    cup.catch_up()
     cup.wins(first.players[1])
     assert (cup.board.rounds, cup.board.champion) == (("Round 1 of 1",), first.players[1])
 
 
 def test_the_matching_looks_past_the_pairs_that_a_greedy_one_would_take():
     met = {"a": "", "b": "d", "c": "d", "d": "bc"}
-    field = Field(2, tuple(Contender(id, 0, frozenset(was), False) for id, was in met.items()))
+    field = Field(2, tuple(Contender(id, 0, frozenset(was), 0) for id, was in met.items()))
     assert best_pairs(field) == (("a", "d"), ("b", "c"))
     a, b, c_, _ = field.players
-    assert best_pairs(Field(2, (replace(a, had_bye=True), replace(b, had_bye=True), c_)))[1] == (
+    assert best_pairs(Field(2, (replace(a, bye_cost=None), replace(b, bye_cost=None), c_)))[1] == (
         "c",
     )
 

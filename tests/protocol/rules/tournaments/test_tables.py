@@ -3,14 +3,20 @@
 import pytest
 
 from hotcold_protocol.analysis.export.share import share_text
-from hotcold_protocol.rules.tournaments.tables import is_settled
+from hotcold_protocol.rules.decide import NOBODY, CloseTable
+from hotcold_protocol.rules.tournaments.state import Table
+from hotcold_protocol.rules.tournaments.tables import should_close
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.terminal.text.outcomes import own_standing
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.tournaments.commands import Challenge, ReplayTable
+from hotcold_protocol.wire.tournaments.commands import ReplayTable
 from hotcold_protocol.wire.tournaments.events import TableResult, TableScore
 from tests.support.tournaments import Cup
+
+
+def is_settled(match):
+    return bool(match.ended) or should_close(Table(1, 1, 1, ("ana", "bo"), False, 2), match)
 
 
 def table(*seated, bots=False, **game):
@@ -56,7 +62,7 @@ def test_a_table_waits_a_minute_for_its_players(seated, winner, absent):
     match.wait(59_999)
     assert not is_settled(match.state)
     match.wait(1)
-    assert result() == TableResult("forfeit", winner, absent=absent)
+    assert result() == TableResult("forfeit", winner, absent=absent, idle=("ana", "bo"))
 
 
 def test_who_leaves_loses_even_when_ahead_and_the_other_is_not_blamed_for_not_coming():
@@ -64,10 +70,10 @@ def test_who_leaves_loses_even_when_ahead_and_the_other_is_not_blamed_for_not_co
     match.guess("ana", 37)
     match.do("ana", c.Leave)
     assert is_settled(match.state)
-    assert result() == TableResult("forfeit", "bo", TableScore((1, 0)))
+    assert result() == TableResult("forfeit", "bo", TableScore((1, 0)), idle=("bo",))
     match, result = table("ana")
     match.do("ana", c.Leave)
-    assert result() == TableResult("forfeit", "bo")
+    assert result() == TableResult("forfeit", "bo", idle=("ana", "bo"))
 
 
 def test_who_sits_and_then_stops_answering_forfeits_after_the_same_wait():
@@ -86,13 +92,13 @@ def test_who_is_only_too_slow_to_guess_in_a_rush_is_not_absent():
     match, result = table("ana", "bo", format="sprint", first_to=2)
     for _ in range(2):
         match.guess("ana", 37)
-    assert result() == TableResult("played", "ana", TableScore((2, 0)))
+    assert result() == TableResult("played", "ana", TableScore((2, 0)), idle=("bo",))
 
 
 def test_a_table_that_is_closed_early_crowns_nobody():
-    match, result = table("ana", "bo", format="sprint", first_to=2)
+    match, _ = table("ana", "bo", format="sprint", first_to=2)
     match.guess("ana", 37)
-    result()
+    match.send(NOBODY, CloseTable())
     assert (match.state.ended.reason, match.state.ended.winners) == ("abandoned", ())
     assert own_standing(match.state, "ana") is None
     assert "place" not in share_text(match.state, "ana")
@@ -106,11 +112,3 @@ def test_the_board_names_who_has_not_come_and_the_tables_that_are_played_again()
     assert BoardText(board).table(board.tables[0]).endswith(": waiting for Bo")
     cup.do("olga", ReplayTable, first.code)
     assert cup.board.pairings[0].replayed == (first.code,)
-
-
-def test_a_ladder_table_that_both_miss_is_two_losses_and_moves_no_rating():
-    cup = Cup("ladder", "ana bo")
-    for player in ("ana", "bo"):
-        cup.do(player, Challenge)
-    cup.misses("ana", "bo")
-    assert [(row.losses, row.rating) for row in cup.board.standings] == [(1, 1500)] * 2

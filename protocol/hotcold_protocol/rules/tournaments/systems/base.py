@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Pairing, Tournament
 from hotcold_protocol.wire.tournaments.events import RatingChange
+from hotcold_protocol.wire.tournaments.vocabulary import How
 
 Merit = tuple[float, ...]
 """More is better, and equal merits share a rank."""
@@ -17,7 +18,7 @@ class SystemRules(ABC):
     most: int
     has_draws = True
     has_points = False
-    """Whether a merit is (points, tiebreak)."""
+    """Whether a merit begins with points and a tiebreak."""
 
     @abstractmethod
     def pair(self, draft: Draft) -> None:
@@ -44,19 +45,28 @@ class SystemRules(ABC):
     def knocked_out(self, state: Tournament) -> set[str]:
         return set()
 
-    def rate(
-        self, state: Tournament, pairing: Pairing, winner: str | None
+    def has_played(self, state: Tournament, player: str) -> bool:
+        """Whether they have guessed at a table that counts, or been at one that was awarded."""
+        own = (pairing for pairing in state.pairings.values() if player in pairing.players)
+        return any(
+            player in state.guessers(pairing) or pairing.decided.how == "award"
+            for pairing in own
+            if pairing.decided
+        )
+
+    def ratings(
+        self, state: Tournament, pairing: Pairing, how: How, winner: str | None
     ) -> tuple[RatingChange, ...]:
-        """What a win for `winner`, or with None a draw, does to the pair's ratings."""
+        """What this result does to the pair's ratings."""
         return ()
 
     def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
         """Why too much rests on this pairing's result for a ruling to change it, if it does."""
         return None
 
-    def led_to(self, state: Tournament, pairing: Pairing) -> Pairing | None:
-        """The pairing that must be cancelled if this one is opened again."""
-        return None
+    def led_to(self, state: Tournament, pairing: Pairing) -> list[Pairing]:
+        """The pairings that must be cancelled if this one is opened again."""
+        return []
 
 
 def numbered_rounds(count: int) -> list[str]:

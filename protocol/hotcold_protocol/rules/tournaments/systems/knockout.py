@@ -54,16 +54,15 @@ class Knockout(SystemRules):
         return {player for one in decided for player in one.players if player != one.winner}
 
     def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
-        following = self.led_to(state, pairing)
-        if following and following.decided:
+        # Nobody played for a bye or a walkover, so from revision 2 on a ruling can undo one.
+        undone = ("bye", "walkover") if state.revision > 1 else ()
+        if any(p.decided and p.decided.how not in undone for p in self.led_to(state, pairing)):
             return "The next round has been decided on this result, so it stands."
         return None
 
-    def led_to(self, state: Tournament, pairing: Pairing) -> Pairing | None:
-        round, slot = pairing.round + 1, pairing.slot // 2
-        return next(
-            (p for p in state.pairings.values() if p.round == round and p.slot == slot), None
-        )
+    def led_to(self, state: Tournament, pairing: Pairing) -> list[Pairing]:
+        later = (p for p in state.pairings.values() if p.round > pairing.round)
+        return [p for p in later if p.slot == pairing.slot >> (p.round - pairing.round)]
 
 
 def seed_order(depth: int) -> list[int]:

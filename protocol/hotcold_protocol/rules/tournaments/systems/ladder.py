@@ -1,21 +1,25 @@
 """A ladder: it has no rounds and no last match. Members challenge each other, and are rated."""
 
+from msgspec.structs import replace
+
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Entrant, Pairing, Tournament
 from hotcold_protocol.rules.tournaments.systems.base import Merit, SystemRules
 from hotcold_protocol.rules.tournaments.systems.rating import NEW_MEMBER, rated
+from hotcold_protocol.rules.tournaments.verdicts import is_draw
 from hotcold_protocol.wire.tournaments.events import (
     ChallengeDropped,
     ChallengeMade,
     RatingChange,
 )
+from hotcold_protocol.wire.tournaments.vocabulary import How
 
 PROVISIONAL_RESULTS = 5
 
 CHALLENGE_MS = 10 * 60 * 1000
 NEW_RIVAL_MS = 5000
-"""Two who have just met come free together. So before they are paired again as whoever is free,
-they wait this long for another table to finish."""
+"""Two who have just met come free together, and would meet again and again as "whoever is free".
+So they wait this long for another table to finish first."""
 
 
 class Ladder(SystemRules):
@@ -33,16 +37,14 @@ class Ladder(SystemRules):
         return False
 
     def merits(self, state: Tournament) -> dict[str, Merit]:
-        """By rating, with those who have not played yet below the rest."""
-        return {one.id: (one.record.played > 0, rating(one)) for one in members(state)}
+        """By rating, with those who have not played a game out below the rest."""
+        return {one.id: (one.played_out > 0, rating(one)) for one in members(state)}
 
     def rounds(self, state: Tournament) -> list[str]:
         return []
 
     def stake(self, state: Tournament, pairing: Pairing, player: str) -> str:
-        side = pairing.players.index(player)
-        winners = player, pairing.rival_of(player)
-        won, lost = (points_moved(self.rate(state, pairing, one)[side]) for one in winners)
+        won, lost = (points_moved(_change(state, pairing, player, points)) for points in (1, 0))
         return (
             f"Your rating is {rating(state.entrants[player])}. "
             f"A win adds {won}, and a loss takes {-lost}."
@@ -51,13 +53,25 @@ class Ladder(SystemRules):
     def has_room_for_latecomer(self, state: Tournament) -> bool:
         return len(members(state)) < self.most
 
-    def rate(
-        self, state: Tournament, pairing: Pairing, winner: str | None
+    def has_played(self, state: Tournament, player: str) -> bool:
+        return state.entrants[player].played_out > 0
+
+    def ratings(
+        self, state: Tournament, pairing: Pairing, how: How, winner: str | None
     ) -> tuple[RatingChange, ...]:
-        one, other = (state.entrants[player].skill or NEW_MEMBER for player in pairing.players)
-        points = 0.5 if winner is None else float(winner == pairing.players[0])
-        after = rated(one, other, points), rated(other, one, 1 - points)
-        return tuple(map(RatingChange, pairing.players, (one, other), after))
+        """Only a game that both played out can raise a rating, or one person could feed theirs
+        from other tabs. Whoever forfeits after a guess still takes the loss."""
+        if state.revision == 1:
+            return _changes(state, pairing, winner) if winner or is_draw(how, winner) else ()
+        guessers = state.guessers(pairing)
+        if how == "award" or (how == "played" and len(guessers) == 2):
+            return _changes(state, pairing, winner)
+        if how == "played" or not (losers := guessers - {winner}):
+            return ()
+        losses = (_change(state, pairing, player, 0) for player in pairing.players)
+        return tuple(
+            loss if loss.player in losers else replace(loss, after=loss.before) for loss in losses
+        )
 
     def why_final(self, state: Tournament, pairing: Pairing) -> str | None:
         if any(state.entrants[one].last_pairing != pairing.number for one in pairing.players):
@@ -66,7 +80,7 @@ class Ladder(SystemRules):
 
 
 def members(state: Tournament) -> list[Entrant]:
-    """One who is away keeps their rung. One who has left gets it back by entering again."""
+    """Those in the standings: the away stay there, and whoever left returns by entering again."""
     entrants = (state.entrants[player] for player in state.seeds or ())
     return [entrant for entrant in entrants if entrant.withdrawn in (None, "away")]
 
@@ -76,11 +90,25 @@ def rating(entrant: Entrant) -> int:
 
 
 def is_provisional(entrant: Entrant) -> bool:
-    return entrant.record.played < PROVISIONAL_RESULTS
+    return entrant.played_out < PROVISIONAL_RESULTS
 
 
 def points_moved(change: RatingChange) -> int:
     return round(change.after.mu) - round(change.before.mu)
+
+
+def _change(state: Tournament, pairing: Pairing, player: str, points: float) -> RatingChange:
+    both = player, pairing.rival_of(player)
+    own, rival = (state.entrants[one].skill or NEW_MEMBER for one in both)
+    return RatingChange(player, own, rated(own, rival, points))
+
+
+def _changes(state: Tournament, pairing: Pairing, winner: str | None) -> tuple[RatingChange, ...]:
+    """For a win by `winner`, or with None a draw."""
+    return tuple(
+        _change(state, pairing, player, 0.5 if winner is None else float(player == winner))
+        for player in pairing.players
+    )
 
 
 def _rival(draft: Draft, made: ChallengeMade) -> str | None:

@@ -11,6 +11,7 @@ from hotcold_protocol.rules.tournaments.systems.base import (
     numbered_rounds,
     points_at_stake,
 )
+from hotcold_protocol.rules.tournaments.systems.tiebreaks import with_direct_encounter
 
 
 class RoundRobin(SystemRules):
@@ -36,7 +37,8 @@ class RoundRobin(SystemRules):
             )
 
         entrants = (state.entrants[player] for player in state.seeds or ())
-        return {entrant.id: (entrant.points, head_to_head(entrant)) for entrant in entrants}
+        merits: dict[str, Merit] = {one.id: (one.points, head_to_head(one)) for one in entrants}
+        return with_direct_encounter(state, merits) if state.revision > 1 else merits
 
     def rounds(self, state: Tournament) -> list[str]:
         return numbered_rounds(max(pairing.round for pairing in state.pairings.values()))
