@@ -29,9 +29,11 @@ def types(events):
 
 
 class Table:
-    """A match, its log and its clock. Round n has the n-th of `secrets`, the last one repeating."""
+    """A match, its log and its clock. Round n has the n-th of `secrets`, the last one repeating.
+    `round_trips` has what the server would measure for each player, by default nothing."""
 
-    def __init__(self, opening, secrets=(37,), code=CODE, now=START):
+    def __init__(self, opening, secrets=(37,), code=CODE, now=START, round_trips=None):
+        self.round_trips = dict(round_trips or {})
         self.code, self.now, self.state, self.events = code, now, None, []
         self._secrets, self._low = list(secrets), opening.settings.low
         self.send(NOBODY, Open(code, opening))
@@ -45,7 +47,8 @@ class Table:
 
     def send(self, sender, command):
         """The events or the Repeat that the command gave. A refusal is raised."""
-        sender = person(sender) if isinstance(sender, str) else sender
+        if isinstance(sender, str):
+            sender = replace(person(sender), round_trip_ms=self.round_trips.get(sender, 0))
         decision = decide(self.state, sender, command, self.now, self.draw)
         if isinstance(decision, Refusal):
             raise decision
@@ -101,14 +104,17 @@ class Table:
         return b"".join(encode(event) + b"\n" for event in self.seen_by(None))
 
 
-def table(*players, secret=37, secrets=None, revision=REVISION, **settings):
+def table(*players, secret=37, secrets=None, revision=REVISION, round_trips=None, **settings):
     """A match that the first player created and the rest joined. There is no countdown unless
     the settings ask for one, and a seat for each player unless they say otherwise."""
     host, *guests = players or ("ana",)
     seats = len(guests) + settings.get("seat", True)
     command = c.Create(**{"seats": seats, "countdown_seconds": 0, **settings})
-    opening = openings.created(person(host), f"token of {host}", command, "key")
-    game = Table(replace(opening, revision=revision), secrets or [secret])
+    maker = replace(person(host), round_trip_ms=(round_trips or {}).get(host, 0))
+    opening = replace(
+        openings.created(maker, f"token of {host}", command, "key"), revision=revision
+    )
+    game = Table(opening, secrets or [secret], round_trips=round_trips)
     for guest in guests:
         game.join(guest)
     return game

@@ -6,14 +6,21 @@ from msgspec import Struct
 
 from hotcold_protocol.rules.draft import Draft, Repeat
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.game import play, rounds
+from hotcold_protocol.rules.game import ghosts, play, rounds
 from hotcold_protocol.rules.game.clock import pass_time
 from hotcold_protocol.rules.game.fairness import Draw
-from hotcold_protocol.rules.room import hosting, seating, sharing, succession
+from hotcold_protocol.rules.room import absence, hosting, lobby, seating, sharing, succession
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import Event, MatchCreated, RematchOffered, TableDecided, ViewKey
+from hotcold_protocol.wire.events import (
+    Event,
+    MatchCreated,
+    RematchOffered,
+    TableDecided,
+    Tally,
+    ViewKey,
+)
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import LOG_VERSION, TableOutcome
 
@@ -33,6 +40,29 @@ class SeatPlayer(Struct, frozen=True):
 
 class ComeBack(Struct, frozen=True):
     """Brings somebody who asked for a rematch to it, with a seat if they can have one."""
+
+
+class HoldStart(Struct, frozen=True):
+    """From the host of a lobby: full seats are not to start the race."""
+
+
+class NoteAway(Struct, frozen=True):
+    """No node has had a socket of this player's on the match for `AWAY_SECONDS`."""
+
+    player: str
+
+
+class NoteBack(Struct, frozen=True):
+    """A player who was away has a socket on the match again."""
+
+    player: str
+
+
+class GhostGuess(Struct, frozen=True):
+    """Makes the sender's move as a ghost. It is for `verify`, which lacks the ghost's script."""
+
+    value: int
+    late_ms: int
 
 
 class StopWaiting(Struct, frozen=True):
@@ -73,6 +103,10 @@ MatchCommand = (
     | Open
     | SeatPlayer
     | ComeBack
+    | HoldStart
+    | NoteAway
+    | NoteBack
+    | GhostGuess
     | StopWaiting
     | CloseTable
     | DecideTable
@@ -109,20 +143,32 @@ def decide(
         repeat = _carry_out(draft, sender, command)
     except Refusal as refusal:
         return refusal.with_traceback(None)
-    # A repeat may point only into the log, not at an event that time has just brought.
+    # A repeat must name a stored event. If it names one that `pass_time` has only just drafted,
+    # the answer is those events instead.
     return repeat if repeat and repeat.seq <= state.seq else draft.events
 
 
 def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | None:
     match command:
         case c.Guess():
-            return play.guess(draft, sender.id, command)
+            return play.guess(draft, sender, command)
         case c.Answer():
             return play.answer(draft, sender.id, command)
         case c.Resign():
             return play.resign(draft, sender.id, command)
         case c.Leave():
             return seating.leave(draft, sender.id)
+        case c.ClaimWin():
+            return absence.claim_win(draft, sender.id)
+        case NoteAway():
+            absence.note_away(draft, command.player)
+        case NoteBack():
+            absence.note_back(draft, command.player)
+        case GhostGuess():
+            round = play.require_hunting(draft.state, sender.id)
+            ghosts.guess(draft, round, sender.id, command.value, command.late_ms)
+        case HoldStart():
+            lobby.hold_start(draft, sender.id)
         case c.Join():
             seating.join(draft, sender, command.invitation)
         case SeatPlayer():
@@ -171,6 +217,7 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         if hidden and hidden.origin == opening.hidden.origin:
             return Repeat(1)
         return Refusal(CODE_TAKEN, "Another match has that code.")
+    members = opening.room.members if opening.room else ()
     created = MatchCreated(
         command.code,
         1,
@@ -180,17 +227,20 @@ def _open(state: Match | None, command: Open, now: int, draw: Draw) -> Decision:
         opening.host,
         opening.kind,
         opening.sealed_until,
-        opening.tally,
+        tuple(Tally(row.player, row.wins) for row in members if not row.removed),
         opening.hidden,
         opening.revision,
         opening.room,
         opening.guests,
         opening.table,
+        opening.practice,
     )
     draft = Draft(evolve(None, created), now, draw)
+    if opening.hold_start and opening.host:
+        lobby.hold_start(draft, opening.host)
     for player in opening.seats:
         seating.seat(draft, player)
     if opening.kind == "ghost_offer":
-        # An offer is only a pattern for races, so it needs no deadline and takes no players.
+        # An offer is only copied, for each race. Ended, it has no deadline and takes no players.
         rounds.end_match(draft, "completed")
     return [created, *draft.events]

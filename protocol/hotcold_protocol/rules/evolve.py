@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.game.modes import attempts
 from hotcold_protocol.rules.state import Hunt, Match, Player, Round
 from hotcold_protocol.rules.tournaments.verdicts import overruled
+from hotcold_protocol.rules.upcasting import upcast
 from hotcold_protocol.wire import events as e
 
 
@@ -27,7 +28,7 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
     if state is None:
         if not isinstance(event, e.MatchCreated):
             raise ValueError("the log does not begin with match_created")
-        return _created(event)
+        return _created(upcast(event))
     if isinstance(event, e.Clue):
         return _clue(state, event)
 
@@ -37,6 +38,12 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return _joined(state, event)
         case e.PlayerLeft():
             return _left(_forfeit(state, event.forfeits), event)
+        case e.PlayerAway():
+            return replace(state, away=state.away | {event.player})
+        case e.PlayerBack():
+            return replace(state, away=state.away - {event.player})
+        case e.WinClaimed():
+            return replace(state, claim=event)
         case e.PlayerReadmitted():
             held = state.held | {event.player} if event.held else state.held
             return _room(state, barred=state.barred - {event.player}, held=held)
@@ -54,6 +61,10 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
         case e.RoomChanged():
             settings = replace(state.settings, seats=event.seats, late_join=event.late_join)
             return _room(state, settings=replace(settings, reactions=event.reactions and UNSET))
+        case e.RaceChanged():
+            return _room(state, settings=event.settings)
+        case e.StartHeld():
+            return replace(state, start_held=True)
         case e.ViewShared():
             views = {**state.views, event.player: event.key}
             return _room(_own_change(state, event.player), views=views)
@@ -69,6 +80,8 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return _next_round(state, Round(event.round, event.seq, event.starts_at, {}))
         case e.RoundStarted():
             return _started(state, event)
+        case e.PhotoFinish():
+            return _in_round(state, _round(state, event), photo_finish=event)
         case e.PlayerResigned():
             round, hunt = _hunt(state, event)
             hunt = replace(_given_up(hunt, event), resigned_seq=event.seq)
@@ -109,8 +122,7 @@ def _created(event: e.MatchCreated) -> Match:
     if event.guests:
         state = replace(state, guests=event.guests)
     if event.room is None:
-        # A rematch from hotcold 0.1 has only a tally, and hides who was removed.
-        return replace(state, barred=frozenset(event.hidden.barred)) if event.hidden else state
+        return state
     members = event.room.members
     keys = {key.player: key for key in event.hidden.views} if event.hidden else {}
     return replace(
@@ -121,7 +133,7 @@ def _created(event: e.MatchCreated) -> Match:
         renamed=frozenset(member.player for member in members if member.renamed),
         given_names={member.player: member.name for member in members if member.named},
         locked=event.room.locked,
-        host_away=event.host is not None,
+        host_away=event.host is not None and not state.old.no_rooms,
         views={maker: keys.get(maker) for maker in event.room.views},
     )
 
@@ -135,14 +147,17 @@ def _clue(state: Match, clue: e.Clue) -> Match:
         clue.status,
         (*hunt.clues, clue),
         (*hunt.values, clue.value),
+        hunt.credit_ms + clue.credit_ms,
     )
     state = replace(state, seq=clue.seq, at=clue.at, round=replace(round, hunts=hunts))
-    # A host who guesses has not walked away.
+    # A round with no clock waits for its host, so a guess of the host's starts that wait again.
     return _moved_on(state) if clue.player == state.host and not round.deadline else state
 
 
 def _joined(state: Match, event: e.PlayerJoined) -> Match:
-    seat = Player(event.player, event.name, event.bot, event.level, event.ghost)
+    seat = Player(
+        event.player, event.name, event.bot, event.level, event.ghost, event.round_trip_ms
+    )
     if seat.id not in state.held:
         state = _without_view(state, seat.id)
     if seat.id in state.held or seat.id in state.barred:
@@ -161,6 +176,7 @@ def _left(state: Match, event: e.PlayerLeft) -> Match:
         _without_view(state, event.player),
         departures={**state.departures, event.player: event},
         call=call,
+        away=state.away - {event.player},
         held=state.held - {event.player},
         barred=state.barred | {event.player} if event.removed else state.barred,
     )
@@ -190,6 +206,7 @@ def _without_view(state: Match, maker: str | None) -> Match:
 def _host_changed(state: Match, event: e.HostChanged) -> Match:
     if event.host != state.host:
         state = _without_view(_without_view(state, state.host), event.host)
+        state = replace(state, start_held=False)
     former, ousted = state.former_hosts, state.ousted - {event.host}
     if state.host:
         former = {**former, state.host: event.seq}
@@ -240,7 +257,12 @@ def _without(players: dict[str, Any], player: str) -> dict[str, Any]:
 
 def _round(
     state: Match,
-    event: e.RoundStarted | e.ComputerGuessed | e.PlayerAnswered | e.RoundStopped | e.RoundEnded,
+    event: e.RoundStarted
+    | e.PhotoFinish
+    | e.ComputerGuessed
+    | e.PlayerAnswered
+    | e.RoundStopped
+    | e.RoundEnded,
 ) -> Round:
     if state.round is None or state.round.number != event.round:
         raise ValueError(f"event {event.seq} is not of the current round")

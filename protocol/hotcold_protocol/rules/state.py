@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hotcold_protocol.rules.identity.names import made_up_name, shown_name, told_apart
+from hotcold_protocol.rules.revisions import OLD_RULES, TODAY, OldRules
 from hotcold_protocol.wire.events import (
     Clue,
     ComputerGuessed,
@@ -18,24 +19,30 @@ from hotcold_protocol.wire.events import (
     MatchCreated,
     MatchEnded,
     Member,
+    PhotoFinish,
     PlayerAnswered,
     PlayerLeft,
     RoundEnded,
     RoundStarted,
     TableDecided,
     ViewKey,
+    WinClaimed,
 )
 from hotcold_protocol.wire.vocabulary import BotLevel, Ranges, Settings, Status
 
 
 class Player(Struct, frozen=True, gc=False):
-    """Somebody who sends commands or holds a seat. The server plays those with a `level`."""
+    """Somebody who sends commands or holds a seat. The server plays those with a `level`.
+
+    `round_trip_ms` is the server's measure of their connection, as they sent the command or sat.
+    """
 
     id: str
     name: str
     bot: bool = False
     level: BotLevel | None = None
     ghost: bool = False
+    round_trip_ms: int = 0
 
     @property
     def automatic(self) -> bool:
@@ -51,6 +58,8 @@ class Hunt(Struct, frozen=True, gc=False):
     status: Status | Literal["resigned"] = "playing"
     clues: tuple[Clue, ...] = ()
     values: tuple[int | None, ...] = ()
+    credit_ms: int = 0
+    """The credits of its clues, added up."""
     resigned_seq: int | None = None
     given_up: tuple[int, int] | None = None
     """The `seq` and `at` of the event by which the player resigned, left or was removed."""
@@ -72,6 +81,7 @@ class Round(Struct, frozen=True, gc=False):
     answers: tuple[PlayerAnswered, ...] = ()
     stopped_seq: int | None = None
     ended: RoundEnded | None = None
+    photo_finish: PhotoFinish | None = None
 
     @property
     def open(self) -> bool:
@@ -99,7 +109,7 @@ class Match(Struct, frozen=True, gc=False):
     locked: bool = False
     call: HostCalled | None = None
     given_names: dict[str, str] = {}
-    """Names that the host gave. They outlast a seat, or leaving and joining would shed them."""
+    """Names that the host gave. They outlast a seat, so that nobody sheds one by rejoining."""
     room_events: int = 0
     own_changes: dict[str, int] = {}
     """How often each player has taken a seat, changed their own name or made a view link."""
@@ -130,6 +140,21 @@ class Match(Struct, frozen=True, gc=False):
     """The view links in force, by their makers."""
     guests: tuple[str, ...] = ()
     """For each invitation by name, the player who has used it, or "" while it holds a seat."""
+    start_held: bool = False
+    """Whether the lobby waits for its host's `start` even when the seats are full."""
+    away: frozenset[str] = frozenset()
+    """The seated players who have lost their connection."""
+    claim: WinClaimed | None = None
+
+    @property
+    def old(self) -> OldRules:
+        """How this match's rules differ from today's."""
+        return OLD_RULES.get(self.created.revision, TODAY)
+
+    @property
+    def begun(self) -> bool:
+        """Whether the first round has opened. Its countdown does not count."""
+        return bool(self.round and (self.round.started or self.earlier_rounds))
 
     @property
     def rounds(self) -> tuple[Round, ...]:
@@ -178,11 +203,10 @@ class Match(Struct, frozen=True, gc=False):
 
     def names_self(self, player: str) -> bool:
         """Whether this player's name here is theirs to choose."""
-        earlier = self.created.hidden.named if self.created.hidden else ()
-        return not (self.settings.made_up_names or player in self.given_names or player in earlier)
+        return not (self.settings.made_up_names or player in self.given_names)
 
     def own_name(self, player: str) -> str:
-        """The name to take out of this match. One that the host gave stays here."""
+        """The player's name for the records: their own choice, never one that a host gave."""
         chosen = player in self.seats and self.names_self(player)
         return self.seats[player].name if chosen else made_up_name(player)
 

@@ -64,11 +64,12 @@ def _result(seen: Match) -> MatchResult | None:
             row.guesses,
             row.time_ms,
             row.unranked,
+            row.left,
         )
         for row in end.standings
     )
     verdict = seen.verdict.how if seen.verdict else None
-    return MatchResult(end.at, end.reason, end.winners, (), standings, verdict)
+    return MatchResult(end.at, end.reason, end.winners, (), standings, verdict, end.walkover)
 
 
 def with_names(summary: MatchSummary, names: Mapping[str, str]) -> MatchSummary:

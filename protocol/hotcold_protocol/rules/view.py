@@ -27,7 +27,7 @@ def audience(event: e.Event, viewer: str | None, state: Match) -> Audience:
         return "rival"
     if viewer is None or viewer != state.created.host:
         return "spectator"
-    # A host for whom a seat was held is about to play.
+    # A host for whom a seat is held will play, and so must not see the others' clues.
     return "spectator" if viewer in state.members and state.members[viewer].held else "host"
 
 
@@ -66,11 +66,15 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _clue(event, to, state, now)
         case e.MatchCreated():
             allowed = "version settings host kind sealed_until tally revision room guests table"
-            return _only(event, allowed)
+            return _only(event, f"{allowed} practice")
         case e.PlayerJoined():
-            return _only(event, "player name bot level ghost guest")
+            return _only(event, "player name bot level ghost guest round_trip_ms")
         case e.PlayerLeft():
             return _only(event, "player removed stays_host forfeits")
+        case e.PlayerAway() | e.PlayerBack():
+            return _only(event, "player")
+        case e.WinClaimed():
+            return _only(event, "player absent")
         case e.PlayerReadmitted():
             return _only(event, "player held")
         case e.PlayerRenamed():
@@ -79,11 +83,13 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _only(event, "locked")
         case e.RoomChanged():
             return _only(event, "seats late_join reactions")
+        case e.RaceChanged():
+            return _only(event, "settings")
         case e.ViewShared():
             return _only(event, "player everyone")
         case e.ViewWithdrawn():
             return _only(event, "player")
-        case e.HostArrived():
+        case e.HostArrived() | e.StartHeld():
             return _only(event, "")
         case e.HostCalled():
             return _only(event, "player until")
@@ -93,6 +99,8 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _only(event, "round starts_at")
         case e.RoundStarted():
             return _only(event, "round commitment deadline")
+        case e.PhotoFinish():
+            return _only(event, "round until")
         case e.PlayerResigned():
             return _only(event, "round player")
         case e.ComputerGuessed():
@@ -111,7 +119,7 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
         case e.RoundEnded():
             return _only(event, "round winners results secret salt outcome")
         case e.MatchEnded():
-            return _only(event, "reason winners standings")
+            return _only(event, "reason winners standings walkover")
         case e.RematchOffered():
             return _only(event, "next")
         case e.TableDecided():
@@ -165,7 +173,7 @@ def _clue(clue: e.Clue, to: Audience, state: Match, now: int) -> e.Clue:
     else:
         level = state.settings.rivals_see if to == "rival" else state.settings.spectators_see
     heat, whole = level != "progress", level == "everything"
-    # The number of a correct guess is the secret.
+    # A correct guess's number is the secret itself, so it stays hidden while the round is open.
     numbers = whole and not (still_open and clue.status == "found")
     return e.Clue(
         clue.match,
@@ -181,4 +189,6 @@ def _clue(clue: e.Clue, to: Audience, state: Match, now: int) -> e.Clue:
         clue.temperature if heat else None,
         clue.trend if heat else None,
         clue.possible if numbers else None,
+        clue.round_trip_ms,
+        clue.credit_ms,
     )

@@ -34,7 +34,8 @@ class Create(_Command, frozen=True):
     """Opens a match with you as its host, and subscribes. Answered by `ok {match}`, with
     `invitation` if `invite_only`. With `seat: false` you host without playing. The same `key`
     from the same player gives the same match. A `sprint` with `first_to` is a Rush: it ends when
-    somebody has won that many rounds. `rounds` defaults to 1, and in a Rush to its limit."""
+    somebody has won that many rounds. `rounds` defaults to 1, and in a Rush to its limit. With
+    `hold_start`, full seats do not start the race: your `start` does."""
 
     mode: Mode = "classic"
     low: Integer | None = None
@@ -57,6 +58,7 @@ class Create(_Command, frozen=True):
     key: Short | None = None
     first_to: Integer | None = None
     reactions: bool = True
+    hold_start: bool = False
 
 
 class Join(_Command, frozen=True):
@@ -89,7 +91,8 @@ class Unwatch(_Command, frozen=True):
 
 
 class Start(_Command, frozen=True):
-    """The host starts before the seats are full; with `manual_start`, starts each `round`."""
+    """The host starts before the seats are full, or after `hold_start`; with `manual_start`,
+    starts each `round`."""
 
     match: Short
     round: Integer = 1
@@ -126,11 +129,20 @@ class Leave(_Command, frozen=True):
     match: Short
 
 
-class Rematch(_Command, frozen=True):
-    """From any ended match of your room, moves you to its open one, which is opened if there is
-    none: `ok {match}`. You get your seat there, unless you host without one. `watch` subscribes."""
+class ClaimWin(_Command, frozen=True):
+    """Wins a race of two, with a clock of at most two minutes, against a rival who is away and has
+    not finished the open round."""
 
     match: Short
+
+
+class Rematch(_Command, frozen=True):
+    """From any ended match of your room, moves you to its open one, which is opened if there is
+    none: `ok {match}`. You get your seat there, unless you host without one. `watch` subscribes.
+    From the host, `hold_start` is as in `create`."""
+
+    match: Short
+    hold_start: bool = False
 
 
 class AddBot(_Command, frozen=True):
@@ -178,6 +190,17 @@ class SetRoom(_Command, frozen=True):
     seats: Integer | None = None
     late_join: bool | None = None
     reactions: bool | None = None
+
+
+class SetRace(_Command, frozen=True):
+    """The host changes a race before its start. A change of `format` gives a Rush to five, or a
+    duel of three rounds, unless `first_to` or `rounds` say otherwise."""
+
+    match: Short
+    format: Format | None = None
+    first_to: Integer | None = None
+    rounds: Integer | None = None
+    spectators_see: Level | None = None
 
 
 class Rename(_Command, frozen=True):
@@ -331,9 +354,11 @@ class Ping(_Command, frozen=True):
     """`ok {now}`: the server's time, and proof that the socket is alive."""
 
 
-HostAct = Start | AddBot | Lock | Remove | Readmit | FreeSeat | SetRoom | EndRound | EndMatch
+HostAct = (
+    Start | AddBot | Lock | Remove | Readmit | FreeSeat | SetRoom | SetRace | EndRound | EndMatch
+)
 
-Move = Guess | Answer | Resign | Leave | Rename | TakeOver | WithdrawView | HostAct
+Move = Guess | Answer | Resign | Leave | ClaimWin | Rename | TakeOver | WithdrawView | HostAct
 """The commands that are only a decision on one match's log."""
 
 Command = (

@@ -1,12 +1,23 @@
 """What happened in a match. The docstrings are the protocol reference.
 
 One struct serves an event as stored and as sent: `view` leaves out what a viewer may not see.
-A class's name is its stored tag, so none is ever renamed. Names stand only in `name` fields,
-where they can be erased.
+A class's name is its stored tag, so none is ever renamed. A player's name stands only in fields
+called `name`, so that an erasure can find it.
 """
 
 from msgspec import Struct
 
+from hotcold_protocol.wire.event_parts import Ghost as Ghost
+from hotcold_protocol.wire.event_parts import Guest as Guest
+from hotcold_protocol.wire.event_parts import Hidden as Hidden
+from hotcold_protocol.wire.event_parts import Invitation as Invitation
+from hotcold_protocol.wire.event_parts import Member as Member
+from hotcold_protocol.wire.event_parts import Result as Result
+from hotcold_protocol.wire.event_parts import RoomRecord as RoomRecord
+from hotcold_protocol.wire.event_parts import Standing as Standing
+from hotcold_protocol.wire.event_parts import TableOf as TableOf
+from hotcold_protocol.wire.event_parts import Tally as Tally
+from hotcold_protocol.wire.event_parts import ViewKey as ViewKey
 from hotcold_protocol.wire.vocabulary import (
     BotLevel,
     Direction,
@@ -19,123 +30,8 @@ from hotcold_protocol.wire.vocabulary import (
     TableOutcome,
     Temperature,
     Trend,
-    Unranked,
     tag,
 )
-
-
-class Result(Struct, frozen=True, omit_defaults=True):
-    """One player's round. `score` is for scored modes; `closest` for one who guessed and missed."""
-
-    player: str
-    found: bool
-    guesses: int
-    rank: int
-    score: int | None = None
-    closest: int | None = None
-
-
-class Standing(Struct, frozen=True, omit_defaults=True):
-    """One player's match. `guesses` and `time_ms` add up the rounds that they found. One who is
-    `unranked` is placed last, and cannot win."""
-
-    player: str
-    rank: int
-    rounds_found: int
-    rounds_won: int
-    guesses: int
-    time_ms: int
-    unranked: Unranked | None = None
-
-
-class Tally(Struct, frozen=True):
-    """Matches that a player has won earlier in a run of rematches."""
-
-    player: str
-    wins: int
-
-
-class Member(Struct, frozen=True, omit_defaults=True):
-    """Somebody who has played in a room, or was `removed` from it. A seat may be `held` for them.
-    Their name was given by the host if `named`, and changed by themselves if `renamed`."""
-
-    player: str
-    name: str
-    wins: int = 0
-    held: bool = False
-    removed: bool = False
-    named: bool = False
-    renamed: bool = False
-    bot: bool = False
-
-
-class RoomRecord(Struct, frozen=True, omit_defaults=True):
-    """What a rematch inherits from the matches before it. It is the room's `number`-th match. The
-    `creator` can always take the room back. `views` are the players who have a view link."""
-
-    number: int
-    members: tuple[Member, ...]
-    locked: bool = False
-    creator: str | None = None
-    views: tuple[str, ...] = ()
-
-
-class TableOf(Struct, frozen=True):
-    """Makes a match a table of a `tournament`. Only its `players` can sit. It has no host and no
-    rematch, and closes if it has not begun after `wait_ms`."""
-
-    tournament: str
-    players: tuple[str, ...]
-    wait_ms: int
-
-
-class Ghost(Struct, frozen=True):
-    """Whose round a ghost replays, and its guesses as (milliseconds into the round, value)."""
-
-    source: str
-    round: int
-    player: str
-    moves: tuple[tuple[int, int], ...]
-
-
-class Invitation(Struct, frozen=True):
-    """Enough to check an invitation, and for the creator's token to derive it again."""
-
-    salt: str
-    digest: str
-
-
-class Guest(Struct, frozen=True):
-    """Somebody who was invited by `name`, and what their invitation is derived and checked from."""
-
-    name: str
-    salt: str
-    digest: str
-
-
-class ViewKey(Struct, frozen=True):
-    """Enough to check a view link, and for the token of the `player` who made it to derive it."""
-
-    player: str
-    salt: str
-    digest: str
-
-
-class Hidden(Struct, frozen=True, omit_defaults=True):
-    """What a match is created with and no viewer is ever sent."""
-
-    # Tells the same request, sent again, from another that drew the same code.
-    origin: str
-    secret: int | None = None
-    ghost: Ghost | None = None
-    invitation: Invitation | None = None
-    # Who was removed from an earlier match, and who was given a name, in a rematch with no `room`.
-    barred: tuple[str, ...] = ()
-    named: tuple[str, ...] = ()
-    # How many matches in a row, just before this one, the room's host never came to.
-    missed_by_host: int = 0
-    views: tuple[ViewKey, ...] = ()
-    guests: tuple[Guest, ...] = ()
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):
@@ -149,7 +45,7 @@ class MatchCreated(_Event, frozen=True):
     a ghost on offer or a race against one. A rematch carries its `room`, and the `tally` of
     the members' wins. The match is played and counted under this `revision` of the rules.
     `guests` has an entry for each person invited by name: the player who has used that invitation,
-    or an empty string while a seat is held for it."""
+    or an empty string while a seat is held for it. A `practice` game counts for no leaderboard."""
 
     version: int
     settings: Settings
@@ -162,11 +58,13 @@ class MatchCreated(_Event, frozen=True):
     room: RoomRecord | None = None
     guests: tuple[str, ...] = ()
     table: TableOf | None = None
+    practice: bool = False
 
 
 class PlayerJoined(_Event, frozen=True):
     """A seat was taken. A bot that the server plays has a `level`. One who was invited by name is
-    the match's `guest` of that number, counted from 0, and cannot change the name."""
+    the match's `guest` of that number, counted from 0, and cannot change the name. `round_trip_ms`
+    is as in a `clue`."""
 
     player: str
     name: str
@@ -174,6 +72,7 @@ class PlayerJoined(_Event, frozen=True):
     level: BotLevel | None = None
     ghost: bool = False
     guest: int | None = None
+    round_trip_ms: int = 0
 
 
 class PlayerLeft(_Event, frozen=True):
@@ -184,6 +83,26 @@ class PlayerLeft(_Event, frozen=True):
     removed: bool = False
     stays_host: bool = False
     forfeits: str | None = None
+
+
+class PlayerAway(_Event, frozen=True):
+    """A player in a race has had no socket subscribed to it, on any node, for 15 seconds."""
+
+    player: str
+
+
+class PlayerBack(_Event, frozen=True):
+    """A player who was away has subscribed or guessed again."""
+
+    player: str
+
+
+class WinClaimed(_Event, frozen=True):
+    """`player` claimed the win against an `absent` rival. That rival's `player_left` follows, and
+    the match ends."""
+
+    player: str
+    absent: str
 
 
 class PlayerReadmitted(_Event, frozen=True):
@@ -214,6 +133,17 @@ class RoomChanged(_Event, frozen=True):
     seats: int
     late_join: bool
     reactions: bool = True
+
+
+class RaceChanged(_Event, frozen=True):
+    """The host changed the race in the lobby. These `settings` replace the earlier ones, for this
+    match and its rematches."""
+
+    settings: Settings
+
+
+class StartHeld(_Event, frozen=True):
+    """Full seats no longer start this match: it waits for its host's `start`, or another host."""
 
 
 class ViewShared(_Event, frozen=True):
@@ -269,7 +199,9 @@ class RoundStarted(_Event, frozen=True):
 class Clue(_Event, frozen=True):
     """A guess was counted. The fields from `value` on come only where this viewer may see them
     and the mode has them. `possible` lists inclusive `[low, high]` ranges, at most 16 from
-    revision 2 on."""
+    revision 2 on. In a race, `round_trip_ms` is the player's round trip as the server measured it,
+    and `credit_ms` is taken off their time for it. A ghost's credit, which can be negative, gives
+    it its recorded time."""
 
     round: int
     player: str
@@ -281,6 +213,16 @@ class Clue(_Event, frozen=True):
     temperature: Temperature | None = None
     trend: Trend | None = None
     possible: Ranges | None = None
+    round_trip_ms: int = 0
+    credit_ms: int = 0
+
+
+class PhotoFinish(_Event, frozen=True):
+    """In a sprint the number is found, but a rival's guess that arrives before `until` could still
+    have the better time. The round stays open until then. It comes again if `until` changes."""
+
+    round: int
+    until: int
 
 
 class PlayerResigned(_Event, frozen=True):
@@ -335,11 +277,13 @@ class MatchStopped(_Event, frozen=True):
 
 
 class MatchEnded(_Event, frozen=True):
-    """The match is over. `standings` run by rank, then seat."""
+    """The match is over. `standings` run by rank, then seat. In a `walkover`, the winner is the
+    only player left."""
 
     reason: Reason
     winners: tuple[str, ...]
     standings: tuple[Standing, ...]
+    walkover: bool = False
 
 
 class RematchOffered(_Event, frozen=True):
@@ -362,10 +306,15 @@ Event = (
     MatchCreated
     | PlayerJoined
     | PlayerLeft
+    | PlayerAway
+    | PlayerBack
+    | WinClaimed
     | PlayerReadmitted
     | PlayerRenamed
     | RoomLocked
     | RoomChanged
+    | RaceChanged
+    | StartHeld
     | ViewShared
     | ViewWithdrawn
     | HostArrived
@@ -374,6 +323,7 @@ Event = (
     | RoundScheduled
     | RoundStarted
     | Clue
+    | PhotoFinish
     | PlayerResigned
     | ComputerGuessed
     | PlayerAnswered

@@ -1,6 +1,6 @@
 """What a client is told about rooms, outside any log. The docstrings are the protocol reference.
 
-hotcold 0.1 takes any message with `match`, `seq` and `at` for an event, so none has all three.
+A client takes any message with `match`, `seq` and `at` for an event, so none has all three.
 """
 
 from typing import Literal
@@ -26,11 +26,12 @@ class RoomMember(Struct, frozen=True, omit_defaults=True):
 
 
 class OwnPlace(Struct, frozen=True, omit_defaults=True):
-    """Where you stand in a room, and which of `join`, `rematch`, `rename`, `take_over` and
-    `share_view` would work. `why_not` says why you cannot sit. With `forfeits`, you host a match
-    that you play in, so `end_round`, `end_match` and `remove` may cost you the win. With `sharing`,
-    you have a view link. `sits_as` is the name that an invitation or the host has given you, which
-    `join` would use instead of yours. From `can_call_at` on, `take_over` would call the host."""
+    """Where you stand in a room, and which of `join`, `rematch`, `rename`, `take_over`,
+    `share_view`, `claim_win` and `set_race` would work. `why_not` says why you cannot sit. With
+    `forfeits`, you host a match that you play in, so `end_round`, `end_match` and `remove` may cost
+    you the win. With `sharing`, you have a view link. `sits_as` is the name that an invitation or
+    the host has given you, which `join` would use instead of yours. From `can_call_at` on,
+    `take_over` would call the host, and from `can_start_at` on, `start` would begin the match."""
 
     seat: Seat
     can_sit: bool = False
@@ -43,6 +44,9 @@ class OwnPlace(Struct, frozen=True, omit_defaults=True):
     sharing: bool = False
     sits_as: str | None = None
     can_call_at: int | None = None
+    can_start_at: int | None = None
+    can_claim: bool = False
+    can_set_race: bool = False
 
 
 class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
@@ -69,7 +73,7 @@ class Room(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
 class OpenMatch(Struct, frozen=True, omit_defaults=True):
     """One of your unfinished matches. `at` is the time of its last event, `round` is 0 in the
     lobby, and `host` says that you lead it. An `untouched` one is for one player, who has made no
-    move."""
+    move and can leave it at no cost. A daily number never is: leaving it spends the day."""
 
     match: str
     at: int

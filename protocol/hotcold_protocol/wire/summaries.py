@@ -33,7 +33,7 @@ class RoundSummary(_Part, frozen=True):
 
 
 class Placing(_Part, frozen=True):
-    """One seat's result. `guesses` and `time_ms` add up the rounds that they found."""
+    """One seat's result. The other fields are those of a `Standing`."""
 
     player: str
     name: str
@@ -44,12 +44,14 @@ class Placing(_Part, frozen=True):
     guesses: int
     time_ms: int
     unranked: Unranked | None = None
+    left: bool = False
 
 
 class MatchResult(_Part, frozen=True):
     """How a match ended. `winners` are ids, and `winner_names` their names: none if nobody won,
     and several after a tie. `standings` run by rank, then seat. A tournament's table has a
-    `verdict` if that, and not its score, gave the winners and ranks."""
+    `verdict` if that, and not its score, gave the winners and ranks. In a `walkover`, the winner
+    is the only player left."""
 
     ended_at: int
     reason: Reason
@@ -57,6 +59,7 @@ class MatchResult(_Part, frozen=True):
     winner_names: tuple[str, ...]
     standings: tuple[Placing, ...]
     verdict: TableOutcome | None = None
+    walkover: bool = False
 
 
 class MatchSummary(_Part, frozen=True):

@@ -9,7 +9,7 @@ from hotcold_protocol.wire.modes import FORMAT_1_RULES, KNOWN_MODES, ModeRules
 
 PROTOCOL = 1
 LOG_VERSION = 1
-REVISION = 2
+REVISION = 3
 """The revision of the rules under which new matches are played. docs/rules.md lists them."""
 
 # A type checker cannot read a Literal that is built from a table. Decoders can.

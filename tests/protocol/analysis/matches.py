@@ -3,7 +3,14 @@
 import random
 from contextlib import suppress
 
-from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer
+from hotcold_protocol.rules.decide import (
+    NOBODY,
+    GrantView,
+    NoteAway,
+    NoteBack,
+    OfferRematch,
+    SeatPlayer,
+)
 from hotcold_protocol.rules.game.clock import DAY_MS, quick_lobby_ms
 from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
@@ -170,6 +177,23 @@ def ghost_race():
     return game
 
 
+def claimed():
+    """A race that its lobby set, with a photo finish, won against a rival who went away."""
+    game = table("ana", "bo", hold_start=True, round_trips={"ana": 20, "bo": 250})
+    game.do("ana", c.SetRace, "sprint", 2)
+    game.do("ana", c.Start)
+    game.now += 1000
+    game.guess("bo", 50)
+    game.now += 1000
+    game.guess("ana", 37)
+    game.now += 300
+    game.guess("bo", 37)
+    for noted in (NoteAway, NoteBack, NoteAway):
+        game.send(NOBODY, noted("bo"))
+    game.do("ana", c.ClaimWin)
+    return game
+
+
 FINISHED = {
     **{mode: lambda mode=mode: race(mode) for mode in guessing_modes()},
     "sprint": lambda: race("both", format="sprint", assist=True, countdown_seconds=3),
@@ -179,7 +203,7 @@ FINISHED = {
         play.__name__: play
         for play in (
             out_of_attempts, deadline, abandoned, classroom, rematched, rematch, quick, unpaired,
-            sealed_daily, daily, ghost_offer, ghost_race, cut_short, rush,
+            sealed_daily, daily, ghost_offer, ghost_race, cut_short, rush, claimed,
         )
     },
 }  # fmt: skip

@@ -20,6 +20,8 @@ every_kind = pytest.mark.parametrize("play", FINISHED.values(), ids=FINISHED)
 
 # What the rules work out. All else is what somebody chose: settings, names, guesses, moments.
 JUDGED = {
+    "photo_finish": "round until",
+    "win_claimed": "player absent",
     "match_created": "version",
     "host_called": "until",
     "round_scheduled": "round starts_at",

@@ -3,7 +3,15 @@
 import random
 from functools import cache
 
-from hotcold_protocol.rules.decide import NOBODY, GrantView, OfferRematch, SeatPlayer, Tick
+from hotcold_protocol.rules.decide import (
+    NOBODY,
+    GrantView,
+    NoteAway,
+    NoteBack,
+    OfferRematch,
+    SeatPlayer,
+    Tick,
+)
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
@@ -12,6 +20,7 @@ from tests.support.games import CODE, START, Table, person, table
 
 PEOPLE = ["ana", "bo", "cy", "di", "ed"]
 LEVELS = ["progress", "heat", "everything"]
+ROUND_TRIPS = {"ana": 20, "bo": 250, "cy": 900, "di": 400}
 MATCHES = 300
 
 
@@ -21,7 +30,7 @@ class Fuzzed(Table):
 
     def __init__(self, opening, secrets):
         self.opening, self.secrets, self.accepted = opening, secrets, []
-        super().__init__(opening, secrets)
+        super().__init__(opening, secrets, round_trips=ROUND_TRIPS)
 
     def send(self, sender, command):
         decision = super().send(sender, command)
@@ -41,7 +50,7 @@ def fuzz(seed):
     chance = random.Random(seed)
     opening = _opening(chance)
     low, high = opening.settings.low, opening.settings.high
-    game = Fuzzed(opening, [chance.randint(low, high) for _ in range(opening.settings.rounds)])
+    game = Fuzzed(opening, [chance.randint(low, high) for _ in range(4)])
     for _ in range(chance.randint(10, 150)):
         game.now += chance.choices([0, 40, 900, -300, 61_000, DAY_MS], [90, 200, 90, 20, 25, 1])[0]
         try:
@@ -52,7 +61,12 @@ def fuzz(seed):
 
 
 def _opening(chance):
-    kind = chance.choices(["created", "quick", "daily", "ghost", "rematch"], [15, 1, 1, 1, 3])[0]
+    kinds = {"created": 15, "quick": 1, "daily": 1, "ghost": 1, "rematch": 3, "hosted sprint": 3}
+    [kind] = chance.choices(list(kinds), list(kinds.values()))
+    if kind == "hosted sprint":
+        shown = {level: chance.choice(LEVELS) for level in ("rivals_see", "spectators_see")}
+        asked = c.Create(seats=2, rounds=4, format="sprint", seat=False, **shown)
+        return openings.created(person("ed"), "token", asked, "key")
     if kind == "rematch":
         last = table("ana", "bo", "cy", seats=4, rounds=2, seat=chance.random() < 0.5)
         last.do("ana", c.Remove, "cy")
@@ -84,20 +98,20 @@ def _create(chance):
         asked = {"low": low, "high": low + chance.choice([1, 9, 60, 149])}
     if mode in ("hilo", "warmcold", "both"):
         asked["challenge"] = chance.random() < 0.3
-    switches = ("assist", "invite_only", "made_up_names", "late_join", "manual_start")
-    rounds, sprint = chance.randint(1, 4), chance.random() < 1 / 3
+    switches = ("assist", "invite_only", "made_up_names", "late_join", "manual_start", "hold_start")
+    rounds, sprint = chance.randint(1, 4), chance.random() < 0.45
     if sprint and chance.random() < 0.5:
         asked["first_to"] = chance.randint(1, rounds)
     return c.Create(
         mode=mode,
-        seats=1 if mode == "reverse" else chance.randint(1, 5),
+        seats=1 if mode == "reverse" else chance.choice([1, 2, 2, 3, 4, 5]),
         rounds=rounds,
         format="sprint" if sprint else "duel",
         rivals_see=chance.choice(LEVELS),
         spectators_see=chance.choice([None, *LEVELS]),
         countdown_seconds=chance.choice([0, 0.5]),
-        round_seconds=chance.choice([0, 0, 30, 600]),
-        seat=chance.random() < 0.7,
+        round_seconds=chance.choice([0, 0, 30, 120, 120, 600]),
+        seat=chance.random() < 0.6,
         **{switch: chance.random() < 0.3 for switch in switches},
         **asked,
     )
@@ -138,6 +152,12 @@ def _order(chance, game):
         (0.3, host, c.EndMatch(CODE)),
         (1, host, c.Rename(CODE, f"Name {chance.randrange(3)}", player)),
         (1, host, c.EndRound(CODE, number)),
+        (3, NOBODY, NoteAway(player)),
+        (1, NOBODY, NoteBack(player)),
+        (30 if state.away else 0, player, c.ClaimWin(CODE)),
+        (0.2 if round else 4, host, c.SetRace(CODE, spectators_see=chance.choice(LEVELS))),
+        (0.2 if round else 2, host, c.SetRace(CODE, chance.choice(["duel", "sprint"]), None, 4)),
+        (0.2 if round else 2, host, c.SetRace(CODE, None, chance.randint(1, 2), 3)),
         (1, NOBODY, OfferRematch("NEXT22")),
     ]
     _, sender, order = chance.choices(weighted, [weight for weight, *_ in weighted])[0]

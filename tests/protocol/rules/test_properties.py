@@ -11,7 +11,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.game.clock import DAY_MS, next_deadline
 from hotcold_protocol.rules.game.clues import hint
-from hotcold_protocol.rules.room.hosting import PATIENCE_MS
+from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.rules.view import audience, view, view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode
@@ -100,8 +100,9 @@ def test_nothing_is_left_overdue_or_waiting_for_nobody(games):
 
 
 def assert_ended_in_order(game):
-    kinds = [kind for kind in types(game.events) if kind != "rematch_offered"]
-    assert kinds.index("match_ended") == len(kinds) - 1
+    kinds = types(game.events)
+    afterwards = {"rematch_offered", "player_renamed", "player_left", "room_changed"}
+    assert set(kinds[kinds.index("match_ended") + 1 :]) <= afterwards
     assert kinds.count("round_started") == kinds.count("round_ended")
     assert {row.player for row in game.state.ended.standings} == set(game.state.seats)
 

@@ -71,7 +71,9 @@ def disguise(state, viewer, link, other_secret, chance):
 def twin_of(game, state, other_secret, swaps):
     """The match up to `state`, played again with another secret, salt and guesses."""
     number = state.round.number
-    twin = Table(game.opening, [*game.secrets[: number - 1], other_secret])
+    twin = Table(
+        game.opening, [*game.secrets[: number - 1], other_secret], round_trips=game.round_trips
+    )
     for twin.now, sender, command, after in game.accepted[1:]:
         if after.seq > state.seq:
             break
@@ -99,17 +101,19 @@ def sent(events, viewer, link, state):
 
 
 def open_rounds(chance):
-    """A moment in an open round of each fuzzed match, and one more while it has a view link."""
+    """A moment in an open round of each fuzzed match, and one more each while it has a view link
+    and during a photo finish."""
     for game in fuzzed_matches():
         states = [state for *_, state in game.accepted if state.round and state.round.open]
         if game.state.settings.mode != "reverse" and not game.opening.hidden.secret:
-            for among in (states, [state for state in states if state.views]):
+            linked = [state for state in states if state.views]
+            for among in (states, linked, [state for state in states if state.round.photo_finish]):
                 if among:
                     yield game, chance.choice(among)
 
 
 def test_open_rounds_that_differ_only_in_what_is_hidden_give_the_same_bytes():
-    chance, compared, staged = random.Random(0), Counter(), Counter()
+    chance, compared, staged, photo_finishes = random.Random(0), Counter(), Counter(), Counter()
     for game, state in open_rounds(chance):
         events, secret = game.events[: state.seq], state.round.started.secret
         near = range(max(state.settings.low, secret - 4), min(state.settings.high, secret + 4) + 1)
@@ -131,11 +135,14 @@ def test_open_rounds_that_differ_only_in_what_is_hidden_give_the_same_bytes():
                 (audience(clue, viewer, state), level_for(viewer, link, clue, state))
                 for clue in clues
             )
+            if state.round.photo_finish:
+                photo_finishes[audience(state.created, viewer, state)] += 1
             if (sight := live_sight(state, viewer, link)) and clues:
                 linked = sight != live_sight(state, viewer)
                 who = audience(state.created, viewer, state)
                 staged["one's link" if sight.only else "a host's link" if linked else who] += 1
     assert len(compared) == 8
+    assert min(photo_finishes[who] for who in ("rival", "spectator", "host")) >= 5, photo_finishes
     assert min(compared.values()) >= 10, compared
     assert staged.keys() == {"spectator", "host", "one's link", "a host's link"}
     assert min(staged.values()) >= 5, staged

@@ -109,12 +109,15 @@ async def test_only_rounds_played_alone_are_ranked(store, records):
     assert (await records.profile("bob", None)).bests[0].found == 5
 
 
-async def test_a_second_tab_that_hosts_cannot_stop_bad_rounds_from_counting(store, records):
-    game = table("tab", "ana", seat=False, rounds=5)
+async def test_a_game_that_a_second_tab_hosts_is_ranked_only_in_revision_2(store, records):
+    hosted = table("tab", "bob", seat=False, rounds=5)
+    for _ in range(5):
+        hosted.guess("bob", 37)
+    game = table("tab", "ana", seat=False, rounds=5, revision=2)
     for round in range(1, 6):
         game.guess("ana", 1)
         game.send("tab", c.EndRound(game.code, round))
-    await store.count(game)
+    await store.count(hosted, game)
     assert await leaders(records) == [(1, "Ana", 11.5, 5)]
 
 

@@ -7,8 +7,12 @@ from hotcold_protocol.rules.decide import (
     NOBODY,
     CloseTable,
     DecideTable,
+    GhostGuess,
     GrantView,
+    HoldStart,
     MatchCommand,
+    NoteAway,
+    NoteBack,
     OfferRematch,
     Open,
     SeatPlayer,
@@ -18,6 +22,7 @@ from hotcold_protocol.rules.room.seating import has_seat
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire import events as e
+from hotcold_protocol.wire.vocabulary import Settings
 
 Cause = tuple[Player, MatchCommand]
 
@@ -37,11 +42,11 @@ def opening(created: e.MatchCreated, following: Sequence[e.AnyEvent]) -> Open:
             created.host,
             created.kind,
             created.sealed_until,
-            created.tally,
             created.revision,
             created.room,
             created.guests,
             created.table,
+            practice=created.practice,
         ),
     )
 
@@ -55,7 +60,11 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.Clue():
             if event.value is None:
                 return []
-            return [(Player(event.player, ""), c.Guess(code, event.round, event.value))]
+            sender = Player(event.player, "", round_trip_ms=event.round_trip_ms)
+            seat = state.seats.get(event.player)
+            if seat and seat.ghost and event.credit_ms and not state.settings.rules.reverse:
+                return [(sender, GhostGuess(event.value, event.credit_ms))]
+            return [(sender, c.Guess(code, event.round, event.value))]
         case e.PlayerJoined():
             return [(_player(event), SeatPlayer(event.guest))]
         case e.PlayerLeft() if event.removed:
@@ -65,6 +74,16 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.PlayerLeft():
             # A held seat that the host frees gives the same event.
             return [(Player(event.player, ""), c.Leave(code))]
+        case e.PlayerAway():
+            return [(NOBODY, NoteAway(event.player))]
+        case e.PlayerBack():
+            return [(NOBODY, NoteBack(event.player))]
+        case e.WinClaimed():
+            return [(Player(event.player, ""), c.ClaimWin(code))]
+        case e.RaceChanged():
+            return [(host, asked) for asked in _race_changes(code, event.settings)]
+        case e.StartHeld():
+            return [(host, HoldStart())]
         case e.PlayerReadmitted():
             return [(host, c.Readmit(code, event.player))]
         case e.RoomChanged():
@@ -103,11 +122,18 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
             return [(NOBODY, OfferRematch(event.next))] if state.ended else []
         case e.TableDecided():
             return [(NOBODY, DecideTable(event.how, event.as_of, event.winner))]
-        case e.MatchCreated() | e.ComputerGuessed():
+        case e.MatchCreated() | e.ComputerGuessed() | e.PhotoFinish():
             return []
         case _:
             assert_never(event)
 
 
+def _race_changes(code: str, to: Settings) -> list[c.SetRace]:
+    """A sprint with no goal stays so only if the command names no format."""
+    return [
+        c.SetRace(code, one, to.goal, to.rounds, to.spectators_see) for one in (to.format, None)
+    ]
+
+
 def _player(joined: e.PlayerJoined) -> Player:
-    return Player(joined.player, "", joined.bot, joined.level, joined.ghost)
+    return Player(joined.player, "", joined.bot, joined.level, joined.ghost, joined.round_trip_ms)

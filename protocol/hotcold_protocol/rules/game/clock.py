@@ -1,23 +1,28 @@
 """What time alone does to a match, and when it next does it."""
 
 from hotcold_protocol.rules.draft import Draft
-from hotcold_protocol.rules.game import play, rounds
-from hotcold_protocol.rules.state import Match, Round
-from hotcold_protocol.wire.events import Ghost, HostChanged
+from hotcold_protocol.rules.game import ghosts, rounds
+from hotcold_protocol.rules.state import Match
+from hotcold_protocol.wire.events import HostCalled, HostChanged
 
 DAY_MS = 24 * 60 * 60 * 1000
 IDLE_MS = DAY_MS
-GHOST_HURRY_MS = 300
-"""A ghost's pace once nobody is racing it any more."""
+DOWN_MS = 3_000
+"""With no node at work for longer than this, the server was down."""
+
+
+def was_down(due: int, now: int) -> bool:
+    """Whether a deadline is noticed so late that the server cannot have been running at it."""
+    return now - due > DOWN_MS
 
 
 def quick_lobby_ms(state: Match) -> int:
     """When a quick match closes if it has not begun.
 
-    It is long, so that no node closes a lobby just because its clock is ahead. The player who
-    came first leaves much sooner, after a wait that their own node times.
+    This is only for a lobby that both players have lost. One who is waiting in it leaves much
+    sooner, after a wait that their node times.
     """
-    return 2_000 if state.created.revision == 1 else 5 * 60_000
+    return 2_000 if state.old.brief_quick_lobby else 5 * 60_000
 
 
 def next_deadline(state: Match) -> int | None:
@@ -33,9 +38,9 @@ def next_deadline(state: Match) -> int | None:
     elif round.started is None:
         due = round.starts_at
     elif round.ended is None:
-        due = round.started.deadline
+        due = round.photo_finish.until if round.photo_finish else round.started.deadline
         if state.created.kind == "ghost_race":
-            due = sooner(due, _ghost_due(state, round))
+            due = sooner(due, ghosts.next_move_at(state, round))
     return sooner(due, state.call.until) if state.call else due
 
 
@@ -52,45 +57,22 @@ def pass_time(draft: Draft) -> None:
     while (due := next_deadline(state)) is not None and due <= draft.now:
         round = state.round
         if state.call and due == state.call.until:
-            draft.add(HostChanged(*draft.stamp(), state.call.player))
+            _end_call(draft, state.call)
         elif round is None:
             rounds.end_match(draft, "abandoned")
         elif round.started is None:
             rounds.open_round(draft, round.number)
-        elif round.deadline is not None and round.deadline <= draft.now:
+        elif round.photo_finish or (round.deadline is not None and round.deadline <= draft.now):
             rounds.end_round(draft)
         else:
-            _move_ghost(draft, round)
+            ghosts.move(draft, round)
         state = draft.state
 
 
-def _ghost(state: Match) -> tuple[str, Ghost] | None:
-    """The ghost's seat and its moves. A viewer's state does not hold them."""
-    hidden = state.created.hidden
-    if hidden is None or hidden.ghost is None:
-        return None
-    return next(seat.id for seat in state.seats.values() if seat.ghost), hidden.ghost
-
-
-def _ghost_due(state: Match, round: Round) -> int | None:
-    found = _ghost(state)
-    if found is None or round.hunts[found[0]].status != "playing":
-        return None
-    seat, ghost = found
-    made = len(round.hunts[seat].clues)
-    if made == len(ghost.moves):
-        return state.at
-    due = round.starts_at + ghost.moves[made][0]
-    raced = any(hunt.status == "playing" for player, hunt in round.hunts.items() if player != seat)
-    return due if raced else min(due, state.at + GHOST_HURRY_MS)
-
-
-def _move_ghost(draft: Draft, round: Round) -> None:
-    found = _ghost(draft.state)
-    assert found
-    seat, ghost = found
-    made = len(round.hunts[seat].clues)
-    if made < len(ghost.moves):
-        play.count_guess(draft, round, seat, ghost.moves[made][1])
+def _end_call(draft: Draft, call: HostCalled) -> None:
+    """The caller takes over from a host who did not answer, unless the host had no chance to."""
+    if was_down(call.until, draft.now) and not draft.state.old.ignores_absence:
+        draft.add(HostCalled(*draft.stamp(), call.player, draft.now + call.until - call.at))
     else:
-        play.give_up(draft, round.number, seat)
+        draft.add(HostChanged(*draft.stamp(), call.player))
+        rounds.start_if_full(draft)

@@ -5,7 +5,7 @@ from msgspec import UNSET
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_protocol.wire.vocabulary import Settings
+from hotcold_protocol.wire.vocabulary import Settings, Temperature
 
 FARTHEST = 10**12
 MOST_SEATS = 100
@@ -14,8 +14,8 @@ MOST_GUESSES = 1000
 MOST_SCORE_PERCENT = 100_000
 LONGEST_COUNTDOWN = 600
 LONGEST_ROUND = 24 * 60 * 60
-RUSH_COUNTDOWN = 2
-RUSH_ROUND = 30
+RACE_COUNTDOWN, RACE_ROUND = 3, 120
+RUSH_COUNTDOWN, RUSH_ROUND = 2, 30
 
 
 def halvings(size: int) -> int:
@@ -28,18 +28,31 @@ def attempts(settings: Settings) -> int | None:
     return halvings(settings.size) if settings.challenge else settings.rules.attempts
 
 
+def miss_cost(settings: Settings, temperature: Temperature | None) -> int:
+    """The attempts that a wrong guess uses up. Play and the solver both ask here, and the score
+    goes by the attempts that play has left."""
+    return 1
+
+
 def counts(settings: Settings, value: int) -> bool:
     """Whether this number can be a guess: it is in range, or the mode counts those outside."""
     return settings.low <= value <= settings.high or settings.rules.counts_out_of_range
 
 
-def score(settings: Settings, guesses: int) -> int | None:
-    """Points for finding the number on this guess; None in a mode without scores."""
+def score(settings: Settings, guesses: int, attempts_left: int | None = None) -> int | None:
+    """Points for finding the number on this guess; None in a mode without scores. Without the
+    `attempts_left` of a real find, each miss is taken to have cost one."""
     mode = settings.rules
     if mode.score_percent is None or mode.attempts is None:
         return None
-    attempts_left = mode.attempts - (guesses - 1)
+    if attempts_left is None:
+        attempts_left = mode.attempts - (guesses - 1)
     return (attempts_left * 100 + max(0, 100 - 10 * guesses)) * mode.score_percent // 100
+
+
+def default_clocks(rush: bool) -> tuple[int, int]:
+    """The seconds of a race's countdown, and of each of its rounds."""
+    return (RUSH_COUNTDOWN, RUSH_ROUND) if rush else (RACE_COUNTDOWN, RACE_ROUND)
 
 
 def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Settings:
@@ -53,7 +66,7 @@ def resolve_settings(asked: Create, inherited: ModeRules | None = None) -> Setti
     mode = inherited or MODES[asked.mode].rules
     alone = asked.seats == 1
     rush = asked.first_to is not None
-    countdown, clock = (0, 0) if alone else (RUSH_COUNTDOWN, RUSH_ROUND) if rush else (3, 120)
+    countdown, clock = (0, 0) if alone else default_clocks(rush)
     rounds = MOST_ROUNDS if rush else 1
     settings = Settings(
         mode=asked.mode,
@@ -120,7 +133,7 @@ def settings_fault(settings: Settings) -> str | None:
 
 
 def _rules_fault(mode: ModeRules) -> str | None:
-    """A row comes from the table or from a file. The solver and the bots rely on these limits."""
+    """Rules can come from an imported log, so the limits that the solver needs are checked."""
     if not 2 <= mode.high <= FARTHEST:
         return f"high must be from 2 to {FARTHEST:,}"
     if mode.attempts is not None and not 1 <= mode.attempts <= MOST_GUESSES:

@@ -1,20 +1,20 @@
 """What a player does in a round: guess, answer, resign."""
 
 from hotcold_protocol.rules.draft import Draft, Repeat
-from hotcold_protocol.rules.game import rounds
+from hotcold_protocol.rules.game import rounds, timing
 from hotcold_protocol.rules.game.clues import fit_direction, hint, still_possible
-from hotcold_protocol.rules.game.modes import MOST_GUESSES, counts
+from hotcold_protocol.rules.game.modes import MOST_GUESSES, counts, miss_cost
 from hotcold_protocol.rules.game.ranges import at_most, without
-from hotcold_protocol.rules.state import Hunt, Match, Round
+from hotcold_protocol.rules.state import Hunt, Match, Player, Round
 from hotcold_protocol.wire.commands import Answer, Guess, Resign
-from hotcold_protocol.wire.events import Clue, PlayerAnswered, PlayerResigned
+from hotcold_protocol.wire.events import Clue, PlayerAnswered, PlayerBack, PlayerResigned
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import Ranges, Status
 
 MOST_EVENTS = 150_000
 MOST_RANGES = 16
-"""The ranges in a clue's `possible`, from revision 2 on. With assist and no direction, each near
-miss can add one, so that a log would grow with the square of the guesses."""
+"""The most ranges in a clue's `possible`. With assist and no direction, each near miss can add
+one, so without a limit a log would grow with the square of the guesses."""
 
 _FINISHED = {
     "found": "You have already found the number in this round.",
@@ -23,8 +23,8 @@ _FINISHED = {
 }
 
 
-def guess(draft: Draft, player: str, command: Guess) -> Repeat | None:
-    state, value = draft.state, command.value
+def guess(draft: Draft, sender: Player, command: Guess) -> Repeat | None:
+    state, player, value = draft.state, sender.id, command.value
     settings = state.settings
     if settings.rules.reverse:
         raise Refusal("bad_message", "In reverse the computer guesses: send an answer instead.")
@@ -38,11 +38,19 @@ def guess(draft: Draft, player: str, command: Guess) -> Repeat | None:
         raise Refusal("out_of_range", f"{value:,} is outside the range {span}. It cost nothing.")
     if state.seq >= MOST_EVENTS:
         raise Refusal("limit_reached", f"This match has reached {MOST_EVENTS:,} events.")
-    count_guess(draft, round, player, value)
+    if player in state.away:
+        draft.add(PlayerBack(*draft.stamp(), player))
+    round_trip = credit = 0
+    if sender.round_trip_ms:
+        round_trip = timing.counted_round_trip(state, state.seats[player], sender.round_trip_ms)
+        credit = timing.credit(round, hunt, round_trip, draft.now)
+    count_guess(draft, round, player, value, round_trip, credit)
     return None
 
 
-def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
+def count_guess(
+    draft: Draft, round: Round, player: str, value: int, round_trip_ms: int, credit_ms: int
+) -> None:
     """Judges a guess that is allowed."""
     settings, hunt = draft.state.settings, round.hunts[player]
     assert round.started and round.started.secret is not None
@@ -51,10 +59,11 @@ def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
     guesses, attempts_left = len(hunt.clues) + 1, hunt.attempts_left
     status: Status = "found"
     if told.direction != "correct":
-        attempts_left = None if attempts_left is None else attempts_left - 1
+        if attempts_left is not None:
+            attempts_left = max(attempts_left - miss_cost(settings, told.temperature), 0)
         status = "out" if attempts_left == 0 or guesses == MOST_GUESSES else "playing"
     possible = still_possible(settings, hunt.possible, value, previous, told)
-    if settings.assist and not told.direction and draft.state.created.revision > 1:
+    if settings.assist and not told.direction and not draft.state.old.unbounded_ranges:
         possible = _bounded(possible, hunt)
     draft.add(
         Clue(
@@ -69,17 +78,18 @@ def count_guess(draft: Draft, round: Round, player: str, value: int) -> None:
             told.temperature,
             told.trend,
             possible,
+            round_trip_ms,
+            credit_ms,
         )
     )
-    if status == "found" and settings.format == "sprint":
-        rounds.end_round(draft)
-    elif status != "playing":
+    if status != "playing" or round.photo_finish:
         rounds.end_round_if_done(draft)
 
 
 def _bounded(possible: Ranges, hunt: Hunt) -> Ranges:
     if len(hunt.possible) == MOST_RANGES:
-        # Its last range may have taken in numbers that were tried. There may be room again now.
+        # At the limit, the last range also spans numbers that were tried. Take those out again,
+        # since this clue may have left room to list the rest exactly.
         possible = without(possible, (value for value in hunt.values if value is not None))
     return at_most(possible, MOST_RANGES)
 
@@ -140,6 +150,13 @@ def require_open(number: int, round: Round | None) -> Round:
         when = "is over" if round and round.ended else "has not started"
         raise Refusal("round_not_open", f"Round {number} {when}.")
     return round
+
+
+def require_hunting(state: Match, player: str) -> Round:
+    """The open round, if this player can still guess in it."""
+    round = state.round
+    hunt = round.hunts.get(player) if round else None
+    return _in_play(state, player, len(state.rounds), round, hunt)[0]
 
 
 def _in_play(

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from hotcold_protocol.rules.game.modes import score
+from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.state import Hunt, Match, Round
 from hotcold_protocol.wire.events import Result, Standing
 from hotcold_protocol.wire.vocabulary import Outcome, Settings, Unranked
@@ -16,10 +17,36 @@ def closest(hunt: Hunt, secret: int) -> int | None:
 
 def unranked(state: Match) -> dict[str, Unranked]:
     """The players who cannot win the match, and why."""
-    if state.created.revision == 1:
+    if state.old.no_rooms:
         return {}
     forfeited: dict[str, Unranked] = dict.fromkeys(state.forfeited, "forfeited")
     return forfeited | dict.fromkeys(state.barred, "removed")
+
+
+def leavers(state: Match) -> set[str]:
+    """The players who walked out on a rival. They rank below those who stayed, and cannot win."""
+    if state.old.ignores_absence or not state.departures:
+        return set()
+    gone = [player for player in state.seats if _left_unfinished(state, player)]
+    if gone and all(player in gone or state.removed(player) for player in state.seats):
+        # The last to go left nobody behind.
+        gone.remove(max(gone, key=lambda player: state.departures[player].seq))
+    return set(gone)
+
+
+def _left_unfinished(state: Match, player: str) -> bool:
+    """One who has finished the last round has nothing more to play, and may go."""
+    left, round = state.departures.get(player), state.round
+    if left is None or left.removed or round is None:
+        return False
+    hunt = round.hunts.get(player) if round.number == state.settings.rounds else None
+    return hunt is None or (hunt.given_up is not None and hunt.given_up[0] == left.seq)
+
+
+def contenders(state: Match) -> list[str]:
+    """The players who have neither walked out nor been removed."""
+    gone = leavers(state) | state.barred
+    return [player for player in state.seats if player not in gone]
 
 
 def unranked_in(state: Match, round: Round) -> set[str]:
@@ -34,17 +61,22 @@ def unranked_in(state: Match, round: Round) -> set[str]:
 def results(
     settings: Settings, round: Round, secret: int, last: Container[str] = ()
 ) -> tuple[Result, ...]:
-    """Finders by fewest guesses, then by who was first; everyone else shares the next place. A
+    """Finders by time, in a duel after fewest guesses; everyone else shares the next place. A
     finder who is to come `last` is placed behind them all."""
-    finders = sorted(
-        (len(hunt.clues), hunt.clues[-1].seq, player)
-        for player, hunt in round.hunts.items()
-        if hunt.status == "found" and player not in last
-    )
-    placed = [
-        Result(player, True, guesses, rank, score(settings, guesses))
-        for rank, (guesses, _, player) in enumerate(finders, start=1)
-    ]
+
+    def merit(player: str) -> tuple[int, int, int]:
+        clues = round.hunts[player].clues
+        guesses = len(clues) if settings.format == "duel" else 0
+        return guesses, player_time(round, player), clues[-1].seq
+
+    def found(player: str, rank: int) -> Result:
+        clue = round.hunts[player].clues[-1]
+        points = score(settings, clue.guesses, clue.attempts_left)
+        return Result(player, True, clue.guesses, rank, points)
+
+    all_finders = [player for player, hunt in round.hunts.items() if hunt.status == "found"]
+    finders = sorted((player for player in all_finders if player not in last), key=merit)
+    placed = [found(player, rank) for rank, player in enumerate(finders, start=1)]
     no_points = None if score(settings, 1) is None else 0
     missed = [
         Result(player, False, len(hunt.clues), len(finders) + 1, no_points, closest(hunt, secret))
@@ -52,11 +84,7 @@ def results(
         if hunt.status != "found"
     ]
     behind = len(placed) + len(missed) + 1
-    set_back = [
-        Result(player, True, len(hunt.clues), behind, score(settings, len(hunt.clues)))
-        for player, hunt in round.hunts.items()
-        if hunt.status == "found" and player in last
-    ]
+    set_back = [found(player, behind) for player in all_finders if player in last]
     return (*placed, *missed, *set_back)
 
 
@@ -74,23 +102,22 @@ def standings(state: Match) -> tuple[Standing, ...]:
         for result in round.ended.results:
             if result.found and result.player in round.hunts:
                 player = result.player
-                clues = round.hunts[player].clues
                 found[player] += 1
                 won[player] += player in round.ended.winners
                 guesses[player] += result.guesses
-                time[player] += (clues[-1] if clues else round.ended).at - round.starts_at
+                time[player] += player_time(round, player)
 
-    last = unranked(state)
+    last, left = unranked(state), leavers(state)
 
     def merit(player: str) -> tuple[int, ...]:
         if state.settings.format == "sprint":
-            return player in last, -won[player]
-        return player in last, -found[player], guesses[player], time[player]
+            return player in last, player in left, -won[player]
+        return player in last, player in left, -found[player], guesses[player], time[player]
 
     places: dict[tuple[int, ...], int] = {}
     table = []
     for place, player in enumerate(sorted(state.seats, key=merit), start=1):
         rank = places.setdefault(merit(player), place)
         totals = found[player], won[player], guesses[player], time[player]
-        table.append(Standing(player, rank, *totals, last.get(player)))
+        table.append(Standing(player, rank, *totals, last.get(player), player in left))
     return tuple(table)

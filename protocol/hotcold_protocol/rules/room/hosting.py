@@ -11,15 +11,12 @@ from hotcold_protocol.rules.game.modes import MOST_SEATS
 from hotcold_protocol.rules.game.play import require_open, require_unended
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.identity.names import made_up_name, read_name
-from hotcold_protocol.rules.room import guests, seating, succession
+from hotcold_protocol.rules.room import guests, lobby, seating, succession
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire import events as e
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
-
-PATIENCE_MS = succession.PATIENCE_MS
-waits_for_host = succession.waits_for_host
 
 
 def act(draft: Draft, sender: Player, command: c.HostAct) -> Repeat | None:
@@ -42,15 +39,32 @@ def act(draft: Draft, sender: Player, command: c.HostAct) -> Repeat | None:
             _lock(draft, sender.id, command)
         case c.SetRoom():
             _set_room(draft, sender.id, command)
+        case c.SetRace():
+            _as_host(draft, sender.id, "change the race")
+            lobby.set_race(draft, command)
         case _:
             assert_never(command)
     return None
 
 
+def _stands_in(state: Match, player: str) -> bool:
+    """A quick match's rematch has no host, so a player whose rival stays away may start it."""
+    return state.host is None and state.created.room is not None and state.seated(player)
+
+
+def can_start_at(state: Match, player: str) -> int | None:
+    """From when this player could start the match, which is in its lobby; None if never."""
+    if state.round or state.ended:
+        return None
+    if _stands_in(state, player):
+        return state.waiting_since + (succession.PATIENCE_MS if state.held else 0)
+    somebody_plays = state.present or player in state.held
+    return state.created.at if player == state.host and somebody_plays else None
+
+
 def _start(draft: Draft, sender: Player, command: c.Start) -> Repeat | None:
     state = draft.state
-    # A quick match's rematch has no host. One whose rival stays away may start it alone.
-    stands_in = state.host is None and state.created.room is not None and state.seated(sender.id)
+    stands_in = _stands_in(state, sender.id)
     round = state.round_numbered(command.round)
     if round and (stands_in or state.ever_hosted(sender.id)):
         return Repeat(round.first_seq)
@@ -90,7 +104,7 @@ def _end_match(draft: Draft, host: str) -> Repeat | None:
         return Repeat(state.stopped_seq)
     _as_host(draft, host, "end the match")
     draft.add(e.MatchStopped(*draft.stamp(), _forfeits(state, [seat.id for seat in state.present])))
-    rounds.end_match(draft, "completed" if _has_begun(state) else "abandoned")
+    rounds.end_match(draft, "completed" if state.begun else "abandoned")
     return None
 
 
@@ -98,30 +112,29 @@ def _remove(draft: Draft, host: str, player: str) -> Repeat | None:
     state = draft.state
     if host == state.host and player in state.departures and not seating.has_seat(state, player):
         return Repeat(state.departures[player].seq)
-    _as_host(draft, host, "remove a player")
+    _as_moderator(draft, host, "remove a player")
     if not seating.has_seat(state, player):
         raise _no_seat()
     if player == host:
         raise Refusal("not_allowed", "A host cannot remove themselves: leave instead.")
     played = any(player in round.hunts for round in state.rounds)
-    forfeits = _forfeits(state, [player] if played else [])
+    forfeits = _forfeits(state, [player] if played and not state.ended else [])
     draft.add(e.PlayerLeft(*draft.stamp(), player, removed=True, forfeits=forfeits))
-    seating.carry_on(draft)
+    if not state.ended:
+        seating.carry_on(draft, player)
     return None
 
 
 def may_forfeit(state: Match) -> bool:
     """Whether the host plays in a match that has begun, and so has a win to lose."""
-    return state.created.revision > 1 and state.host in state.seats and _has_begun(state)
+    return not state.old.no_rooms and state.host in state.seats and state.begun
 
 
 def _forfeits(state: Match, cut_short: list[str]) -> str | None:
-    rivals = any(player != state.host for player in cut_short)
+    # With no clock, only the host can end the wait for a player who is away. That costs nothing.
+    excused = () if state.settings.round_seconds else state.away
+    rivals = any(player != state.host and player not in excused for player in cut_short)
     return state.host if rivals and may_forfeit(state) else None
-
-
-def _has_begun(state: Match) -> bool:
-    return any(round.started for round in state.rounds)
 
 
 def _readmit(draft: Draft, host: str, player: str) -> None:
@@ -148,7 +161,7 @@ def _free_seat(draft: Draft, host: str, player: str) -> Repeat | None:
     if player != host and state.seated(player):
         raise Refusal("not_allowed", "That player is in their seat. You can remove them.")
     draft.add(e.PlayerLeft(*draft.stamp(), player, stays_host=player == host))
-    seating.carry_on(draft)
+    seating.carry_on(draft, player)
     return None
 
 
@@ -160,7 +173,7 @@ def _lock(draft: Draft, host: str, command: c.Lock) -> None:
 
 
 def _set_room(draft: Draft, host: str, command: c.SetRoom) -> None:
-    _as_host(draft, host, "change the room")
+    _as_moderator(draft, host, "change the room")
     state, settings = draft.state, draft.state.settings
     seats = settings.seats if command.seats is None else command.seats
     late_join = settings.late_join if command.late_join is None else command.late_join
@@ -168,7 +181,9 @@ def _set_room(draft: Draft, host: str, command: c.SetRoom) -> None:
     same_seating = (seats, late_join) == (settings.seats, settings.late_join)
     if same_seating and reactions == settings.takes_reactions:
         return
-    # Its spectators are shown every clue, and it has no clock.
+    if not same_seating:
+        require_unended(state)
+    # A match for one shows spectators every clue and has no clock, so it would make no fair race.
     if settings.seats == 1 and not same_seating:
         raise Refusal("not_allowed", "A match for one cannot take more players. Open a new one.")
     least = max(settings.seats - state.free_seats, 2)
@@ -178,18 +193,19 @@ def _set_room(draft: Draft, host: str, command: c.SetRoom) -> None:
         )
     seating.check_event_budget(state)
     draft.add(e.RoomChanged(*draft.stamp(), seats, late_join, reactions))
-    seating.start_if_full(draft)
+    rounds.start_if_full(draft)
 
 
 def rename(draft: Draft, player: str, command: c.Rename) -> None:
     state, target = draft.state, command.player or player
     name = read_name(command.name, target)
     if target != player or (player == state.host and state.seated(player)):
-        _as_host(draft, player, "rename another player")
-    # One who has left a started match is still in its standings, under a name that may offend.
+        _as_moderator(draft, player, "rename another player")
+    # The host can also rename one who has left, whose name still stands in the standings.
     if not (state.seated(target) or (target != player and target in state.seats)):
         raise _no_seat()
-    require_unended(state)
+    if target == player:
+        require_unended(state)
     if player != state.host and not state.names_self(target):
         raise Refusal("not_allowed", "The host chooses your name in this match.")
     if name != state.seats[target].name:
@@ -226,6 +242,14 @@ def _as_host(draft: Draft, player: str, act: str) -> None:
         raise Refusal("not_host", f"Only the host can {act}.")
     require_unended(draft.state)
     seating.note_host_present(draft)
+
+
+def _as_moderator(draft: Draft, player: str, act: str) -> None:
+    """As `_as_host`, but also once the match has ended, while its result is still on the wall."""
+    state = draft.state
+    on_the_wall = state.ended and state.round and state.next is None and not state.old.no_rooms
+    if not (on_the_wall and player == state.host):
+        _as_host(draft, player, act)
 
 
 def _no_seat() -> Refusal:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.game.modes import resolve_settings
+from hotcold_protocol.rules.game.timing import clue_times
 from hotcold_protocol.rules.identity import codes
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.room import guests as guest_list
@@ -13,11 +14,11 @@ from hotcold_protocol.rules.room.hosting import server_bot
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.view import revealed_round
 from hotcold_protocol.wire.commands import Create, OfferGhost
-from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, TableOf, Tally
+from hotcold_protocol.wire.events import Ghost, Hidden, Invitation, RoomRecord, TableOf
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import REVISION, BotLevel, Kind, Settings
 
-# Neither can last as long as the ten minutes for which a pairing stands.
+# The server remembers a pairing for ten minutes, so neither of these may last that long.
 QUICK_DUEL = Create(seats=2, rounds=3, round_seconds=60)
 QUICK_RUSH = Create(seats=2, rounds=15, format="sprint", first_to=5)
 
@@ -31,11 +32,12 @@ class Opening(Struct, frozen=True):
     host: str | None = None
     kind: Kind | None = None
     sealed_until: int | None = None
-    tally: tuple[Tally, ...] = ()
     revision: int = REVISION
     room: RoomRecord | None = None
     guests: tuple[str, ...] = ()
     table: TableOf | None = None
+    hold_start: bool = False
+    practice: bool = False
 
 
 def _origin(*parts: object) -> str:
@@ -43,7 +45,7 @@ def _origin(*parts: object) -> str:
 
 
 def _inherited(settings: Settings) -> Settings:
-    """An earlier match's settings for a new one, which stores the rules even if that did not."""
+    """An earlier match's settings, with the mode's rules that a match from 0.1 leaves out."""
     return replace(settings, mode_rules=settings.rules)
 
 
@@ -59,7 +61,9 @@ def created(
     if (needed := len(seats) + len(guests)) > settings.seats:
         raise Refusal("bad_settings", f"These players need {needed} seats, not {settings.seats}.")
     hidden = Hidden(origin, invitation=invitation, guests=guest_list.invited(guests, token, origin))
-    return Opening(settings, hidden, seats, host.id, guests=("",) * len(guests))
+    return Opening(
+        settings, hidden, seats, host.id, guests=("",) * len(guests), hold_start=command.hold_start
+    )
 
 
 def guest_invitations(state: Match, token: str) -> list[tuple[str, str]]:
@@ -80,7 +84,7 @@ def invitation_for(state: Match, token: str) -> str | None:
 
 
 def quick(pairing: str, bot: BotLevel | None, rush: bool = False, listed: bool = False) -> Opening:
-    """The pair seat themselves, each from their own socket, which proves that they are there."""
+    """People are not seated here: each sits from their own socket, which shows they are there."""
     seats = (server_bot(bot, pairing),) if bot else ()
     settings = resolve_settings(replace(QUICK_RUSH if rush else QUICK_DUEL, public=listed))
     return Opening(settings, Hidden(_origin("quick", pairing)), seats, kind="quick")
@@ -100,39 +104,45 @@ def daily(player: Player, token: str, day: int, secret: int) -> Opening:
 
 
 def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Opening:
-    # Sealed to the asker too: a friend who raced the ghost would learn today's number.
+    # The viewer is None so that a daily number is refused even to its own player: a friend who
+    # raced the ghost would learn today's number.
     round, secret = revealed_round(source, command.round, None, now)
     assert round.ended
-    ranked = [
+    guessers = [
         row.player
         for row in round.ended.results
         if row.guesses and not source.seats[row.player].ghost
     ]
-    player = command.player or (asker if asker in round.hunts or not ranked else ranked[0])
-    if player not in ranked:
+    player = command.player or (asker if asker in round.hunts or not guessers else guessers[0])
+    if player not in guessers:
         raise Refusal("not_a_player", f"That player made no guess in round {round.number}.")
-    moves = tuple(
-        (clue.at - round.starts_at, clue.value)
-        for clue in round.hunts[player].clues
-        if clue.value is not None
-    )
+    hunt = round.hunts[player]
+    if hunt.status == "playing":
+        why = f"Round {round.number} ended before that player had finished, so it makes no ghost."
+        raise Refusal("not_allowed", why)
+    timed = zip(clue_times(round, player), hunt.values, strict=True)
+    moves = tuple((ms, value) for ms, value in timed if value is not None)
     was = source.settings
     settings = resolve_settings(
         Create(was.mode, was.low, was.high, was.challenge, was.assist, seats=2, round_seconds=0),
         was.rules,
     )
-    # With the salt in it, trying every source code does not find the one behind this offer.
+    # The salt is in the origin so that nobody can find an offer's source, and so its secret, by
+    # hashing every match code.
     origin = _origin("ghost", source.code, round.ended.salt, player)
     seat = source.seats[player]
     ghost = Player(f"ghost-{digest('ghost', origin)[:14]}", seat.name, seat.bot, ghost=True)
-    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves))
+    known_to = tuple(sorted({asker, *source.seats}))
+    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves, known_to))
     return Opening(settings, hidden, (ghost,), kind="ghost_offer")
 
 
 def ghost_race(offer: Match, player: Player, token: str) -> Opening:
     hidden = offer.created.hidden
-    if offer.created.kind != "ghost_offer" or hidden is None:
+    if offer.created.kind != "ghost_offer" or hidden is None or hidden.ghost is None:
         raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
+    if player.id in (hidden.ghost.player, *hidden.ghost.known_to):
+        raise Refusal("not_allowed", "You already know this number. Give the link to a friend.")
     hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
     seats = (*offer.seats.values(), player)
     return Opening(_inherited(offer.settings), hidden, seats, kind="ghost_race")
@@ -165,7 +175,6 @@ def rematch(last: Match, asker: str) -> Opening:
         ),
         seats=tuple(seat for seat in last.present if seat.level),
         host=host,
-        tally=tuple(Tally(row.player, row.wins) for row in room.members if not row.removed),
         room=room,
         guests=last.guests,
     )

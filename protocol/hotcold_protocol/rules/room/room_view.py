@@ -11,7 +11,6 @@ def people(state: Match) -> set[str]:
     """Everybody whom the rules tell apart from a stranger here."""
     created = state.created
     found = {*state.seats, *state.members, *state.departures, *state.barred, *state.guests}
-    found.update(row.player for row in created.tally)
     found.update(created.table.players if created.table else ())
     found.update(filter(None, (state.host, state.creator, created.host)))
     return found - {""}

@@ -8,9 +8,9 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from hotcold_protocol.rules.identity.names import made_up_name, told_apart
-from hotcold_protocol.rules.room import guests
-from hotcold_protocol.rules.room.hosting import may_forfeit
+from hotcold_protocol.rules.identity.names import told_apart
+from hotcold_protocol.rules.room import absence, guests, lobby
+from hotcold_protocol.rules.room.hosting import can_start_at, may_forfeit
 from hotcold_protocol.rules.room.seating import has_seat, seat_refusal
 from hotcold_protocol.rules.room.sharing import share_refusal
 from hotcold_protocol.rules.room.succession import PATIENCE_MS, waits_for_host
@@ -25,8 +25,9 @@ MOST_MEMBERS = 500
 
 def members(state: Match) -> dict[str, Member]:
     """The room's members as of now, earliest first. Each is `held` if a seat is theirs."""
-    found = state.members.copy() if state.created.room else _from_release_1(state)
-    # To sit in the lobby and go again makes no member. A host who closed it so may try again.
+    found = state.members.copy()
+    # Somebody who only sat in the lobby and left is no member. The exceptions are one who was
+    # removed, and a host who closed the lobby by leaving, so that they can ask for a rematch.
     kept = [
         seat
         for player, seat in state.unseated.items()
@@ -37,7 +38,8 @@ def members(state: Match) -> dict[str, Member]:
     for seat in (*kept, *state.seats.values()):
         known = found.get(seat.id) or Member(seat.id, seat.name)
         found[seat.id] = replace(known, name=seat.name, bot=seat.bot)
-    winners = state.ended.winners if state.ended else ()
+    unopposed = len(state.seats) == 1 < state.settings.seats and not state.old.counts_unplayed
+    winners = state.ended.winners if state.ended and not unopposed else ()
     return {
         player: replace(
             member,
@@ -48,16 +50,6 @@ def members(state: Match) -> dict[str, Member]:
             renamed=player in state.renamed,
         )
         for player, member in found.items()
-    }
-
-
-def _from_release_1(state: Match) -> dict[str, Member]:
-    """A rematch that hotcold 0.1 opened has a tally and no names."""
-    wins = {row.player: row.wins for row in state.created.tally}
-    named = state.created.hidden.named if state.created.hidden else ()
-    return {
-        player: Member(player, made_up_name(player), wins.get(player, 0), named=player in named)
-        for player in (*wins, *sorted(state.barred - set(state.departures)))
     }
 
 
@@ -84,7 +76,7 @@ def handed_on(last: Match, asker: str) -> tuple[RoomRecord, str | None]:
     """The room and its host for the match after this one. The asker replaces a host who left."""
     roster, host = members(last), last.host
     for seat in (*last.unseated.values(), *last.seats.values()):
-        # The server's bots are seated again at once, and one that has gone is nobody to wait for.
+        # No seat is held for the server's bots: they are seated again at once, or else forgotten.
         if seat.level and last.seated(seat.id):
             roster[seat.id] = replace(roster[seat.id], held=False)
         elif seat.level:
@@ -157,6 +149,9 @@ def own_place(
         can_call_at=(
             state.waiting_since + PATIENCE_MS if may_call and waits_for_host(state) else None
         ),
+        can_start_at=can_start_at(state, player),
+        can_claim=bool(state.away) and absence.claim_refusal(state, player) is None,
+        can_set_race=hosting and lobby.change_refusal(state) is None,
     )
 
 
@@ -186,8 +181,13 @@ def open_match(state: Match, player: str) -> OpenMatch | None:
         hosting,
         state.created.kind,
         state.created.sealed_until,
-        untouched=state.settings.seats == 1 and not any(map(_has_moves, state.rounds)),
+        untouched=_free_to_leave(state),
     )
+
+
+def _free_to_leave(state: Match) -> bool:
+    solo = state.settings.seats == 1 and state.created.kind != "daily"
+    return solo and not any(map(_has_moves, state.rounds))
 
 
 def _has_moves(round: Round) -> bool:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.draft import Draft, Repeat
-from hotcold_protocol.rules.game import rounds
+from hotcold_protocol.rules.game import ranking, rounds, timing
 from hotcold_protocol.rules.game.play import require_seat
 from hotcold_protocol.rules.identity.codes import invitation_digest
 from hotcold_protocol.rules.identity.names import made_up_name
@@ -83,7 +83,8 @@ def join(
     state = draft.state
     guest = guests.number_for(state, invitation) if guest is None else guest
     if state.seated(player.id):
-        # On a shared computer, a second guest's link must not pass for the first guest's seat.
+        # Two guests may share one browser. The second one's link must be refused, and must not
+        # put them in the first one's seat.
         shared = guest is not None and guests.number_of(state, player.id) not in (None, guest)
         if not shared:
             return
@@ -110,7 +111,7 @@ def come_back(draft: Draft, player: Player) -> None:
 def note_host_present(draft: Draft) -> None:
     """Whatever the host does shows that they are there. So it answers a call to take over."""
     state = draft.state
-    if state.host is None or state.created.revision == 1:
+    if state.host is None or state.old.no_rooms:
         return
     if state.call:
         draft.add(HostChanged(*draft.stamp(), state.host))
@@ -139,14 +140,10 @@ def seat(draft: Draft, player: Player, guest: int | None = None) -> None:
 
 def add_player(draft: Draft, player: Player, guest: int | None) -> None:
     id, name = player.id, player.name
-    draft.add(PlayerJoined(*draft.stamp(), id, name, player.bot, player.level, player.ghost, guest))
-    start_if_full(draft)
-
-
-def start_if_full(draft: Draft) -> None:
-    state, settings = draft.state, draft.state.settings
-    if state.round is None and len(state.seats) == settings.seats and not settings.manual_start:
-        rounds.begin_round(draft, 1)
+    kind = player.bot, player.level, player.ghost
+    round_trip = timing.counted_round_trip(draft.state, player, player.round_trip_ms)
+    draft.add(PlayerJoined(*draft.stamp(), id, name, *kind, guest, round_trip))
+    rounds.start_if_full(draft)
 
 
 def has_seat(state: Match, player: str) -> bool:
@@ -159,7 +156,8 @@ def leave(draft: Draft, player: str) -> Repeat | None:
     if not has_seat(state, player) and (player != state.host or state.ended):
         if player in state.departures:
             return Repeat(state.departures[player].seq)
-        # A host without a seat leaves no `player_left`: only a new host, or the match's end.
+        # When a host without a seat leaves, the log gets no `player_left`. A repeat then points
+        # to the match's end, or to the change of host.
         if player == state.host and state.ended:
             return Repeat(state.ended.seq)
         if player in state.former_hosts:
@@ -168,16 +166,15 @@ def leave(draft: Draft, player: str) -> Repeat | None:
     if not state.ended:
         if has_seat(state, player):
             draft.add(PlayerLeft(*draft.stamp(), player))
-        carry_on(draft, host_left=player == state.host)
+        carry_on(draft, player, host_left=player == state.host)
     return None
 
 
-def carry_on(draft: Draft, host_left: bool = False) -> None:
-    """After a departure, keeps the match going for the rest, or ends it if there are none."""
+def carry_on(draft: Draft, gone: str, host_left: bool = False) -> None:
+    """After `gone` has departed, keeps the match going for the rest, or ends it."""
     state = draft.state
     people = [seat for seat in state.present if not seat.automatic]
-    # A lobby is its host's: it does not close because the first pupil in went out again. Nor
-    # does a race of bots that its host is watching.
+    # While its host is there, an empty lobby stays open, and so does a race between bots.
     has_host = state.host is not None and not host_left
     if not people and not (has_host and (state.round is None or state.present)):
         rounds.end_match(draft, "abandoned")
@@ -185,7 +182,22 @@ def carry_on(draft: Draft, host_left: bool = False) -> None:
     if host_left:
         heir = min(people, key=lambda seat: seat.bot)
         draft.add(HostChanged(*draft.stamp(), heir.id))
-    rounds.end_round_if_done(draft)
+        rounds.start_if_full(draft)
+    alone = gone in ranking.leavers(state) and len(ranking.contenders(state)) == 1
+    if alone and not _may_gain_a_player(state):
+        rounds.end_match(draft, "completed" if state.begun else "abandoned", walkover=state.begun)
+    else:
+        rounds.end_round_if_done(draft)
+
+
+def _may_gain_a_player(state: Match) -> bool:
+    """Whether a latecomer could still sit. Members and guests pass the lock."""
+    absent = (player for player in state.members if not state.ever_seated(player))
+    if any(why_no_seat(state, player) is None and not state.removed(player) for player in absent):
+        return True
+    if "" in state.guests:
+        return why_no_seat(state, guest=state.guests.index("")) is None
+    return not state.locked and why_no_seat(state) is None
 
 
 def check_event_budget(state: Match) -> None:

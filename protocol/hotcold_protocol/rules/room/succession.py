@@ -1,6 +1,7 @@
 """What the players may do about a host who has gone, and how a creator takes the room back."""
 
 from hotcold_protocol.rules.draft import Draft
+from hotcold_protocol.rules.game import rounds
 from hotcold_protocol.rules.game.play import require_seat, require_unended
 from hotcold_protocol.rules.room import seating
 from hotcold_protocol.rules.state import Match
@@ -27,6 +28,7 @@ def take_over(draft: Draft, player: str) -> None:
             seating.check_event_budget(state)
         if state.call or player != state.host:
             draft.add(HostChanged(*draft.stamp(), player))
+            rounds.start_if_full(draft)
         else:
             seating.note_host_present(draft)
         return

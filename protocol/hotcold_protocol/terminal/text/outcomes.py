@@ -93,7 +93,7 @@ def standing(state: Match, row: Standing) -> str:
 
 def tally(state: Match) -> str | None:
     """Matches won in this room, with this one once it has ended. Those who are absent count too."""
-    if not state.created.tally or state.settings.seats == 1:
+    if not state.created.room or state.settings.seats == 1:
         return None
     rows = [row for row in members(state) if row.wins or row.seat in ("taken", "held")]
     leaders = sorted(rows, key=lambda row: -row.wins)[:_MOST_NAMED]

@@ -76,7 +76,15 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return [f"A rematch is on offer: {harmless(event.next)}."] if me else []
         case e.TableDecided():
             return [verdicts.sentence(event, lambda player: name(state, player))]
-        case e.UnknownEvent():
+        case e.PlayerAway():
+            return [f"{who(state, event.player, me)} lost the connection."]
+        case e.PlayerBack():
+            return [f"{who(state, event.player, me)} came back."]
+        case e.WinClaimed():
+            return [f"{who(state, event.player, me)} claimed the win."]
+        case e.RaceChanged():
+            return ["The host changed the race.", *briefing.settings_lines(state)]
+        case e.PhotoFinish() | e.StartHeld() | e.UnknownEvent():
             return []
         case _:
             assert_never(event)

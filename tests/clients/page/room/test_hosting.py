@@ -3,7 +3,7 @@ import re
 
 from playwright.async_api import expect
 
-from hotcold_protocol.rules.room.hosting import PATIENCE_MS
+from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
 from tests.clients.page.site import DESKTOP, SMALL_PHONE, in_browser
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hotcold_protocol.rules.room.hosting import PATIENCE_MS
+from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table, types
 

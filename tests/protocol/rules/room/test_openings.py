@@ -1,7 +1,8 @@
 import pytest
 
 from hotcold_protocol.rules.decide import SeatPlayer, StopWaiting
-from hotcold_protocol.rules.game.clock import DAY_MS, GHOST_HURRY_MS, next_deadline, quick_lobby_ms
+from hotcold_protocol.rules.game.clock import DAY_MS, next_deadline, quick_lobby_ms
+from hotcold_protocol.rules.game.ghosts import GHOST_HURRY_MS
 from hotcold_protocol.rules.room import openings
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
@@ -64,7 +65,7 @@ def test_the_tally_runs_over_rematches():
     first = won_by("bo", table("ana", "bo"))
     second = won_by("ana", again(first, "ana", "bo"))
     third = won_by("bo", again(second, "bo", "ana"))
-    assert set(again(third, "ana").state.created.tally) == {Tally("ana", 1), Tally("bo", 2)}
+    assert set(again(third, "ana").events[0].tally) == {Tally("ana", 1), Tally("bo", 2)}
     assert len({game.state.created.hidden.origin for game in (first, second, third)}) == 3
 
 
@@ -186,7 +187,8 @@ def test_whose_ghost_is_offered():
     source.guess("bo", 50)
     source.guess("cy", 60)
     assert refusal(ghost_of, source, "bo") == "not_ended"
-    source.do("ana", c.EndRound, 1)
+    for player in ("ana", "bo", "cy"):
+        source.do(player, c.Resign, 1)
 
     def haunted(asker, **fields):
         return ghost_of(source, asker, **fields).state.created.hidden.ghost.player

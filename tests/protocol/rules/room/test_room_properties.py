@@ -70,7 +70,7 @@ class Model:
                     self.cut_short = self.host
             case e.MatchEnded():
                 assert not set(event.winners) & {*self.removed, self.cut_short}
-                self.wins.update(event.winners)
+                self.wins.update(event.winners if len(event.standings) > 1 else ())
                 self.played |= self.seated
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.decide import ComeBack, SeatPlayer
+from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.room import openings, rooms
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
@@ -228,7 +229,8 @@ def test_a_match_of_revision_1_keeps_its_results():
 def test_a_rematch_of_the_first_release_hands_on_its_tally_and_its_removals():
     opening = openings.created(Player("ana", "Ana"), "token", c.Create(seats=3), "key")
     hidden = Hidden("origin", barred=("cy",), named=("bo",))
-    old = Table(replace(opening, revision=1, tally=(Tally("bo", 2),), hidden=hidden))
+    old = Table(replace(opening, revision=1, hidden=hidden))
+    old.state = fold([replace(old.events[0], tally=(Tally("bo", 2),)), *old.events[1:]])
     old.wait(DAY_MS)
     lobby = old.rematch("ana", "bo")
     assert roster(lobby) == {"bo": ("taken", 2), "cy": ("removed", 0), "ana": ("taken", 0)}

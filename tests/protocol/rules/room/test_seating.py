@@ -49,7 +49,7 @@ def test_a_finder_who_leaves_keeps_the_find():
 
 
 def test_a_match_that_every_player_has_left_ends_its_round_and_is_abandoned():
-    game = table("ana", "bo", rounds=3)
+    game = table("ana", "bo", rounds=3, late_join=True)
     game.do("bo", c.Leave)
     _, round_ended, match_ended = game.do("ana", c.Leave)
     assert (round_ended.secret, match_ended.reason) == (37, "abandoned")

@@ -17,7 +17,7 @@ from tests.support.tournaments import Cup
 
 def test_a_game_takes_every_setting_of_a_match_with_the_same_default():
     ours, theirs = (msgspec.structs.asdict(kind()) for kind in (c.TableGame, Create))
-    for field in ("id", "key", "seat"):
+    for field in ("id", "key", "seat", "hold_start"):
         del theirs[field]
     assert ours == theirs | {"seats": 2}
 
