@@ -6,6 +6,7 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import events as e
 from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.players.directory import DirectoryStore
+from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
 
 GATHER_SECONDS = 0.05
@@ -14,8 +15,8 @@ _GIVES_A_PLACE = (e.MatchCreated, e.PlayerJoined, e.PlayerReadmitted, e.HostChan
 
 class Directory:
     def __init__(self, store: DirectoryStore, tasks: Tasks) -> None:
-        self._store, self._tasks = store, tasks
-        self._writing: asyncio.Task[None] | None = None
+        self._store, self._soon = store, Soon(self.written, tasks)
+        self._writing = asyncio.Lock()
 
     def on_applied(self, steps: Steps[e.Event, Match], own: bool) -> None:
         """A node that reads a match afresh writes its seats too. That mends what a node left
@@ -33,8 +34,8 @@ class Directory:
             }
             for player in newcomers - _counted_as_opener(state):
                 self._store.add_seat(player, state.code, state.at)
-        if self._store.pending and self._writing is None:
-            self._writing = self._tasks.start(self._write())
+        if self._store.pending:
+            self._soon.within(GATHER_SECONDS)
 
     async def unfinished(self, player: str) -> list[str]:
         await self.written()
@@ -46,10 +47,10 @@ class Directory:
 
     async def written(self) -> None:
         """Returns when the store has what this node has seen so far."""
-        # The write under way may have begun before the latest change. The next one has it.
-        for _ in range(2):
-            if self._writing:
-                await asyncio.wait([self._writing])
+        async with self._writing:
+            if self._store.pending:
+                # Shielded, or a reader who is cancelled would take everybody's changes with them.
+                await asyncio.shield(self._store.write())
 
     def _on_ended(self, state: Match, ended: e.MatchEnded) -> None:
         people = {seat.id for seat in state.seats.values() if not seat.automatic}
@@ -59,11 +60,6 @@ class Directory:
         watchable = ended.winners and not state.settings.rules.reverse
         if state.settings.public and ended.reason == "completed" and watchable:
             self._store.add_recent(state.code, ended.at)
-
-    async def _write(self) -> None:
-        await asyncio.sleep(GATHER_SECONDS)
-        await self._store.write()
-        self._writing = self._tasks.start(self._write()) if self._store.pending else None
 
 
 def _placed_by(

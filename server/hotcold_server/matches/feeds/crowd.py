@@ -1,7 +1,8 @@
 """Who is connected to a match, on every node, and their reactions. None of it is stored.
 
-A node on which somebody follows the room asks the others by a notice, and repeats it. Each answers
-with who it has, and again at each change. A node that falls silent is taken to have nobody.
+A node where somebody follows the room sends the other nodes a notice that asks who is connected to
+them, and repeats it. Each answers at once, and again whenever that changes. A node that falls
+silent is taken to have nobody.
 """
 
 import time
@@ -22,25 +23,26 @@ from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
 from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.matches.match import LiveMatch
-from hotcold_server.matches.observers import Soon
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Subscription
+from hotcold_server.soon import Soon
 
 REPEAT_SECONDS = 5.0
 LONE_REPEAT_SECONDS = 30.0
-"""For a match that nobody else is likely to come to: it has one seat, or has ended."""
+"""The slower repeat for a match that nobody is likely to come to: a solo game, or an ended one."""
 SILENCE_SECONDS = 12.0
 ARRIVAL_SECONDS = 1.0
-"""One who has just taken a seat counts as connected for this long, until their node says so."""
+"""A player who takes a seat counts as connected for this long, while their node's notice comes."""
 GATHER_SECONDS = 0.1
 MESSAGES_PER_SECOND = 2000
-"""Changes are gathered for longer in a large crowd, so that telling it costs no more than this."""
+"""A large crowd's changes are gathered for longer, so that it is sent no more than this in all."""
 
 _Reactions = Counter[tuple[Reaction, str | None]]
 
 
 class _Presence(Struct, omit_defaults=True):
-    """A notice: the room's people who are `online` on a node, and its `watchers`."""
+    """One node's notice: which of the room's people are `online` there, and how many `watchers`.
+    It `asks` the other nodes for theirs."""
 
     node: str
     asks: bool = False
@@ -59,7 +61,8 @@ class LiveCrowd:
         self._match, self._notices, self._on_closed = match, notices, on_closed
         self._followers: set[Subscription] = set()
         self._rooms: dict[Callable[[], None], Callable[[], set[str]]] = {}
-        """For each room that stands at this match: what to call, and who follows it."""
+        """For each room feed whose newest match is this one: what to call at a change, and a
+        function that gives the feed's followers."""
         self._others: dict[str, tuple[_Presence, float]] = {}
         self._arrived_at: dict[str, float] = {}
         self._published: _Presence | None = None
@@ -67,7 +70,7 @@ class LiveCrowd:
         self._watchers = 0
         self._unsent: _Reactions = Counter()
         self._unpublished: _Reactions = Counter()
-        self._soon = Soon(self._update)
+        self._soon = Soon(self._update, notices.tasks)
         match.observe(self)
         self._count()
         self.changed()
@@ -165,7 +168,7 @@ class LiveCrowd:
             )
 
     def _count(self) -> _Presence:
-        """Counts who is on this node, which it gives, and adds those on the others."""
+        """Sets `online` and the number of watchers over all nodes. Gives this node's share."""
         state = self._match.history.state
         viewers = self._match.subscribers.viewers()
         visitors = {viewer for followers in self._rooms.values() for viewer in followers()}

@@ -3,10 +3,9 @@
 A notice goes out on the match's own channel, so it reaches just the nodes that have subscribers.
 """
 
-import asyncio
-
 from hotcold_server.eventsourcing.stream import Stream
 from hotcold_server.redis.shards import Call, Shards
+from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
 
 GATHER_SECONDS = 0.02
@@ -14,17 +13,15 @@ GATHER_SECONDS = 0.02
 
 class Notices:
     def __init__(self, shards: Shards, node: str, tasks: Tasks) -> None:
-        self.node = node
-        self._shards, self._tasks = shards, tasks
+        self.node, self.tasks = node, tasks
+        self._shards, self._soon = shards, Soon(self._send, tasks)
         self._unsent: list[Call] = []
 
     def publish(self, stream: Stream, notice: bytes) -> None:
-        if not self._unsent:
-            self._tasks.start(self._send())
+        self._soon.within(GATHER_SECONDS)
         message = b"notice %s\n%s" % (self.node.encode(), notice)
         self._unsent.append((stream.partition, ("SPUBLISH", stream.key, message)))
 
     async def _send(self) -> None:
-        await asyncio.sleep(GATHER_SECONDS)
         calls, self._unsent = self._unsent, []
         await self._shards.try_all(calls)

@@ -1,4 +1,4 @@
-"""Tells those who follow a room where it stands. They may be subscribed to any of its matches."""
+"""Sends a room's state to its followers, who may be subscribed to any of its matches."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.rematches import match_after, newest
 from hotcold_server.matches.subscribers import Subscription
+from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
 
 GATHER_SECONDS = 0.02
-RETRY_SECONDS = 1
 
 
 class _Follower:
@@ -30,7 +30,8 @@ class _Follower:
 
 
 class RoomFeed:
-    """The followers of one match. For them it also observes the room's current match."""
+    """The room's followers at one match. If rematches have followed it, the feed also observes the
+    newest, `_current`, which is `_distance` rematches later."""
 
     def __init__(
         self,
@@ -45,15 +46,14 @@ class RoomFeed:
         self._followers: dict[Subscription, _Follower] = {}
         self._current, self._distance = match, 0
         self._last_wall = match.code
-        """The newest match before the current one that the host came to."""
+        """The last match that the host came to. The wall shows it while the host is away."""
         self._view: RoomView | None = None
         """None while it is out of date."""
         self._for_strangers: dict[str | None, bytes] = {}
-        self._changed = asyncio.Event()
+        self._soon = Soon(self._update, tasks)
         self._moving = asyncio.Lock()
         crowds.of(match).add_room(self._on_change, self._visitors)
         match.observe(self)
-        self._task = tasks.start(self._run())
 
     async def follow(self, subscription: Subscription, invitation: str | None) -> None:
         """Returns when the follower has been sent the room."""
@@ -82,7 +82,7 @@ class RoomFeed:
                 self.close()
 
     def close(self) -> None:
-        self._task.cancel()
+        self._soon.close()
         self._followers.clear()
         self._crowds.of(self._current).remove_room(self._on_change)
         self._match.stop_observing(self)
@@ -91,29 +91,22 @@ class RoomFeed:
 
     def _on_change(self) -> None:
         self._view = None
-        self._changed.set()
+        self._soon.within(GATHER_SECONDS)
 
     def _visitors(self) -> set[str]:
-        return {each.viewer for each in self._followers} if self._distance else set()
+        """Those who follow the room from a match before its newest."""
+        return {one.viewer for one in self._followers if self._distance}
 
-    async def _run(self) -> None:
-        while await self._changed.wait():
-            await asyncio.sleep(GATHER_SECONDS)
-            self._changed.clear()
-            try:
-                await self._move_on()
-            except Refusal:
-                await asyncio.sleep(RETRY_SECONDS)
-                self._changed.set()
-                continue
-            for subscription, follower in self._followers.items():
-                self._send(subscription, follower)
+    async def _update(self) -> None:
+        await self._move_on()
+        for subscription, follower in self._followers.items():
+            self._send(subscription, follower)
 
     async def _move_on(self) -> None:
         """Brings `_current` to the room's newest match."""
         async with self._moving:
             if self._distance and self._current.history.state is None:
-                # A failover has lost the whole of that rematch.
+                # A failover has lost the newest match altogether, so look again from the first.
                 self._stand_at(self._match, 0, self._match.code)
             first, state = self._match.history.state, self._current.history.state
             if not (first and state and state.next):
