@@ -3,6 +3,8 @@
 import time
 
 MESSAGE_BYTES = 4096
+BYTES_PER_TURN = 4096
+"""Of one socket's input. The rest waits for the next turn of the event loop."""
 HELLO_SECONDS = 10
 PING_AFTER_SECONDS = 20
 SILENCE_SECONDS = 60

@@ -43,6 +43,7 @@ class Connection(asyncio.Protocol):
         "_large_reply_bytes",
         "_listener",
         "_metrics",
+        "_pauses",
         "_receiver",
         "_seconds",
         "_silent_seconds",
@@ -60,6 +61,7 @@ class Connection(asyncio.Protocol):
         self._fragments: list[Frame] = []
         self._unparsed = 0
         """Bytes that websockets has been given and that are in no finished message yet."""
+        self._pauses = 0
         self._unsent: list[bytes] = []
         self._drained: asyncio.Event | None = None
         """There while the reader is behind, and set when it has caught up."""
@@ -85,6 +87,11 @@ class Connection(asyncio.Protocol):
         if self._receiver and not self._unparsed and (text := lone_text(data)):
             self._receiver.receive(text, True)
             return
+        # One read can hold tens of thousands of tiny frames, and others must not wait for them all.
+        data, rest = data[: limits.BYTES_PER_TURN], data[limits.BYTES_PER_TURN :]
+        if rest:
+            self.pause_reading()
+            asyncio.get_running_loop().call_soon(self._read_on, rest)
         websocket = self._websocket
         websocket.receive_data(data)
         self._unparsed += len(data)
@@ -96,6 +103,21 @@ class Connection(asyncio.Protocol):
                 self._listener.on_request(self, event)
         if websocket.writes:
             self._write_protocol_data()
+
+    def _read_on(self, rest: bytes) -> None:
+        if not self.transport.is_closing():
+            self.data_received(rest)
+            self.resume_reading()
+
+    def pause_reading(self) -> None:
+        """Reading goes on once each pause has had its `resume_reading`."""
+        self._pauses += 1
+        self.transport.pause_reading()
+
+    def resume_reading(self) -> None:
+        self._pauses -= 1
+        if not self._pauses:
+            self.transport.resume_reading()
 
     def pause_writing(self) -> None:
         self._drained = asyncio.Event()

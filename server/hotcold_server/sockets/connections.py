@@ -62,13 +62,13 @@ class Connections:
         """Takes no new socket or command."""
         self._stopping = True
         for connection in self.open:
-            connection.transport.pause_reading()
+            connection.pause_reading()
 
     async def close(self) -> None:
         """Tells every client to reconnect, and gives them a second to take that in."""
         for connection in list(self.open):
             connection.close(Close.RESTARTING)
-            connection.transport.resume_reading()
+            connection.resume_reading()
         for _ in range(100):
             if not self.open:
                 break

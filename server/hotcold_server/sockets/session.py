@@ -84,7 +84,7 @@ class Session:
         self._in_flight += 1
         if self._in_flight > limits.COMMANDS_IN_FLIGHT and not self._paused:
             self._paused = True
-            self._connection.transport.pause_reading()
+            self._connection.pause_reading()
         try:
             if self._rate:
                 self._spend(self._rate)
@@ -221,4 +221,4 @@ class Session:
         self._in_flight -= 1
         if self._paused and self._in_flight < limits.COMMANDS_IN_FLIGHT // 2:
             self._paused = False
-            self._connection.transport.resume_reading()
+            self._connection.resume_reading()

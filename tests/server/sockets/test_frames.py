@@ -81,3 +81,14 @@ def test_a_payload_that_looks_like_a_frame_is_not_read_as_one():
 @example(2**16)
 def test_a_text_frame_is_what_websockets_would_write(length):
     assert text_frame(b"x" * length) == Frame(Opcode.TEXT, b"x" * length).serialize(mask=False)
+
+
+async def test_a_flood_of_frames_is_read_in_order_over_many_turns_of_the_loop(rig):
+    ana = await rig.player()
+    (connection,) = rig.node.connections.open
+    pings = (b'{"type":"nonsense","id":%d}' % id for id in range(2, 1002))
+    connection.data_received(b"".join(b"\x81%c\0\0\0\0%s" % (128 + len(one), one) for one in pings))
+    assert 0 < rig.node.metrics.commands["bad_message"] < 200
+    await ana.socket.send('{"type":"ping","id":1002}')
+    await ana.wait_for(re=1002)
+    assert [reply["re"] for reply in ana.heard] == list(range(1, 1003))

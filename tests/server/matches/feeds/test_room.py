@@ -186,7 +186,7 @@ async def test_a_node_that_falls_silent_has_nobody(two_nodes, monkeypatch):
     monkeypatch.setattr(crowd, "SILENCE_SECONDS", 0.5)
     far.events.subscriptions.remove(far.matches.held[code].aggregate.stream)
     await until(ana, "room", lambda room: online(room) == {"Ana"})
-    far.events.subscriptions.add(far.matches.held[code])
+    far.events.subscriptions.add(far.matches.held[code].aggregate)
 
 
 async def test_one_who_still_looks_at_the_last_result_is_connected_to_the_rematch(rig):
