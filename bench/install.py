@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 PEERS = Path(__file__).with_name("peers")
 CACHE = Path(__file__).with_name(".cache")
-RELEASED_COMMIT = "1b88c2b"
+RELEASED_COMMIT = "70baee1"
 _OLDEST_NODE = 22
 
 

@@ -19,8 +19,7 @@ async def use_every_feature(ana, ben):
     Gives her matches, all ended. Each must come into her history, unless it was abandoned.
     """
     return [
-        *await use_the_released_features(ana, ben),
-        # Each newer feature adds its matches here.
+        *await use_each_kind_of_match(ana, ben),
         *await use_a_room(ana, ben),
         *await use_a_rush(ana, ben),
     ]
@@ -59,8 +58,7 @@ async def use_a_rush(ana, ben):
     return [await finish(rush)]
 
 
-async def use_the_released_features(ana, ben):
-    """This also runs on the released server, so it never gains a feature."""
+async def use_each_kind_of_match(ana, ben):
     left = await ana.create()
     await left.leave()
     await left.until(lambda state: state.ended)
@@ -118,14 +116,14 @@ async def _history(client):
             return codes
 
 
-def as_ana_and_ben(server, play, ana=None, ben=None):
-    """Runs `play(ana, ben)` with the players of these tokens, or new ones, and gives its result."""
+def as_ana_and_ben(server, play, token):
+    """Runs `play(ana, ben)` with Ana's token and a new Ben, and gives its result."""
 
     async def connected():
         async with (
             asyncio.timeout(60),
-            connect(server, name="Ana", token=ana) as first,
-            connect(server, name="Ben", token=ben) as second,
+            connect(server, name="Ana", token=token) as first,
+            connect(server, name="Ben") as second,
         ):
             return await play(first, second)
 

@@ -1,4 +1,4 @@
-"""Today's hotcold, and the released one, installed beside it from the repository's history."""
+"""The released hotcold, installed beside today's from the repository's history."""
 
 import fcntl
 import os
@@ -11,9 +11,9 @@ import venv
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.processes import HOTCOLD, cannot_test, require
+from tests.support.processes import cannot_test, require
 
-RELEASED_COMMIT = "1b88c2b62a25b449dd758e2587e4986ac370c3fc"
+RELEASED_COMMIT = "70baee182b58081c6431ffceaa613df4ec1801b3"
 REPOSITORY = Path(__file__).parents[2]
 
 
@@ -24,9 +24,6 @@ class Install(NamedTuple):
     def run(self, *arguments, env=None):
         """What `hotcold` prints with these arguments. It has to succeed."""
         return output_of(self.program, *arguments, env=env)
-
-
-TODAY = Install(sys.executable, HOTCOLD)
 
 
 def output_of(*command, env=None, cwd=None):

@@ -1,6 +1,6 @@
 """A program written against the released library: library_user.py SERVER TOKEN ACT [CODE...]
 
-The tests run it with the released library and with today's. It prints what it saw, as JSON.
+It prints what it saw, as JSON.
 """
 
 import asyncio

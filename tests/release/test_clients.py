@@ -1,6 +1,6 @@
-"""The released clients work on today's server, and today's clients on the released server.
+"""The released clients work on today's server.
 
-Each test runs both ways, as Ana, who has already used every feature that the server has.
+Each test runs as Ana, who has already used every feature that the server has.
 """
 
 import json
@@ -13,7 +13,7 @@ import pytest
 
 from hotcold_protocol.client import Game
 from tests.release import features
-from tests.release.installs import TODAY, Install, output_of
+from tests.release.installs import Install, output_of
 from tests.support.processes import ServerProcess
 from tests.support.terminal import CTRL_C, Piped, Terminal
 
@@ -43,27 +43,23 @@ def in_history(games):
     return {game.code for game in games if game.state.ended.reason != "abandoned"}
 
 
-@pytest.fixture(scope="module", params=["released-client", "released-server"])
-def ana(request, released, tmp_path_factory):
-    client, server, use_features = {
-        "released-client": (released, TODAY, features.use_every_feature),
-        "released-server": (TODAY, released, features.use_the_released_features),
-    }[request.param]
-
+@pytest.fixture(scope="module")
+def ana(released, tmp_path_factory):
     async def play(ana, ben):
-        games = await use_features(ana, ben)
+        games = await features.use_every_feature(ana, ben)
         await features.counted(ana, in_history(games))
         return games
 
     folder = tmp_path_factory.mktemp("ana")
     env = {"XDG_CONFIG_HOME": str(folder)}
     flags = ("--memory", "--commands-per-second", 0)
-    with ServerProcess(folder, *flags, program=server.program) as node:
+    with ServerProcess(folder, *flags) as node:
         # The terminal makes her identity, and the libraries borrow its token.
-        client.run("stats", "--name", "Ana", "--server", node.url, env=env)
+        released.run("stats", "--name", "Ana", "--server", node.url, env=env)
         (identity,) = folder.glob("hotcold/identities/*.json")
         token = json.loads(identity.read_text())["token"]
-        yield Player(client, node.url, env, token, features.as_ana_and_ben(node.url, play, token))
+        games = features.as_ana_and_ben(node.url, play, token)
+        yield Player(released, node.url, env, token, games)
 
 
 def test_the_library_plays_a_race_and_watches_it_live(ana):

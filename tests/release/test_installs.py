@@ -1,11 +1,9 @@
 """Were today's code to run in the release's place, the tests across versions could not fail."""
 
-import os
 import re
 from pathlib import Path
 
 from tests.release.installs import output_of
-from tests.support.processes import ServerProcess
 from tests.support.terminal import Piped, Terminal
 
 TELLS_ITS_IMPORTS = {"PYTHONVERBOSE": "1"}
@@ -21,12 +19,6 @@ def test_the_released_python_imports_the_released_packages(released):
     for package in ("hotcold_protocol", "hotcold_clients", "hotcold_server"):
         file = output_of(released.python, "-c", f"import {package}; print({package}.__file__)")
         assert Path(file).is_relative_to(Path(released.python).parents[1])
-
-
-def test_the_released_server_runs_released_code(released, tmp_path):
-    env = {**os.environ, **TELLS_ITS_IMPORTS}
-    with ServerProcess(tmp_path, "--memory", env=env, program=released.program) as node:
-        assert_all_from(released, node.output.read_text())
 
 
 def test_the_released_terminal_runs_released_code(released):

@@ -1,4 +1,4 @@
-"""The released clients know nothing of `first_to` or rooms, and still play both to the end."""
+"""The released clients play a Rush of today's rules, and its rematch, to the end."""
 
 import asyncio
 import json
@@ -42,7 +42,7 @@ async def test_the_released_terminal_plays_a_rush(rig, released):
     def play():
         with Piped("play", code, "--server", rig.url, program=released.program) as player:
             for round in (1, 2):
-                player.hear(f"Round {round} of 25 is open")
+                player.hear(rf"Round {round}\b.* is open")
                 player.send("37")
             player.hear("You win the match")
             return player.finish()

@@ -1,4 +1,4 @@
-"""A program on the released library, which knows nothing of tournaments, can sit at a table."""
+"""A program on the released library plays in a tournament of today's rules."""
 
 import asyncio
 
@@ -11,10 +11,12 @@ from hotcold_protocol.client import connect
 
 async def main(server, token, code):
     async with asyncio.timeout(60), connect(server, token=token) as client:
-        game = await client.join(code)
-        async for turn in game.turns():
-            await game.guess(sum(turn.possible[0]) // 2)
-        print(game.state.ended.winners == (client.player,))
+        cup = await client.enter(code)
+        async for game in cup.tables():
+            async for turn in game.turns():
+                await game.guess(sum(turn.possible[0]) // 2)
+        await cup.until(lambda _: cup.board.ended)
+        print(cup.place.champion == cup.board.standings[0].player == client.player)
 
 asyncio.run(main(*sys.argv[1:]))
 """
@@ -25,8 +27,8 @@ async def test_the_released_library_wins_a_final(released, rig):
         game = {"format": "sprint", "first_to": 2, "countdown_seconds": 0}
         cup = await ana.create_tournament("knockout", entrants=2, game=game)
         await cup.enter()
-        table = await anext((await bo.enter(cup.code)).tables())
-        words = released.python, "-c", PROGRAM, rig.url, ana.token, table.code
+        await anext((await bo.enter(cup.code)).tables())
+        words = released.python, "-c", PROGRAM, rig.url, ana.token, cup.code
         assert (await asyncio.to_thread(output_of, *words)).strip() == "True"
         await cup.until(lambda _: cup.place.ended)
         assert cup.place.champion == ana.player

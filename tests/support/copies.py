@@ -1,20 +1,15 @@
-"""Other versions of hotcold: a copy of this one with more modes, and the first release."""
+"""Another version of hotcold: a copy of this one with more modes."""
 
-import io
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
-import pytest
-
-from tests.support.processes import HOTCOLD, require
+from tests.support.processes import HOTCOLD
 
 ROOT = Path(__file__).parents[2]
 PARTS = ("protocol", "clients", "server")
-FIRST_RELEASE = "1b88c2b"
 
 
 class Copy:
@@ -57,15 +52,3 @@ def with_modes(folder, rows):
     copy.edit_modes(start, start + rows)
     copy.python("-m", "hotcold_protocol.reference", "docs")
     return copy
-
-
-def first_release(folder):
-    command = [require("git"), "archive", FIRST_RELEASE, *PARTS]
-    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this checkout lacks the history")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        for member in filter(tarfile.TarInfo.isfile, files):
-            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / member.name).write_bytes(files.extractfile(member).read())
-    return Copy(folder)
