@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hotcold_server.sockets import round_trip
 from hotcold_server.storage import StoreConfig, open_store
 from tests.support.nodes import Rig
 from tests.support.processes import RedisProcess, ServerProcess
@@ -31,6 +32,12 @@ def private_folders(tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
     for name in [name for name in os.environ if name.startswith("HOTCOLD_")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def one_network(monkeypatch):
+    """A node in this process times every ping at 0 ms, or a busy machine would earn credits."""
+    monkeypatch.setattr(round_trip, "stopwatch", lambda: 0.0)
 
 
 @pytest.fixture(scope="session")

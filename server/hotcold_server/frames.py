@@ -1,8 +1,9 @@
-"""The two WebSocket frames on the path of a guess (RFC 6455, 5.2). websockets handles the rest."""
+"""The few WebSocket frames that are sent most (RFC 6455, 5.2). websockets handles the rest."""
 
 from websockets.frames import Frame
 
 _WHOLE_TEXT = 0x81
+_PING = 0x89
 _MASKED = 0x80
 _SHORT = 125
 _SHORT_HEADERS = [bytes((_WHOLE_TEXT, length)) for length in range(_SHORT + 1)]
@@ -16,6 +17,11 @@ def text_frame(payload: bytes) -> bytes:
     if length < 2**16:
         return b"\x81\x7e" + length.to_bytes(2) + payload
     return b"\x81\x7f" + length.to_bytes(8) + payload
+
+
+def ping_frame(payload: bytes) -> bytes:
+    """As bytes, a ping can share a write with the messages around it."""
+    return bytes((_PING, len(payload))) + payload
 
 
 def lone_text(data: bytes) -> bytes | None:

@@ -19,6 +19,7 @@ from hotcold_server.config import Config
 from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.deadlines import Deadlines
 from hotcold_server.eventsourcing.projections import Projections
+from hotcold_server.matches.absence import Absences
 from hotcold_server.matches.bots import BotDriver
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.feeds.crowd import Crowds
@@ -89,8 +90,9 @@ class Node:
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
         self._directory = directory = Directory(DirectoryStore(shards), tasks)
+        self.absences = Absences(lambda match: crowds.of(match), events.subscriptions.probe, clock)
         self.matches = matches = Matches(
-            partial(LiveMatch, context, bots, directory, on_ended, tasks)
+            partial(LiveMatch, context, bots, directory, on_ended, self.absences.on_change, tasks)
         )
         metrics.count_matches = matches.count_unfinished
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
@@ -148,6 +150,7 @@ class Node:
         every(0.25, self.events.subscriptions.ensure_listeners)
         every(self.deadlines.seconds, self.deadlines.sweep)
         every(1, self.matches.tidy)
+        every(1, self.absences.sweep)
         every(1, self.tournaments.tidy)
         every(1, self.connections.count_a_second)
         every(1, self.http.count_a_second)

@@ -12,11 +12,13 @@ import typer
 
 from hotcold_protocol import client
 from hotcold_protocol.analysis import verify
-from hotcold_protocol.wire import commands, events, replies, reports, vocabulary
+from hotcold_protocol.wire import commands, event_parts, events, replies, reports, vocabulary
 from hotcold_server.cli.main import app
 from tests.docs.pages import DOCS
 
 RELEASED = Path(__file__).with_name("surface.txt")
+PASSES_ON = {events: event_parts.__name__, replies: replies.Refusal.__module__}
+"""The modules that also offer the classes of another."""
 
 
 def surface():
@@ -27,7 +29,7 @@ def surface():
     for module in (commands, events, replies, reports, vocabulary):
         for name, thing in vars(module).items():
             home = getattr(thing, "__module__", None)
-            ours = home == module.__name__ or (module is replies and thing is replies.Refusal)
+            ours = home in (module.__name__, PASSES_ON.get(module))
             if ours and inspect.isclass(thing) and name[0] != "_":
                 facts |= set(_python(f"python {module.__name__.split('.')[-1]}.{name}", thing))
     for name, definition in json.loads((DOCS / "schema.json").read_text())["$defs"].items():

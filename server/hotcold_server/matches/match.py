@@ -1,5 +1,6 @@
 """A match on this node: its aggregate, and the subscribers and timer that follow its events."""
 
+import asyncio
 from collections.abc import Callable
 
 from hotcold_protocol.rules.decide import MatchCommand, no_such_match
@@ -33,6 +34,7 @@ class LiveMatch(Owner[Match, Event]):
         bots: BotDriver,
         directory: Directory,
         on_ended: Callable[[MatchLog], None],
+        on_change: Callable[["LiveMatch"], None],
         tasks: Tasks,
         code: str,
     ) -> None:
@@ -42,7 +44,7 @@ class LiveMatch(Owner[Match, Event]):
         self.timer = Timer(context.clock)
         self._observers: tuple[Observer, ...] = ()
         self._bots, self._directory, self._on_ended = bots, directory, on_ended
-        self._context, self._tasks = context, tasks
+        self._context, self._tasks, self._on_change = context, tasks, on_change
 
     @property
     def history(self) -> History[Match, Event]:
@@ -51,6 +53,13 @@ class LiveMatch(Owner[Match, Event]):
     async def execute(self, sender: Player, command: MatchCommand) -> Match:
         """Gives the state after the command, or raises its refusal."""
         return _existing(await self.aggregate.execute(sender, command))
+
+    def submit(self, sender: Player, command: MatchCommand) -> None:
+        """For a command whose outcome shows in the log, with nobody waiting for an answer. It is
+        queued on the loop's next turn, so it can be given while events are being applied."""
+        asyncio.get_running_loop().call_soon(
+            self.aggregate.submit, sender, command, lambda *_: None
+        )
 
     async def current(self) -> Match:
         """The state at the stream's end, once the commands before this call are done."""
@@ -76,6 +85,7 @@ class LiveMatch(Owner[Match, Event]):
         if not _only_guesses(steps):
             self._set_timer()
             self._directory.on_applied(steps, own)
+            self._on_change(self)
             if own and _ends_match(steps):
                 history = self.history
                 self._on_ended(Log(history.events[:], steps[-1][1], history.version))
@@ -86,6 +96,7 @@ class LiveMatch(Owner[Match, Event]):
         for observer in self._observers:
             observer.on_events([])
         self._set_timer()
+        self._on_change(self)
 
     def on_failed(self, refusal: Refusal) -> None:
         if not isinstance(refusal, Unavailable):
@@ -100,6 +111,7 @@ class LiveMatch(Owner[Match, Event]):
         self.subscribers.add(subscription, after, after_at)
         for observer in self._observers:
             observer.on_subscription(subscription, begun=True)
+        self._on_change(self)
 
     def unsubscribe(self, subscription: Subscription) -> None:
         self.subscribers.remove(subscription)
@@ -107,6 +119,7 @@ class LiveMatch(Owner[Match, Event]):
             self._context.store.subscriptions.remove(self.aggregate.stream)
         for observer in self._observers:
             observer.on_subscription(subscription, begun=False)
+        self._on_change(self)
 
     @property
     def watched(self) -> bool:

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_protocol.rules.game.counting import MISS_GUESSES, counted_rounds, is_ranked, played_at
+from hotcold_protocol.rules.game.counting import (
+    MISS_GUESSES,
+    counted_rounds,
+    counts_for_bests,
+    has_standard_rules,
+    is_ranked,
+    played_at,
+)
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.state import Match, Player, Round
 from hotcold_protocol.wire.codec import encode
@@ -101,29 +108,33 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         record.daily = Daily(day, result.guesses if result.found else 0)
     elif rounds and created.kind != "ghost_race" and not settings.rules.reverse:
-        record.bests = _bests(state, seat, mark, rounds)
+        record.bests = _bests(state, standing, mark, rounds)
         record.ranked = _ranked(state, seat, rounds)
     return record
 
 
-def _bests(state: Match, seat: Player, mark: str, rounds: _Rounds) -> Rounds:
-    settings = state.settings
+def _bests(state: Match, standing: Standing, mark: str, played: _Rounds) -> Rounds | None:
+    settings, player = state.settings, standing.player
+    rounds = [(round, result) for round, result in played if counts_for_bests(state, round, player)]
+    if not rounds:
+        return None
     counts = Counter(str(result.guesses) for _, result in rounds if result.found)
     counts["rounds"] = len(rounds)
     won: list[str] = []
     lost: list[str] = []
     for round, result in rounds:
-        stamp = f"{played_at(state, round, seat.id):013d}{mark}{round.number:02d}"
+        stamp = f"{played_at(state, round, player):013d}{mark}{round.number:02d}"
         (won if result.found and result.rank == 1 else lost).append(stamp)
+    if standing.left:
+        # To walk out ends a streak, even between two rounds. No round has the number 99.
+        lost.append(f"{state.departures[player].at:013d}{mark}99")
     score = max(result.score or 0 for _, result in rounds) or None
     return Rounds(f"{settings.mode}:{settings.low}:{settings.high}", dict(counts), won, lost, score)
 
 
 def _ranked(state: Match, seat: Player, rounds: _Rounds) -> tuple[Ranked, ...]:
     settings = state.settings
-    mode = settings.rules
-    standard = (settings.low, settings.high, settings.assist) == (1, mode.high, mode.assist)
-    if not standard or settings.format != "duel":
+    if not has_standard_rules(settings):
         return ()
     boards: dict[int | None, Ranked] = {}
     for round, result in rounds:

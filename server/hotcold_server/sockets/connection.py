@@ -15,8 +15,9 @@ from websockets.server import ServerProtocol
 
 from hotcold_protocol.wire.replies import CLOSE_MEANINGS, Close
 from hotcold_server import limits
-from hotcold_server.frames import lone_text, size_as_sent
+from hotcold_server.frames import lone_text, ping_frame, size_as_sent
 from hotcold_server.metrics import Metrics
+from hotcold_server.sockets.round_trip import RoundTrip
 
 
 class Receiver(Protocol):
@@ -25,6 +26,7 @@ class Receiver(Protocol):
     @property
     def greeted(self) -> bool: ...
     def receive(self, message: bytes, text: bool) -> None: ...
+    def on_round_trip(self, milliseconds: int) -> None: ...
     def end(self) -> None: ...
 
 
@@ -45,6 +47,7 @@ class Connection(asyncio.Protocol):
         "_metrics",
         "_pauses",
         "_receiver",
+        "_round_trip",
         "_seconds",
         "_silent_seconds",
         "_unparsed",
@@ -70,6 +73,7 @@ class Connection(asyncio.Protocol):
         self._seconds = 0
         """Since the socket opened, or since it began to close."""
         self._silent_seconds = 0
+        self._round_trip: RoundTrip | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -185,11 +189,23 @@ class Connection(asyncio.Protocol):
                 self.transport.close()
         elif self._silent_seconds > limits.SILENCE_SECONDS:
             self.close(Close.SILENT)
-        elif self._silent_seconds % limits.PING_AFTER_SECONDS == 0:
-            self._websocket.send_ping(b"")
-            self._write_protocol_data()
+        elif self._silent_seconds % limits.PING_AFTER_SECONDS == 0 or (
+            self._round_trip and self._round_trip.count_a_second(self._silent_seconds)
+        ):
+            self._ping()
+
+    def measure_round_trip(self) -> None:
+        """From now on, tells the receiver the round trip after each pong."""
+        self._round_trip = RoundTrip()
+        self._ping()
+
+    def _ping(self) -> None:
+        self.send(ping_frame(self._round_trip.ping() if self._round_trip else b""))
 
     def _frame_received(self, frame: Frame) -> None:
+        if frame.opcode is Opcode.PONG and self._round_trip and self._receiver:
+            self._round_trip.pong(bytes(frame.data))
+            self._receiver.on_round_trip(self._round_trip.ms)
         control = frame.opcode not in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
         # Empty fragments are not kept: the size limit would never stop a stream of them.
         if control or (self._fragments and not frame.data):

@@ -98,6 +98,11 @@ class Session:
         except Refusal as refusal:
             self._refuse(command_id(message), refusal)
 
+    def on_round_trip(self, milliseconds: int) -> None:
+        """It travels with the sender of each command, so a guess has nothing more to do."""
+        if self._caller and self._caller.player.round_trip_ms != milliseconds:
+            self._caller.player = replace(self._caller.player, round_trip_ms=milliseconds)
+
     def end(self) -> None:
         if self._caller:
             self._caller.end()
@@ -189,6 +194,8 @@ class Session:
         )
         self._caller = Caller(self._connection, player, token)
         self._answer("ok", Welcome(id, token, player.name, PROTOCOL, self._clock(), command.id))
+        if not command.bot:
+            self._connection.measure_round_trip()
 
     def _spend(self, rate: Allowance) -> None:
         if not rate.available():

@@ -67,6 +67,7 @@ class LiveCrowd:
         self._arrived_at: dict[str, float] = {}
         self._published: _Presence | None = None
         self._repeat_at = 0.0
+        self._asks_for_absence = False
         self._watchers = 0
         self._unsent: _Reactions = Counter()
         self._unpublished: _Reactions = Counter()
@@ -87,6 +88,15 @@ class LiveCrowd:
 
     def remove_room(self, on_change: Callable[[], None]) -> None:
         del self._rooms[on_change]
+        self.changed()
+
+    def keep_asking(self, asking: bool) -> None:
+        """Keeps `online` up to date even while nobody on this node follows the room."""
+        self._asks_for_absence = asking
+        self.changed()
+
+    def ask_again(self) -> None:
+        self._repeat_at = 0
         self.changed()
 
     def arrived(self, player: str) -> None:
@@ -121,8 +131,7 @@ class LiveCrowd:
             type(one) in (PlayerJoined, PlayerLeft, HostChanged) for one, _ in steps
         ):
             # A newcomer may be on a node that has not heard this one ask.
-            self._repeat_at = 0
-            self.changed()
+            self.ask_again()
 
     def on_subscription(self, subscription: Subscription, begun: bool) -> None:
         if not begun:
@@ -175,7 +184,7 @@ class LiveCrowd:
         playing = {state.host, *(seat.id for seat in state.present)} if state else set()
         here = _Presence(
             self._notices.node,
-            bool(self._followers or self._rooms),
+            bool(self._followers or self._rooms or self._asks_for_absence),
             frozenset((viewers | visitors) & people(state) if state else ()),
             len(viewers - playing),
         )
