@@ -17,9 +17,9 @@ import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
 
 const DWELL_MS = 10_000;
 const MOST_ROWS = 20;
-const MOST_CARDS = 10;
-const MOST_SCORES = 6;
-const MOST_RESULTS = 4;
+const MOST_CARDS = 8;
+const CARDS_BELOW_STAGE = 4;
+const CARDS_BELOW_QR = 2;
 const MOST_BRACKET_ROUNDS = 3;
 
 /** @param {string} code @returns {View} */
@@ -59,22 +59,20 @@ export function open(code) {
     if (!board.started) return gathering(board);
     const stage = featured?.stage?.draw();
     const playing = inPlay(board);
-    const more = playing.length - MOST_SCORES;
-    const decided = board.pairings.filter(({ how, matches }) => how && matches);
-    // Beside a knockout's champion stands the bracket, which shows the last results.
-    const crowned = Boolean(board.champion) && board.settings.system === "knockout";
-    const latest = crowned ? [] : decided.slice(-MOST_RESULTS).reverse();
-    const shown = playing.length > 0 ? playing.slice(0, MOST_SCORES) : latest;
+    const inviting = board.takes_entries && playing.length === 0;
+    const main = stage || (board.champion ? champion(board) : inviting && wayIn(board));
+    const room = stage ? CARDS_BELOW_STAGE : board.champion ? 0 : main ? CARDS_BELOW_QR : MOST_CARDS;
+    const decided = board.pairings.filter(({ how, matches }) => how && matches).reverse();
+    const shown = (playing.length > 0 ? playing : decided).slice(0, room);
+    const more = playing.length - room;
     const scores = shown.length > 0 && [
       cards(board, shown),
       more > 0 && h("p.note", `and ${more} more in play`),
     ];
-    const idle = board.champion ? champion(board) : board.takes_entries && wayIn(board);
-    const left = stage || idle || scores;
     return h(
       "div.halves",
-      { "data-crowned": crowned && !stage },
-      left && h("div", stage || idle, scores),
+      { "data-crowned": Boolean(board.champion) && !stage },
+      (main || scores) && h("div", main, scores),
       h("div", overview(board)),
     );
   }
@@ -99,6 +97,7 @@ export function open(code) {
           "div.wall-top",
           h("h1", SYSTEMS[board.settings.system].title, !board.champion && ` · ${board.headline}`),
           board.started &&
+            (!board.ended || board.champion) &&
             h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),
         ),
         h("div.wall-middle.tournament", middle(board)),
@@ -106,7 +105,7 @@ export function open(code) {
           "div.row.wall-foot",
           wordmark(),
           connectionState(),
-          act && h("p.note", withEntrants(board, act.text)),
+          act && h("p.note.act", withEntrants(board, act.text)),
           starts && primary("Start", () => cup.send("start_tournament")),
           document.fullscreenEnabled &&
             !document.fullscreenElement &&

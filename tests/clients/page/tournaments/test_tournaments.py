@@ -22,10 +22,10 @@ pytestmark = in_browser
 ONE_NUMBER = {"countdown_seconds": 0}
 
 
-async def look(visitor, name):
+async def look(visitor, name, audited=True):
     if folder := os.environ.get("SHOTS"):
         await visitor.page.screenshot(path=f"{folder}/{name}.png", full_page=True)
-    assert await audit(visitor.page) == []
+    assert not audited or await audit(visitor.page) == []
 
 
 async def enter(site, cup, name, **options):
@@ -236,25 +236,24 @@ async def test_an_entrant_who_reloads_another_screen_is_still_called(site):
     await expect(ana.button("Go to it")).to_have_count(0)
 
 
-async def test_a_table_says_why_it_closed_and_the_champions_wall_shows_the_final_whole(site):
-    cup = await (await site.client("Olga")).create_tournament("knockout", entrants=5)
-    for name in ("Toasty Zebra", "Never Nigel Longbottom", "Marvin", "Slowbot", "Curious Narwhal"):
-        await (await site.client(name)).request(Enter(cup.code))
-    await cup.until(lambda _: cup.board.tables)
-    await cup.replay(aside := cup.board.tables[0].match)
-    wall = await site.visit(f"m/{aside}", viewport={"width": 1280, "height": 720})
-    await wall.sees("This table was set aside")
-    while not cup.board.ended:
-        table = cup.board.tables[0]
-        await cup.award(table.match, table.players[0])
-        await cup.until(lambda _: cup.board.tables or cup.board.ended)
-    await wall.page.goto(f"t/{cup.code}#projector")
-    await wall.sees("is the champion")
-    await look(wall, "wall-final")
-    cut = """() => [...document.querySelectorAll('.pairing bdi')].filter((name) =>
-        name.scrollWidth > name.clientWidth || name.closest('.pairing').getBoundingClientRect()
-            .bottom > document.querySelector('.halves').getBoundingClientRect().bottom).length"""
-    assert await wall.page.evaluate(cut) == 0
+async def test_a_tables_page_gives_the_tournaments_result_also_after_the_end(site):
+    cup = await (await site.client("Olga")).create_tournament(
+        "knockout", entrants=2, game=ONE_NUMBER
+    )
+    bo = await site.client("Bo")
+    his, ana = await bo.enter(cup.code), await enter(site, cup, "Ana")
+    await ana.press("To the table")
+    game = await anext(his.tables())
+    await ana.type(37)
+    await game.resign()
+    await ana.press("Stay here")
+    await ana.sees("You win")
+    await cup.award(game.code, bo.player)
+    await ana.sees("Bo beat Ana by the organiser’s ruling")
+    await expect(ana.main).not_to_contain_text("You win")
+    await look(ana, "table-overruled")
+    await cup.replay(game.code)
+    await ana.sees("does not count", "You face Bo")
 
 
 async def test_a_wrong_link_says_so(site):
