@@ -19,7 +19,7 @@ def honest():
         cup.match(table).wait(60_000)
         cup.settle(table)
     logs = {code: json.loads(encode(match.events)) for code, match in cup.matches.items()}
-    played = Played(json.loads(encode(cup.events)), {"ana"})
+    played = Played(json.loads(encode(cup.events)), {None})
     return Evidence({}, logs, tournaments={CODE: played}), played.log
 
 

@@ -134,10 +134,12 @@ class ProcessManager:
         await self._wait_until_safe(live.aggregate)
         result = table.result or table_result(table, match, await self._outages(state, match))
         # The match is told first, because the report is what ends the work on this table.
-        if verdict := verdict_to_tell(table, result, match):
+        verdict = verdict_to_tell(table, result, match)
+        if verdict and not (match.verdict and match.verdict.as_of >= verdict.as_of):
             await self._wait_until_safe(self._tournament)
             await live.execute(NOBODY, verdict)
-        await self._tournament.execute(NOBODY, ReportEnded(table, result))
+        else:
+            await self._tournament.execute(NOBODY, ReportEnded(table, result))
 
     async def _outages(self, state: Tournament, match: Match) -> list[Outage]:
         if not any_clock_ran_out(match):

@@ -61,7 +61,8 @@ export function open(code) {
     const playing = inPlay(board);
     const inviting = board.takes_entries && playing.length === 0;
     const main = stage || (board.champion ? champion(board) : inviting && wayIn(board));
-    const room = stage ? CARDS_BELOW_STAGE : board.champion ? 0 : main ? CARDS_BELOW_QR : MOST_CARDS;
+    const withoutStage = board.champion ? 0 : inviting ? CARDS_BELOW_QR : MOST_CARDS;
+    const room = stage ? CARDS_BELOW_STAGE : withoutStage;
     const decided = board.pairings.filter(({ how, matches }) => how && matches).reverse();
     const shown = (playing.length > 0 ? playing : decided).slice(0, room);
     const more = playing.length - room;

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.decide import DecideTable
-from hotcold_protocol.rules.game.ranking import standings
+from hotcold_protocol.rules.game.ranking import leavers, standings
 from hotcold_protocol.rules.game.rounds import milliseconds
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.room.openings import Opening
@@ -48,7 +48,14 @@ def table_result(table: Table, match: Match, outages: Sequence[Outage] = ()) -> 
     guessed = {one for round in match.rounds for one, hunt in round.hunts.items() if hunt.clues}
     idle = tuple(player for player in table.players if player not in guessed)
     outages = outages_during(match, outages)
-    return replace(_result(table, match, outages), idle=idle, outages=outages)
+    result = replace(_result(table, match, outages), idle=idle, outages=outages)
+    # A crash between telling the match and telling the tournament is itself an outage. It must
+    # not change a verdict that the match already holds.
+    told, verdict = match.verdict, verdict_on(table, result)
+    if outages and told and told.as_of == verdict.as_of:
+        same = (told.how, told.winner) == (verdict.how, verdict.winner)
+        return result if same else table_result(table, match, outages[:-1])
+    return result
 
 
 def lost_result(table: Table) -> TableResult:
@@ -120,7 +127,9 @@ def _winner(table: Table, match: Match, by_time: bool) -> str | None:
 
 
 def _first_to_leave(table: Table, match: Match) -> str | None:
-    gone = match.departures.values()
+    """One who leaves with their last round finished has forfeited nothing."""
+    counted = leavers(match) if match.round and table.revision > 1 else match.departures
+    gone = [match.departures[player] for player in counted]
     return min(gone, key=lambda left: left.seq).player if gone else None
 
 

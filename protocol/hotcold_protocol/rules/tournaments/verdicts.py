@@ -30,7 +30,9 @@ def overruled(ended: MatchEnded, verdict: TableDecided) -> MatchEnded:
     drawn = is_draw(verdict.how, verdict.winner)
     winners = tuple(row.player for row in ended.standings if drawn or row.player == verdict.winner)
     rows = (replace(row, rank=1 if row.player in winners else 2) for row in ended.standings)
-    return replace(ended, winners=winners, standings=tuple(sorted(rows, key=lambda row: row.rank)))
+    table = tuple(sorted(rows, key=lambda row: row.rank))
+    walkover = ended.walkover and verdict.how == "forfeit"
+    return replace(ended, winners=winners, standings=table, walkover=walkover)
 
 
 def sentence(verdict: TableDecided, name: Callable[[str], str]) -> str:

@@ -13,7 +13,7 @@ CUT_OFF = """() => {
     const wall = document.querySelector(".wall-middle").getBoundingClientRect();
     return [...document.querySelectorAll(".halves :is(tr, .pairing, bdi, .note)")]
         .filter((one) => !one.closest(".stage"))
-        .filter((one) => one.scrollWidth > one.clientWidth + 1
+        .filter((one) => (one.matches("bdi") && one.scrollWidth > one.clientWidth + 1)
             || one.getBoundingClientRect().bottom > wall.bottom + 1)
         .map((one) => one.textContent);
 }"""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hotcold_protocol.rules.decide import NOBODY, DecideTable
 from hotcold_protocol.rules.tournaments.tables import should_close
 from hotcold_protocol.wire import commands as match_commands
 from hotcold_protocol.wire.tournaments import commands as c
@@ -38,6 +39,16 @@ def test_who_has_guessed_when_the_rival_withdraws_has_played(guesses, champion):
     cup.catch_up()
     assert (cup.board.pairings[0].how, cup.board.champion) == ("walkover", champion)
     cup.verify()
+
+
+def test_who_leaves_with_the_last_round_finished_forfeits_nothing():
+    cup = Cup("knockout", "ana bo", entrants=2, game=GAME)
+    table = cup.table("ana")
+    match = cup.play(table, ana=[37])
+    match.do("ana", match_commands.Leave)
+    assert not should_close(table, match.state)
+    match.guess("bo", 50, 37)
+    assert (cup.settle(table).how, cup.board.champion) == ("played", "ana")
 
 
 def ladder_table():
@@ -111,6 +122,17 @@ def test_an_outage_before_or_after_the_wait_excuses_nobody(down, up):
     table = cup.table("ana")
     cup.match(table).wait(90_000)
     assert cup.settle(table, [(cup.now + down, cup.now + up)]).absent == ("ana", "bo")
+
+
+def test_a_crash_after_the_match_has_its_verdict_does_not_change_the_result():
+    cup = Cup("knockout", "ana bo", entrants=2)
+    table = cup.table("ana")
+    match = cup.match(table)
+    match.join("ana")
+    match.wait(60_000)
+    match.send(NOBODY, DecideTable("forfeit", 0, "ana"))
+    assert cup.settle(table, [(cup.now + 59_500, cup.now + 90_000)]).winner == "ana"
+    cup.verify()
 
 
 @pytest.mark.parametrize(("format", "goes_on"), [("sprint", True), ("duel", False)])

@@ -89,11 +89,13 @@ def test_a_removed_entrant_loses_their_table_ranks_last_and_cannot_return():
     cup.wins("ana", "bo")
     table = cup.table("ana")
     cup.do("olga", c.RemoveEntrant, "ana")
+    assert cup.place("bo").table is None
+    assert cup.report(table, TableResult("played", "ana")) == []
+    cup.catch_up()
+    assert cup.board.pairings[-1].how == "walkover"
     assert cup.ranks() == {"bo": 1, "cy": 2, "di": 2, "ana": 4}
     assert "removed you" in cup.refusal("ana", c.Enter)
     assert [act.text for act in cup.board.acts] == ["The organiser removed Ana."]
-    assert cup.report(table, TableResult("played", "ana")) == []
-    assert cup.settle(table).how == "stopped"
     assert not cup.state.unfinished_tables
 
 

@@ -212,7 +212,7 @@ def test_a_ladders_state_does_not_grow_with_its_results():
 def test_twenty_matches_each_put_a_ladder_of_twelve_nearly_in_order():
     """Each beats the next weaker 60% of the time, and the odds multiply down the ladder."""
     correlations = []
-    for seed in range(50):
+    for seed in range(200):
         chance, skills = random.Random(seed), [NEW_MEMBER] * 12
         for _ in range(20):
             order = chance.sample(range(12), 12)

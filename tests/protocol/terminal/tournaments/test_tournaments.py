@@ -52,6 +52,19 @@ def test_an_organiser_on_the_full_screen_and_an_entrant_in_a_pipe_play_a_final(s
         olga.see(r"1  1-0-0 +Olga \(you, champion\)")
 
 
+async def test_an_organiser_who_comes_back_after_the_end_can_still_rule(rig):
+    opening = "tournament", "knockout", "--entrants", 2, "--no-watch", "--name", "Olga"
+    link = (await asyncio.to_thread(hotcold, *opening, "--server", rig.url))[1].strip()
+    entered = await entrants(rig.stack, [rig.url], "ana bo", link)
+    (ana, cup), (_, his) = entered.values()
+    await his.withdraw()
+    await cup.until(lambda _: cup.board.ended)
+    words = [HOTCOLD, "tournament", link, "--name", "Olga"]
+    await asyncio.to_thread(subprocess.run, words, input=b"award Ana\n", check=True, timeout=60)
+    await cup.until(lambda _: cup.board.champion)
+    assert cup.board.champion == ana.player
+
+
 async def test_a_finished_tournament_is_exported_and_verified(rig, tmp_path):
     def run(*words):
         return asyncio.to_thread(hotcold, *words)
