@@ -150,6 +150,14 @@ class Records:
             profile = RecordKeys(generation).of_player(player)
             await self._ask("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
 
+    async def erase_older_name(self, player: str, at: int) -> None:
+        """Repeats an erasure that was made at that time, unless the name is from a later match."""
+        profile = RecordKeys((await self.generations())[0]).of_player(player)
+        claim = await self._ask("HGET", profile, "claim")
+        # After its first digit, a claim has the time at which its match ended.
+        if claim and int(claim[1:14]) <= at:
+            await self.erase_name(player, at)
+
     async def _ask(self, *command: Word) -> Any:
         return await self._shards.ask(keys.RECORDS, command)
 
