@@ -212,3 +212,24 @@ async def test_today_counts_each_match_and_each_player_once_and_no_host(store, r
     duel, old = played(1, {"ana": [2], "bob": [3]}), played(2, {"bob": [2]}, now=START - DAY_MS)
     await store.count(hosted, duel, old, duel)
     assert await records.today() == (2, 2)
+
+
+async def test_a_round_that_a_rival_cut_short_is_no_failure_and_leaving_ends_a_streak(
+    store, records
+):
+    game = table("ana", "bob", format="sprint", first_to=5, countdown_seconds=1)
+    for finder, loser in [("ana", "bob"), ("bob", "ana"), ("bob", "ana")]:
+        game.wait(1000)
+        game.guess(loser, 50)
+        game.guess(finder, 37)
+    game.do("bob", c.Leave)
+    await store.count(game)
+    ana, bob = [await records.profile(player, None) for player in ("ana", "bob")]
+    assert [(it.rounds, it.found, it.streak) for it in (*ana.bests, *bob.bests)] == [
+        (1, 1, 1),
+        (2, 2, 0),
+    ]
+    assert [(line.won, line.rank) for line in (*ana.history, *bob.history)] == [
+        (True, 1),
+        (False, 2),
+    ]

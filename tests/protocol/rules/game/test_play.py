@@ -127,3 +127,10 @@ def test_an_answer_must_be_about_the_number_that_was_asked():
     assert game.refusal("ana", c.Answer, 1, 50, "too_high") == "out_of_range"
     assert game.refusal("ana", c.Guess, 1, 50) == "bad_message"
     assert table().refusal("ana", c.Answer, 1, 50, "too_low") == "bad_message"
+
+
+def test_what_a_miss_costs_is_one_rule_for_play_and_the_score(monkeypatch):
+    monkeypatch.setattr(play, "miss_cost", lambda settings, temperature: temperature != "boiling")
+    game = table(mode="expert", secret=37)
+    game.guess("ana", 32, 33, 34, 35, 36, 38, 39, 40, 41, 90, 37)
+    assert game.results()["ana"].score == 900

@@ -123,3 +123,18 @@ def test_the_creator_takes_the_match_back_even_after_being_removed():
     game.do("ana", c.TakeOver)
     game.join("ana")
     assert (game.state.host, game.state.seated("ana")) == ("ana", True)
+
+
+def test_the_final_wall_can_be_moderated_and_its_result_stays():
+    game = table("ana", "bo", "cy", seat=False, format="sprint")
+    game.guess("bo", 37)
+    ended = game.state.ended
+    game.do("ana", c.Rename, "Pupil", "cy")
+    game.do("ana", c.SetRoom, reactions=False)
+    game.do("ana", c.Remove, "bo")
+    assert (game.state.ended, game.state.label("cy")) == (ended, "Pupil")
+    assert game.refusal("ana", c.SetRoom, 5) == "round_not_open"
+    assert game.refusal("cy", c.Rename, "Rude") == "round_not_open"
+    assert game.refusal("cy", c.Remove, "bo") == "not_host"
+    following = game.rematch("ana", "cy").state
+    assert (following.barred, following.label("cy")) == ({"bo"}, "Pupil")

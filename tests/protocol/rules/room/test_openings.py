@@ -196,3 +196,28 @@ def test_whose_ghost_is_offered():
     assert [haunted("cy"), haunted("zed"), haunted("ana", player="cy")] == ["cy", "bo", "cy"]
     assert refusal(ghost_of, source, "ana") == "not_a_player"
     assert refusal(openings.ghost_race, source.state, person("bo"), "token") == "not_allowed"
+
+
+def test_a_snatched_round_makes_no_ghost():
+    source = table("ana", "cy", format="sprint")
+    source.guess("ana", 50)
+    source.guess("cy", 37)
+    assert refusal(ghost_of, source, "ana") == "not_allowed"
+
+
+def test_nobody_races_a_ghost_whose_number_they_have_seen():
+    source = table("ana", "cy", format="sprint")
+    source.guess("cy", 37)
+    offer = ghost_of(source, "zed").state
+    for player in ("ana", "cy", "zed"):
+        assert refusal(openings.ghost_race, offer, person(player), "token") == "not_allowed"
+
+
+def test_a_hurried_ghost_keeps_its_recorded_time():
+    race, ghost = race_against(ghost_of(played(50, 25, 37)))
+    race.wait(500)
+    race.guess("bo", 60, 20, 37)
+    while not race.state.ended:
+        race.wait(GHOST_HURRY_MS)
+    times = {row.player: row.time_ms for row in race.state.ended.standings}
+    assert times == {"bo": 500, ghost: 6000}
