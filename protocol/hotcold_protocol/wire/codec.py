@@ -84,10 +84,6 @@ def _is_word(value: object) -> bool:
     return isinstance(value, str) and re.fullmatch("[a-z][a-z0-9_]*", value) is not None
 
 
-def names_unknown_word(error: Exception) -> bool:
-    return re.match(r"Invalid (enum )?value '[a-z][a-z0-9_]*'", str(error)) is not None
-
-
 def decode_message(frame: bytes | str) -> AnyEvent | Reply | None:
     """What a server sent. None is a message from a newer server that is no event."""
     with suppress(*UNREADABLE):

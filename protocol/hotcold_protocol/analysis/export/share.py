@@ -24,17 +24,29 @@ def share_text(state: Match, player: str) -> str:
     """A heading, then a row of squares for each round that is over for this player."""
     settings = state.settings
     game = game_name(settings.mode, settings.low, settings.high)
-    heading = f"hotcold{_KINDS.get(state.created.kind or '', '')} · {game}"
-    standings = state.ended.standings if state.ended and not state.closed_early else ()
-    for standing in standings:
-        if standing.player == player and len(standings) > 1 and standing.rounds_found:
-            heading += f" · place {standing.rank} of {len(standings)}"
+    kind = " Rush" if settings.goal else _KINDS.get(state.created.kind or "", "")
+    heading = " · ".join([f"hotcold{kind}", game, *_outcome(state, player)])
     rows = [
         _row(state, round, player)
         for round in state.rounds
         if player in round.hunts and (round.ended or round.hunts[player].status != "playing")
     ]
     return "\n".join([heading, *rows])
+
+
+def _outcome(state: Match, player: str) -> list[str]:
+    """A finished race's score, if it was a sprint, and the player's place in it."""
+    table = state.ended.standings if state.ended and not state.closed_early else ()
+    own = next((row for row in table if row.player == player), None)
+    if own is None or len(table) == 1:
+        return []
+    place = f"place {own.rank} of {len(table)}"
+    if state.settings.format != "sprint":
+        return [place] * bool(own.rounds_found)
+    others = [row.rounds_won for row in table if row is not own]
+    if len(others) == 1:
+        return [f"{own.rounds_won}–{others[0]}", place]
+    return [f"{counted(own.rounds_won, 'round')} won", place]
 
 
 def _row(state: Match, round: Round, player: str) -> str:
@@ -44,7 +56,10 @@ def _row(state: Match, round: Round, player: str) -> str:
     found = round.hunts[player].status == "found" or FOUND in squares
     if len(squares) > LONGEST_ROW:
         squares[LONGEST_ROW // 2 : -LONGEST_ROW // 2] = "…"
-    if limit := attempts(state.settings):
+    winners = round.ended.winners if round.ended and state.settings.format == "sprint" else ()
+    if winners and player not in winners and round.hunts[player].status in ("playing", "found"):
+        result = "beaten to it"
+    elif limit := attempts(state.settings):
         result = f"{len(steps) if found else 'X'}/{limit}"
     else:
         result = counted(len(steps), "guess") if found else "not found"

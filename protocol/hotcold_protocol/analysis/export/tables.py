@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.ranges import count
 from hotcold_protocol.rules.game.ranking import standings
+from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import AnyEvent, Clue
@@ -75,7 +76,7 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
                 clue.status,
                 clue.attempts_left,
                 count(clue.possible) if clue.possible else None,
-                _seconds(round, clue.at),
+                (clue.at - round.starts_at) / 1000,
                 clue.seq,
             )
             for round in state.rounds
@@ -91,7 +92,7 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
     settings, who = state.settings, _who(state)
     rows = []
     for round in state.rounds:
-        found_at = {clue.player: clue.at for clue in _clues(round) if clue.status == "found"}
+        finders = {clue.player for clue in _clues(round) if clue.status == "found"}
         if (ended := round.ended) is None:
             continue
         rows += [
@@ -109,7 +110,7 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
                 result.guesses,
                 result.score,
                 result.closest,
-                _seconds(round, found_at[result.player]) if result.player in found_at else None,
+                player_time(round, result.player) / 1000 if result.player in finders else None,
                 round.starts_at // 1000,
             )
             for result in ended.results
@@ -171,10 +172,6 @@ def _clues(round: Round) -> list[Clue]:
                 )
             )
     return sorted(clues, key=lambda clue: clue.seq)
-
-
-def _seconds(round: Round, at: int) -> float:
-    return (at - round.starts_at) / 1000
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], decimal_comma: bool) -> bytes:

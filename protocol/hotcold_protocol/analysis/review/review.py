@@ -37,9 +37,10 @@ def review(events: Sequence[AnyEvent], round: int) -> Review:
 
 
 def review_of(state: Match, round: int, share: int = 1) -> Review:
-    """The same from a folded log. The heuristic's effort is cut to one `share` of so many."""
+    """The same from a folded log. When `share` rounds are reviewed together, the heuristic
+    divides its effort among them."""
     settings = state.settings
-    # The log has been through `view` already, so the time can no longer seal anything.
+    # `view` has already left out a sealed secret, so pass a time at which nothing is sealed.
     played, secret = revealed_round(state, round, None, state.created.sealed_until or 0)
     assert played.ended
     guesses = sum(len(hunt.clues) for hunt in played.hunts.values())
@@ -55,7 +56,7 @@ def review_of(state: Match, round: int, share: int = 1) -> Review:
         estimated += inexact
         name, found = state.label(player), hunt.status == "found"
         players.append(PlayerReview(player, name, found, judged, _accuracy(judged)))
-    # Last, so that it takes none of the solver's steps from a verdict.
+    # The solver's steps are limited, so `short` is worked out after every verdict has had its own.
     players = [
         player if player.found else replace(player, short=still_needed(solver, position))
         for player, position in zip(players, positions, strict=True)
@@ -77,7 +78,8 @@ def review_of(state: Match, round: int, share: int = 1) -> Review:
 
 
 def still_needed(solver: Solver, position: Position) -> float:
-    """The guesses that best play takes from here, on average. One who is out may guess on."""
+    """The guesses that best play takes from here, on average. A player with no attempts left is
+    measured as if there were no limit."""
     position.left = position.left or MOST_GUESSES
     missed, guesses = divmod(solver.advise(position).cost, MISS)
     return round((guesses + MISS_LOSS * missed) / position.size, 3)

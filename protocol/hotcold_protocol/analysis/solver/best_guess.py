@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from hotcold_protocol.analysis.solver.costs import halving_spread
 from hotcold_protocol.analysis.solver.heuristic import estimate, likely_best, likely_equals
-from hotcold_protocol.analysis.solver.position import Position
+from hotcold_protocol.analysis.solver.position import Position, bare
 from hotcold_protocol.analysis.solver.search import OutOfSteps, Search
 from hotcold_protocol.rules.game.clues import bands
 from hotcold_protocol.wire.events import Clue
@@ -25,7 +25,8 @@ WIDEST_RANGE = 128
 """The search weighs every number of the range as a guess, so it takes no wider one."""
 WIDEST_WITHOUT_DIRECTION = 32
 MOST_WITHOUT_DIRECTION = 12
-"""In warmcold few guesses can be dismissed unseen: the range or what fits must be smaller still."""
+"""Without directions the search can prune little. So it needs a range of at most the first of
+these, or at most the second still fitting."""
 STEPS = 60_000
 BREADTH = 64
 
@@ -104,7 +105,8 @@ class Opened(NamedTuple):
 
 
 def opened(settings: Settings, breadth: int = BREADTH, steps: int = STEPS) -> Opened:
-    """That position costs far more than any later one, so it is solved once for each game."""
+    """A solver for this mode and range. The opening costs far more than any later position, so it
+    is solved once and shared."""
     game = replace(
         _ANY_MATCH,
         mode=settings.mode,
@@ -141,13 +143,8 @@ def _one_best(solver: Solver, position: Position) -> int:
 
 
 def _solve(question: _Question[_T], settings: Settings, clues: Sequence[Clue]) -> _T:
-    # Stripped of when and whose they were, the same clues in another game are the same question.
-    bare = tuple(
-        Clue("", 0, 0, 0, "", 0, "playing", None, c.value, c.direction, c.temperature, c.trend)
-        for c in clues
-    )
-    answer = _remembered if len(bare) <= _REMEMBERED_CLUES else _answer
-    return answer(question, settings, bare)
+    answer = _remembered if len(clues) <= _REMEMBERED_CLUES else _answer
+    return answer(question, settings, tuple(map(bare, clues)))
 
 
 def _answer(question: _Question[_T], settings: Settings, clues: tuple[Clue, ...]) -> _T:

@@ -1,6 +1,6 @@
 """The stand-in for the exact solver: it looks one guess ahead, then assumes plain halving.
 
-With direction as the only clue that is no estimate but the truth, so this solves hilo exactly.
+Where direction is the only clue, halving really is best play, so this solves hilo exactly.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def estimate(position: Position, split: dict[Hint, int]) -> int:
     cost = position.size
     for told, size in split.items():
         if told.direction != "correct":
-            cost += halving_cost(size, position.left - 1)
+            cost += halving_cost(size, position.left_after(told))
     return cost
 
 

@@ -3,18 +3,29 @@
 from bisect import bisect_right
 
 from hotcold_protocol.rules.game.clues import Hint, bands, fitting, hint
-from hotcold_protocol.rules.game.modes import MOST_GUESSES, attempts
+from hotcold_protocol.rules.game.modes import MOST_GUESSES, attempts, miss_cost
 from hotcold_protocol.rules.game.ranges import count
 from hotcold_protocol.wire.events import Clue
-from hotcold_protocol.wire.vocabulary import Ranges, Settings
+from hotcold_protocol.wire.vocabulary import Ranges, Settings, Temperature
 
 
 def told_by(clue: Clue) -> Hint:
     return Hint(clue.direction, clue.temperature, clue.trend)
 
 
+def bare(clue: Clue) -> Clue:
+    """A clue without its match, player and time, so that answers can be cached across games."""
+    told = clue.value, clue.direction, clue.temperature, clue.trend
+    return Clue("", 0, 0, 0, "", 0, "playing", None, *told)
+
+
+def attempt_cost(settings: Settings, temperature: Temperature | None) -> int:
+    """What a miss takes from `Position.left`. With unlimited attempts, that counts guesses."""
+    return miss_cost(settings, temperature) if attempts(settings) else 1
+
+
 class Position:
-    """The `numbers` that fit every clue so far, and the guesses `left` to find one of them.
+    """The `numbers` that fit every clue so far, and the attempts `left` to find one of them.
 
     Where there is a trend, the `previous` guess shapes the next clue, so it belongs here too.
     """
@@ -27,7 +38,7 @@ class Position:
         self.previous: int | None = None
         self.tried: set[int] = set()
         self._splits: dict[int, dict[Hint, int]] = {}
-        # A band ends at the same distance from any guess. These are the first numbers past each.
+        # The offsets from a guess at which its clue changes. They are the same for every guess.
         reaches = [0, *(limit for _, limit in bands(settings))]
         self._edges = sorted(edge for reach in reaches for edge in (-reach, reach + 1))
 
@@ -38,11 +49,14 @@ class Position:
         told = told_by(clue)
         self.numbers = fitting(self.settings, self.numbers, clue.value, self.previous, told)
         self.size = count(self.numbers)
-        self.left -= 1
+        self.left = self.left_after(told)
         self.tried.add(clue.value)
         self._splits = {}
         if self.settings.rules.trend:
             self.previous = clue.value
+
+    def left_after(self, told: Hint) -> int:
+        return max(self.left - attempt_cost(self.settings, told.temperature), 0)
 
     def split(self, value: int) -> dict[Hint, int]:
         """For each clue that guessing `value` could get, how many numbers would give it.

@@ -11,7 +11,7 @@ from copy import copy
 from typing import NamedTuple, get_args
 
 from hotcold_protocol.analysis.solver.costs import MISS, least_cost
-from hotcold_protocol.analysis.solver.position import Position
+from hotcold_protocol.analysis.solver.position import Position, attempt_cost
 from hotcold_protocol.rules.game.clues import fit_trend, fitting, hint
 from hotcold_protocol.rules.game.modes import MOST_GUESSES
 from hotcold_protocol.wire.reports import Spread
@@ -26,17 +26,21 @@ class _Node(NamedTuple):
     numbers: int
     previous: int | None = None
     left: int = MOST_GUESSES
-    # Only with a trend could a number tell something new a second time, were repeats not free.
+    # Kept only with a trend: there a repeated number would tell something new, but the rules
+    # answer a repeat with its earlier clue.
     tried: int = 0
-    # Whether the last guess told nothing and only set up a trend. Two such never beat one.
+    # Whether the last guess told nothing and only set up a trend. A second such guess in a row
+    # is never better than one, so it is not tried.
     idled: bool = False
 
 
 class _Plan(NamedTuple):
     cost: int
     guess: int
-    depth: int
+    attempts: int
+    """The most that it needs."""
     uses: int
+    """Every number that it may guess."""
 
 
 class Search:
@@ -56,6 +60,8 @@ class Search:
             for told in dict.fromkeys(clues)
             if told.direction != "correct"
         ]
+        self._miss_costs = [attempt_cost(settings, told.temperature) for told in clues[reach:]]
+        self._free_misses = 0 in self._miss_costs[1:]
         self._groups = [[bits >> reach - guess for bits in groups] for guess in range(self._size)]
         # A trend depends only on the sum of the two guesses.
         self._sides = [
@@ -83,7 +89,7 @@ class Search:
         """Each guess that costs no more than `least`, which is the cost of best play."""
         node = self._node(position)
         for guess in _indices((1 << self._size) - 1 & ~node.tried):
-            after = [_after(node, guess, part, self._trend) for part in self._split(node, guess)]
+            after = [self._after(node, guess, part) for part in self._split(node, guess)]
             floors = [self._floor(part.numbers, part.left) for part in after]
             cost = position.size + sum(floors)
             for part, floor in zip(after, floors, strict=True):
@@ -96,9 +102,7 @@ class Search:
         """The cost of guessing `value`, and of best play after it."""
         node, guess = self._node(position), value - self._low
         parts = self._split(node, guess)
-        return position.size + sum(
-            self._solve(_after(node, guess, p, self._trend)).cost for p in parts
-        )
+        return position.size + sum(self._solve(self._after(node, guess, p)).cost for p in parts)
 
     def spread(self, position: Position) -> Spread:
         """How many secrets best play finds with each count of guesses."""
@@ -109,7 +113,7 @@ class Search:
                 guess = self._solve(node).guess
                 found[depth] += node.numbers >> guess & 1
                 for part in self._split(node, guess):
-                    nodes.append((_after(node, guess, part, self._trend), depth + 1))
+                    nodes.append((self._after(node, guess, part), depth + 1))
         return tuple(sorted((+found).items()))
 
     def _node(self, position: Position) -> _Node:
@@ -128,9 +132,10 @@ class Search:
         if plan := self._plans.get(node):
             return plan
         if node.tried or node.left < MOST_GUESSES:
-            # The best plan with no limits is shared by many positions, and mostly keeps to theirs.
+            # Many positions share the best plan that ignores attempts and tried numbers. If it
+            # breaks neither limit here, it is the best here too.
             free = self._solve(_Node(numbers, node.previous, idled=node.idled))
-            if free.depth <= node.left and not free.uses & node.tried:
+            if free.attempts <= node.left and not free.uses & node.tried:
                 return free
         plan = self._plans[node] = self._search(node)
         return plan
@@ -139,8 +144,9 @@ class Search:
         inside = _indices(node.numbers)
         size, middle = len(inside), inside[(len(inside) - 1) // 2]
         best = self._improve(_Plan((size + 1) * MISS, 0, 0, 0), node, inside, middle)
-        # A guess that cannot be right is as good as one that hits a number which is not there.
-        if least_cost(size + 1, self._most_ways(node.numbers), node.left) - 1 < best.cost:
+        # A guess outside the numbers costs at least what it would if it were one more of them,
+        # less the one guess that would find that number.
+        if self._least_cost(size + 1, node.numbers, node.left) - 1 < best.cost:
             others = (1 << self._size) - 1 & ~node.numbers & ~node.tried
             best = self._improve(best, node, _indices(others), middle)
         return best
@@ -159,15 +165,16 @@ class Search:
         for cost, _, guess, parts, floors in sorted(options):
             if cost >= best.cost:
                 break
-            depth, uses = 0, 1 << guess
+            attempts, uses = 1, 1 << guess
             for part, floor in zip(parts, floors, strict=True):
-                plan = self._solve(_after(node, guess, part, self._trend))
+                plan = self._solve(self._after(node, guess, part))
                 cost += plan.cost - floor
                 if cost >= best.cost:
                     break
-                depth, uses = max(depth, plan.depth), uses | plan.uses
+                attempts = max(attempts, self._miss_cost(guess, part) + plan.attempts)
+                uses |= plan.uses
             else:
-                best = _Plan(cost, guess, depth + 1, uses)
+                best = _Plan(cost, guess, attempts, uses)
         return best
 
     def _split(self, node: _Node, guess: int) -> list[int]:
@@ -185,21 +192,31 @@ class Search:
         return [piece for part in parts for side in sides if (piece := part & side)]
 
     def _floor(self, numbers: int, left: int) -> int:
-        floor = least_cost(numbers.bit_count(), self._most_ways(numbers), left)
+        floor = self._least_cost(numbers.bit_count(), numbers, left)
         self._floors[numbers, left] = floor
         return floor
+
+    def _least_cost(self, size: int, numbers: int, left: int) -> int:
+        # If some misses are free, the attempts that are left do not bound the guesses.
+        guesses = MOST_GUESSES if self._free_misses else left
+        return least_cost(size, self._most_ways(numbers), guesses)
+
+    def _miss_cost(self, guess: int, part: int) -> int:
+        """All the numbers of a part give one temperature, so any of them tells its cost."""
+        return self._miss_costs[abs(part.bit_length() - 1 - guess)]
+
+    def _after(self, node: _Node, guess: int, part: int) -> _Node:
+        left = node.left
+        if left < MOST_GUESSES:
+            left = max(left - self._miss_cost(guess, part), 0)
+        if not self._trend:
+            return _Node(part, None, left)
+        return _Node(part, guess, left, node.tried | 1 << guess, part == node.numbers)
 
     def _most_ways(self, numbers: int) -> int:
         """No guess divides these numbers, or any part of them, into more groups."""
         span = numbers.bit_length() - (numbers & -numbers).bit_length() + 1
         return self._ways[span] + 2 * self._trend
-
-
-def _after(node: _Node, guess: int, part: int, trend: bool) -> _Node:
-    left = node.left if node.left == MOST_GUESSES else node.left - 1
-    if not trend:
-        return _Node(part, None, left)
-    return _Node(part, guess, left, node.tried | 1 << guess, part == node.numbers)
 
 
 def _ways(changes: int, start: int, length: int, guess: int) -> int:

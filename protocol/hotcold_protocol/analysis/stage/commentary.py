@@ -2,15 +2,35 @@
 
 from collections.abc import Mapping
 
+from hotcold_protocol.analysis.stage.script import Ending, Exit
 from hotcold_protocol.analysis.wording import counted, mention, seconds
 from hotcold_protocol.wire.stage import Beat
 
+_EXITS: dict[Exit, str] = {
+    "gave up": "gives up the round",
+    "left": "leaves the match",
+    "removed": "is removed by the host",
+    "recording over": "has no more guesses recorded",
+}
 
-def comment(beat: Beat, before: int | None, takes_lead: bool) -> str | None:
-    """`before` is how many numbers fitted before the move. A hidden guess gets no line."""
+
+def on_exit(player: str, exit: Exit) -> str:
+    return f"{mention(player)} {_EXITS[exit]}."
+
+
+def on_late_find(beat: Beat, best: Beat) -> str:
+    """A sprint's find that arrives after the `best` so far. Their own times decide."""
+    who, rival = mention(beat.player), mention(best.player)
+    if beat.ms == best.ms:
+        return f"A photo finish: {who} finds it in the same time as {rival}."
+    gap = f"{seconds(abs(beat.ms - best.ms))} {'sooner' if beat.ms < best.ms else 'later'}"
+    return f"A photo finish: {who} finds it too, {gap} than {rival}."
+
+
+def on_guess(beat: Beat, before: int | None, takes_lead: bool, exact: bool) -> str | None:
+    """`before` is how many numbers fitted before the guess, and `exact` whether the solver was sure
+    of its verdict. A hidden miss gets no line."""
     who, left = mention(beat.player), beat.left
-    if beat.status == "resigned":
-        return f"{who} gives up the round."
     if beat.status == "found":
         if before == 2:
             return f"{who} wins the coin toss."
@@ -37,15 +57,16 @@ def comment(beat: Beat, before: int | None, takes_lead: bool) -> str | None:
     if beat.luck == "unlucky":
         return f"An unlucky clue: {who} still has {numbers}."
     if beat.verdict == "best":
-        return f"No guess was better: {who} is down to {numbers}."
+        praise = "No guess was better" if exact else "No better guess was found"
+        return f"{praise}: {who} is down to {numbers}."
     if beat.verdict == "loose":
         return f"A loose guess leaves {who} {numbers}."
     return f"{who} is down to {numbers}."
 
 
-def result(latest: Mapping[str, Beat | None], winners: tuple[str, ...], sprint: bool) -> str:
+def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> str:
     """Who took the round and by how much, from each player's `latest` beat."""
-    won = latest.get(winners[0]) if winners else None
+    won = latest.get(ending.winners[0]) if ending.winners else None
     others = [beat for beat in latest.values() if beat and beat is not won]
     finders = [beat for beat in others if beat.status == "found"]
     hunting = [beat for beat in others if beat.status == "playing" and beat.left]
@@ -53,18 +74,29 @@ def result(latest: Mapping[str, Beat | None], winners: tuple[str, ...], sprint: 
     chasing = ""
     if nearest and nearest.left:
         chasing = f", with {mention(nearest.player)} down to {counted(nearest.left, 'number')}"
+    if won is None and len(latest) == 1 and not finders:
+        return f"{mention(next(iter(latest)))} did not find it."
     if won is None:
         return f"Nobody {'won the round' if finders else 'found it'}{chasing}."
     who = mention(won.player)
-    if sprint:
-        return f"{who} took it in {seconds(won.ms)}{chasing}."
-    found = f"{who} found it in {counted(won.guesses, 'guess')}"
+
+    def merit(beat: Beat) -> tuple[int, int]:
+        return 0 if sprint else beat.guesses, beat.ms
+
     # A finder who did better and did not win was removed, or forfeited.
-    behind = [beat for beat in finders if (beat.guesses, beat.ms) >= (won.guesses, won.ms)]
-    second = min(behind, key=lambda beat: (beat.guesses, beat.ms), default=None)
+    second = min((beat for beat in finders if merit(beat) >= merit(won)), key=merit, default=None)
+    found = f"{who} found it in {counted(won.guesses, 'guess')}"
+    if sprint:
+        found = f"{who} took it in {seconds(won.ms)}"
+    if second is None and sprint:
+        return f"{found}{chasing}."
     if second is None:
         return f"{found}, and nobody else did." if len(latest) > 1 and not finders else f"{found}."
-    rival = mention(second.player)
+    rival, gap = mention(second.player), second.ms - won.ms
+    if sprint:
+        margin = f"{seconds(gap)} ahead of {rival}" if gap else f"level with {rival} but first in"
+        return f"{found}, {margin}: a photo finish."
     if second.guesses > won.guesses:
         return f"{found}, {second.guesses - won.guesses:,} fewer than {rival}."
-    return f"{found}, as {rival} did, but {seconds(second.ms - won.ms)} sooner."
+    sooner = f"{seconds(gap)} sooner" if gap and ending.true_times else "first"
+    return f"{found}, as {rival} did, but {sooner}."

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from hotcold_protocol.analysis.review.verdicts import judge
 from hotcold_protocol.analysis.solver.best_guess import BREADTH, Advice, Solver, opened
 from hotcold_protocol.analysis.solver.costs import halving_cost
-from hotcold_protocol.analysis.solver.position import Position
+from hotcold_protocol.analysis.solver.position import Position, bare
 from hotcold_protocol.analysis.stage import commentary
 from hotcold_protocol.analysis.stage.pacing import pace_of
 from hotcold_protocol.analysis.stage.script import Move, Script, finished_script
@@ -28,11 +28,13 @@ FEW_PLAYERS, CROWD_BREADTH = 8, 8
 STEPS_PER_GUESS = 5_000
 JUDGED_GUESSES = 64
 """A hunt's later guesses get no verdict."""
+IDLE_MS = 15_000
+"""In a duel, a player who has made no guess for this long is not said to be ahead."""
 
 
 def finished_stage(state: Match, round: int) -> Stage:
     """A finished round of a log as some viewer was sent it."""
-    # The log has been through `view` already, so the time can no longer seal anything.
+    # `view` has already left out a sealed secret, so pass a time at which nothing is sealed.
     return stage(finished_script(state, round, state.created.sealed_until or 0))
 
 
@@ -44,12 +46,21 @@ def stage(script: Script, first: int = 0) -> Stage:
     beats, leader = [], None
     for index, move in enumerate(script.moves):
         lane = lanes[move.player]
-        before = lane.left
+        before, best_find = (
+            lane.left,
+            _best_find(lanes) if _is_sprint_find(move, settings) else None,
+        )
         beat = lane.play(move, judged=index >= first)
         if index >= first - 1:
-            ahead = _ahead(lanes, settings)
+            ahead = _ahead(lanes, settings, move.ms)
             takes_lead = ahead[:1] == (move.player,) and leader not in (None, move.player)
-            says = commentary.comment(beat, before, takes_lead)
+            says: str | None
+            if move.exit:
+                says = commentary.on_exit(move.player, move.exit)
+            elif best_find:
+                says = commentary.on_late_find(beat, best_find)
+            else:
+                says = commentary.on_guess(beat, before, takes_lead, lane.exact)
             beats.append(replace(beat, ahead=ahead, says=says))
             leader = ahead[0] if ahead else None
     made = Stage(
@@ -70,18 +81,20 @@ def stage(script: Script, first: int = 0) -> Stage:
         secret=ending.secret,
         winners=ending.winners,
         standings=ending.standings,
-        result=commentary.result(latest, ending.winners, settings.format == "sprint"),
+        result=commentary.result(latest, ending, settings.format == "sprint"),
         outlook=ending.outlook,
         pace=pace_of(made),
     )
 
 
 class _Lane:
-    """One player's hunt so far. `left` is None from the first guess that the script lacks."""
+    """One player's hunt so far. `left` is None once a guess of theirs is hidden or left out."""
 
     def __init__(self, settings: Settings, breadth: int) -> None:
         self.left: int | None = settings.size
         self.latest: Beat | None = None
+        self.exact = True
+        """Whether the latest verdict came from the exact solver."""
         self._position, self._breadth = Position(settings), breadth
         self._clues: tuple[Clue, ...] = ()
 
@@ -98,12 +111,12 @@ class _Lane:
         else:
             if judged and clue.guesses <= JUDGED_GUESSES:
                 advice = _advice(position.settings, self._breadth, self._clues, clue.value)
+                self.exact = advice.exact
                 ruled_out = None if ranges.holds(position.numbers, clue.value) else "a clue"
                 review = judge(clue, position.split(clue.value), advice, ruled_out)
                 beat = replace(beat, verdict=review.verdict, luck=review.luck)
             position.learn(clue)
-            # Stripped of when and whose it was, the same clue in another game is the same question.
-            self._clues += (Clue("", 0, 0, 0, "", 0, "playing", None, *told),)
+            self._clues += (bare(clue),)
             self.left = position.size
             beat = replace(beat, fits=ranges.at_most(position.numbers, MOST_RANGES), left=self.left)
         self.latest = beat
@@ -120,28 +133,31 @@ def _advice(settings: Settings, breadth: int, clues: tuple[Clue, ...], value: in
     return solver.advise(position, value, ranges.middle(position.numbers))
 
 
-def _ahead(lanes: dict[str, _Lane], settings: Settings) -> tuple[str, ...]:
-    """In a sprint the fewest numbers left lead. In a duel it is the fewest guesses, made and still
-    to make. While any player's clues are hidden, only those who have found it can be placed."""
-    playing = [
-        lane for lane in lanes.values() if not lane.latest or lane.latest.status == "playing"
-    ]
-    all_known = all(lane.left for lane in playing)
-    places: list[tuple[float, int, str]] = []
-    for player, lane in lanes.items():
-        beat = lane.latest
-        made = beat.guesses if beat and settings.format == "duel" else 0
-        if beat and beat.status == "found":
-            places.append((made, beat.ms, player))
-        elif all_known and lane.left and (not beat or beat.status == "playing"):
-            places.append(
-                (made + halving_cost(lane.left, MOST_GUESSES) / lane.left, _LATER, player)
-            )
+def _is_sprint_find(move: Move, settings: Settings) -> bool:
+    return settings.format == "sprint" and move.clue is not None and move.clue.status == "found"
+
+
+def _best_find(lanes: dict[str, _Lane]) -> Beat | None:
+    latest = (lane.latest for lane in lanes.values() if lane.latest)
+    return min((b for b in latest if b.status == "found"), key=lambda b: b.ms, default=None)
+
+
+def _ahead(lanes: dict[str, _Lane], settings: Settings, now_ms: int) -> tuple[str, ...]:
+    """Finders lead, in the order that the rules would rank them. Next in a sprint come those with
+    the fewest numbers left, and in a duel those with the fewest guesses, made and still to make.
+
+    Nobody leads without playing. While any player's clues are hidden, only finders are placed.
+    """
+    duel = settings.format == "duel"
+    latest = [(lane.latest, lane.left) for lane in lanes.values() if lane.latest]
+    all_known = all(left for beat, left in latest if beat.status == "playing")
+    places: list[tuple[bool, float, int, str]] = []
+    for beat, left in latest:
+        made, idle = beat.guesses * duel, duel and now_ms - beat.ms >= IDLE_MS
+        if beat.status == "found":
+            places.append((False, made, beat.ms, beat.player))
+        elif all_known and left and beat.status == "playing" and not idle:
+            places.append((True, made + halving_cost(left, MOST_GUESSES) / left, 0, beat.player))
     best = nsmallest(3, places)
-    if len(lanes) == 1 or (len(best) > 1 and best[0][:2] == best[1][:2]):
-        return ()
-    return tuple(player for *_, player in best)
-
-
-_LATER = 2**53
-"""Stands for the time of a find that is still to come."""
+    level = len(best) > 1 and best[0][:3] == best[1][:3]
+    return () if len(lanes) == 1 or level else tuple(player for *_, player in best)

@@ -35,3 +35,12 @@ def test_a_long_round_fits_in_a_line():
 
 def test_a_round_in_play_is_left_out():
     assert shared(50) == "hotcold · classic 1–100"
+
+
+def test_a_rush_has_its_score_and_a_snatched_round_is_no_failure():
+    heading, *rows = share_text(matches.rush().state, "bo").splitlines()
+    assert heading == "hotcold Rush · classic 1–100 · 1–2 · place 2 of 2"
+    assert ["X" in row for row in rows] == [False] * 3
+    crowd = table("ana", "bo", "cy", format="sprint", first_to=1)
+    crowd.guess("cy", 37)
+    assert "1 round won · place 1 of 3" in share_text(crowd.state, "cy")

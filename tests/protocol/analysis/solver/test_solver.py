@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from hotcold_protocol.analysis.solver import position as positions
 from hotcold_protocol.analysis.solver.best_guess import Solver, best_guess
 from hotcold_protocol.analysis.solver.costs import MISS
 from hotcold_protocol.analysis.solver.position import Position
@@ -39,7 +40,7 @@ def members(position):
     return [number for low, high in position.numbers for number in range(low, high + 1)]
 
 
-def by_brute_force(position):
+def by_brute_force(position, miss_cost=lambda _: 1):
     """The cost of each guess, by trying every way of playing on. It shares only `hint`."""
     settings = position.settings
     everything = range(settings.low, settings.high + 1)
@@ -47,7 +48,7 @@ def by_brute_force(position):
 
     @cache
     def best(numbers, previous, left, tried):
-        if left == 0:
+        if left <= 0:
             return len(numbers) * MISS
         if len(numbers) <= 2:
             return cost(numbers, previous, left, tried, numbers[0])
@@ -58,8 +59,11 @@ def by_brute_force(position):
         for secret in numbers:
             if secret != value:
                 groups[hint(settings, secret, value, previous)].append(secret)
-        known = (value, left - 1, tried | {value}) if trend else (None, left - 1, tried)
-        return len(numbers) + sum(best(tuple(group), *known) for group in groups.values())
+        previous, tried = (value, tried | {value}) if trend else (None, tried)
+        return len(numbers) + sum(
+            best(tuple(group), previous, left - miss_cost(told.temperature), tried)
+            for told, group in groups.items()
+        )
 
     start = tuple(members(position)), position.previous, position.left, frozenset(position.tried)
     return {value: cost(*start, value) for value in everything if value not in position.tried}
@@ -176,3 +180,19 @@ def test_out_of_steps_the_heuristic_answers_and_says_so():
     position = after(37)
     advice = Solver(position.settings, steps=50).advise(position)
     assert (advice.best, advice.exact) == (50, False)
+
+
+def test_what_a_miss_costs_is_taken_from_the_rules(monkeypatch):
+    def miss_cost(temperature):
+        return {"boiling": 0, "freezing": 2}.get(temperature, 1)
+
+    monkeypatch.setattr(positions, "miss_cost", lambda _, temperature: miss_cost(temperature))
+    game = table("ana", mode="both", high=9, challenge=True, secret=5)
+    position = Position(game.state.settings)
+    position.left = 2
+    costs = by_brute_force(position, miss_cost)
+    assert costs != by_brute_force(position)
+    advice = Solver(position.settings).advise(position, *costs)
+    assert (advice.cost, advice.costs) == (min(costs.values()), tuple(costs.values()))
+    position.learn(game.guess("ana", 4))
+    assert position.left == 2
