@@ -52,8 +52,10 @@ async def _next_turn(client: Client, game: Game) -> Turn | None:
 
 async def _think(game: Game, turn: Turn, pace: BotLevel, seed: str) -> bool:
     """Takes a person's time, and says whether it is still this turn."""
+    rush = turn.settings.goal is not None
+    wait_ms = think_ms(pace, f"{seed} {turn.round}", len(turn.clues), rush)
     with suppress(TimeoutError):
-        async with asyncio.timeout(think_ms(pace, f"{seed} {turn.round}", len(turn.clues)) / 1000):
+        async with asyncio.timeout(wait_ms / 1000):
             await game.until(lambda _: game.turn != turn)
     return game.turn == turn
 

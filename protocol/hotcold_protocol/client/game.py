@@ -12,7 +12,7 @@ from hotcold_protocol.client.connection import Connection
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.state import Hunt, Match
 from hotcold_protocol.wire import commands as c
-from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded
+from hotcold_protocol.wire.events import AnyEvent, Clue, MatchEnded, RoundEnded, RoundStarted
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.stage import Crowd, Reacted, Stage
@@ -49,6 +49,13 @@ def _is_fuller(again: AnyEvent, known: AnyEvent) -> bool:
     return isinstance(again, Clue | RoundEnded) and type(again) is type(known) and again != known
 
 
+def _is_same_move(again: AnyEvent, known: AnyEvent) -> bool:
+    """Whether a log that is sent afresh still has this event, perhaps with a name erased."""
+    if isinstance(known, RoundStarted):
+        return again == known
+    return type(again) is type(known) and again.at == known.at
+
+
 class Game:
     """A subscription to a match. `Client.create`, `join` and `watch` give one."""
 
@@ -66,10 +73,11 @@ class Game:
         """The stages by round, once `follow_stage` has been called. A live one is kept whole."""
         self._view: str | None = None
         self._connection = connection
-        # A new subscription starts without these, so each is sent again after it.
+        # The server forgets these commands at each new subscription, so they are sent again.
         self._follows: dict[type[c.Command], c.Command] = {}
         self._state: Match | None = None
         self._folded = 0
+        # This is `events` itself, except while the log comes afresh after a `reset`.
         self._log: list[AnyEvent] = self.events
         self._resets = 0
         self._failure: Exception | None = None
@@ -141,13 +149,13 @@ class Game:
         """Guesses, and gives the clue: the earlier one for a repeated number.
 
         Inside `turns()` the guess is for that turn's round, and gives None if the round ended
-        while you thought. Any other refusal raises `Refusal`.
+        while you thought, or a rival claimed the win. Any other refusal raises `Refusal`.
         """
         number = round or self._turn_round or self._round_number()
         try:
             await self._request(c.Guess(self.code, number, value))
         except Refusal as refusal:
-            if refusal.code == "round_not_open" and number == self._turn_round:
+            if number == self._turn_round and await self._came_too_late(refusal):
                 return None
             raise
         # After a reconnection the reply can overtake the events that were missed.
@@ -210,6 +218,13 @@ class Game:
             raise self._unreadable
         return ok
 
+    async def _came_too_late(self, refusal: Refusal) -> bool:
+        if refusal.code != "not_a_player":
+            return refusal.code == "round_not_open"
+        # A claim takes the seat of a player who was offline, so its events may not be here yet.
+        await self._subscribe(len(self.events))
+        return self.state.claim is not None
+
     def _round_number(self) -> int:
         return self.state.round.number if self.state.round else 1
 
@@ -222,8 +237,9 @@ class Game:
         return set(self.state.views) if self._view and self.events else set()
 
     async def _subscribe(self, after: int) -> None:
-        after_at = self.events[after - 1].at if after else None
-        view = self._view
+        log, view = self._log, self._view
+        after = min(after, len(log))
+        after_at = log[after - 1].at if after else None
         try:
             await self._request(c.Watch(self.code, after, after_at, view))
         except Refusal as refusal:
@@ -232,6 +248,9 @@ class Game:
             # The view link has ended since. The match can still be watched without it.
             self._view = None
             await self._request(c.Watch(self.code, after, after_at))
+        if log and log is self._log and log is not self.events:
+            # The whole log has come afresh, and it is shorter than the one that was known.
+            self._roll_back()
         await self._follow_again()
 
     async def _follow(self, command: c.Command) -> None:
@@ -251,7 +270,8 @@ class Game:
         try:
             await self._request(command)
         except Refusal as refusal:
-            # After a break it is resent ahead of the new subscription, which then sends it again.
+            # After a reconnection this command can reach the server before the new subscription
+            # does. That refusal does no harm, because subscribing sends the command again.
             if refusal.code != "not_allowed" or self._connection.welcome is welcome:
                 raise
 
@@ -274,8 +294,9 @@ class Game:
     def _receive(self, message: AnyEvent | Reset) -> bool:
         """Adds an event to the log, and says whether it is a new `round_ended`."""
         if isinstance(message, Reset):
-            # The old log stands until the first event of the new one, so there is always a state.
-            self._log, self.stages = [], {}
+            # A reset follows a rollback, but also the erasure of a name, which loses no move.
+            # So `events` stays as it is until the new log shows which it was.
+            self._log = []
             return False
         known = len(self._log)
         if message.seq > known + 1:
@@ -287,10 +308,18 @@ class Game:
         elif _is_fuller(message, self._log[message.seq - 1]):
             self._log[message.seq - 1], self._state = message, None
         if self._log is not self.events:
-            self.events, self._state = self._log, None
-            self._resets += 1
+            if not _is_same_move(message, self.events[message.seq - 1]):
+                self._roll_back()
+            elif len(self._log) == len(self.events):
+                self.events[:] = self._log
+                self._log, self._state = self.events, None
         self._notify()
         return message.seq > known and isinstance(message, RoundEnded)
+
+    def _roll_back(self) -> None:
+        self.events, self._state, self.stages = self._log, None, {}
+        self._resets += 1
+        self._notify()
 
     def _notify(self) -> None:
         self._change.set()

@@ -13,7 +13,8 @@ from websockets.exceptions import InvalidMessage, InvalidProxy, InvalidStatus
 
 
 def is_this_machine(server: str) -> bool:
-    """Whether the URL means this machine. To a proxy, it would mean the proxy's own."""
+    """Whether the URL means this machine. Such a URL must skip any proxy, which would connect to
+    its own machine instead."""
     host = (urlsplit(server).hostname or "").removesuffix(".")
     if host == "localhost" or host.endswith(".localhost"):
         return True
@@ -54,7 +55,7 @@ def cause(error: BaseException) -> str:
         case InvalidMessage() | HTTPException():
             return "the answer was not a whole HTTP response"
         case InvalidProxy():
-            # Its own text holds the proxy's URL, with any password.
+            # Use only `msg`: the error's full text has the proxy's URL, with any password.
             return f"the proxy setting is wrong ({error.msg})"
         case _:
             return str(error).removesuffix(".")

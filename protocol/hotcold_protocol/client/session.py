@@ -130,9 +130,10 @@ class Client:
         self._games.pop(game.code, None)
         await self.request(c.Unwatch(game.code))
 
-    async def rematch(self, game: Game) -> Game:
-        """Moves from any ended match of a room to its open one, which is opened if need be."""
-        following = await self._follow(c.Rematch(game.code))
+    async def rematch(self, game: Game, *, hold_start: bool = False) -> Game:
+        """Moves from any ended match of a room to its open one, which is opened if need be. With
+        `hold_start` from the host, it waits for their `start` even when the seats are full."""
+        following = await self._follow(c.Rematch(game.code, hold_start))
         await self.unwatch(game)
         return following
 
@@ -231,12 +232,13 @@ class Client:
         if game._receive(message):
             self._in_background(self._reveal(game))
         if makers - game._possible_link_makers():
-            # If it was another's link that ended, the live stage comes again.
+            # A view link has ended. Drop the live stage and subscribe again: the server sends it
+            # back if this client's own link still works.
             game.stages = {round: stage for round, stage in game.stages.items() if not stage.live}
             self._in_background(self._resume(game, len(game.events)))
 
     def _unreadable(self, code: str, refusal: Refusal) -> None:
-        """Ends a game at the event before one that cannot be read, which may be its first."""
+        """Stops following a match at an event that cannot be read, even at its first."""
         if code not in self._games and not self._subscribing:
             return
         game = self._games.setdefault(code, Game(self._connection, code))
@@ -253,7 +255,7 @@ class Client:
                 self._in_background(self._resume(game, len(game.events)))
 
     async def _resume(self, game: Game, after: int) -> None:
-        """Subscribes again, which is also how a match that a rollback took away is noticed."""
+        """Subscribes again. If a rollback has taken the match away, the game fails here."""
         try:
             if self._games.get(game.code) is game:
                 await game._subscribe(after)

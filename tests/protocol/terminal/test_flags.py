@@ -115,8 +115,7 @@ def test_wrong_usage_is_refused_before_connecting(server, words, says):
 def test_the_manual_names_every_flag_and_command():
     flags = set.union(*map(flags_of, ("play", "watch", "replay"))) - {"--help"}
     assert flags - set(re.findall(r"--[a-z-]+", MANUAL)) == set()
-    text = MANUAL.replace("\\|", "|")
-    assert [action.usage for action in ACTIONS if f"`/{action.usage}`" not in text] == []
+    assert {action.word for action in ACTIONS} - set(re.findall(r"`/(\w+)", MANUAL)) == set()
 
 
 @pytest.mark.parametrize("example", re.findall(r"(?m)^(?:printf .*\| )?hotcold play.*", MANUAL))

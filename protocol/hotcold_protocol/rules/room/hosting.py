@@ -93,7 +93,7 @@ def _end_round(draft: Draft, host: str, command: c.EndRound) -> Repeat | None:
     _as_host(draft, host, "end a round")
     hunts = require_open(command.round, round).hunts
     hunting = [player for player, hunt in hunts.items() if hunt.status == "playing"]
-    draft.add(e.RoundStopped(*draft.stamp(), command.round, _forfeits(state, hunting)))
+    draft.add(e.RoundStopped(*draft.stamp(), command.round, forfeiter(state, hunting)))
     rounds.end_round(draft)
     return None
 
@@ -103,7 +103,7 @@ def _end_match(draft: Draft, host: str) -> Repeat | None:
     if state.stopped_seq and state.ever_hosted(host):
         return Repeat(state.stopped_seq)
     _as_host(draft, host, "end the match")
-    draft.add(e.MatchStopped(*draft.stamp(), _forfeits(state, [seat.id for seat in state.present])))
+    draft.add(e.MatchStopped(*draft.stamp(), forfeiter(state, [seat.id for seat in state.present])))
     rounds.end_match(draft, "completed" if state.begun else "abandoned")
     return None
 
@@ -118,7 +118,7 @@ def _remove(draft: Draft, host: str, player: str) -> Repeat | None:
     if player == host:
         raise Refusal("not_allowed", "A host cannot remove themselves: leave instead.")
     played = any(player in round.hunts for round in state.rounds)
-    forfeits = _forfeits(state, [player] if played and not state.ended else [])
+    forfeits = forfeiter(state, [player] if played and not state.ended else [])
     draft.add(e.PlayerLeft(*draft.stamp(), player, removed=True, forfeits=forfeits))
     if not state.ended:
         seating.carry_on(draft, player)
@@ -130,7 +130,7 @@ def may_forfeit(state: Match) -> bool:
     return not state.old.no_rooms and state.host in state.seats and state.begun
 
 
-def _forfeits(state: Match, cut_short: list[str]) -> str | None:
+def forfeiter(state: Match, cut_short: list[str]) -> str | None:
     # With no clock, only the host can end the wait for a player who is away. That costs nothing.
     excused = () if state.settings.round_seconds else state.away
     rivals = any(player != state.host and player not in excused for player in cut_short)

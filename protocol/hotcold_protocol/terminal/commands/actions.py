@@ -11,7 +11,7 @@ from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.seating import why_no_seat
 from hotcold_protocol.rules.room.succession import waits_for_host
-from hotcold_protocol.terminal.commands import audience, hosting
+from hotcold_protocol.terminal.commands import audience, hosting, racing
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.terminal.session.rematches import play_again
 from hotcold_protocol.terminal.session.session import PlaySession
@@ -69,6 +69,7 @@ async def _leave(session: PlaySession, _: str) -> None:
 
 
 async def _quit(session: PlaySession, _: str) -> None:
+    session.gives_up = True
     session.quit()
 
 
@@ -230,7 +231,10 @@ PLAYING = (
            _always, audience.share_view, audience.before_sharing),
     Action("unview [PLAYER]", "", "End your view link; as the host, anybody's",
            _always, audience.withdraw_view),
-    Action("resign", "", "Give up this round", lambda s: s.game.turn, lambda s, _: s.game.resign()),
+    Action("resign", "", "Give up this round",
+           lambda s: s.game.turn, lambda s, _: s.game.resign(), racing.before_resigning),
+    Action("claim", "k", "Take the win from a rival who has gone",
+           lambda s: s.may_claim, _send(c.ClaimWin)),
     Action("standings", "", "The table so far", _always, _standings),
     Action("players", "", "Who is here and connected, by number", _always, _players),
     Action("matches", "", "Your other unfinished matches", _always, _matches),
@@ -240,13 +244,18 @@ PLAYING = (
     Action("takeover", "t", "Call a host who has gone, or take your room back",
            may_take_over, _send(c.TakeOver)),
     Action("leave", "", "Give up your seat for good, and quit",
-           _always, _leave, hosting.before_leaving),
+           _always, _leave, racing.before_leaving),
     Action("help", "?", "This page", _always, _help),
-    Action("quit", "q", "Quit; in a race your seat is kept", _always, _quit),
+    Action("quit", "q", "Quit; in a race your seat is kept",
+           _always, _quit, racing.before_quitting),
 )
 HOSTING = (
     Action("start", "s", "Start the match, or the next round",
            lambda s: s.may_start, lambda s, _: s.game.start()),
+    Action("race [KIND] [N]", "f", "Change to a rush to N, or a duel of N rounds",
+           racing.may_choose, racing.choose_race),
+    Action("spectators on|off", "o", "Whether spectators see the clues live",
+           racing.may_choose, racing.choose_spectators),
     Action("desk", "d", "Everyone's state, with no spoilers",
            lambda s: s.hosting or s.at_desk, hosting.show_desk),
     Action("bot [LEVEL]", "b", "Seat a bot: easy, steady or perfect", _seat_free, hosting.add_bot),

@@ -3,7 +3,7 @@
 import secrets
 from typing import get_args
 
-from hotcold_protocol.rules.room.hosting import may_forfeit
+from hotcold_protocol.rules.room.hosting import forfeiter
 from hotcold_protocol.rules.view import sees_as_host
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.terminal.session.session import PlaySession
@@ -130,5 +130,4 @@ def before_leaving(session: PlaySession, _: str) -> str | None:
 
 
 def _forfeits(session: PlaySession, cut_short: list[str]) -> bool:
-    rivals = any(player != session.me for player in cut_short)
-    return session.hosting and rivals and may_forfeit(session.state)
+    return session.hosting and forfeiter(session.state, cut_short) is not None

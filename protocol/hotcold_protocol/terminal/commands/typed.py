@@ -9,7 +9,7 @@ from hotcold_protocol.terminal.session.session import PlaySession, Question
 from hotcold_protocol.terminal.text import words
 from hotcold_protocol.wire.vocabulary import Direction
 
-# Not "l" and "h": each is short for two words that mean opposite things.
+# There is no "l" or "h", because "low" and "lower" are opposite answers.
 _ANSWERS: dict[Direction, tuple[str, ...]] = {
     "too_low": ("too low", "low", "higher", "up"),
     "too_high": ("too high", "high", "lower", "down"),
@@ -92,7 +92,8 @@ async def _guess(session: PlaySession, value: int, round: int) -> None:
     except Refusal as refusal:
         session.unanswered.remove(value)
         played = game.state.round_numbered(round)
-        if refusal.code != "round_not_open" or not (played and played.started):
+        claimed = refusal.code == "not_a_player" and game.state.claim
+        if not (claimed or (refusal.code == "round_not_open" and played and played.started)):
             raise
         session.output.say(f"{value:,} came too late for round {round}. It cost nothing.")
     else:

@@ -16,11 +16,18 @@ from hotcold_protocol.terminal.session.following import follow
 from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
 from hotcold_protocol.terminal.session.rematches import room_news, way_to_the_room
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.text import briefing, commentary, outcomes, transcript, words
+from hotcold_protocol.terminal.text import (
+    briefing,
+    commentary,
+    connections,
+    outcomes,
+    transcript,
+    words,
+)
 from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, RoundStarted
 
 # Commands that a pipe may send too early. Each is held until it applies.
-_PLAYERS_TIMED = ("resign", "again", "review", "why", "share", "ghost", "histogram")
+_PLAYERS_TIMED = ("resign", "again", "review", "why", "share", "ghost", "histogram", "claim")
 _HOSTS_TIMED = ("start", "end")
 _SLOW_SECONDS = 5
 _MOST_FOLLOWED = 6
@@ -39,6 +46,7 @@ class Plain:
         self._live_beats: dict[int, int] = {}
         """For each round whose live stage was printed, how many of its beats."""
         self._notice = ""
+        self._connections = ""
 
     def say(self, sentence: str) -> None:
         write(sentence)
@@ -112,6 +120,8 @@ class Plain:
                 )
                 self._live_beats = {}
             if self._printed >= len(self._log):
+                # The library's state also has any name that was erased since it was printed.
+                self._state = session.state
                 return
             event, before = self._log[self._printed], self._state
             self._printed += 1
@@ -188,6 +198,11 @@ class Plain:
         for player in sorted(was - self._away):
             if not state.ended and (state.seated(player) or player == state.host):
                 write(f"{words.name(state, player)} is connected.")
+        # The figures change with every guess, so only a change of grade is worth a line.
+        grades = connections.of_race(state, session.me, frozenset(), figures=False)
+        if state.round and grades and grades != self._connections:
+            self._connections = grades
+            write(f"{connections.of_race(state, session.me, self._away)}.")
 
     def _prompt(self, session: PlaySession) -> None:
         state = session.state
@@ -249,6 +264,8 @@ def _input_hint(session: PlaySession) -> str:
     state = session.state
     if session.question:
         return session.question.text
+    if session.may_claim:
+        return "Your rival has gone. Type claim to take the win, or play on."
     if session.game.turn:
         reverse = state.settings.rules.reverse
         return f"{'Answer too low, too high or correct' if reverse else 'Type a number'}, or help."
@@ -261,7 +278,7 @@ def _input_hint(session: PlaySession) -> str:
     if session.counting_down or not session.seated:
         return ""
     if state.round and state.round.open:
-        return "Waiting for the round to end."
+        return "" if state.round.photo_finish else "Waiting for the round to end."
     if state.created.table and state.round is None:
         return briefing.waiting_at_table(state.created.table.wait_ms)
     awaited = "the next round" if state.round else "the start"

@@ -7,6 +7,7 @@ from functools import partial
 from string import ascii_letters
 
 from hotcold_protocol.client import Disconnected
+from hotcold_protocol.terminal.commands import racing
 from hotcold_protocol.terminal.commands.actions import ACTIONS, Action
 from hotcold_protocol.terminal.commands.audience import REACTIONS
 from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, run_line
@@ -143,7 +144,7 @@ class FullScreen:
                 task.cancel()
 
     async def _run_line(self, line: str, round: int) -> None:
-        # `follow` raises the same error, and that one is reported.
+        # A lost connection also ends `follow`, which reports it.
         with suppress(Disconnected):
             await run_line(self._session, line, round)
 
@@ -289,10 +290,12 @@ class FullScreen:
         if self._choosing_reaction:
             return [*((str(n), name) for n, name in enumerate(REACTIONS, start=1)), ("Esc", "back")]
         if self._guessing():
-            return [("Enter", "guess"), ("/resign", "give up"), *always]
+            claim = [("/claim", "take the win")] * self._session.may_claim
+            return [("Enter", "guess"), *claim, ("/resign", "give up"), *always]
         if self._session.game.turn:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
         labels = {"again": "ordinary game"} if self._session.played_once else {}
         labels |= {} if self._session.may_rematch else {"again": "go there"}
+        labels |= racing.key_labels(self._session)
         labels |= {"mute": "unmute"} if self._session.muted else {}
         return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]

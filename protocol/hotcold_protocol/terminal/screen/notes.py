@@ -6,7 +6,7 @@ from hotcold_protocol.terminal import tv
 from hotcold_protocol.terminal.commands.actions import may_take_over
 from hotcold_protocol.terminal.session.rematches import room_news
 from hotcold_protocol.terminal.session.session import PlaySession
-from hotcold_protocol.terminal.text import briefing, outcomes, words
+from hotcold_protocol.terminal.text import briefing, connections, outcomes, words
 from hotcold_protocol.terminal.views.layout import seconds_to
 from hotcold_protocol.terminal.views.scene import Scene
 
@@ -28,6 +28,11 @@ def situation(session: PlaySession, scene: Scene) -> str:
         return "The host removed you. You can still watch."
     if round and session.counting_down:
         return f"Round {round.number} starts in {seconds_to(scene, round)}…"
+    if round and round.open and (wait := connections.photo_finish(round.photo_finish)):
+        found = me in round.hunts and round.hunts[me].status == "found"
+        return "You found it! " * found + wait
+    if session.seated and not session.may_start and (gone := connections.absent_rivals(state, me)):
+        return gone
     if session.may_start and round is None and not (state.held or _company(state, me)):
         return "Waiting for others to join. Press b to seat a bot, or s to start."
     if session.may_start:
@@ -48,7 +53,7 @@ def situation(session: PlaySession, scene: Scene) -> str:
     if me not in round.hunts:
         return "You play from the next round."
     done = "You found it!" if round.hunts[me].status == "found" else "You are out of this round."
-    return f"{done} Waiting for the others."
+    return done if round.photo_finish else f"{done} Waiting for the others."
 
 
 def _company(state: Match, me: str) -> bool:
@@ -75,7 +80,9 @@ def _waiting_for(scene: Scene) -> str:
         return briefing.waiting_at_table(state.created.at + table.wait_ms - scene.now)
     if state.round is None and state.held:
         # A full room starts by itself, unless its host starts each round.
-        by_hand = state.host and (state.settings.manual_start or state.free_seats > 0)
+        by_hand = state.host and (
+            state.settings.manual_start or state.start_held or state.free_seats
+        )
         start = ", and for the host to start" if by_hand else ""
         return f"Waiting for the others to take the rematch{start}."
     if state.host in scene.away:

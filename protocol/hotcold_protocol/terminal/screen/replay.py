@@ -27,6 +27,8 @@ class Replay:
         window.bind("space", self._toggle)
         window.bind("left", lambda: self._jump(self._playback.position - 1))
         window.bind("right", lambda: self._jump(self._playback.position + 1))
+        window.bind("n", lambda: self._go_to_round(1))
+        window.bind("p", lambda: self._go_to_round(-1))
         window.bind("home", lambda: self._jump(0))
         window.bind("end", lambda: self._jump(len(playback.events)))
         window.bind("+ =", lambda: self._change_speed(2))
@@ -53,7 +55,7 @@ class Replay:
                 self._window.redraw()
 
     def _pause_ms(self) -> int:
-        """With no countdown the next round starts at once, and would hide the results."""
+        """The wait before the next event. Results get one even if no countdown follows."""
         playback = self._playback
         results = isinstance(playback.events[playback.position], RoundEnded)
         hidden = results and not playback.state.settings.countdown_seconds
@@ -68,6 +70,11 @@ class Replay:
     def _jump(self, position: int) -> None:
         self._playback.seek(position)
         self._paused, self._waited_ms = True, 0
+
+    def _go_to_round(self, step: int) -> None:
+        """Unlike a jump, this leaves a replay playing if it was."""
+        self._playback.seek(self._playback.round_start(step))
+        self._waited_ms = 0
 
     def _change_speed(self, factor: float) -> None:
         self._speed = max(_SLOWEST, min(self._speed * factor, _FASTEST))
@@ -93,6 +100,8 @@ class Replay:
         note = [("accent", "━" * filled), ("faint", f"{'─' * (_BAR - filled)} {done}/{total}  ")]
         note += text(told[-1 if state.ended else 0] if told else "")
         toggle = "again" if playback.finished else "play" if self._paused else "pause"
-        keys = [("Space", toggle), ("← →", "step"), ("+ -", "speed"), ("Home End", "jump")]
+        keys = [("Space", toggle), ("← →", "step")]
+        keys += [("p n", "round")] * (state.settings.rounds > 1)
+        keys += [("+ -", "speed"), ("Home End", "jump")]
         body = layout.body(scene, width, height)
         return Frame(layout.title(scene), status, body, [note], [*keys, ("q", "quit")])

@@ -1,7 +1,8 @@
-"""The row above the body: the latest reactions, any view link, and how many are watching."""
+"""The row above the body: reactions or the connections, any view link, and how many watch."""
 
 from hotcold_protocol.terminal.commands import audience
 from hotcold_protocol.terminal.session.session import PlaySession
+from hotcold_protocol.terminal.text import connections
 from hotcold_protocol.terminal.views.lines import Line, apart, text
 from hotcold_protocol.wire.vocabulary import Reaction
 
@@ -28,6 +29,8 @@ class Ticker:
         recent = (row for row in self._shown[:_MOST_SHOWN] if now < row[0] + _SHOWN_SECONDS)
         self._shown = [] if session.muted else list(recent)
         reactions = text("   ".join(said for _, said in self._shown), "warm")
+        if not self._shown:
+            reactions = text(connections.of_race(session.state, session.me, session.away), "faint")
         watchers = session.game.watchers
         notices = text(audience.view_notice(session.state, session.me), "warm")
         notices += text(f"  {watchers:,} watching" * bool(watchers), "faint")

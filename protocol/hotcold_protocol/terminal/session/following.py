@@ -44,16 +44,9 @@ async def _report_changes(session: PlaySession, game: Game) -> None:
 
 async def _attend(session: PlaySession, game: Game, mention_others: bool) -> None:
     options = session.options
-    # hotcold 0.1 refuses these commands, and a game there goes on without them.
-    try:
-        session.first_wall = (await game.follow_room(options.invitation)).wall
-    except Refusal:
-        session.first_wall = game.code
-    try:
-        if session.pacer and not session.replaying:
-            await game.follow_stage()
-    except Refusal:
-        session.pacer = None
+    session.first_wall = (await game.follow_room(options.invitation)).wall
+    if session.pacer and not session.replaying:
+        await game.follow_stage()
     session.changed.set()
     if mention_others and options.interactive and not options.watching:
         with suppress(Refusal):
@@ -73,7 +66,7 @@ async def _note_absences(session: PlaySession) -> None:
 
 
 async def _answer_calls(session: PlaySession, game: Game) -> None:
-    """A host who is connected stays the host, without having to watch for a call."""
+    """Answers each call for the host at once, so that a connected host stays the host."""
     while True:
         called = await game.until(lambda state: state.call and state.host == session.me)
         with suppress(Refusal):

@@ -15,7 +15,6 @@ from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.text.outcomes import winners
 from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, Quick
 from hotcold_protocol.wire.replies import relayed_refusal
-from hotcold_protocol.wire.rooms import Room
 from hotcold_protocol.wire.vocabulary import BotLevel
 
 BOT_OFFER_SECONDS = 4
@@ -44,7 +43,8 @@ async def join(client: Client, target: Target, seat: bool, output: Output) -> Ga
     if game.state.created.kind == "ghost_offer":
         await client.unwatch(game)
         return await client.race_ghost(target.code)
-    if game.state.ended and (room := await _room_of(game, target)):
+    if game.state.ended:
+        room = await game.follow_room(target.invitation)
         was_there = game.state.ever_seated(client.player) or game.state.ever_hosted(client.player)
         if room.phase != "over" and not was_there:
             output.say(_old_result(client, game))
@@ -63,13 +63,6 @@ async def join(client: Client, target: Target, seat: bool, output: Output) -> Ga
         if refusal.code == "match_full" and not game.state.ended:
             said.insert(1, _OTHER_NAME)
         raise relayed_refusal(refusal.code, " ".join(said)) from None
-
-
-async def _room_of(game: Game, target: Target) -> Room | None:
-    # hotcold 0.1 has no rooms, and refuses.
-    with suppress(Refusal):
-        return await game.follow_room(target.invitation)
-    return None
 
 
 def _old_result(client: Client, game: Game) -> str:

@@ -10,7 +10,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.session.pacing import Moment
-from hotcold_protocol.wire.events import AnyEvent
+from hotcold_protocol.wire.events import AnyEvent, RoundStarted
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.stage import Stage, Summary
 
@@ -69,6 +69,14 @@ class Playback:
             and (beat.status != "resigned" or hunt.status == "resigned")
         )
         return Moment(stage, tuple(beats), over=False)
+
+    def round_start(self, step: int) -> int:
+        """The position at which the next round opens, or with a `step` of -1 the last one before
+        this position. Past the last round it is the log's end, and before the first its start."""
+        starts = [at for at, event in enumerate(self.events) if isinstance(event, RoundStarted)]
+        if step > 0:
+            return next((at for at in starts if at > self.position), len(self.events) - 1)
+        return max((at for at in starts if at < self.position), default=0)
 
     def seek(self, position: int) -> None:
         position = max(0, min(position, len(self.events) - 1))

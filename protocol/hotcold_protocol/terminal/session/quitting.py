@@ -26,15 +26,15 @@ async def close(session: PlaySession) -> list[str]:
 
 
 async def _about_the_seat(session: PlaySession) -> list[str]:
-    """A solo player gives up the seat, and so does a guest,
-    who could never return to it. Anyone else keeps it, and is told how to come back."""
+    """A guest gives up the seat, since they could never return to it. So does a solo player who
+    has nothing to lose or has agreed to. Anyone else keeps it, and is told how to come back."""
     state = session.state
     if not (session.seated or session.hosting):
         return []
     flags = ["--name", session.options.name] if session.options.name else []
     link = match_link(session.client.server, state.code)
-    alone = state.settings.seats == 1 and state.host == session.me and session.seated
-    if alone or session.options.guest:
+    may_lose = session.gives_up or not session.has_guessed or session.options.in_memory
+    if (session.alone and may_lose) or session.options.guest:
         with suppress(Refusal, Disconnected, TimeoutError):
             async with asyncio.timeout(_LEAVING_SECONDS):
                 await session.game.leave()
@@ -46,7 +46,7 @@ async def _about_the_seat(session: PlaySession) -> list[str]:
     if session.options.guest:
         return ["Your identity was not saved, so you cannot come back to this match."]
     kept = "Your seat is kept." if session.seated else "You are still the host."
-    said = _SAVED if session.options.own_server else ()
+    said = (_SAVED[:1] if session.alone else _SAVED) if session.options.own_server else ()
     flags += [] if session.seated else ["--no-seat"]
     command = briefing.command_line("play", link, *flags)
     return [*said, f"{kept} To come back:", f"  {command}"]

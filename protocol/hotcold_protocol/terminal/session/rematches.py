@@ -15,10 +15,8 @@ _MOST_NAMED = 3
 def room_news(session: PlaySession, how: str) -> str:
     """A sentence that ends in `how` to get there. It is empty while there is no newer match."""
     room = session.room
-    if not (session.state.ended and session.moved_on):
+    if not (room and session.state.ended and session.moved_on):
         return ""
-    if room is None:
-        return f"A rematch was opened: {how}."
     if room.phase == "lobby":
         waiting = [harmless(row.name) for row in room.members if row.seat == "taken"]
         who = words.listed(waiting) if len(waiting) <= _MOST_NAMED else f"{len(waiting)} players"
@@ -51,25 +49,23 @@ async def watch(client: Client, code: str, view: str | None, output: Output) -> 
     return await client.watch(code)
 
 
-async def play_again(session: PlaySession, _: str) -> None:
+async def play_again(session: PlaySession, _: str, hold_start: bool = False) -> None:
     if not session.switching:
         session.switching = True
         try:
-            await session.switch_to(await _next_game(session))
+            await session.switch_to(await _next_game(session, hold_start))
         finally:
             session.switching = False
 
 
-async def _next_game(session: PlaySession) -> Game:
+async def _next_game(session: PlaySession, hold_start: bool) -> Game:
     """The rematch. A daily number or a ghost race has none, so a solo game follows."""
     client, room, was = session.client, session.room, session.state.settings
-    if session.moved_on and not session.may_rematch:
-        code = session.state.next or ""
-        if room:
-            code = room.wall if session.wall_moved else room.current
+    if room and session.moved_on and not session.may_rematch:
+        code = room.wall if session.wall_moved else room.current
         return await watch(client, code, session.options.view, session.output)
     if not session.played_once:
-        return await client.rematch(session.game)
+        return await client.rematch(session.game, hold_start=hold_start)
     # Let the server fill in a fixed range: the mode's may have changed since.
     span = {} if was.rules.fixed_range else {"low": was.low, "high": was.high}
     return await client.create(mode=was.mode, challenge=was.challenge, assist=was.assist, **span)

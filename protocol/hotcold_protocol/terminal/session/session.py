@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.rules.room.absence import claim_refusal
+from hotcold_protocol.rules.room.hosting import can_start_at
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.session.findings import Findings
@@ -73,6 +75,8 @@ class PlaySession:
         self.client, self.output, self.options = client, output, options
         self.me = client.player
         self.over = False
+        self.gives_up = not options.interactive
+        """Whether quitting may give up a solo game that has guesses. A person is asked first."""
         self.at_desk = False
         self.asked: Question | None = None
         self.unanswered: list[int] = []
@@ -94,9 +98,9 @@ class PlaySession:
         self.game, self._began = game, self.client.now()
         self.findings = Findings(self.client, game)
         self.long_gone: frozenset[str] = frozenset()
-        """Those who had no connection at each of the last two looks."""
+        """Those who have had no connection for two checks in a row."""
         self.first_wall: str | None = None
-        """Where the room's host was when this match came on the screen."""
+        """The match that the room's host was at when this one came on the screen."""
         self.replaying = self.options.tv and state.ended is not None
         staged = self.replaying or not state.ended
         alone = state.settings.seats == 1 and state.seated(self.me)
@@ -110,13 +114,29 @@ class PlaySession:
 
     @property
     def room(self) -> Room | None:
-        """None until the server has said, which hotcold 0.1 never does."""
+        """None for the moment between subscribing and the server's first word on the room."""
         return self.game.room
 
     @property
     def away(self) -> frozenset[str]:
         """Who is not connected, leaving out those who are only arriving or reconnecting."""
-        return self.long_gone & roster.disconnected(self.state, self.room)
+        state = self.state
+        logged = frozenset() if state.ended else state.away - {self.me}
+        return logged | (self.long_gone & roster.disconnected(state, self.room))
+
+    @property
+    def may_claim(self) -> bool:
+        return bool(self.state.away) and claim_refusal(self.state, self.me) is None
+
+    @property
+    def alone(self) -> bool:
+        """Whether this is the player's own solo game, which quitting gives up."""
+        return self.state.settings.seats == 1 and self.state.host == self.me and self.seated
+
+    @property
+    def has_guessed(self) -> bool:
+        hunts = (round.hunts.get(self.me) for round in self.state.rounds)
+        return any(hunt and hunt.clues for hunt in hunts)
 
     @property
     def phase(self) -> Phase:
@@ -143,12 +163,13 @@ class PlaySession:
     def may_start(self) -> bool:
         state = self.state
         round, settings = state.round, state.settings
+        if round is None and state.host != self.me:
+            since = can_start_at(state, self.me)
+            return since is not None and self.client.now() >= since
         due = round is None or (
             settings.manual_start and round.ended is not None and round.number < settings.rounds
         )
-        # The rematch of a quick match has no host, so one whose rival stays away may start it.
-        stands_in = state.host is None and state.created.room is not None and self.kept_waiting
-        return (state.host == self.me or stands_in) and due and not state.ended
+        return state.host == self.me and due and not state.ended
 
     @property
     def kept_waiting(self) -> bool:
@@ -164,14 +185,13 @@ class PlaySession:
     @property
     def moved_on(self) -> bool:
         """Whether the room has a newer match than this one."""
-        return self.room.current != self.game.code if self.room else self.state.next is not None
+        return self.room is not None and self.room.current != self.game.code
 
     @property
     def wall_moved(self) -> bool:
-        """Whether the host has gone on to a rematch while this screen was watching. If that was
-        before, this is an old link, and its own result is what the viewer came for."""
-        wall = self.room.wall if self.room else self.state.next or self.game.code
-        return self.first_wall not in (None, wall)
+        """Whether the host has gone on to a rematch while this screen was watching. A viewer who
+        came later opened an old link on purpose, and stays with its result."""
+        return self.room is not None and self.first_wall not in (None, self.room.wall)
 
     @property
     def moment(self) -> Moment | None:
@@ -181,7 +201,9 @@ class PlaySession:
         moment = self.pacer.advance(self.game.stages, self.client.now())
         if moment is None or not self.state.seated(self.me):
             return moment
-        waiting = self.phase.open and moment.stage.round == self.phase.round
+        # A sprint's finder waits only for a photo finish, too briefly to change the screen for.
+        duel = self.state.settings.format == "duel"
+        waiting = duel and self.phase.open and moment.stage.round == self.phase.round
         return moment if waiting and not self.game.turn else None
 
     @property

@@ -7,6 +7,7 @@ from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.rules.game.clues import bands
 from hotcold_protocol.rules.game.modes import attempts, halvings, score
+from hotcold_protocol.rules.game.timing import MOST_CREDIT_MS
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
@@ -21,7 +22,7 @@ _FORMATS: dict[Format, str] = {
 _LEVELS: dict[Level, str] = {
     "progress": "only progress",
     "heat": "progress and temperatures",
-    "everything": "every guess",
+    "everything": "every guess, live",
 }
 KINDS: dict[Kind | None, str] = {
     "daily": "The daily number: the same for everyone here until midnight UTC, and one try each. "
@@ -64,7 +65,7 @@ def settings_lines(state: Match) -> list[str]:
     elif settings.rounds > 1 or timed:
         lines.append(kind if settings.goal else f"{length}.")
     host = state.created.host
-    # A host whose seat is held for the rematch is only slow to sit down.
+    # A host whose seat is held in a rematch's lobby is about to play, and sees no more than others.
     if host and not state.ever_seated(host) and (state.round or host not in state.held):
         lines.append("The host has no seat, and sees every guess.")
     options = {
@@ -109,6 +110,7 @@ def how_to_play(settings: Settings) -> list[str]:
     if settings.seats > 1:
         wins = _rush(settings.goal) if settings.goal else _FORMATS[settings.format]
         lines.append(f"Everyone hunts the same number, and {wins}.")
+        lines.append(f"Your time leaves out your connection's, up to {MOST_CREDIT_MS} ms a guess.")
     return lines
 
 

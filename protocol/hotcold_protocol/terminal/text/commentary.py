@@ -3,6 +3,7 @@
 from collections import Counter
 
 from hotcold_protocol.analysis.wording import counted, named
+from hotcold_protocol.rules.game import ranking
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.text import words
@@ -19,7 +20,7 @@ def sentence(state: Match, said: str | None) -> str:
 def move(beat: Beat) -> str:
     """What a player did, as far as this viewer may know."""
     if beat.status == "resigned":
-        return "gave up"
+        return "out of the round"
     if beat.status == "found":
         return "found it" if beat.value is None else f"{beat.value:,} is correct"
     if beat.value is None:
@@ -58,7 +59,13 @@ def wins(state: Match, through: int | None = None) -> Counter[str]:
 
 
 def leaders(state: Match, won: Counter[str]) -> list[str]:
-    return sorted(state.seats, key=lambda player: -won[player])[:_MOST_NAMED]
+    """The first few by wins. Those who cannot win the match come last, as in its standings."""
+    out = _out_of_the_race(state)
+    return sorted(state.seats, key=lambda player: (player in out, -won[player]))[:_MOST_NAMED]
+
+
+def _out_of_the_race(state: Match) -> set[str]:
+    return {*ranking.unranked(state), *ranking.leavers(state)}
 
 
 def match_point(state: Match, won: Counter[str], me: str | None) -> str:
@@ -66,14 +73,20 @@ def match_point(state: Match, won: Counter[str], me: str | None) -> str:
     goal = state.settings.goal
     if goal is None or max(won.values(), default=0) >= goal:
         return ""
-    close = [seat.id for seat in state.present if won[seat.id] == goal - 1 > 0]
-    names = ["you" if player == me else words.name(state, player) for player in close]
+    out = _out_of_the_race(state)
+    close = [s.id for s in state.present if won[s.id] == goal - 1 > 0 and s.id not in out]
+    names = [words.name(state, player) for player in close if player != me]
+    if len(close) >= _MOST_NAMED:
+        names = [f"{len(names)} {'others' if me in close else 'players'}"]
+    names = ["you"] * (me in close) + names
     return f"Match point for {words.listed(names)}" if names else ""
 
 
 def score(state: Match) -> str:
     won = wins(state)
     parts = [f"{words.name(state, player)} {won[player]}" for player in leaders(state, won)]
+    if more := len(state.seats) - len(parts):
+        parts.append(f"{more} more")
     return f"First to {state.settings.goal}: {' · '.join(parts)}"
 
 

@@ -1,8 +1,10 @@
 """How a round or a match came out, in words."""
 
 from hotcold_protocol.analysis.verify import Verification
-from hotcold_protocol.analysis.wording import counted
+from hotcold_protocol.analysis.wording import counted, has_true_times
+from hotcold_protocol.rules.game.photo_finish import finders
 from hotcold_protocol.rules.game.ranking import standings
+from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments import verdicts
@@ -31,10 +33,14 @@ def reveal(ended: RoundEnded) -> str:
     return f"The number was {ended.secret:,}."
 
 
-def result(row: Result) -> str:
+def result(state: Match, ended: RoundEnded, row: Result) -> str:
     if row.found:
         points = "" if row.score is None else f", score {row.score}"
-        return f"found in {counted(row.guesses, 'guess')}{points}"
+        round, time = state.round_numbered(ended.round), ""
+        # Only their times tell a sprint's finders apart.
+        if round and state.settings.format == "sprint" and len(finders(round)) > 1:
+            time = f", {player_time(round, row.player) / 1000:,.3f} s"
+        return f"found in {counted(row.guesses, 'guess')}{time}{points}"
     return "not found" + ("" if row.closest is None else f", closest {row.closest:,}")
 
 
@@ -63,7 +69,8 @@ def own_standing(state: Match, me: str | None) -> str | None:
     if row is None or state.settings.rounds == 1 or len(rows) == 1 or state.closed_early:
         return None
     when = "in the match" if state.ended else "so far"
-    return f"Your place {when}: {row.rank} of {len(rows)}."
+    shared = ", shared" * (sum(other.rank == row.rank for other in rows) > 1)
+    return f"Your place {when}: {row.rank} of {len(rows)}{shared}."
 
 
 def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str:
@@ -73,22 +80,24 @@ def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str
     if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
         closed = "This table closed early. The tournament says what comes of it."
         return closed if state.closed_early else "The match was abandoned."
+    prize += " by walkover" * (isinstance(ended, MatchEnded) and ended.walkover)
     if ended.winners == (me,):
         return f"You win {prize}!"
-    names = [name(state, player) for player in ended.winners]
-    if len(names) > _MOST_NAMED:
-        names = [f"{len(names)} players"]
+    names = [name(state, player) for player in ended.winners if player != me]
+    if len(ended.winners) > _MOST_NAMED:
+        names = [f"{len(names)} {'others' if me in ended.winners else 'players'}"]
+    names = ["You"] * (me in ended.winners) + names
     return f"{listed(names) or 'Nobody'} {'share' if ended.winners[1:] else 'wins'} {prize}."
 
 
 def standing(state: Match, row: Standing) -> str:
-    unranked = f" ({row.unranked})" if row.unranked else ""
+    unranked = f" ({row.unranked})" if row.unranked else " (left)" * row.left
     if state.settings.format == "sprint":
         return f"{counted(row.rounds_won, 'round')} won{unranked}"
     if not row.rounds_found:
         return f"none found{unranked}"
-    time = f"{row.time_ms / 1000:.1f} s"
-    return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}, {time}{unranked}"
+    time = f", {row.time_ms / 1000:.1f} s" * has_true_times(state, row.player)
+    return f"{row.rounds_found} found, {counted(row.guesses, 'guess')}{time}{unranked}"
 
 
 def tally(state: Match) -> str | None:

@@ -6,7 +6,7 @@ from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.letters import look
 from hotcold_protocol.rules.room.rooms import roster_rows
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.terminal.text import words
+from hotcold_protocol.terminal.text import connections, words
 from hotcold_protocol.wire.rooms import Room, RoomMember, Seat
 
 SEATS: dict[Seat, str] = {"taken": "", "held": "seat held", "none": "no seat", "removed": "removed"}
@@ -50,10 +50,15 @@ def lines(state: Match, away: frozenset[str], me: str | None) -> list[str]:
             "host" * (row.player == state.host),
             counted(row.wins, "win") if row.wins else "",
             SEATS[row.seat],
-            "not connected" * (row.player in away),
+            "not connected" if row.player in away else _connection(state, row.player),
         ]
         listed.append(f"  {number}. {' · '.join(filter(None, facts))}")
     return listed
+
+
+def _connection(state: Match, player: str) -> str:
+    grade = connections.of_player(state, player)
+    return f"connection {grade}" if grade and not state.ended else ""
 
 
 def find_player(state: Match, text: str) -> tuple[str, str]:

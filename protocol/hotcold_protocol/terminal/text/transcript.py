@@ -5,9 +5,10 @@ from typing import assert_never
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.rules.room.absence import AWAY_SECONDS
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments import verdicts
-from hotcold_protocol.terminal.text import briefing, commentary, outcomes, words
+from hotcold_protocol.terminal.text import briefing, commentary, connections, outcomes, words
 from hotcold_protocol.terminal.text.words import name, who
 from hotcold_protocol.wire import events as e
 
@@ -59,6 +60,8 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return [f"Round {event.round}{of} is open.{limit}"]
         case e.Clue():
             return _clue(event, state, me)
+        case e.PlayerResigned() if state.seats[event.player].ghost:
+            return [f"{who(state, event.player, me)} has no more guesses recorded."]
         case e.PlayerResigned():
             return [f"{who(state, event.player, me)} gave up the round."]
         case e.ComputerGuessed():
@@ -77,14 +80,19 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
         case e.TableDecided():
             return [verdicts.sentence(event, lambda player: name(state, player))]
         case e.PlayerAway():
-            return [f"{who(state, event.player, me)} lost the connection."]
+            return [f"{who(state, event.player, me)} has been away for {AWAY_SECONDS} seconds."]
         case e.PlayerBack():
             return [f"{who(state, event.player, me)} came back."]
         case e.WinClaimed():
             return [f"{who(state, event.player, me)} claimed the win."]
         case e.RaceChanged():
             return ["The host changed the race.", *briefing.settings_lines(state)]
-        case e.PhotoFinish() | e.StartHeld() | e.UnknownEvent():
+        case e.PhotoFinish():
+            repeated = before and before.round and before.round.photo_finish
+            return [] if repeated else list(filter(None, [connections.photo_finish(event)]))
+        case e.StartHeld():
+            return ["This race starts when its host says so."]
+        case e.UnknownEvent():
             return []
         case _:
             assert_never(event)
@@ -99,6 +107,9 @@ def describe_in_full(
     check: Verification | None,
 ) -> list[str]:
     """An event's lines, with the settings (from the `latest` state) and the verdict of `verify`."""
+    if isinstance(event, e.MatchEnded) and latest.verdict and latest.ended:
+        # The tournament has ruled on this table since, and a table has only one result.
+        event, state = latest.ended, latest
     lines = describe(event, before, state, me)
     if isinstance(event, e.MatchCreated):
         lines += briefing.settings_lines(latest)
@@ -111,6 +122,8 @@ def _left(left: e.PlayerLeft, before: Match, me: str | None) -> list[str]:
     player = who(before, left.player, me)
     if left.removed:
         return [f"{player} was removed by the host.", *_forfeit(left.forfeits, before, me)]
+    if before.claim and before.claim.absent == left.player:
+        return []
     if left.stays_host:
         return [f"{player} gave up their seat, and stays the host."]
     if left.player in before.held:
@@ -135,7 +148,7 @@ def _clue(clue: e.Clue, state: Match, me: str | None) -> list[str]:
     hunt, deadline = state.round.hunts[clue.player], state.round.deadline
     tried = _numbers(hunt.values)
     time = f" {words.clock(deadline - clue.at)} to go." if deadline else ""
-    return [told, f"{words.still_possible(hunt.possible)}. Tried: {tried}.{time}"]
+    return [told, f"{words.possible_for(state.settings, hunt)}. Tried: {tried}.{time}"]
 
 
 def _numbers(values: tuple[int | None, ...]) -> str:
@@ -155,7 +168,8 @@ def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]
             if hunt and hunt.values and ended.secret is not None
             else ""
         )
-        lines.append(f"  {row.rank}. {who(state, row.player, me)}: {outcomes.result(row)}{path}")
+        said = outcomes.result(state, ended, row)
+        lines.append(f"  {row.rank}. {who(state, row.player, me)}: {said}{path}")
     # A duel is decided by its totals, so there a round's winner would mislead.
     if state.settings.rounds > 1 and state.settings.format == "sprint":
         lines.append(outcomes.winners(state, ended, me))

@@ -1,9 +1,10 @@
 """Names, numbers and clues in words. A clue says only what its event holds."""
 
 from hotcold_protocol.analysis.wording import counted
+from hotcold_protocol.analysis.wording import listed as listed
 from hotcold_protocol.rules.game.clues import BEYOND, bands
 from hotcold_protocol.rules.game.ranges import count
-from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.state import Hunt, Match
 from hotcold_protocol.wire.events import Clue
 from hotcold_protocol.wire.vocabulary import Direction, Ranges, Settings, Temperature, Trend
 
@@ -38,10 +39,6 @@ def who(state: Match, player: str, me: str | None = None) -> str:
     return name(state, player) + mark(state, player, me)
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
 def span(low: int, high: int) -> str:
     if low == high:
         return f"{low:,}"
@@ -53,6 +50,14 @@ def clock(milliseconds: float) -> str:
     minutes, seconds = divmod(max(0, int(-(-milliseconds // 1000))), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def possible_for(settings: Settings, hunt: Hunt) -> str:
+    """What is still possible, and what that leaves out. A number in it may not fit the heat."""
+    said, mode = still_possible(hunt.possible), settings.rules
+    if settings.assist or not (mode.temperature and hunt.clues) or hunt.status == "found":
+        return said
+    return f"{said}, {'by direction alone' if mode.direction else 'before the heat is read'}"
 
 
 def still_possible(possible: Ranges) -> str:

@@ -29,7 +29,7 @@ def board(scene: Scene, hunt: Hunt, width: int, height: int) -> list[Line]:
         BLANK,
         text("Attempts  ", "faint") + gauges.dots(settings, hunt, width - 10),
         BLANK,
-        *wrap(words.still_possible(hunt.possible), width),
+        *wrap(words.possible_for(settings, hunt), width),
         gauges.number_line(settings, hunt.possible, width),
         BLANK,
     ]

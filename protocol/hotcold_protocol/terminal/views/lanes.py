@@ -31,9 +31,9 @@ _NUMBERED = re.compile(r"(?<= )\(?\d{1,3}\)?$")
 
 
 def label(scene: Scene, player: str, width: int) -> Line:
-    """A player's name and mark, such as "(bot)", cut to this width. The mark is never cut. A bot's
-    level goes first, and a number at the end of the name goes last. If what is left could be
-    another player's name too, the seat's number is added."""
+    """A player's name and mark, such as "(bot)", in this width. To shorten a name, a bot's level is
+    dropped first, and a number at its end is kept. If what is left could be another player's name
+    too, the seat's number is added. The mark is never cut."""
     state = scene.state
     mark, name = words.mark(state, player, scene.me), words.name(state, player)
     if player in scene.away and player != scene.me:
@@ -79,11 +79,13 @@ def _status(scene: Scene, player: str, hunt: Hunt) -> Line:
     if hunt.status == "found":
         return text(f"found in {len(hunt.clues)}", "good")
     if hunt.status != "playing":
-        gone = "gave up" if scene.state.seated(player) else "left"
-        return text("out" if hunt.status == "out" else gone, "faint")
+        gone = "gave up" if hunt.resigned_seq else "left"
+        out = hunt.status == "out" or scene.state.seats[player].ghost
+        return text("out" if out else gone, "faint")
     if hunt.clues and (temperature := hunt.clues[-1].temperature):
         return text(temperature, temperature)
-    return text(counted(len(hunt.clues), "guess") if hunt.clues else "thinking", "faint")
+    thinking = not hunt.clues and player not in scene.away
+    return text("thinking" if thinking else counted(len(hunt.clues), "guess"), "faint")
 
 
 def headcount(hunts: Iterable[Hunt]) -> str:

@@ -84,7 +84,8 @@ def _round_table(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
     if round is None or ended.outcome:
         return steps(round) if round else []
     names = name_width(scene, width // 4)
-    verdicts = [outcomes.result(row).removeprefix("found in ") for row in ended.results]
+    said = (outcomes.result(scene.state, ended, row) for row in ended.results)
+    verdicts = [one.removeprefix("found in ") for one in said]
     verdict_width = max(map(len, verdicts), default=0) + 2
     lines = [text(f"Round {ended.round}", "faint")]
     for row, verdict in zip(ended.results, verdicts, strict=True):

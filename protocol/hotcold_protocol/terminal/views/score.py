@@ -55,7 +55,9 @@ def _leaders(scene: Scene, won: Counter[str], goal: int, width: int) -> Line:
     if scene.me in scene.state.seats and scene.me not in players:
         players[-1] = scene.me
     line = text(f"First to {goal}", "faint")
-    room = (width - width_of(line)) // len(players) - len("  ★00 ")
+    others = len(scene.state.seats) - len(players)
+    rest = text(f"  +{others}" * bool(others), "faint")
+    room = (width - width_of(line + rest)) // len(players) - len("  ★00 ")
     for player in players:
         line += text(f"  ★{won[player]} ", "strong warm") + label(scene, player, max(room, 8))
-    return line
+    return line + rest

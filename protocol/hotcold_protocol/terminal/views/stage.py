@@ -44,6 +44,8 @@ def stage(scene: Scene, moment: Moment, width: int, height: int) -> list[Line]:
     top = _headline(scene, moment, width)
     rows = height - len(top) - 1
     ahead = moment.beats[-1].ahead[:1] if moment.beats and len(lanes) > 1 else ()
+    if moment.over:
+        ahead = moment.stage.winners if len(lanes) > 1 else ()
     if len(lanes) * _TALL_LANE - 1 > rows:
         return [*top, BLANK, *_short_lanes(scene, lanes, ahead, width, max(rows, 2))]
     with_trail = len(lanes) * (_TALL_LANE + 1) - 1 <= rows
@@ -102,7 +104,7 @@ def _progress(lane: _Lane) -> Line:
     if lane.status == "found":
         return text(f"found in {guesses:,}", "strong good")
     if lane.status != "playing":
-        return text("out" if lane.status == "out" else "gave up", "faint")
+        return text("out", "faint")
     if lane.left is None:
         return text(counted(guesses, "guess"), "faint")
     return text(f"{lane.left:,} left", "strong hot" if lane.left <= 2 else "strong")

@@ -39,7 +39,8 @@ async def load_bytes(source: str, server: str | None) -> bytes:
         target = tournament or read_target(source)
     except ValueError as error:
         raise Failure(f"There is no file {source}, and {error}") from None
-    # The links to a solo player's games name the default server, which runs only while they play.
+    # A solo game's link names the default server, which ran only while `play` did. Treat such a
+    # link as naming none, so that the saved games are opened.
     named = None if target.server == DEFAULT_SERVER else target.server or server
     async with server_or_own(named) as (url, _):
         kind = "tournaments" if tournament else "matches"

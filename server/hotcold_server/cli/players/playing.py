@@ -12,6 +12,7 @@ from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
 from hotcold_protocol.rules.game.modes import MOST_SEATS, resolve_settings
 from hotcold_protocol.rules.identity.names import harmless, read_name
+from hotcold_protocol.rules.room.lobby import RUSH_GOAL
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire.commands import Create, Quick
 from hotcold_protocol.wire.modes import MODES, guessing_modes
@@ -22,7 +23,6 @@ from hotcold_server.cli.players.tournaments import attend, read_tournament
 
 app = typer.Typer()
 
-_RUSH_WINS = 5
 _FASTEST = 1000
 _LONGEST_KEY = 128
 
@@ -72,7 +72,7 @@ def _creation(fields: dict[str, Any], bots: int, rush: bool) -> Create:
         raise typer.BadParameter(f"--bots must fit in a match's {MOST_SEATS} seats.")
     defaults: dict[str, Any] = {"seats": max(needed, 2 if rush else 1)}
     if rush or "first_to" in fields:
-        defaults |= {"format": "sprint", "first_to": _RUSH_WINS}
+        defaults |= {"format": "sprint", "first_to": RUSH_GOAL}
     command = Create(**defaults | fields)
     if bots and command.mode not in guessing_modes():
         raise typer.BadParameter("Reverse has no bots: the computer guesses, and you answer.")
@@ -115,12 +115,13 @@ def play(
     made_up_names: Annotated[bool, _switch("--made-up-names", "Nobody picks a name.")] = False,
     late_join: Annotated[bool, _switch("--late-join", "Let latecomers in next round.")] = False,
     manual_start: Annotated[bool, _switch("--manual-start", "You start each round.")] = False,
+    hold_start: Annotated[bool, _switch("--hold-start", "You start the first round.")] = False,
     reactions: Annotated[bool, typer.Option(help="Whether anybody may react.")] = True,
     seat: Annotated[bool, typer.Option(help="Play, or only host.")] = True,
     key: Annotated[str | None, typer.Option(help="The same key gives the same match.")] = None,
 ) -> None:
     """Play a new game, or join one by its code or link."""
-    # Each field of `create` is the parameter of the same name; these are the ones given.
+    # Each field of `create` has a parameter of the same name. Collect those that were given.
     flags, default = locals(), Create()
     fields = {
         field: int(value) if isinstance(value, float) and value.is_integer() else value

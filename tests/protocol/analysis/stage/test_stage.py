@@ -170,5 +170,3 @@ def test_every_kind_of_match_has_a_stage_and_a_summary_or_a_refusal(kind):
     for sentence in sentences:
         assert named(sentence, lambda player: game.state.seats[player].name)[-1] in ".!"
     assert all(row.gap == pytest.approx(row.skill + row.luck) for row in made.players)
-
-

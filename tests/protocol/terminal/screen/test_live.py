@@ -214,5 +214,7 @@ def test_after_the_daily_number_again_is_an_ordinary_game(terminal, piped):
     ana = terminal("play", "--daily")
     ana.see("Your guess")
     ana.type("/resign" + ENTER)
+    ana.see("ends your streak")
+    ana.type("y")
     ana.see("r ordinary game")
     piped("play", "--daily").hear("again starts an ordinary game")

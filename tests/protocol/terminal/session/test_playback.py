@@ -87,6 +87,17 @@ def test_every_place_in_a_long_log_has_the_state_of_its_events():
         assert playback.before == fold(events[:position])
 
 
+def test_a_replay_goes_from_round_to_round_both_ways():
+    game = table("ana", rounds=3)
+    for _ in range(3):
+        game.guess("ana", 50, 37)
+    playback, seen = Playback(game.seen_by(None)), []
+    for step in (1, 1, 1, 1, -1, -1, -1, -1):
+        playback.seek(playback.round_start(step))
+        seen.append("end" if playback.finished else len(playback.state.rounds))
+    assert seen == [1, 2, 3, "end", 3, 2, 1, 0]
+
+
 def test_a_long_wait_is_cut_short():
     game = table("ana", seats=2)
     game.wait(600_000)
