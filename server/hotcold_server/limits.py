@@ -22,11 +22,13 @@ PIPELINED_REQUESTS = 32
 
 COMMANDS_IN_FLIGHT = 512
 """Past this a socket is not read until some have been answered."""
+SLOW_COMMANDS = 128
+"""Fewer than the above, so that these alone never stop a socket's guesses from being read."""
 
 UNKNOWN_CODES = 20
 UNKNOWN_CODES_PER_SECOND = 1 / 3
-HTTP_UNKNOWN_CODES = 500
-HTTP_UNKNOWN_CODES_PER_SECOND = 50
+NODE_UNKNOWN_CODES = 500
+NODE_UNKNOWN_CODES_PER_SECOND = 50
 
 
 class Allowance:

@@ -15,6 +15,7 @@ from hotcold_protocol.wire.reports import Profile
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.archive.upkeep import Upkeep
 from hotcold_server.clock import Clock, system_clock
+from hotcold_server.code_guard import CodeGuard
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.deadlines import Deadlines
@@ -28,6 +29,7 @@ from hotcold_server.matches.feeds.room import RoomFeeds
 from hotcold_server.matches.feeds.stage import Stages
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
+from hotcold_server.matches.screening import screened
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
@@ -54,9 +56,9 @@ from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
+from hotcold_server.web import codes
 from hotcold_server.web.api import record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
-from hotcold_server.web.codes import CodeGuard
 from hotcold_server.web.gauges import StoreGauges
 from hotcold_server.web.matches import MatchRoutes
 from hotcold_server.web.server import HttpServer
@@ -92,7 +94,16 @@ class Node:
         self._directory = directory = Directory(DirectoryStore(shards), tasks)
         self.absences = Absences(lambda match: crowds.of(match), events.subscriptions.probe, clock)
         self.matches = matches = Matches(
-            partial(LiveMatch, context, bots, directory, on_ended, self.absences.on_change, tasks)
+            partial(
+                LiveMatch,
+                screened(MATCHES, config.blocked_words),
+                context,
+                bots,
+                directory,
+                on_ended,
+                self.absences.on_change,
+                tasks,
+            )
         )
         metrics.count_matches = matches.count_unfinished
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
@@ -124,21 +135,24 @@ class Node:
             following,
             reports,
             self._own_profile,
-            self._bot_workers,
+            self._report_workers,
             clock,
             tournaments,
         )
         rate, words = config.commands_per_second, config.blocked_words
-        new_session = partial(Session, matches, handlers, rate, words, clock, tasks, metrics)
+        guard = CodeGuard(lambda code: matches.exists(code) or tournaments.exists(code))
+        new_session = partial(Session, matches, handlers, rate, words, guard, clock, tasks, metrics)
         self.connections = Connections(new_session, config, metrics)
 
-        guard, gauges = CodeGuard(matches.exists), StoreGauges(partial(status, store, clock), tasks)
-        self._match_routes = MatchRoutes(matches, opener, guard, config.blocked_words, clock)
+        gauges = StoreGauges(partial(status, store, clock), tasks)
+        self._match_routes = MatchRoutes(
+            matches, opener, codes.CodeGuard(guard), config.blocked_words, clock
+        )
         routes = [
             *self._match_routes.routes,
             *report_routes(reports, guard),
             *record_routes(self.records, listings),
-            *tournament_routes(tournaments, events, self._report_workers, words),
+            *tournament_routes(tournaments, events, self._report_workers, words, guard, tasks),
             *operator_routes(events.subscriptions.probe, metrics, gauges, tasks),
         ]
         self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)

@@ -284,8 +284,9 @@ class React(_Command, frozen=True):
 class GetTv(_Command, frozen=True):
     """`ok {match}`: the public match most worth watching. With none being played it is a recent
     one, marked `replay`, and with none at all `match` is left out. Those in `skip`, which you have
-    shown, come last, in that order. With `showing`, `match` is that same code unless a live match
-    is worth switching to: a race between more people, or any match during a replay."""
+    shown, come last, in that order. If you are `showing` a match that you watch, `match` is that
+    same code unless a live one outside `skip` is better: a race between more people, or during a
+    replay any."""
 
     skip: Annotated[tuple[Short, ...], Meta(max_length=20)] = ()
     showing: Short | None = None

@@ -19,7 +19,8 @@ class _Report(Struct, frozen=True, omit_defaults=True):
 
 
 class Listing(_Report, frozen=True):
-    """A public match that has not ended. `round` is 0 in the lobby."""
+    """A public match that has not ended. `round` is 0 in the lobby, and `bots` of the `players`
+    are programs."""
 
     match: str
     created_at: int
@@ -27,6 +28,7 @@ class Listing(_Report, frozen=True):
     players: int
     round: int
     joinable: bool
+    bots: int = 0
 
 
 class GuessReview(_Report, frozen=True):

@@ -26,6 +26,7 @@ def index_entry(state: Match, due: int | None, just_ended: bool) -> IndexEntry:
 def _listing(state: Match) -> Listing:
     joinable = not (why_no_seat(state) or state.locked or state.settings.invite_only)
     round = state.round.number if state.round else 0
+    bots = sum(seat.bot or seat.ghost for seat in state.present)
     return Listing(
-        state.code, state.created.at, state.settings, len(state.present), round, joinable
+        state.code, state.created.at, state.settings, len(state.present), round, joinable, bots
     )

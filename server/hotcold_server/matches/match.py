@@ -12,14 +12,14 @@ from hotcold_server.errors import Deleted, Newer, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
 from hotcold_server.eventsourcing.history import History
 from hotcold_server.eventsourcing.registry import LINGER_SECONDS
-from hotcold_server.eventsourcing.stream import Log, Steps
+from hotcold_server.eventsourcing.stream import Category, Log, Steps
 from hotcold_server.matches.bots import BotDriver, move_times
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matches.observers import Observer
 from hotcold_server.matches.subscribers import Subscribers, Subscription
 from hotcold_server.redis.indexes import IndexEntry
-from hotcold_server.store.match_logs import MATCHES, MatchLog
+from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.tasks import Tasks
 from hotcold_server.timer import Timer
 
@@ -30,6 +30,7 @@ CHECK_SECONDS = 3
 class LiveMatch(Owner[Match, Event]):
     def __init__(
         self,
+        category: Category[Match, MatchCommand, Event],
         context: Context,
         bots: BotDriver,
         directory: Directory,
@@ -39,7 +40,7 @@ class LiveMatch(Owner[Match, Event]):
         code: str,
     ) -> None:
         self.code = code
-        self.aggregate = Aggregate(MATCHES, code, context, self)
+        self.aggregate = Aggregate(category, code, context, self)
         self.subscribers = Subscribers(code, self.history, context.clock)
         self.timer = Timer(context.clock)
         self._observers: tuple[Observer, ...] = ()

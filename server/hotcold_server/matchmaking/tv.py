@@ -1,8 +1,8 @@
 """TV: the public match that is most worth watching now, or else a recent one to replay."""
 
-import asyncio
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.room.room_view import people
@@ -10,6 +10,7 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.reports import Listing
 from hotcold_server import limits
 from hotcold_server.clock import Clock
+from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.registry import Matches
 from hotcold_server.players.bans import Bans
@@ -19,11 +20,18 @@ from hotcold_server.tasks import Tasks
 CANDIDATES = 12
 QUIET_MS = 30_000
 """A match in which nothing has happened for this long is not worth watching."""
+RESULT_MS = 10_000
+"""For this long after its end a match is showing its result, and is not yet a replay."""
 FRESH_SECONDS = 1.0
 """However many ask, a node looks no more often than this."""
 
-_Programme = tuple[list[str], list[str]]
-"""The codes of live matches and of replays, each best first."""
+
+class _Programme(NamedTuple):
+    """Live matches, or if there are none then replays. The best comes first."""
+
+    matches: list[Match]
+    live: bool
+    made_at: float
 
 
 class Tv:
@@ -37,21 +45,23 @@ class Tv:
         tasks: Tasks,
     ) -> None:
         self._matches, self._listings, self._directory = matches, listings, directory
-        self._bans, self._clock, self._tasks = bans, clock, tasks
-        self._looking: asyncio.Task[_Programme] | None = None
-        self._looked_at = 0.0
+        self._bans, self._clock = bans, clock
+        self._programme = MadeOnce[None, _Programme](tasks, 1, lambda _: 1)
 
-    async def choose(self, skip: Sequence[str]) -> tuple[str | None, bool]:
-        """A match's code, if there is any to show, and whether it is a replay."""
-        stale = time.monotonic() > self._looked_at + FRESH_SECONDS
-        if self._looking is None or (stale and self._looking.done()):
-            self._looking, self._looked_at = self._tasks.start(self._look()), time.monotonic()
-        live, replays = await asyncio.shield(self._looking)
-        # Of those that were shown already, the one shown longest ago comes first.
+    async def choose(self, skip: Sequence[str], showing: Match | None) -> tuple[str | None, bool]:
+        """A match's code, if there is any to show, and whether it is a replay. A viewer who is
+        `showing` a match is kept on it, unless a better one is on that they have not skipped."""
+        matches, live, _ = await self._programme.get(None, self._look, _is_fresh)
         shown = {read_code(code): place for place, code in enumerate(skip, start=1)}
-        return min(live or replays, key=lambda code: shown.get(code, 0), default=None), bool(
-            replays
-        )
+        if showing is None:
+            # Of those that were shown already, the one shown longest ago comes first.
+            best = min(matches, key=lambda state: shown.get(state.code, 0), default=None)
+            return (best.code, not live) if best else (None, False)
+        over = showing.ended is not None and self._clock() > showing.ended.at + RESULT_MS
+        for state in matches if live else ():
+            if state.code not in shown and (over or _kind(state) > _kind(showing)):
+                return state.code, False
+        return showing.code, over
 
     async def _look(self) -> _Programme:
         listings = await self._listings.newest(limits.LISTED_MATCHES)
@@ -60,7 +70,7 @@ class Tv:
         since = self._clock() - QUIET_MS
         states = await self._matches.states([listing.match for listing in likely])
         if live := [state for state in states if not state.ended and state.at > since]:
-            return [state.code for state in sorted(live, key=_appeal, reverse=True)], []
+            return _Programme(sorted(live, key=_appeal, reverse=True), True, time.monotonic())
         states = await self._matches.states((await self._directory.recent())[:CANDIDATES])
         banned = await self._bans.among({player for state in states for player in people(state)})
         allowed = [
@@ -68,19 +78,31 @@ class Tv:
             for state in states
             if state.ended and banned.isdisjoint(people(state) - state.barred)
         ]
-        return [], [
-            state.code for state in sorted(allowed, key=lambda state: len(state.seats) == 1)
-        ]
+        allowed.sort(key=lambda state: len(state.seats) == 1)
+        return _Programme(allowed, False, time.monotonic())
 
 
-def _promise(listing: Listing) -> tuple[bool, bool]:
-    """What a listing tells of a match's appeal, so that only a few logs are read."""
-    return listing.players > 1, listing.settings.goal is not None
+async def _is_fresh(programme: _Programme) -> bool:
+    return time.monotonic() < programme.made_at + FRESH_SECONDS
+
+
+def _promise(listing: Listing) -> tuple[int, ...]:
+    """The start of `_appeal`, as far as a listing tells it, so that only a few logs are read."""
+    humans = listing.players - listing.bots
+    return listing.players > 1, min(humans, 2), listing.settings.goal is not None
+
+
+def _kind(state: Match) -> tuple[int, ...]:
+    """A race before a solo game, then people before bots. TV leaves a match only for these."""
+    return len(state.present) > 1, min(_humans(state), 2)
 
 
 def _appeal(state: Match) -> tuple[int, ...]:
-    """A race before a solo game, people before bots, a Rush before a duel, then a close score."""
+    """Within a kind: a Rush before a duel, then a close score, then more people."""
     wins = sorted((state.rounds_won(seat.id) for seat in state.present), reverse=True)
-    humans = sum(not (seat.bot or seat.ghost) for seat in state.present)
     lead = wins[0] - wins[1] if len(wins) > 1 else 0
-    return len(wins) > 1, min(humans, 2), state.settings.goal is not None, -lead, humans
+    return *_kind(state), state.settings.goal is not None, -lead, _humans(state)
+
+
+def _humans(state: Match) -> int:
+    return sum(not (seat.bot or seat.ghost) for seat in state.present)

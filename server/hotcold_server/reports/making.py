@@ -1,4 +1,4 @@
-"""Makes a report from a stored log. Each starts from `view`, like every other way out.
+"""Makes a report from a stored log. Each starts from `view`, so it shows no hidden secret.
 
 This runs in a worker process, so the analysis is imported only where a report needs it.
 """
@@ -42,7 +42,7 @@ class Report(NamedTuple):
     final: bool
     """Whether later events leave it as it is."""
     good_until: int | None
-    """When the daily number that it hides is unsealed."""
+    """If it hides a daily number: when that is revealed, and the report must be made again."""
 
 
 def make_report(

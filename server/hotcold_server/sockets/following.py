@@ -7,6 +7,7 @@ from msgspec import Raw
 
 from hotcold_protocol.rules.decide import GrantView, no_such_match
 from hotcold_protocol.rules.game.clues import reaches
+from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.room import rooms, sharing
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import commands as c
@@ -50,7 +51,7 @@ class Following:
                 return Ok(0, bands=reaches(state.settings))
             case c.FollowStage():
                 match, subscription, _ = _subscribed(caller, command.match)
-                # Not waited for: this socket's guesses would wait behind it.
+                # The first stage is sent later. Waiting for it would hold up this socket's guesses.
                 self._stages.of(match).follow(subscription)
                 return Ok(0)
             case c.GetStage():
@@ -66,7 +67,10 @@ class Following:
             case c.GetOpen():
                 return await self._open_matches(caller.player.id)
             case c.GetTv():
-                code, replay = await self._tv.choose(command.skip)
+                # Only a match that the socket follows, or this would tell which codes exist.
+                followed = caller.subscriptions.get(read_code(command.showing or ""))
+                showing = followed[0].history.state if followed else None
+                code, replay = await self._tv.choose(command.skip, showing)
                 return Ok(0, code, replay=replay)
 
     async def _share_view(self, caller: Caller, command: c.ShareView) -> Ok:

@@ -19,7 +19,7 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.cache import Reports
-from hotcold_server.reports.making import RoundReview, Why
+from hotcold_server.reports.making import RoundReview, Wanted, Why
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.tournaments import handle_tournament
@@ -74,11 +74,11 @@ class Handlers:
             case c.RaceGhost():
                 return Ok(0, (await self._opener.race_ghost(player, token, command.match)).code)
             case c.GetReview():
-                made = await self._reports.get(command.match, RoundReview(command.round), player.id)
+                made = await self._report(command.match, RoundReview(command.round), player.id)
                 # It is JSON already, and goes into the reply as it is.
                 return Ok(0, review=cast(Review, Raw(made)))
             case c.GetSummary():
-                made = await self._reports.get(command.match, Why(), player.id)
+                made = await self._report(command.match, Why(), player.id)
                 return Ok(0, summary=cast(Summary, Raw(made)))
             case c.GetStats():
                 return Ok(0, profile=await self._own_profile(player.id, command.before))
@@ -90,6 +90,12 @@ class Handlers:
                 return await self._following.handle(caller, command)
             case _:
                 raise Refusal("bad_message", "This socket has already said hello.")
+
+    async def _report(self, code: str, wanted: Wanted, viewer: str) -> bytes:
+        # The guess that ends the round may have been sent just before, and not be in the log yet.
+        if (match := self._matches.held.get(code)) and match.aggregate.busy:
+            await match.current()
+        return await self._reports.get(code, wanted, viewer)
 
     async def _create(self, caller: Caller, command: c.Create) -> Ok:
         key = secrets.token_hex(16) if command.key is None else command.key
@@ -104,8 +110,8 @@ class Handlers:
         with caller.reserving(match.code):
             _, earlier = caller.subscriptions.get(match.code, (None, None))
             if earlier:
-                # The old subscription delivers the events of this socket's earlier commands, and
-                # then stops: the join's own events come with the new one.
+                # Let the old subscription deliver the events of this socket's earlier commands.
+                # Then pause it, so that the join's own events come only with the new one.
                 await match.current()
                 match.subscribers.pause(earlier)
             try:
@@ -128,7 +134,7 @@ class Handlers:
     async def _unwatch(self, caller: Caller, command: c.Unwatch) -> Ok:
         match = self._matches.get(command.match)
         try:
-            # Waits behind this socket's earlier moves, whose events it is still owed.
+            # Wait for this socket's earlier moves, so that it is still sent their events.
             await match.current()
         except Refusal:
             if match.code not in caller.subscriptions:

@@ -1,5 +1,6 @@
 """One socket's commands: each is decoded, kept in order within its match, and answered once."""
 
+import asyncio
 import secrets
 from collections import deque
 from typing import cast, get_args
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.decide import Decision
 from hotcold_protocol.rules.draft import Repeat
 from hotcold_protocol.rules.identity.codes import player_id, read_code
-from hotcold_protocol.rules.identity.names import read_name
+from hotcold_protocol.rules.identity.names import typed_name
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import command_id, decode_command, encode
@@ -17,6 +18,7 @@ from hotcold_protocol.wire.replies import Close, Error, Ok, Refusal, Reply, Welc
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
 from hotcold_server.clock import Clock
+from hotcold_server.code_guard import UNKNOWN, CodeGuard
 from hotcold_server.errors import Newer
 from hotcold_server.frames import text_frame
 from hotcold_server.limits import Allowance
@@ -30,9 +32,11 @@ from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))
-"""The commands that go straight to their match's loop, a guess among them."""
-_UNORDERED = (c.GetStage, c.GetSummary)
-"""These read only what has ended, and take a while. No guess waits behind them."""
+"""These need no handler, and go straight to their match's aggregate. A guess is one."""
+_SLOW = frozenset((c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen))
+"""These change nothing and can take seconds. They have a queue of their own, so no guess waits for
+them. It runs one at a time, so no socket can fill the workers."""
+_SLOW_QUEUE = "slow"
 LARGE_REPLY_BYTES = 2**16
 
 
@@ -42,12 +46,14 @@ class Session:
         "_caller",
         "_clock",
         "_connection",
+        "_guard",
         "_handlers",
         "_in_flight",
         "_matches",
         "_metrics",
         "_paused",
         "_rate",
+        "_slow_task",
         "_tasks",
         "_unknown_codes",
         "_waiting",
@@ -59,6 +65,7 @@ class Session:
         handlers: Handlers,
         commands_per_second: float,
         blocked_words: BlockedWords,
+        guard: CodeGuard,
         clock: Clock,
         tasks: Tasks,
         metrics: Metrics,
@@ -66,13 +73,15 @@ class Session:
     ) -> None:
         self._connection, self._matches, self._handlers = connection, matches, handlers
         self._clock, self._tasks, self._metrics = clock, tasks, metrics
-        self._blocked_words = blocked_words
+        self._blocked_words, self._guard = blocked_words, guard
         rate = commands_per_second
         self._rate = Allowance(rate, max(rate, 1)) if rate else None
         self._unknown_codes: Allowance | None = None
         self._caller: Caller | None = None
         self._waiting: dict[str, deque[c.Command]] = {}
-        """For each match with a handler at work, its command and those that came after it."""
+        """The command that is being handled and those behind it: for each match by its code, and
+        for the slow commands. A code is in capitals, so it is never `_SLOW_QUEUE`."""
+        self._slow_task: asyncio.Task[None] | None = None
         self._in_flight = 0
         self._paused = False
 
@@ -106,30 +115,43 @@ class Session:
     def end(self) -> None:
         if self._caller:
             self._caller.end()
+        if self._slow_task:
+            self._slow_task.cancel()
+            self._slow_task = None
 
     def _dispatch(self, command: c.Command, caller: Caller) -> None:
         given: str | None = getattr(command, "match", None)
         if given is None:
             if tournament := getattr(command, "tournament", None):
                 self._read_code(tournament, caller)
-            self._tasks.start(self._handle(command, caller))
+            if type(command) in _SLOW:
+                self._queue_slow(command, caller)
+            else:
+                self._tasks.start(self._handle(command, caller))
             return
         code = given if given in caller.subscriptions else self._read_code(given, caller)
         if code != given:
             command = replace(command, match=code)
-        if type(command) is c.Rename:
-            command = replace(command, name=self._blocked_words.screen(command.name))
-        if type(command) in _UNORDERED:
-            self._tasks.start(self._handle(command, caller))
-        elif code in self._waiting:
+        if code in self._waiting:
             self._waiting[code].append(command)
         elif type(command) in _MOVES:
-            self._matches.get(code).aggregate.submit(
-                caller.player, cast(c.Move, command), self._on_decided
-            )
+            match = self._matches.get(code)
+            match.aggregate.submit(caller.player, cast(c.Move, command), self._on_decided)
+        elif type(command) in _SLOW:
+            self._queue_slow(command, caller)
         else:
             self._waiting[code] = deque([command])
             self._tasks.start(self._handle_in_order(code, caller))
+
+    def _queue_slow(self, command: c.Command, caller: Caller) -> None:
+        if waiting := self._waiting.get(_SLOW_QUEUE):
+            if len(waiting) >= limits.SLOW_COMMANDS:
+                why = f"This socket has {limits.SLOW_COMMANDS} slow commands waiting."
+                raise Refusal("rate_limited", why)
+            waiting.append(command)
+        elif not caller.gone:
+            self._waiting[_SLOW_QUEUE] = deque([command])
+            self._slow_task = self._tasks.start(self._handle_in_order(_SLOW_QUEUE, caller))
 
     def _on_decided(self, move: c.Move, decision: Decision) -> None:
         if isinstance(decision, Refusal):
@@ -145,26 +167,31 @@ class Session:
             self._answer("repeat" if type(decision) is Repeat else "ok", None)
         elif type(decision) is Repeat:
             self._answer("repeat", Ok(move.id, seq=decision.seq, repeat=True))
+        elif type(move) is c.Rename:
+            refused = self._blocked_words.blocks(typed_name(move.name))
+            self._answer("ok", Ok(move.id, name_refused=refused))
         else:
             self._answer("ok", Ok(move.id))
 
-    async def _handle_in_order(self, code: str, caller: Caller) -> None:
-        waiting = self._waiting[code]
+    async def _handle_in_order(self, queue: str, caller: Caller) -> None:
+        waiting = self._waiting[queue]
         while waiting:
             command, refusal = waiting[0], None
-            if type(command) in _MOVES:
-                try:
-                    match = self._matches.get(code)
+            try:
+                if type(command) in _MOVES:
+                    match = self._matches.get(queue)
                     match.aggregate.submit(caller.player, cast(c.Move, command), self._on_decided)
-                except Refusal as not_a_code:
-                    self._refuse(command.id, not_a_code)
-            else:
-                refusal = await self._handle(command, caller)
+                elif type(command) in _SLOW and queue != _SLOW_QUEUE:
+                    self._queue_slow(command, caller)
+                else:
+                    refusal = await self._handle(command, caller)
+            except Refusal as not_taken:
+                self._refuse(command.id, not_taken)
             waiting.popleft()
-            # The store is away, and each of these would wait out a timeout of its own.
+            # The store is away. Refuse the rest now, or each would wait out a timeout of its own.
             while waiting and refusal and refusal.code == "unavailable":
                 self._refuse(waiting.popleft().id, refusal)
-        del self._waiting[code]
+        del self._waiting[queue]
 
     async def _handle(self, command: c.Command, caller: Caller) -> Refusal | None:
         try:
@@ -189,11 +216,12 @@ class Session:
             raise Refusal("hello_first", "Say hello before any other command.")
         token = command.token or secrets.token_urlsafe(24)
         id = player_id(token)
-        player = Player(
-            id, read_name(self._blocked_words.screen(command.name or ""), id), command.bot
-        )
+        typed, words = typed_name(command.name or ""), self._blocked_words
+        refused = words.blocks(typed)
+        name = typed if typed and not refused else words.made_up_name(id)
+        player = Player(id, name, command.bot)
         self._caller = Caller(self._connection, player, token)
-        self._answer("ok", Welcome(id, token, player.name, PROTOCOL, self._clock(), command.id))
+        self._answer("ok", Welcome(id, token, name, PROTOCOL, self._clock(), command.id, refused))
         if not command.bot:
             self._connection.measure_round_trip()
 
@@ -204,18 +232,14 @@ class Session:
 
     def _read_code(self, typed: str, caller: Caller) -> str:
         """Refuses a socket that has tried too many codes of matches that do not exist."""
-        code, allowance = read_code(typed), self._unknown_codes
-        followed = code in caller.subscriptions or code in caller.tournaments
-        if not followed and allowance and not allowance.available():
-            raise Refusal("rate_limited", "That was too many unknown codes. Wait a few seconds.")
+        code = read_code(typed)
+        if code not in caller.subscriptions and code not in caller.tournaments:
+            self._guard.check(self._unknown_codes)
         return code
 
     def _refuse(self, id: int | None, refusal: Refusal) -> None:
-        if refusal.code in ("no_such_match", "no_such_tournament"):
-            if self._unknown_codes is None:
-                rate, burst = limits.UNKNOWN_CODES_PER_SECOND, limits.UNKNOWN_CODES
-                self._unknown_codes = Allowance(rate, burst)
-            self._unknown_codes.spend()
+        if refusal.code in UNKNOWN:
+            self._unknown_codes = self._guard.missed(self._unknown_codes)
         self._answer(refusal.code, Error(refusal.code, refusal.message, id))
         if isinstance(refusal, Newer):
             # The client reconnects, and may then reach a node that has been upgraded.

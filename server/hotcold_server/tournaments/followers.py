@@ -4,9 +4,7 @@ A message replaces the one before it, so changes that come close together are se
 follower who reconnects needs no backlog. The board is made and encoded once for all of them.
 """
 
-import asyncio
 import time
-from contextlib import suppress
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Tournament
@@ -19,6 +17,7 @@ from hotcold_server.frames import text_frame
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Reader
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.process_manager import TournamentAggregate
 from hotcold_server.tournaments.screening import screened_state
@@ -52,8 +51,8 @@ class Followers:
         self._tournament, self._matches, self._blocked = tournament, matches, blocked
         self._subscriptions, self._tasks = subscriptions, tasks
         self._all: dict[Reader, Follower] = {}
-        self._changed = asyncio.Event()
-        self._sending: asyncio.Task[None] | None = None
+        self._soon: Soon | None = None
+        self._board_due = 0.0
         self._overview: Overview | None = None
         self._overview_of: Tournament | None = None
         self._boards: dict[bool, tuple[float, bytes]] = {}
@@ -65,16 +64,18 @@ class Followers:
         """It replaces an earlier follower on the same socket."""
         if not self._all:
             self._subscriptions.add(self._tournament)
-            self._sending = self._tasks.start(self._keep_sending())
+            self._soon = Soon(self._send_to_all, self._tasks)
+            self._soon.within(SCORES_SECONDS)
         self._all[follower.reader] = follower
 
     def remove(self, reader: Reader) -> None:
-        if self._all.pop(reader, None) and not self._all and self._sending:
+        if self._all.pop(reader, None) and not self._all and self._soon:
             self._subscriptions.remove(self._tournament.stream)
-            self._sending.cancel()
+            self._soon.close()
 
     def on_change(self) -> None:
-        self._changed.set()
+        if self._soon:
+            self._soon.within(GATHER_SECONDS)
 
     def bring_up_to_date(self, reader: Reader) -> None:
         """Sends one follower what it lacks at once, so that an `ok` follows what it caused."""
@@ -108,20 +109,15 @@ class Followers:
         held = (self._matches.held.get(table.code or "") for table in tables)
         return {one.code: one.history.state for one in held if one and one.history.state}
 
-    async def _keep_sending(self) -> None:
-        board_due = 0.0
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(SCORES_SECONDS):
-                    await self._changed.wait()
-            await asyncio.sleep(GATHER_SECONDS)
-            self._changed.clear()
-            if (state := self._tournament.history.state) is None:
-                continue
-            with_board = time.monotonic() >= board_due or state.ended is not None
+    def _send_to_all(self) -> None:
+        assert self._soon
+        # Scores change in the tables' matches, with no event in the tournament.
+        self._soon.within(SCORES_SECONDS)
+        if state := self._tournament.history.state:
+            with_board = time.monotonic() >= self._board_due or state.ended is not None
             sent = [self._send(follower, with_board) for follower in list(self._all.values())]
             if any(sent):
-                board_due = time.monotonic() + max(sent) / BOARD_BYTES_PER_SECOND
+                self._board_due = time.monotonic() + max(sent) / BOARD_BYTES_PER_SECOND
 
     def _send(self, follower: Follower, with_board: bool) -> int:
         """Gives the size of the board, if it sent one."""

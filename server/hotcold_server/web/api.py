@@ -8,11 +8,12 @@ from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire.reports import DailyReport, Leaderboard, Listing, Period, Profile, Review
 from hotcold_protocol.wire.vocabulary import Integer, Mode
 from hotcold_server import limits
+from hotcold_server.code_guard import CodeGuard
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Export, RoundReview, Table, Wanted
 from hotcold_server.store.listings import Listings
-from hotcold_server.web.codes import CodeGuard
+from hotcold_server.web.connection import while_wanted
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
 
@@ -71,8 +72,8 @@ def record_routes(records: RecordQueries, listings: Listings) -> list[ApiRoute]:
 
 def report_routes(reports: Reports, guard: CodeGuard) -> list[ApiRoute]:
     async def report(request: Request, wanted: Wanted) -> bytes:
-        with guard.trying(request) as code:
-            return await reports.get(code, wanted)
+        with guard.trying(request.path_params["code"]) as code:
+            return await while_wanted(request, reports.get(code, wanted))
 
     async def events(request: Request) -> Response:
         """The match's log as a spectator is sent it, one event to a line."""

@@ -5,12 +5,19 @@ This uses parts of uvicorn that are not its public interface, so pyproject.toml 
 """
 
 import asyncio
+from collections.abc import Awaitable
+from typing import Any, TypeVar
 
 import httptools
 from starlette.requests import Request
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
+
+GRACE_SECONDS = 5
+
+_T = TypeVar("_T")
 
 
 def hang_up(request: Request) -> asyncio.Future[None]:
@@ -18,6 +25,19 @@ def hang_up(request: Request) -> asyncio.Future[None]:
     waits for the response, looks just the same from here."""
     hung_up: asyncio.Future[None] = request.state.hung_up
     return hung_up
+
+
+async def while_wanted(request: Request, work: Awaitable[_T]) -> _T:
+    """Gives up slow work a moment after its caller has hung up, so that it holds no worker."""
+    task = asyncio.ensure_future(work)
+    try:
+        either: list[asyncio.Future[Any]] = [task, hang_up(request)]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        return await asyncio.wait_for(task, GRACE_SECONDS)
+    except TimeoutError:
+        raise Refusal("unavailable", "That takes longer. Keep the connection open.") from None
+    finally:
+        task.cancel()
 
 
 class _OverLimit(Exception):

@@ -1,28 +1,36 @@
 """The routes under /api/tournaments."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute
 
-from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.tournaments.view import view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
-from hotcold_server import limits
+from hotcold_server.code_guard import CodeGuard
 from hotcold_server.eventsourcing.store import EventStore, pages
+from hotcold_server.eventsourcing.stream import Version
+from hotcold_server.made_once import MadeOnce
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.tournaments.screening import screened_event
 from hotcold_server.tournaments.tournament import LiveTournament
+from hotcold_server.web.connection import while_wanted
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
+
+KEPT_BYTES = 32 * 2**20
+
+_MakeTable = Callable[[LiveTournament, bool], Awaitable[bytes]]
 
 
 class _CsvQuery(msgspec.Struct):
@@ -30,24 +38,21 @@ class _CsvQuery(msgspec.Struct):
 
 
 def tournament_routes(
-    tournaments: Tournaments, store: EventStore, workers: Workers, blocked: BlockedWords
+    tournaments: Tournaments,
+    store: EventStore,
+    workers: Workers,
+    blocked: BlockedWords,
+    guard: CodeGuard,
+    tasks: Tasks,
 ) -> list[BaseRoute]:
-    unknown_codes = limits.Allowance(
-        limits.HTTP_UNKNOWN_CODES_PER_SECOND, limits.HTTP_UNKNOWN_CODES
-    )
+    # The key has the log's version, so a table that is kept is never out of date.
+    tables = MadeOnce[tuple[str, Version, bool], bytes](tasks, KEPT_BYTES, len)
     # A ladder's log can be tens of megabytes, so only one is in memory at a time.
     one_log = asyncio.Lock()
 
     async def find(request: Request) -> LiveTournament:
-        code = read_code(request.path_params["code"])
-        if not tournaments.exists(code) and not unknown_codes.available():
-            raise Refusal("rate_limited", "Too many unknown codes were tried. Wait a moment.")
-        try:
+        with guard.trying(request.path_params["code"]) as code:
             return await tournaments.current(code)
-        except Refusal as refusal:
-            if refusal.code == "no_such_tournament":
-                unknown_codes.spend()
-            raise
 
     async def tournament_board(request: Request) -> Response:
         """A tournament's standings, pairings and tables."""
@@ -75,21 +80,29 @@ def tournament_routes(
 
     async def tournament_standings(request: Request) -> Response:
         """A tournament's standings, as CSV."""
-        from hotcold_protocol.analysis.tournaments.tables import standings_csv
-
-        held = await find(request)
-        body = standings_csv(held.followers.overview().state, _decimal_comma(request))
-        return _download(body, f"{held.code}-standings")
+        return await download(request, "standings", standings)
 
     async def tournament_results(request: Request) -> Response:
         """A tournament's results, as CSV."""
-        live = await find(request)
+        return await download(request, "results", results)
+
+    async def download(request: Request, table: str, make: _MakeTable) -> Response:
+        comma, live = read_query(request, _CsvQuery).decimal_comma, await find(request)
+        name = f"hotcold-{live.code}-{table}.csv"
+        made = tables.get((name, live.aggregate.history.version, comma), partial(make, live, comma))
+        saved = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return uncached(await while_wanted(request, made), "text/csv", headers=saved)
+
+    async def standings(live: LiveTournament, decimal_comma: bool) -> bytes:
+        from hotcold_protocol.analysis.tournaments.tables import standings_csv
+
+        return standings_csv(live.followers.overview().state, decimal_comma)
+
+    async def results(live: LiveTournament, decimal_comma: bool) -> bytes:
+        stream = live.aggregate.stream
         async with one_log:
-            stored = [
-                b"\n".join(page.payloads) async for page in pages(store, live.aggregate.stream)
-            ]
-            body = await workers.run(_results_csv, stored, blocked, _decimal_comma(request))
-        return _download(body, f"{live.code}-results")
+            stored = [b"\n".join(page.payloads) async for page in pages(store, stream)]
+            return await workers.run(_results_csv, stored, blocked, decimal_comma)
 
     path = "/api/tournaments/{code}"
     return [
@@ -107,12 +120,3 @@ def _results_csv(stored: Sequence[bytes], blocked: BlockedWords, decimal_comma: 
     payloads = (payload for page in stored for payload in page.split(b"\n"))
     events = (screened_event(decode_tournament_event(payload), blocked) for payload in payloads)
     return results_csv(events, decimal_comma)
-
-
-def _decimal_comma(request: Request) -> bool:
-    return read_query(request, _CsvQuery).decimal_comma
-
-
-def _download(body: bytes, name: str) -> Response:
-    saved = {"Content-Disposition": f'attachment; filename="hotcold-{name}.csv"'}
-    return uncached(body, "text/csv", headers=saved)

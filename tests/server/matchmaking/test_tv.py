@@ -82,3 +82,24 @@ async def test_those_who_want_a_rush_meet_only_each_other(rig):
     assert (await cy.wait_for(re=waiting))["code"] == "cancelled"
     settings = await settings_of(cy, await cy.do("quick", rush=True, listed=True, bot="easy"))
     assert (settings["first_to"], settings["public"]) == (5, True)
+
+
+async def test_an_open_tv_leaves_bots_for_people_and_then_stays(rig, monkeypatch):
+    monkeypatch.setattr(tv, "CANDIDATES", 1)
+    ana, ben, viewer = [await rig.player() for _ in range(3)]
+    robots = [await rig.player(bot=True) for _ in range(2)]
+
+    async def after(code, *skip):
+        await viewer.do("watch", match=code)
+        return (await viewer.do("get_tv", showing=code, skip=skip))["match"]
+
+    bots = await race(*robots, format="sprint", first_to=5)
+    assert await after(bots) == bots
+    people = await race(ana, ben)
+    assert await after(bots) == await after(people) == people
+    assert await after(bots, people) == bots
+    rush = await race(ana, ben, format="sprint", first_to=5)
+    await ana.do("end_match", match=people)
+    assert await after(people) == people
+    rig.ahead_ms += tv.RESULT_MS + 1
+    assert await after(people) == rush

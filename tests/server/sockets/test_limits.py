@@ -100,13 +100,19 @@ async def test_trying_codes_is_stopped_but_not_the_game_in_hand(rig, monkeypatch
     await ana.guess(mine, 50)
 
 
-async def test_trying_codes_over_http_is_stopped_too(rig, monkeypatch):
-    monkeypatch.setattr(limits, "HTTP_UNKNOWN_CODES", 2)
-    monkeypatch.setattr(limits, "HTTP_UNKNOWN_CODES_PER_SECOND", 0)
+async def test_a_node_counts_unknown_codes_however_they_come(rig, monkeypatch):
+    monkeypatch.setattr(limits, "NODE_UNKNOWN_CODES", 2)
+    monkeypatch.setattr(limits, "NODE_UNKNOWN_CODES_PER_SECOND", 0)
     rig.nodes.insert(0, await rig.start())
     code = await (await rig.player()).create()
-    statuses = [(await rig.get("/api/matches/ZZZZZZ/events"))[0] for _ in range(3)]
-    assert statuses == [404, 404, 429]
+    assert (await (await rig.player()).ask("watch", match="ZZZZZZ"))["code"] == "no_such_match"
+    paths = ["tournaments/TZZZZZZ", "matches/ZZZZZZ/events", "tournaments/TZZZZZZ"]
+    assert [(await rig.get(f"/api/{path}"))[0] for path in paths] == [404, 429, 429]
+
+    reconnected = await rig.player()
+    tries = [(await reconnected.ask("watch", match=one))["code"] for one in ("ZZZZZZ", code)]
+    assert tries == ["no_such_match", "rate_limited"]
+    await (await rig.player()).do("watch", match=code)
     assert await rig.export(code)
 
 
