@@ -75,12 +75,14 @@ async def _play_to_the_end(session: PlaySession) -> None:
 
 
 async def _when_better(session: PlaySession, shown: deque[str]) -> str:
-    """A live match, to take the place of a replay or of one in which nothing happens."""
+    """A live match, to take the place of a replay, of a quiet match or of one with fewer people."""
     client, since = session.client, session.client.now()
     while True:
         await asyncio.sleep(ASK_SECONDS)
         quiet = client.now() > max(since, session.state.at) + QUIET_SECONDS * 1000
-        if quiet or session.replaying:
-            ok = await client.request(GetTv(tuple(shown)))
+        showing = None if quiet or session.replaying else session.game.code
+        # A match that has just ended keeps the screen until its result has been shown.
+        if not (showing and session.state.ended):
+            ok = await client.request(GetTv(tuple(shown), showing))
             if ok.match and not ok.replay and ok.match != session.game.code:
                 return ok.match

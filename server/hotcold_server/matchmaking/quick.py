@@ -1,9 +1,10 @@
 """Quick match: pairing strangers across nodes.
 
-A script pairs two players. Each is then seated by their own socket's node, and the match starts
-only when both are, so nobody is left facing someone who has gone: the one who came leaves that
-lobby after a moment, and waits again. A player's pairing stands until its match is over for them,
-so asking twice, or from two tabs, gives one match.
+A Lua script pairs two players. Each is then seated by their own socket's node, and the match starts
+only when both are. If one has gone, the other leaves that lobby after a moment and waits again.
+
+A player keeps a pairing until its match is over for them. So asking twice, or from two tabs, gives
+one match.
 """
 
 import asyncio

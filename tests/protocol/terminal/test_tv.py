@@ -33,3 +33,23 @@ async def test_tv_leaves_a_quiet_match_and_then_one_that_has_ended(rig, monkeypa
         finally:
             channels.cancel()
             await asyncio.wait([channels])
+
+
+async def test_tv_leaves_a_race_of_bots_for_one_between_people(rig, monkeypatch):
+    monkeypatch.setattr(tv, "ASK_SECONDS", 0.05)
+    monkeypatch.setattr(tv, "QUIET_SECONDS", 3600)
+
+    async def race(bot):
+        one, other = [await rig.player(bot=bot) for _ in range(2)]
+        await other.do("join", match=(code := await one.create(seats=2, public=True)))
+        return code
+
+    await race(bot=True)
+    async with connect(rig.url) as fan:
+        options = PlayOptions(watching=True, tv=True)
+        session = PlaySession(fan, await tv.first_match(fan), None, options)
+        channels = asyncio.create_task(tv.change_channels(session))
+        people = await race(bot=False)
+        await eventually(lambda: session.game.code == people)
+        channels.cancel()
+        await asyncio.wait([channels])
