@@ -90,7 +90,9 @@ def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
 @contextmanager
 def hotcold_node(store: Child, build: str = "hotcold") -> Iterator[Child]:
     flags = ["--port", "0", "--redis", store.url, "--commands-per-second", "0"]
-    with _child(build, [*program(build), "serve", *flags], complaint=_AN_ERROR) as node:
+    # The peers are measured on a Redis that syncs once a second, so hotcold must accept one too.
+    allowed = {"HOTCOLD_ALLOW_DATA_LOSS": "1"}
+    with _child(build, [*program(build), "serve", *flags], allowed, complaint=_AN_ERROR) as node:
         print(f"  {build} node: pid {node.process.pid}, {node.url}, {store.url}", flush=True)
         yield node
 

@@ -23,13 +23,13 @@ _THE_NODE = ("hotcold_server.node",)
 """Most of the program, which is imported only once a data folder's Redis has begun to load."""
 
 
-async def serve(store_config: StoreConfig, config: Config, replicas: int) -> None:
+async def serve(store_config: StoreConfig, config: Config) -> None:
     """Runs a node until Ctrl-C or SIGTERM."""
     log_to_stderr()
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_exception_handler(log_loop_error)
     _allow_many_sockets()
-    opening = open_store(store_config, replicas, meanwhile=_THE_NODE)
+    opening = open_store(store_config, meanwhile=_THE_NODE)
     async with opening as store, AsyncExitStack() as stack:
         node = await _start(stack, store, config)
         for stop_signal in (signal.SIGINT, signal.SIGTERM):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from hotcold_server.clock import system_clock
+
 if TYPE_CHECKING:
     from prometheus_client import Metric
     from prometheus_client.registry import Collector
@@ -27,6 +29,8 @@ class Metrics:
     def __init__(self) -> None:
         self.sockets = 0
         self.count_matches: Callable[[], int] = lambda: 0
+        self.count_unsafe_masters: Callable[[], int] = lambda: 0
+        self.clock = system_clock
         self.commands: Counter[str] = Counter()
         self.conflicts = 0
         self.rollbacks = 0
@@ -50,6 +54,21 @@ class Metrics:
         gauge, counter = core.GaugeMetricFamily, core.CounterMetricFamily
         yield gauge("hotcold_sockets", "Open WebSockets.", self.sockets)
         yield gauge("hotcold_live_matches", "Unfinished matches held here.", self.count_matches())
+        yield gauge(
+            "hotcold_unsafe_masters",
+            "Masters that get no write, for want of a replica or a setting.",
+            self.count_unsafe_masters(),
+        )
+        yield gauge(
+            "hotcold_clock_ok",
+            "Whether the store's time is known, and has not jumped.",
+            self.clock.known and self.clock.steady,
+        )
+        yield gauge(
+            "hotcold_clock_ahead_seconds",
+            "How far this machine's clock is ahead of the store's.",
+            self.clock.own_clock_ahead_ms / 1000,
+        )
         commands = counter("hotcold_commands", "Commands, by outcome.", labels=["outcome"])
         for outcome, count in sorted({"ok": 0, **self.commands}.items()):
             commands.add_metric([outcome], count)

@@ -5,7 +5,7 @@ This is the only file that knows all the parts. Each is handed just what it uses
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -14,7 +14,7 @@ from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.reports import Profile
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.archive.upkeep import Upkeep
-from hotcold_server.clock import Clock, system_clock
+from hotcold_server.clock import Clock
 from hotcold_server.code_guard import CodeGuard
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.aggregate import Context
@@ -41,7 +41,7 @@ from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.projection import RecordsProjection
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
-from hotcold_server.redis.checks import ClockCheck
+from hotcold_server.redis import expiry
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
@@ -79,7 +79,9 @@ class Node:
         self._bot_workers, self._report_workers = Workers(), Workers(background=True)
 
         shards = store.shards
-        self.events = events = ArchivingStore(shards, store.archive, tasks, metrics.append)
+        self.events = events = ArchivingStore(
+            shards, store.archive, tasks, metrics.append, for_players=True
+        )
         context = Context(events, clock, draw, metrics)
         self.records = RecordQueries(shards, clock, config.blocked_words)
         indexes, listings, lobby = Indexes(shards), Listings(shards), Lobby(shards)
@@ -105,7 +107,9 @@ class Node:
                 tasks,
             )
         )
-        metrics.count_matches = matches.count_unfinished
+        metrics.count_matches, metrics.clock = matches.count_unfinished, clock
+        if durability := store.durability:
+            metrics.count_unsafe_masters = lambda: durability.unsafe_masters
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
 
         notices = Notices(shards, events.subscriptions.node, tasks)
@@ -153,7 +157,7 @@ class Node:
             *report_routes(reports, guard),
             *record_routes(self.records, listings),
             *tournament_routes(tournaments, events, self._report_workers, words, guard, tasks),
-            *operator_routes(events.subscriptions.probe, metrics, gauges, tasks),
+            *operator_routes(self._probe, metrics, gauges, tasks),
         ]
         self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)
 
@@ -171,8 +175,7 @@ class Node:
         every(5, lambda: self.projections.outbox.sweep(self._clock()))
         for runner in self.projections.runners.values():
             self.tasks.start(runner.run())
-        if self.store.shared:
-            every(10, ClockCheck(self.store.shards, self._clock).run)
+        every(expiry.SWEEP_SECONDS, self._delete_expired)
         self.upkeep.start(self.tasks)
 
     async def stop(self) -> None:
@@ -194,6 +197,15 @@ class Node:
         self._bot_workers.close()
         self._report_workers.close()
 
+    async def _probe(self) -> None:
+        await self._clock.ready()
+        await self.events.subscriptions.probe()
+
+    async def _delete_expired(self) -> None:
+        # Not at once: `hotcold play` is on its way to the first guess.
+        await asyncio.sleep(expiry.QUIET_START_SECONDS)
+        await expiry.delete_expired(self.store.shards, self._clock.trusted())
+
     async def _wake(self, code: str) -> None:
         await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()
 
@@ -209,9 +221,13 @@ class Node:
 
 @asynccontextmanager
 async def running_node(
-    store: Store, config: Config, clock: Clock = system_clock, draw: Draw = secrets.randbelow
+    store: Store,
+    config: Config,
+    clock: Callable[[], int] | None = None,
+    draw: Draw = secrets.randbelow,
 ) -> AsyncIterator[Node]:
-    node = Node(store, config, clock, draw)
+    """A test may give a `clock` to stand in for the store's."""
+    node = Node(store, config, Clock(clock) if clock else store.clock, draw)
     await node.start()
     try:
         yield node

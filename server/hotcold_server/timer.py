@@ -1,4 +1,4 @@
-"""A timer that goes by the node's clock, which may be set forward or back."""
+"""A timer that goes by the store's clock, which may be set forward or back."""
 
 import asyncio
 from collections.abc import Callable

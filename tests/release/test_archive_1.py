@@ -30,8 +30,8 @@ CODES = EXPECTED["codes"]
 
 
 async def finished(rig):
-    lines = Tail(START, pytest.fail, rig.clock).lines(
-        match_journal(rig.store.shards), rig.store.events
+    lines = Tail(START, pytest.fail).lines(
+        match_journal(rig.store.shards), rig.store.events, rig.clock()
     )
     return sorted([json.loads(line)["match"] async for line in lines])
 

@@ -8,7 +8,6 @@ import pytest
 
 from hotcold_protocol.client import connect
 from tests.support.processes import (
-    RedisProcess,
     ServerProcess,
     free_port,
     require,
@@ -74,16 +73,6 @@ def test_without_redis_it_does_not_pass_over_saved_games(tmp_path):
     saved.mkdir(parents=True)
     (saved / "appendonly.aof.manifest").touch()
     assert "install redis-server" in serve_fails(PATH="")
-
-
-def test_a_redis_that_can_lose_games_is_warned_of(tmp_path):
-    flags = ["--appendonly", "no", "--maxmemory", "50mb", "--maxmemory-policy", "allkeys-lru"]
-    with (
-        RedisProcess(tmp_path / "redis", *flags) as redis,
-        ServerProcess(tmp_path, "--redis", redis.url) as node,
-    ):
-        said = node.output.read_text()
-    assert "no append-only file" in said and "may evict" in said
 
 
 def test_what_cannot_start_fails_in_one_line_without_the_password(server):

@@ -106,7 +106,7 @@ class ServerProcess(_Process):
 
 
 class RedisProcess(_Process):
-    """A Redis with an append-only file in `folder`. Started again, it has its data."""
+    """A Redis that saves each write in `folder`. Started again, it has its data."""
 
     def __init__(self, folder, *flags):
         self.folder, self.flags, self.port = Path(folder), flags, free_port()
@@ -117,7 +117,8 @@ class RedisProcess(_Process):
         self.folder.mkdir(parents=True, exist_ok=True)
         command = [require("redis-server", "valkey-server"), "--bind", "127.0.0.1"]
         command += ["--port", self.port, "--dir", self.folder, "--logfile", "redis.log"]
-        command += ["--save", "", "--appendonly", "yes", *self.flags]
+        command += ["--save", "", "--appendonly", "yes", "--appendfsync", "always"]
+        command += self.flags
         self.process = subprocess.Popen([str(word) for word in command])
 
         def answers():

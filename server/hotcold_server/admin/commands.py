@@ -1,6 +1,6 @@
 """Each admin command, given the parts of a store that it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
@@ -15,7 +15,7 @@ from hotcold_server.admin.walk import Progress, Walk
 from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.archiver import Archiver
 from hotcold_server.archive.store import ArchivingStore
-from hotcold_server.clock import Clock, system_clock
+from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.players.bans import Bans
 from hotcold_server.records.writing import Records
@@ -30,9 +30,13 @@ from hotcold_server.store.tournament_logs import TournamentStore
 
 class Admin:
     def __init__(
-        self, store: Store, progress: Progress = lambda *_: None, clock: Clock = system_clock
+        self,
+        store: Store,
+        progress: Progress = lambda *_: None,
+        clock: Callable[[], int] | None = None,
     ) -> None:
         shards, archive = store.shards, store.archive
+        clock = Clock(clock) if clock else store.clock
         self._store, self._clock = store, clock
         self._events = events = ArchivingStore(shards, archive)
         self._rewriter = Rewriter(shards)

@@ -7,7 +7,6 @@ from cachetools import LRUCache
 
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.archive.store import ArchivingStore
-from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.journal import Cursor, Journal, write_cursor
 from hotcold_server.eventsourcing.stream import RawLog
@@ -17,12 +16,14 @@ from hotcold_server.store.match_logs import summary_of
 class Tail:
     """It outlasts a connection to the store. A `cursor` of None is wherever the journal ends."""
 
-    def __init__(self, cursor: Cursor | None, warn: Callable[[str], None], clock: Clock) -> None:
-        self._cursor, self._warn, self._clock = cursor, warn, clock
+    def __init__(self, cursor: Cursor | None, warn: Callable[[str], None]) -> None:
+        self._cursor, self._warn = cursor, warn
         self._given = LRUCache[str, bool](100_000)
         """After a crash or an outage, the journal may have a match twice."""
 
-    async def lines(self, journal: Journal, events: ArchivingStore) -> AsyncIterator[bytes]:
+    async def lines(
+        self, journal: Journal, events: ArchivingStore, now: int
+    ) -> AsyncIterator[bytes]:
         """Up to the journal's end. It raises at a match that cannot be had now, and goes on from
         that match when it is called again."""
         if self._cursor is None:
@@ -30,17 +31,17 @@ class Tail:
         while entries := await journal.after(self._cursor):
             logs = events.logs([code for _, code in entries])
             for cursor, code in entries:
-                line = await self._line(cursor, await anext(logs))
+                line = await self._line(cursor, await anext(logs), now)
                 if line and code not in self._given:
                     self._given[code] = True
                     yield line
                 self._cursor = cursor
 
-    async def _line(self, cursor: Cursor, raw: RawLog | Damaged) -> bytes | None:
+    async def _line(self, cursor: Cursor, raw: RawLog | Damaged, now: int) -> bytes | None:
         try:
             if isinstance(raw, Damaged):
                 raise raw
-            summary = await summary_of(raw, self._clock())
+            summary = await summary_of(raw, now)
         except Damaged as damage:
             self._warn(damage.message)
             return None

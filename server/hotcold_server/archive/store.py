@@ -33,9 +33,10 @@ class ArchivingStore:
         archive: Archive | None,
         tasks: Tasks | None = None,
         round_trips: Timings | None = None,
+        for_players: bool = False,
     ) -> None:
         self._shards, self._archive, self._tasks = shards, archive, tasks or Tasks()
-        self.redis = RedisEventStore(shards, self._tasks, round_trips)
+        self.redis = RedisEventStore(shards, self._tasks, round_trips, for_players)
         self.subscriptions = self.redis.subscriptions
         self._moved: dict[str, Version] = {}
         """The marker of each stream that a recent read found to have left Redis."""

@@ -67,6 +67,6 @@ class Upkeep:
 
     async def expire(self) -> None:
         """Deletes the logs of matches and tournaments that are older than the retention."""
-        by = self._clock() - (self._config.retention_days or 0) * DAY_MS
+        by = self._clock.trusted() - (self._config.retention_days or 0) * DAY_MS
         await self._tournaments.expire(by)
         await self._retention.expire(by, self._projected)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
-from hotcold_server.cli import oversight
+from hotcold_server.cli import oversight, replicas
 from hotcold_server.cli.common import Failure, run
 from hotcold_server.cli.stores import (
     ArchiveOption,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Watch over, back up and repair a store.", no_args_is_help=True)
 app.add_typer(oversight.app)
+app.add_typer(replicas.app)
 
 _DASH = Path("-")
 

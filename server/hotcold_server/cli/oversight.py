@@ -10,7 +10,6 @@ import typer
 
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.codec import encode
-from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.cli.common import Failure, run, say
 from hotcold_server.cli.stores import (
     ArchiveOption,
@@ -22,7 +21,6 @@ from hotcold_server.cli.stores import (
     walking,
     with_its_folder,
 )
-from hotcold_server.store.journal import match_journal
 
 if TYPE_CHECKING:
     from hotcold_protocol.wire.summaries import MatchSummary
@@ -45,12 +43,11 @@ def status(
     archive: ArchiveOption = None,
 ) -> None:
     """Show activity, the stores' sizes and each projection's lag."""
-    from hotcold_server.clock import system_clock
     from hotcold_server.status import status
 
     async def work() -> "Status":
         async with opened(chosen_store(redis, data_dir, archive)) as store:
-            return await status(store, system_clock)
+            return await status(store, store.clock)
 
     found = run(work())
     if as_json:
@@ -157,14 +154,13 @@ def tail(
 ) -> None:
     """Print every finished match as JSON Lines, and follow. Each line has a cursor."""
     from hotcold_server.admin.tail import Tail
-    from hotcold_server.clock import system_clock
     from hotcold_server.redis.embedded.process import has_node
 
     given = after.strip().strip("\"'") or "0-0"
     if not (place := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})|now", given)):
         raise typer.BadParameter("--after takes the `cursor` of a line, or `now`.")
     config = with_its_folder(chosen_store(redis, data_dir, archive))
-    reader = Tail((int(place[1]), int(place[2])) if place[1] else None, _warn, system_clock)
+    reader = Tail((int(place[1]), int(place[2])) if place[1] else None, _warn)
 
     async def work() -> None:
         began, warned = False, False
@@ -205,8 +201,11 @@ async def _require_its_archive(store: "Store") -> None:
 
 async def _print_new(reader: "Tail", store: "Store") -> None:
 
+    from hotcold_server.archive.store import ArchivingStore
+    from hotcold_server.store.journal import match_journal
+
     events = ArchivingStore(store.shards, store.archive)
-    async for line in reader.lines(match_journal(store.shards), events):
+    async for line in reader.lines(match_journal(store.shards), events, store.clock()):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
 
@@ -225,13 +224,12 @@ def ban(
     archive: ArchiveOption = None,
 ) -> None:
     """Take a player off every public list and out of quick match. `admin unban` undoes it."""
-    from hotcold_server.clock import system_clock
     from hotcold_server.players.bans import Bans
     from hotcold_server.records.queries import RecordQueries
 
     async def work(id: str) -> None:
         async with opened(chosen_store(redis, data_dir, archive)) as store:
-            bans, records = Bans(store.shards), RecordQueries(store.shards, system_clock)
+            bans, records = Bans(store.shards), RecordQueries(store.shards, store.clock)
             if not id:
                 lines = [f"{one}  {await records.name(one) or ''}" for one in await bans.all()]
                 say("\n".join(map(str.rstrip, lines)) or "Nobody is banned.")

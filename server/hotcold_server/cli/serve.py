@@ -66,13 +66,22 @@ def serve(
         ),
     ] = None,
     wait_replicas: Annotated[
-        int,
+        int | None,
         typer.Option(
             envvar="HOTCOLD_WAIT_REPLICAS",
             min=0,
-            help="Say ok only when this many Redis replicas have the event.",
+            help="Say ok only when this many Redis replicas have the event. Default: all that "
+            "the master has had.",
         ),
-    ] = 0,
+    ] = None,
+    allow_data_loss: Annotated[
+        bool,
+        typer.Option(
+            "--allow-data-loss",
+            envvar="HOTCOLD_ALLOW_DATA_LOSS",
+            help="Use a Redis that can lose acknowledged games.",
+        ),
+    ] = False,
     retention_days: Annotated[
         int | None,
         typer.Option(
@@ -94,7 +103,8 @@ def serve(
     config = Config(
         host, port, commands_per_second, max_sockets, origins, retention_days, archive_after, words
     )
-    run(launch.serve(store, config, wait_replicas))
+    store = store._replace(wait_replicas=wait_replicas, allow_data_loss=allow_data_loss)
+    run(launch.serve(store, config))
 
 
 def _read_words(file: Path | None) -> BlockedWords:

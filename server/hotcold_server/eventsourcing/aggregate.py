@@ -15,6 +15,7 @@ from copy import copy
 from typing import Any, Generic, NamedTuple
 
 from hotcold_protocol.wire.refusal import Refusal
+from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Diverged
 from hotcold_server.eventsourcing.decider import Command, Draw, Event, State
 from hotcold_server.eventsourcing.history import History
@@ -45,7 +46,7 @@ class Context(NamedTuple):
     """What all of a node's aggregates share."""
 
     store: EventStore
-    clock: Callable[[], int]
+    clock: Clock
     draw: Draw
     metrics: Metrics
 
@@ -122,6 +123,9 @@ class Aggregate(Generic[State, Command, Event]):
     def _decide(self, just_read: bool) -> None:
         """Decides each command on the state that the one before would leave."""
         decider, (store, clock, draw, _) = self._category.decider, self._context
+        if not clock.known:
+            self._work = asyncio.create_task(self._catch_up())
+            return
         state, ticked = self.history.state, False
         decisions: list[object] = []
         steps: Steps[Event, State] = []
@@ -130,7 +134,10 @@ class Aggregate(Generic[State, Command, Event]):
                 decision: object = None
                 if command is not None:
                     ticked |= command is decider.tick and (just_read or state is not None)
-                    now = clock()
+                    if clock.steady or state is None or decider.idle_at is None:
+                        now = clock()
+                    else:
+                        now = clock.short_of(decider.idle_at(state))
                     try:
                         decision = decider.decide(state, sender, command, now, draw)
                     except Exception:
@@ -222,6 +229,7 @@ class Aggregate(Generic[State, Command, Event]):
         # An `ok` for a command that the log holds already must outlast a failover too.
         durable = any(command is not None for _, command, _ in self._queue[: self._taken])
         try:
+            await self._context.clock.ready()
             if self._snapshots and history.version == EMPTY:
                 await self._snapshots.load_into(history, stream)
             try:

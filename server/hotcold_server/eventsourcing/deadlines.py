@@ -46,6 +46,8 @@ class Deadlines:
 
     async def sweep(self) -> None:
         """Sweeps each shard apart, so that one that is away delays no other's deadlines."""
+        if not self._clock.known:
+            return
         running = {shard: task for shard, task in self._sweeps.items() if not task.done()}
         self._sweeps = {
             partitions: running.get(partitions) or self._tasks.start(self._sweep(partitions))
@@ -61,6 +63,9 @@ class Deadlines:
     async def _wake(self, code: str) -> None:
         try:
             await self._wake_stream(code)
+            if not self._clock.steady:
+                # A game that is not closed as idle after a jump stays due, at every sweep.
+                self._left_to_others[code] = True
         except Damaged:
             await self._indexes.set_aside(code, self._clock() + DAMAGED_RETRY_MS)
         except Refusal as refusal:

@@ -47,3 +47,5 @@ class Decider(Generic[State, Command, Event]):
     tick: Command | None = None
     """The command that says only that time has passed, if the rules have deadlines."""
     tick_sender: object = None
+    idle_at: Callable[[State], int] | None = None
+    """When the rules would close this stream as idle. A jump of the clock must not cause that."""

@@ -17,7 +17,7 @@ from hotcold_server.redis.batches import Batches
 from hotcold_server.redis.indexes import IndexEntry, index_keys
 from hotcold_server.redis.scan import every_key
 from hotcold_server.redis.scripts import Script, Word
-from hotcold_server.redis.shards import Shards
+from hotcold_server.redis.shards import Call, NotDurable, Shards
 from hotcold_server.tasks import Tasks
 
 _STREAMS = Script(__name__, "streams")
@@ -67,10 +67,21 @@ class _Request(Struct, omit_defaults=True, gc=False):
 
 
 class RedisEventStore:
-    def __init__(self, shards: Shards, tasks: Tasks, round_trips: Timings | None = None) -> None:
+    """With `for_players`, every read waits for the replicas: a clue or a secret that has been
+    shown must not be taken back by a failover. An operator's reads need no replica."""
+
+    def __init__(
+        self,
+        shards: Shards,
+        tasks: Tasks,
+        round_trips: Timings | None = None,
+        for_players: bool = False,
+    ) -> None:
         self.subscriptions = Subscriptions(shards, tasks)
-        self._shards = shards
+        self._shards, self._for_players = shards, for_players
         self._batches = Batches(shards, tasks, _STREAMS, self.subscriptions.node, round_trips)
+        self._unconfirmed = Batches(shards, tasks, _STREAMS, self.subscriptions.node, None)
+        """Reads that must not share a batch with a write that is being refused."""
 
     def append(
         self,
@@ -88,7 +99,16 @@ class RedisEventStore:
         self, stream: Stream, after: Version = EMPTY, most: int = PAGE, durable: bool = False
     ) -> Page:
         request = _Request(stream.key, after, read=most)
-        reply = await self._batches.add(stream.partition, (stream.key,), request, (), durable)
+        asked = stream.partition, (stream.key,), request, ()
+        waits = durable or (self._for_players and self._shards.is_replicated(stream.partition))
+        try:
+            reply = await self._batches.add(*asked, waits)
+        except Unavailable as error:
+            if durable or not isinstance(error.error, NotDurable):
+                raise
+            reply = await self._unconfirmed.add(*asked, False)
+            if not await self._is_settled(stream):
+                raise
         match reply:
             case [b"page", version, last, *payloads]:
                 return Page(payloads, version.decode(), bool(last))
@@ -97,6 +117,16 @@ class RedisEventStore:
             case [b"rolled_back" | b"rewritten" as how]:
                 raise Diverged(rolled_back=how == b"rolled_back")
         raise Damaged.of(stream.code, "its key is not a stream of events")
+
+    async def _is_settled(self, stream: Stream) -> bool:
+        """Whether it is finished, and left the outbox when the replicas had its end. Such a stream
+        can be shown while a replica is away."""
+        tag = stream.partition
+        scores: list[Call] = [
+            (tag, ("ZSCORE", keys.index(tag, "deadlines"), stream.code)),
+            (tag, ("ZSCORE", keys.index(tag, "outbox"), stream.code)),
+        ]
+        return await self._shards.ask_all(scores) == [None, None]
 
     async def codes(self, category: Category[Any, Any, Any]) -> list[str]:
         found = await every_key(self._shards, keys.key("??", category.name, "*"))

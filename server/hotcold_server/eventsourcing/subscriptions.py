@@ -82,6 +82,9 @@ class Subscriptions:
         match heading.decode(errors="replace").split(" "):
             case [*_, self.node]:
                 pass
+            case [_, _, _] if self._shards.is_replicated(subscriber.stream.partition):
+                # It was published before the replicas had it, and a read waits until they do.
+                subscriber.refresh()
             case [after, version, _]:
                 subscriber.on_published(Published(after, version, payloads))
             case ["notice", _]:

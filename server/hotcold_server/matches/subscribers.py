@@ -57,7 +57,7 @@ class Subscribers:
 
     def broadcast(self, steps: Steps[Event, Match]) -> None:
         """Sends accepted events to the live subscribers, each as of the state after it."""
-        now = self._clock()
+        now = self._clock.trusted()
         for_spectators: list[bytes] = []
         for event, state in steps:
             if type(event) is PlayerJoined:
@@ -112,7 +112,7 @@ class Subscribers:
         end = None if most is None else subscription.sent + most
         chunk = history.events[subscription.sent : end]
         state, viewer, link = history.state, subscription.viewer, subscription.link
-        for event in view_log(chunk, viewer, state, self._clock(), link) if state else ():
+        for event in view_log(chunk, viewer, state, self._clock.trusted(), link) if state else ():
             reader.send(text_frame(encode(event)))
         subscription.sent += len(chunk)
         if subscription.sent < len(history.events):

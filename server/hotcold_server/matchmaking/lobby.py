@@ -11,6 +11,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
 from hotcold_server.players.bans import Bans
 from hotcold_server.redis import keys
+from hotcold_server.redis.expiry import keep_until
 from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Call, Shards, as_dict
 
@@ -21,6 +22,8 @@ PAIRING_MS = 10 * 60 * 1000
 
 _OPENING_MS = 10_000
 """A match that was admitted this recently may not have its stream yet."""
+_COUNTED_MS = 2 * DAY_MS
+"""A player's count is dropped this long after the last match that they opened."""
 _ADMIT, _PAIR = Script(__name__, "admit"), Script(__name__, "pair")
 
 
@@ -68,7 +71,11 @@ class Lobby:
             player, ticket, now, WAITER_LEASE_MS, PAIRING_MS, spent, bot, listed=listed
         )
         pairing = await self._shards.ask(keys.LOBBY, _PAIR(_pair_keys(rush), encode(seeking)))
-        return pairing.decode() if pairing else None
+        if not pairing:
+            return None
+        # Otherwise a failover could pair the rival again, after this player has taken a seat.
+        await self._shards.confirm(keys.LOBBY)
+        return str(pairing.decode())
 
     async def stop_waiting(self, player: str, now: int, rush: bool = False) -> None:
         seeking = _Seeking(player, "", now, WAITER_LEASE_MS, PAIRING_MS, stop=True)
@@ -77,16 +84,19 @@ class Lobby:
     async def daily_secret(self, day: int, proposed: int) -> int:
         """The day's number: the first that any node proposed."""
         key = keys.key(keys.LOBBY, "daily", day)
-        command = ("SET", key, proposed, "NX", "GET", "PX", 2 * DAY_MS)
-        earlier = await self._shards.ask(keys.LOBBY, command)
+        calls = keep_until(keys.LOBBY, key, (day + 2) * DAY_MS)
+        calls.append((keys.LOBBY, ("SET", key, proposed, "NX", "GET")))
+        *_, earlier = await self._shards.ask_all(calls, durable=True)
         return proposed if earlier is None else int(earlier)
 
     async def admit(self, player: str, code: str, now: int, most: int) -> bool:
         """Counts a match among the player's unfinished ones, unless they have `most` already."""
         tag = keys.partition(player)
         key = keys.key(tag, "open", player)
-        admit = _ADMIT([key], code, now, most, 2 * DAY_MS)
-        listed = await self._shards.ask(tag, admit)
+        admit = _ADMIT([key], code, now, most)
+        *_, listed = await self._shards.ask_all(
+            [*keep_until(tag, key, now + _COUNTED_MS), (tag, admit)]
+        )
         if listed == 1:
             return True
         # The append that ends a match cannot reach this key, which is in another slot. So finished

@@ -57,6 +57,7 @@ class Opener:
         return following
 
     async def daily(self, player: Player, token: str) -> LiveMatch:
+        await self._clock.ready()
         day = self._clock() // DAY_MS
         drawn = draw_secret(openings.daily_settings(), self._draw)
         secret = await self._lobby.daily_secret(day, drawn)
@@ -65,7 +66,7 @@ class Opener:
     async def offer_ghost(self, player: Player, command: OfferGhost) -> LiveMatch:
         source = await self._matches.get(command.match).current()
         return await self.open(
-            player, openings.ghost_offer(source, player.id, command, self._clock())
+            player, openings.ghost_offer(source, player.id, command, self._clock.trusted())
         )
 
     async def race_ghost(self, player: Player, token: str, code: str) -> LiveMatch:

@@ -26,7 +26,7 @@ class Bans:
 
     async def add(self, player: str) -> bool:
         """Says whether that changed anything, as does `lift`."""
-        return bool(await self._shards.ask(keys.RECORDS, ("SADD", BANNED, player)))
+        return bool(await self._shards.write(keys.RECORDS, ("SADD", BANNED, player)))
 
     async def lift(self, player: str) -> bool:
-        return bool(await self._shards.ask(keys.RECORDS, ("SREM", BANNED, player)))
+        return bool(await self._shards.write(keys.RECORDS, ("SREM", BANNED, player)))

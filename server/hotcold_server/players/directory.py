@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.redis import keys
+from hotcold_server.redis.expiry import keep_until
 from hotcold_server.redis.shards import Call, Shards
 
 MOST_SEATS = 200
@@ -26,9 +27,9 @@ class DirectoryStore:
     def add_seat(self, player: str, code: str, now: int) -> None:
         tag, key = _seats(player)
         self._unwritten += [
+            *keep_until(tag, key, now + SEATS_MS),
             (tag, ("ZADD", key, now, code)),
             (tag, ("ZREMRANGEBYRANK", key, 0, -MOST_SEATS - 1)),
-            (tag, ("PEXPIRE", key, SEATS_MS)),
         ]
 
     def remove_seat(self, player: str, code: str) -> None:

@@ -1,6 +1,7 @@
 -- Those of some commands that this connection's user may not run.
 --
--- ARGV  the commands, each with its arguments after spaces
+-- KEYS[1]  any key of ours, which is not touched
+-- ARGV     the commands, each with its arguments after spaces
 
 local denied = {}
 for _, command in ipairs(ARGV) do

@@ -1,6 +1,7 @@
 """From a Redis URL to connections. No message here repeats the URL, which may hold a password."""
 
 import re
+import shlex
 import ssl
 from collections.abc import Callable, Mapping
 from ipaddress import ip_address
@@ -40,6 +41,26 @@ class Endpoint:
     def description(self) -> str:
         host = f"[{self._host}]" if ":" in self._host else self._host
         return str(self._options.get("path") or f"{host}:{self._options.get('port', 6379)}")
+
+    @property
+    def shown_url(self) -> str:
+        """For a command in the log. A URL with a password or other options is left to be filled."""
+        options = self._options
+        if options.keys() - {"host", "port", "path", "db", *_OWN_OPTIONS}:
+            return "URL"
+        if "path" in options:
+            database = f"?db={options['db']}" if options.get("db") else ""
+            return shlex.quote(f"unix://{options['path']}{database}")
+        database = f"/{options['db']}" if options.get("db") else ""
+        return shlex.quote(f"{'rediss' if self.tls else 'redis'}://{self.description}{database}")
+
+    def redis_cli(self, address: Address) -> str:
+        """The start of a shell command that reaches this server."""
+        host, port = address or (self._host, self._options.get("port", 6379))
+        path = self._options.get("path")
+        place = ["-s", path] if path and not address else ["-h", host, "-p", str(port)]
+        asks = ["--askpass"] if self._options.get("password") else []
+        return shlex.join(["redis-cli", *place, *["--tls"] * self.tls, *asks])
 
     def address(self, endpoint: bytes | None, hostname: bytes | None, port: int) -> Address:
         """Where a server is that its cluster describes so. With no endpoint, it is on our host."""

@@ -8,20 +8,21 @@ only when Redis has said that it did not run it.
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
-from hiredis import pack_command
 from redis import exceptions as errors
-from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
 
 from hotcold_server.errors import Unavailable
 from hotcold_server.logs import log
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address, Endpoint
+from hotcold_server.redis.pool import BROKEN as BROKEN
+from hotcold_server.redis.pool import Pool
 from hotcold_server.redis.scripts import SOURCES, RedisCommand, Word
 
 Call = tuple[str, RedisCommand]
@@ -33,10 +34,9 @@ MOVE_SECONDS = 0.1
 RECOVERED_SECONDS = 1
 """A shard is said to be back once nothing has failed on it for this long."""
 REPLICA_WAIT_MS = 1000
-CONNECTIONS_PER_SHARD = 16
 
-BROKEN = (errors.RedisError, OSError, TimeoutError)
-_ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
+ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
+"""Redis did not run the command, and may once the cluster has settled."""
 
 
 def as_dict(flat: list[Any]) -> dict[str, Any]:
@@ -44,25 +44,26 @@ def as_dict(flat: list[Any]) -> dict[str, Any]:
     return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
 
 
-def _pack(commands: list[RedisCommand]) -> bytes:
-    # redis-py's asyncio connections do this in Python, which shows in the cost of a guess.
-    return b"".join([pack_command(tuple(words)) for words in commands])  # type: ignore[arg-type]
+class NotDurable(OSError):
+    """A master would not keep a write through a crash or a failover, so none is sent to it."""
 
 
 class Shards:
-    def __init__(self, endpoint: Endpoint, replicas: int = 0) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.cluster = False
         self.owners: dict[str, Address] = dict.fromkeys(keys.TAGS)
         """Which shard has each tag. It is replaced, never changed, when the cluster moves."""
         self.timeout = TIMEOUT
         self.move_seconds = MOVE_SECONDS
-        self.replicas = replicas
+        self.ids: dict[Address, str] = {}
+        """Each master's id in the cluster, which outlasts a change of its address."""
+        self.copies: dict[Address, int] = {}
+        """For each master that is fit for durable writes, how many replicas must confirm one."""
+        self.survey: Callable[[Address], Awaitable[int]] | None = None
+        """Gives the same for any other master, or raises. A store of our own needs none."""
         self._known: list[Address] = [None]
-        self._idle: defaultdict[Address, list[AbstractConnection]] = defaultdict(list)
-        self._turns: defaultdict[Address, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(CONNECTIONS_PER_SHARD)
-        )
+        self._pools: dict[Address, Pool] = {}
         self._refreshing: asyncio.Task[None] | None = None
         self._failing: dict[Address, float] = {}
         """The shards that are said to be away, each with the time of its last failure."""
@@ -96,11 +97,24 @@ class Shards:
     async def close(self) -> None:
         if self._refreshing:
             self._refreshing.cancel()
-        for address in list(self._idle):
-            await self._drop_idle(address)
+        for pool in list(self._pools.values()):
+            await pool.drop_idle()
+
+    def is_replicated(self, tag: str) -> bool:
+        """Whether a failover might take back what this tag's master has."""
+        return self.survey is not None and self.copies.get(self.owners[tag]) != 0
 
     async def ask(self, tag: str, command: RedisCommand) -> Any:
         return (await self.ask_all([(tag, command)]))[0]
+
+    async def write(self, tag: str, command: RedisCommand) -> Any:
+        """Like `ask`, for a change that somebody will be told of: it outlasts a failover."""
+        return (await self.ask_all([(tag, command)], durable=True))[0]
+
+    async def confirm(self, tag: str) -> None:
+        """Returns once no failover can take back what has been read from this tag's master."""
+        if self.is_replicated(tag):
+            await self.write(tag, ("PING",))
 
     async def ask_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
         """Each call's reply. If any of them fails, raises `Unavailable`."""
@@ -113,7 +127,7 @@ class Shards:
     async def try_all(self, calls: Sequence[Call], durable: bool = False) -> list[Any]:
         """Each call's reply, or an `Unavailable` in its place. Each shard gets one pipeline.
 
-        With `durable`, a reply counts only once the replicas asked for have all that went before.
+        With `durable`, a reply counts only once the master's replicas have all that went before.
         """
         loop = asyncio.get_running_loop()
         began = loop.time()
@@ -123,7 +137,7 @@ class Shards:
         places: Sequence[int] = range(len(calls))
         while True:
             await self._route(calls, places, replies, durable, began + self.timeout)
-            places = [place for place in places if isinstance(replies[place], _ELSEWHERE)]
+            places = [place for place in places if isinstance(replies[place], ELSEWHERE)]
             if places:
                 self.refresh()
             if not places or loop.time() > follow_until:
@@ -134,7 +148,7 @@ class Shards:
         """A command about one server, not a key. It raises one of `BROKEN`, and that is no outage:
         a managed Redis refuses many such commands."""
         async with asyncio.timeout(2 * self.timeout):
-            (reply,) = await self._exchange(address, [command])
+            (reply,) = await self._pool(address).exchange([command])
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -144,8 +158,9 @@ class Shards:
         if address not in self._failing:
             log.warning("store_unavailable", shard=address, cause=Unavailable(cause).cause)
         self._failing[address] = time.monotonic()
+        self.copies.pop(address, None)
         self.refresh()
-        await self._drop_idle(address)
+        await self._pool(address).drop_idle()
 
     def refresh(self) -> None:
         """Starts to find out afresh which shard has which slots."""
@@ -169,7 +184,10 @@ class Shards:
                 async with asyncio.timeout_at(deadline):
                     answers = await self._run(address, [calls[place] for place in group], durable)
             except BROKEN as error:
-                await self.lost(address, error)
+                if isinstance(error, NotDurable):
+                    self.refresh()
+                else:
+                    await self.lost(address, error)
                 answers = [error] * len(group)
             for place, answer in zip(group, answers, strict=True):
                 replies[place] = answer
@@ -181,18 +199,21 @@ class Shards:
 
     async def _run(self, address: Address, calls: list[Call], durable: bool) -> list[Any]:
         commands = [command for _, command in calls]
-        barrier = self._barrier(address) if durable and self.replicas else []
-        answers = await self._exchange(address, commands + barrier)
+        needed = 0
+        if durable and self.survey:
+            needed = self.copies[address] if address in self.copies else await self.survey(address)
+        barrier, pool = self._barrier(address, needed) if needed else [], self._pool(address)
+        answers = await pool.exchange(commands + barrier)
         unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
         if unknown:
             hashes = {commands[i][1] for i in unknown}
             loads: list[RedisCommand] = [("SCRIPT", "LOAD", SOURCES[hash]) for hash in hashes]
-            again = await self._exchange(address, loads + [commands[i] for i in unknown] + barrier)
+            again = await pool.exchange(loads + [commands[i] for i in unknown] + barrier)
             places = [*unknown, *range(len(commands), len(answers))]
             for place, answer in zip(places, again[len(loads) :], strict=True):
                 answers[place] = answer
         for answer in answers:
-            if isinstance(answer, Exception) and not isinstance(answer, _ELSEWHERE):
+            if isinstance(answer, Exception) and not isinstance(answer, ELSEWHERE):
                 await self.lost(address, answer)
                 break
         else:
@@ -205,40 +226,22 @@ class Shards:
             if b"OK" not in touches or not isinstance(copies, int):
                 self.refresh()
                 copies = 0
-            if copies < self.replicas:
-                raise TimeoutError(f"{copies} of {self.replicas} replicas confirmed")
+            if copies < needed:
+                raise TimeoutError(f"{copies} of {needed} replicas confirmed")
         return answers
 
-    def _barrier(self, address: Address) -> list[RedisCommand]:
+    def _barrier(self, address: Address, replicas: int) -> list[RedisCommand]:
         """Commands that wait until the replicas have all that this shard has so far."""
         # WAIT covers only up to this connection's last write, and a repeat has made none. So one
         # is made here, in two slots in case one of them is moving.
         tags = islice((tag for tag, owner in self.owners.items() if owner == address), 2)
         touches: list[RedisCommand] = [("SET", keys.key(tag, "probe"), "") for tag in tags]
-        return [*touches, ("WAIT", self.replicas, REPLICA_WAIT_MS)]
+        return [*touches, ("WAIT", replicas, REPLICA_WAIT_MS)]
 
-    async def _exchange(self, address: Address, commands: list[RedisCommand]) -> list[Any]:
-        """One pipeline. A command that Redis refused has the error as its answer."""
-        async with self._turns[address]:
-            idle = self._idle[address]
-            connection = idle.pop() if idle else self.endpoint.connection(address)
-            answers: list[Any] = []
-            try:
-                await connection.send_packed_command(_pack(commands))
-                for _ in commands:
-                    try:
-                        answers.append(await connection.read_response())
-                    except errors.ResponseError as error:
-                        answers.append(error)
-            except BaseException:
-                await connection.disconnect(nowait=True)
-                raise
-            self._idle[address].append(connection)
-            return answers
-
-    async def _drop_idle(self, address: Address) -> None:
-        for connection in self._idle.pop(address, ()):
-            await connection.disconnect(nowait=True)
+    def _pool(self, address: Address) -> Pool:
+        if address not in self._pools:
+            self._pools[address] = Pool(partial(self.endpoint.connection, address))
+        return self._pools[address]
 
     async def _refresh(self) -> None:
         for address in sorted(self._known, key=lambda address: address in self._failing):
@@ -261,6 +264,7 @@ class Shards:
                 )
                 for host, port, _, *more in servers
             ]
+            self.ids[master] = servers[0][2].decode()
             self._known += [new for new in (master, *replicas) if new not in self._known]
             owners.update((tag, master) for tag, slot in slots.items() if first <= slot <= last)
         if owners != self.owners:

@@ -69,7 +69,7 @@ class Reports:
         return await asyncio.shield(self._making[key])
 
     async def _is_current(self, stream: Stream, kept: _Kept) -> bool:
-        if kept.report.good_until and self._clock() >= kept.report.good_until:
+        if kept.report.good_until and self._clock.trusted() >= kept.report.good_until:
             return False
         try:
             since = await self._store.read(stream, kept.version, most=1)
@@ -91,7 +91,7 @@ class Reports:
         if not first.payloads:
             raise no_such_match()
         if first.last:
-            job = (stream.code, [b"\n".join(first.payloads)], wanted, viewer, self._clock())
+            job = (stream.code, [b"\n".join(first.payloads)], wanted, viewer, self._clock.trusted())
             # A short export takes less time than sending it to a worker.
             short = type(wanted) is Export
             report = make_report(*job) if short else await self._workers.run(make_report, *job)
@@ -100,7 +100,7 @@ class Reports:
             packed = [zlib.compress(b"\n".join(first.payloads), 1)]
             async for page in pages(self._store, stream, first.version):
                 packed.append(zlib.compress(b"\n".join(page.payloads), 1))
-            job = (stream.code, packed, wanted, viewer, self._clock())
+            job = (stream.code, packed, wanted, viewer, self._clock.trusted())
             report = await self._workers.run(make_long_report, *job)
             if isinstance(report.content, bytes):
                 content = await asyncio.to_thread(zlib.decompress, report.content)

@@ -64,7 +64,10 @@ def operator_routes(
         try:
             await asyncio.shield(probing)
         except Unavailable:
-            raise Refusal("unavailable", "This node cannot append, or hears no events.") from None
+            raise Refusal(
+                "unavailable",
+                "This node cannot append, hears no events, or does not know the time.",
+            ) from None
         return uncached(b"ok\n", "text/plain")
 
     async def exposition(_: Request) -> Response:

@@ -113,7 +113,7 @@ class MatchRoutes:
                 # Got again, since an idle match may have been dropped meanwhile.
                 match = self._matches.get(code)
                 await match.current()
-        return json(summarize(match.history.events, self._clock()))
+        return json(summarize(match.history.events, self._clock.trusted()))
 
     async def _wait_for_the_end(self, code: str, until: float) -> None:
         """It looks again and again, since a subscriber would count as a spectator."""

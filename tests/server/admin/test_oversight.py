@@ -130,7 +130,9 @@ async def test_a_player_who_is_banned_while_waiting_meets_nobody(site):
 async def tailed(site, tail):
     return [
         json.loads(line)
-        async for line in tail.lines(match_journal(site.store.shards), site.store.events)
+        async for line in tail.lines(
+            match_journal(site.store.shards), site.store.events, site.clock()
+        )
     ]
 
 
@@ -143,7 +145,7 @@ async def test_tail_gives_each_finished_match_once_from_either_store_and_resumes
     await match_journal(site.store.shards).add([games[1].code])
     await (await site.player()).create()
 
-    tail = Tail(START, pytest.fail, site.clock)
+    tail = Tail(START, pytest.fail)
     with site.archive_away(), pytest.raises(ArchiveUnavailable):
         await tailed(site, tail)
     lines = await tailed(site, tail)
@@ -155,7 +157,7 @@ async def test_tail_gives_each_finished_match_once_from_either_store_and_resumes
     rest = await admin(site, "tail", "--after", lines[0]["cursor"], "--no-follow")
     assert [*map(json.loads, rest.splitlines())] == lines[1:]
 
-    ana, from_now = await site.player(), Tail(None, pytest.fail, site.clock)
+    ana, from_now = await site.player(), Tail(None, pytest.fail)
     assert await tailed(site, from_now) == []
     await ana.guess((await ana.do("daily"))["match"], 37)
     await ana.do("get_stats")

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from hotcold_protocol.wire.refusal import Refusal
+from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
 from hotcold_server.eventsourcing.decider import Decider
 from hotcold_server.eventsourcing.store import RedisEventStore
@@ -92,4 +93,4 @@ class Node:
     def __init__(self, store):
         self.now, self.metrics = 100, Metrics()
         self.events = RedisEventStore(store.shards, store.tasks)
-        self.context = Context(self.events, lambda: self.now, lambda below: 0, self.metrics)
+        self.context = Context(self.events, Clock(lambda: self.now), lambda below: 0, self.metrics)

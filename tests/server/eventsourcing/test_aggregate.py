@@ -97,7 +97,7 @@ async def test_a_query_appends_nothing_and_a_sweep_fires_the_deadline_once(store
     assert (await here.aggregate.current()).total == 1
     for held in (here, there):
         wake = lambda code, held=held: held.aggregate.wake()  # noqa: E731
-        await Deadlines(wake, store.indexes, lambda: node.now, store.tasks, shared=True).sweep()
+        await Deadlines(wake, store.indexes, node.context.clock, store.tasks, shared=True).sweep()
     await eventually(lambda: store.indexes.due("outbox", node.now))
     assert await there.aggregate.current() == Tally("A", 2, node.now, FULL)
     assert await store.indexes.due("deadlines", 2**50) == []

@@ -9,7 +9,7 @@ import redis
 from structlog.testing import capture_logs
 
 from hotcold_server.redis import shards
-from hotcold_server.redis.checks import LEAST_ACL, ClockCheck
+from hotcold_server.redis.checks import LEAST_ACL
 from hotcold_server.redis.endpoint import read_url
 from hotcold_server.storage import StoreConfig, open_store
 from tests.docs.pages import page
@@ -68,21 +68,21 @@ def test_a_sentinel_is_refused(tmp_path):
     ("rules", "cause"),
     [
         ("~hc:* +@all", "use the channels hc:*"),
-        ("~other:* &* +@all", "run XADD"),
-        ("%R~hc:* &* +@all", "run XADD"),
+        ("~other:* &* +@all", "the keys hc:*"),
+        ("%R~hc:* &* +@all", "the keys hc:*"),
+        ("~* &* +@all -xadd -time", "run XADD, TIME"),
         ("~* &* +@all -@scripting", "run scripts"),
         ("~* &* +@all -@pubsub", "SSUBSCRIBE"),
     ],
 )
-def test_a_user_who_may_not_do_enough_is_told_what_is_missing(redis_server, rules, cause):
-    said = serve_fails("--redis", as_user(redis_server, rules))
+async def test_a_user_who_may_not_do_enough_is_told_what_is_missing(redis_server, rules, cause):
+    said = await why_not(as_user(redis_server, rules))
     assert cause in said and LEAST_ACL in said and "hunter2" not in said
 
 
-@pytest.mark.parametrize("rules", [LEAST_ACL, f"{LEAST_ACL} -info -time"])
-async def test_the_guides_acl_is_enough_for_everything(redis_server, rules, tmp_path):
+async def test_the_guides_acl_is_enough_for_everything(redis_server, tmp_path):
     assert LEAST_ACL in page("operating.md")
-    url = as_user(redis_server, rules)
+    url = as_user(redis_server, LEAST_ACL)
     with capture_logs() as said:
         player = await plays_a_race(url)
     assert said == []
@@ -166,15 +166,18 @@ async def test_a_tls_cluster_with_a_certificate_for_its_name_works(tmp_path, ann
         assert "certificate" in serve_fails("--redis", url.format(port))
 
 
-async def test_a_node_says_once_that_its_clock_is_off_and_once_that_it_is_back(redis_server):
-    rig = Rig()
-    async with open_store(StoreConfig(redis=redis_server.url)) as store:
-        check = ClockCheck(store.shards, rig.clock)
-        with capture_logs() as said:
-            for rig.ahead_ms in (0, 0, 60_000, 60_000, 0, 0, 0, -60_000):
-                await check.run()
-    assert [line["event"] for line in said] == ["clock_off", "clock_right", "clock_off"]
-    assert said[0]["ahead_of_store_ms"] > 0 > said[2]["ahead_of_store_ms"]
+async def test_a_user_who_may_not_ask_how_redis_is_set_up_is_refused(redis_server):
+    said = await why_not(as_user(redis_server, f"{LEAST_ACL} -info"))
+    assert "+info" in said and "--allow-data-loss" in said
+
+
+async def test_every_script_names_a_key_as_some_managed_services_demand(redis_server):
+    with redis_server.client.monitor() as monitor:
+        await plays_a_race(redis_server.url)
+        redis_server.client.echo("done")
+        commands = iter(lambda: monitor.next_command()["command"], "ECHO done")
+        counts = {command.split()[2] for command in commands if command.startswith("EVALSHA")}
+    assert counts and "0" not in counts
 
 
 async def why_not(url):

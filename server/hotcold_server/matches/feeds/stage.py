@@ -71,7 +71,7 @@ class Stages:
 
     async def finished(self, state: Match, number: int) -> bytes:
         """A finished round's stage as JSON, or a refusal if it is not for all to see."""
-        script = finished_script(state, number, self._clock())
+        script = finished_script(state, number, self._clock.trusted())
         if made := self._kept.get(script):
             return made
         if script not in self._making:
@@ -83,7 +83,7 @@ class Stages:
     ) -> tuple[int, dict[int | None, bytes]]:
         """How many beats the open round has for this sight, and the message for a viewer who `had`
         each of these numbers of them. None stands for one who has not been sent the round yet."""
-        script = live_script(state, sight, self._clock())
+        script = live_script(state, sight, self._clock.trusted())
         behind = had - {len(script.moves)}
         made = {first: await self._workers.run(make_stage, script, first or 0) for first in behind}
         return len(script.moves), made
