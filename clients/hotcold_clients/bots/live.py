@@ -77,7 +77,7 @@ async def _await_cause(game: Game, turn: Turn, refusal: Refusal) -> None:
 
 
 async def _leave_if_unfinished(client: Client, game: Game) -> None:
-    """Nobody will come back to this seat, so the others must not wait for it."""
+    """Gives up the seat of a bot that is stopping, so that the others do not wait for it."""
     if game.state.seated(client.player) and not game.state.ended:
         with suppress(TimeoutError, Refusal, Disconnected):
             await asyncio.wait_for(game.leave(), LEAVE_SECONDS)

@@ -18,7 +18,7 @@ from hotcold_protocol.client.game import Turn
 LOAD_SECONDS = 10.0
 """The time that a file has for its imports and whatever else it does on loading."""
 GRACE_SECONDS = 1.0
-"""The process times each guess itself. It is ended if it has not said so this much later."""
+"""The process enforces the time limit itself. If it is silent for this much longer, it is ended."""
 
 
 class Unloadable(Forfeit):

@@ -24,7 +24,7 @@ Strategy = Callable[[Turn], int]
 MOST_SECONDS = 5.0
 """The time that a strategy has to come up with a guess."""
 MOST_TRIES = 100
-"""Numbers in a row that may be repeats or out of range. They cost nothing, so they need an end."""
+"""Repeats and numbers out of range cost no attempt, so only this many in a row are allowed."""
 
 
 class Forfeit(Exception):

@@ -1,8 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
 from hotcold_protocol.client import Game
 from hotcold_protocol.client.session import connect
+from hotcold_protocol.rules.decide import NOBODY, NoteAway
+from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.events import Clue, PlayerJoined, RoundStarted
 from hotcold_protocol.wire.replies import Reset
 from tests.support.games import CODE, START, table
@@ -49,3 +53,45 @@ def test_a_log_that_comes_afresh_and_differs_is_a_rollback(change):
     for message in (Reset(CODE), *lobby, replace(started, **change)):
         game._receive(message)
     assert game.events is not events and game.events[-1] == replace(started, **change)
+
+
+class Direct:
+    """A player's connection straight to the rules. Events reach it only with its own replies."""
+
+    failure = None
+
+    def __init__(self, played, player):
+        self.played, self.welcome = played, SimpleNamespace(player=player)
+        self.game = Game(self, CODE)
+        self._catch_up()
+
+    def _catch_up(self):
+        for event in self.played.seen_by(self.welcome.player):
+            self.game._receive(event)
+
+    async def request(self, command):
+        if not isinstance(command, c.Watch):
+            self.played.send(self.welcome.player, command)
+        self._catch_up()
+
+
+@pytest.mark.parametrize(("late_ms", "winner"), [(200, "bo"), (400, "ana")])
+async def test_turns_go_on_through_a_photo_finish_and_a_late_guess_is_no_error(late_ms, winner):
+    played = table("ana", "bo", format="sprint", round_trips={"bo": 300})
+    played.wait(1_000)
+    played.guess("ana", 37)
+    assert Direct(played, "ana").game.turn is None
+    game = Direct(played, "bo").game
+    async for _ in game.turns():
+        played.wait(late_ms)
+        assert (await game.guess(37) is None) == (winner == "ana")
+        break
+    assert played.state.ended.winners == (winner,)
+
+
+async def test_turns_end_quietly_for_a_player_whose_rival_claimed_the_win_meanwhile():
+    played = table("ana", "bo")
+    game = Direct(played, "bo").game
+    played.send(NOBODY, NoteAway("bo"))
+    played.do("ana", c.ClaimWin)
+    assert [await game.guess(50) async for _ in game.turns()] == [None]

@@ -8,6 +8,7 @@ import io
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from hotcold_protocol.analysis.review.review import review
 from hotcold_protocol.analysis.review.summary import summary
 from hotcold_protocol.analysis.stage.stage import finished_stage
 from hotcold_protocol.analysis.verify import verify
@@ -16,10 +17,12 @@ from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.terminal.plain.replay import print_playback
 from hotcold_protocol.terminal.session.pacing import Moment
 from hotcold_protocol.terminal.session.playback import Playback
-from hotcold_protocol.terminal.text import connections
+from hotcold_protocol.terminal.text import connections, reports
 from hotcold_protocol.terminal.views import layout
 from hotcold_protocol.terminal.views.scene import Scene
 from hotcold_protocol.wire import commands as c
+from tests.protocol.analysis.matches import race
+from tests.protocol.terminal.text.test_reports import BOARD, PROFILE
 from tests.support.games import table
 
 FOLDER = Path(__file__).parent
@@ -98,6 +101,10 @@ def plain():
             *_, game = story()
             print(f"## {story.__name__}")
             asyncio.run(print_playback(Playback(game.seen_by()), 0))
+        judged = review(race("classic").seen_by(), 1)
+        print("## reports", reports.review_text(judged), reports.class_text(judged), sep="\n")
+        print(reports.profile_text(PROFILE, "https://example.org"))
+        print(reports.leaderboard_text(BOARD))
     return said.getvalue()
 
 

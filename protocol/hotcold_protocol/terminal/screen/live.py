@@ -211,7 +211,9 @@ class FullScreen:
         return turn is not None and not turn.settings.rules.reverse
 
     def _offered(self) -> list[Action]:
-        return [action for action in ACTIONS if action.key and action.offered(self._session)]
+        """The actions that have a key now. A narrow screen drops the last, so `again` is first."""
+        offered = [action for action in ACTIONS if action.key and action.offered(self._session)]
+        return sorted(offered, key=lambda action: action.word != "again")
 
     def _answer(self, key: str) -> None:
         if not self._repeats.press(key, time.monotonic()):

@@ -38,6 +38,8 @@ def of_race(state: Match, me: str | None, away: frozenset[str], figures: bool = 
         for player in state.seats
         if player != me and _measured(state, player)
     }
+    if not rivals and quality(round_trip(state, me)) == "good":
+        return ""
     parts = [f"you {of_player(state, me, figures)}"]
     if len(rivals) == 1:
         parts += [f"{words.name(state, player)} {said}" for player, said in rivals.items()]

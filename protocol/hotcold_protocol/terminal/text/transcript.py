@@ -11,6 +11,7 @@ from hotcold_protocol.rules.tournaments import verdicts
 from hotcold_protocol.terminal.text import briefing, commentary, connections, outcomes, words
 from hotcold_protocol.terminal.text.words import name, who
 from hotcold_protocol.wire import events as e
+from hotcold_protocol.wire.vocabulary import Settings
 
 _RECENT = 10
 
@@ -110,12 +111,19 @@ def describe_in_full(
     if isinstance(event, e.MatchEnded) and latest.verdict and latest.ended:
         # The tournament has ruled on this table since, and a table has only one result.
         event, state = latest.ended, latest
+    if isinstance(event, e.RaceChanged) and _race(event.settings) != _race(latest.settings):
+        # It has been changed again since.
+        return []
     lines = describe(event, before, state, me)
     if isinstance(event, e.MatchCreated):
         lines += briefing.settings_lines(latest)
     if isinstance(event, e.RoundEnded) and (fair := outcomes.fair_play(event, check)):
         lines.append(fair)
     return lines
+
+
+def _race(settings: Settings) -> tuple[object, ...]:
+    return settings.format, settings.goal, settings.rounds, settings.spectators_see
 
 
 def _left(left: e.PlayerLeft, before: Match, me: str | None) -> list[str]:

@@ -109,6 +109,8 @@ async def _join_and_play(
     _say(f"{game.state.label(client.player)} has a seat in {game.code}.")
     forfeits = await play_live(client, game, strategy, pace, _say)
     state = game.state
+    if state.claim and state.claim.absent == client.player:
+        raise Failure("The bot lost its connection, and its rival claimed the win.")
     if state.ended is None or not state.seated(client.player):
         raise Failure("The host removed the bot from the match.")
     table = state.ended.standings
@@ -160,7 +162,8 @@ def arena(
         settings = resolve_settings(Create(mode, low, high, challenge, assist))
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None
-    # Not the sample's own seed: a strategy that guesses at random would draw the secrets again.
+    # Seed the strategies differently from the sample of secrets. With the same seed, one that
+    # guesses at random would draw those very secrets.
     random.seed(f"strategies {seed}")
     levels: dict[str, Strategy] = {level: textbook(level) for level in LEVELS}
     entrants: list[Entrant] = [

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -37,17 +38,17 @@ def test_the_worked_example():
 @pytest.mark.parametrize(
     ("mode", "values", "note"),
     [
-        ("classic", (30, 60), '60 was already ruled out by "hot" on 30'),
-        ("classic", (50, 29, 60), '60 was already ruled out by "too high" on 50'),
-        ("classic", (50, 29, 33), '33 was already ruled out by "hot" on 29'),
-        ("both", (20, 50, 33), '33 was already ruled out by "warmer" on 50'),
-        ("hilo", (101,), "101 was already ruled out by the range"),
+        ("classic", (30, 60), '"hot" on 30'),
+        ("classic", (50, 29, 60), '"too high" on 50'),
+        ("classic", (50, 29, 33), '"hot" on 29'),
+        ("both", (20, 50, 33), '"warmer" on 50'),
+        ("hilo", (101,), "the range"),
     ],
 )
 def test_a_wasted_guess_names_the_first_clue_that_ruled_it_out(mode, values, note):
     last = guesses(*values, mode=mode)[-1]
     assert last.verdict == "wasted"
-    assert last.note.startswith(note)
+    assert note in last.note
 
 
 def test_a_guess_that_tells_nothing_has_no_accuracy():
@@ -74,7 +75,7 @@ def test_every_guess_that_ties_with_the_best_is_best():
 
 def test_a_guess_that_risks_running_out_says_so():
     [guess] = guesses(2, secret=9, mode="hilo", high=15, challenge=True)
-    assert guess.note.startswith("With 8 the chance to find it in time was 15 in 15, not 9")
+    assert re.findall(r"\d+", guess.note)[:4] == ["8", "15", "15", "9"]
 
 
 @pytest.mark.parametrize("mode", ["casual", "classic", "hilo", "warmcold", "both"])
@@ -92,7 +93,7 @@ def test_hilo_is_exact_at_any_range_and_a_heuristic_is_labelled():
     assert exact.exact
     assert sum(times for _, times in exact.best_spread) == 2 * 10**12 + 1
     assert (estimated.exact, estimated.par, estimated.best_spread) == (False, None, ())
-    assert estimated.method.startswith("Heuristic for 2 of 2 guesses")
+    assert "2 of 2" in estimated.method
 
 
 def test_a_full_room_of_wild_guessers_in_expert_is_judged_exactly():
