@@ -73,14 +73,14 @@ class TableOf(Struct, frozen=True):
 
 
 class Ghost(Struct, frozen=True, omit_defaults=True):
-    """Whose round a ghost replays, and its guesses as (the player's time, value). The players
-    in `known_to` have seen its number, and cannot race it."""
+    """Whose round a ghost replays, and its guesses as (the player's time, value). Neither
+    that `player` nor the `maker` of the link can race it."""
 
     source: str
     round: int
     player: str
     moves: tuple[tuple[int, int], ...]
-    known_to: tuple[str, ...] = ()
+    maker: str | None = None
 
 
 class Invitation(Struct, frozen=True):

@@ -132,8 +132,7 @@ def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Ope
     origin = _origin("ghost", source.code, round.ended.salt, player)
     seat = source.seats[player]
     ghost = Player(f"ghost-{digest('ghost', origin)[:14]}", seat.name, seat.bot, ghost=True)
-    known_to = tuple(sorted({asker, *source.seats}))
-    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves, known_to))
+    hidden = Hidden(origin, secret, Ghost(source.code, round.number, player, moves, asker))
     return Opening(settings, hidden, (ghost,), kind="ghost_offer")
 
 
@@ -141,7 +140,7 @@ def ghost_race(offer: Match, player: Player, token: str) -> Opening:
     hidden = offer.created.hidden
     if offer.created.kind != "ghost_offer" or hidden is None or hidden.ghost is None:
         raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
-    if player.id in (hidden.ghost.player, *hidden.ghost.known_to):
+    if player.id in (hidden.ghost.player, hidden.ghost.maker):
         raise Refusal("not_allowed", "You already know this number. Give the link to a friend.")
     hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
     seats = (*offer.seats.values(), player)

@@ -205,11 +205,11 @@ def test_a_snatched_round_makes_no_ghost():
     assert refusal(ghost_of, source, "ana") == "not_allowed"
 
 
-def test_nobody_races_a_ghost_whose_number_they_have_seen():
+def test_a_ghost_is_raced_neither_by_its_player_nor_by_its_maker():
     source = table("ana", "cy", format="sprint")
     source.guess("cy", 37)
     offer = ghost_of(source, "zed").state
-    for player in ("ana", "cy", "zed"):
+    for player in ("cy", "zed"):
         assert refusal(openings.ghost_race, offer, person(player), "token") == "not_allowed"
 
 
