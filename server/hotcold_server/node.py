@@ -56,7 +56,6 @@ from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
-from hotcold_server.web import codes
 from hotcold_server.web.api import record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
 from hotcold_server.web.gauges import StoreGauges
@@ -120,7 +119,7 @@ class Node:
             matches, directory, crowds, RoomFeeds(matches, crowds, tasks), stages, tv
         )
 
-        opener = Opener(matches, lobby, clock, draw)
+        opener = Opener(matches, lobby, context, config.blocked_words)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
         self.tournaments = tournaments = Tournaments(
@@ -149,9 +148,7 @@ class Node:
         self.connections = Connections(new_session, config, metrics)
 
         gauges = StoreGauges(partial(status, store, clock), tasks)
-        self._match_routes = MatchRoutes(
-            matches, opener, codes.CodeGuard(guard), config.blocked_words, clock
-        )
+        self._match_routes = MatchRoutes(matches, opener, guard, config.blocked_words, clock)
         routes = [
             *self._match_routes.routes,
             *report_routes(reports, guard),

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from hotcold_protocol.client import connect
-from hotcold_server.web import matches
+from hotcold_server.web import matches, new_match
 from tests.deploy.guide import finish, shell
 from tests.docs.pages import fenced, page
 from tests.support.nodes import eventually
@@ -69,7 +69,7 @@ async def test_a_player_is_found_banned_and_let_back_and_a_match_deleted(node, t
 def test_the_limits_are_those_in_force():
     for limit in (
         f"at most {matches.LONGEST_WAIT_SECONDS} seconds",
-        f"over {matches.BODY_BYTES:,} bytes",
+        f"over {new_match.BODY_BYTES:,} bytes",
         f"over {matches.OPENINGS_PER_SECOND} matches a second",
         f"({matches.OPENINGS_AT_ONCE:,} at once)",
         f"{matches.MOST_WAITING:,} requests are waiting",

@@ -29,10 +29,12 @@ class Reader(Protocol):
 
 
 class Subscription:
-    __slots__ = ("history", "link", "live", "reader", "sent", "viewer")
+    __slots__ = ("history", "link", "live", "overlay", "reader", "sent", "viewer")
 
-    def __init__(self, reader: Reader, viewer: str, link: ViewKey | None = None) -> None:
-        self.reader, self.viewer, self.link = reader, viewer, link
+    def __init__(
+        self, reader: Reader, viewer: str, link: ViewKey | None = None, overlay: bool = False
+    ) -> None:
+        self.reader, self.viewer, self.link, self.overlay = reader, viewer, link, overlay
         self.live = False
         self.sent = 0
         """How many events the reader has. It is not kept up while the subscription is live."""
@@ -53,7 +55,8 @@ class Subscribers:
         return len(self._all)
 
     def viewers(self) -> set[str]:
-        return {subscription.viewer for subscription in self._all}
+        """Who is subscribed. An overlay is a display, so it stands for nobody."""
+        return {subscription.viewer for subscription in self._all if not subscription.overlay}
 
     def broadcast(self, steps: Steps[Event, Match]) -> None:
         """Sends accepted events to the live subscribers, each as of the state after it."""

@@ -4,24 +4,31 @@ from itertools import count
 
 from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, OfferRematch, Open
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_protocol.rules.game.fairness import Draw, draw_secret
+from hotcold_protocol.rules.game.fairness import draw_secret
 from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings, rooms
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire.commands import OfferGhost
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
-from hotcold_server.clock import Clock
 from hotcold_server.errors import Deleted
+from hotcold_server.eventsourcing.aggregate import Context
+from hotcold_server.eventsourcing.stream import EMPTY, Stream
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.rematches import newest
 from hotcold_server.matchmaking.lobby import Lobby
+from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.match_logs import MATCHES
 
 
 class Opener:
-    def __init__(self, matches: Matches, lobby: Lobby, clock: Clock, draw: Draw) -> None:
-        self._matches, self._lobby, self._clock, self._draw = matches, lobby, clock, draw
+    def __init__(
+        self, matches: Matches, lobby: Lobby, context: Context, blocked: BlockedWords
+    ) -> None:
+        self._matches, self._lobby, self._blocked = matches, lobby, blocked
+        self._store, self._clock, self._draw = context.store, context.clock, context.draw
 
     async def open(
         self, sender: Player, opening: openings.Opening, counted: bool = False
@@ -30,9 +37,10 @@ class Opener:
         number of unfinished matches."""
         for attempt in count():
             code = match_code(opening.hidden.origin, attempt)
+            await self.retire_if_blocked(MATCHES.stream(code))
             if counted:
                 await self.admit(sender.id, code)
-            # Got after the wait above, during which an idle match could be dropped.
+            # Looked up after the waits above, during which the node could drop an idle match.
             match = self._matches.get(code)
             try:
                 await match.execute(sender, Open(match.code, opening))
@@ -41,6 +49,15 @@ class Opener:
                 if refusal.code != CODE_TAKEN and not isinstance(refusal, Deleted):
                     raise
         return match
+
+    async def retire_if_blocked(self, stream: Stream) -> None:
+        """Marks a free code as taken if it spells a blocked word, so that the next one is used.
+
+        Merely passing it over would not do. A node with another list would find it free, and open
+        a second match for a request that was sent twice.
+        """
+        if self._blocked.blocks_code(stream.code):
+            await self._store.append(stream, EMPTY, [LogDeleted(stream.code, 1, self._clock())])
 
     async def rematch(self, asker: Player, code: str) -> LiveMatch:
         """The open match of the room that this one belongs to, with the asker in it."""

@@ -49,9 +49,6 @@ class BlockedWords:
     def blocks(self, name: str) -> bool:
         return bool(self._words) and _blocks(self, name[:LONGEST_TYPED])
 
-    def screen(self, name: str) -> str:
-        return "" if self.blocks(name) else name
-
     def blocks_code(self, code: str) -> bool:
         """A code has no words, so a word counts anywhere in it."""
         found = self._spelt_in(spell(code)) if self._words else ()

@@ -3,9 +3,8 @@
 import asyncio
 import zlib
 from copy import copy
+from functools import partial
 from typing import NamedTuple
-
-from cachetools import LRUCache
 
 from hotcold_protocol.rules.decide import no_such_match
 from hotcold_protocol.wire.replies import Refusal
@@ -14,11 +13,12 @@ from hotcold_server.clock import Clock
 from hotcold_server.errors import Diverged
 from hotcold_server.eventsourcing.store import EventStore, pages
 from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
+from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.registry import read_match_code
 from hotcold_server.reports.making import Export, Report, Wanted, make_long_report, make_report
 from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.tasks import Tasks
-from hotcold_server.workers import Workers, too_much_work
+from hotcold_server.workers import Workers
 
 
 class _Key(NamedTuple):
@@ -38,15 +38,14 @@ class _Kept(NamedTuple):
 
 class Reports:
     def __init__(self, store: EventStore, workers: Workers, clock: Clock, tasks: Tasks) -> None:
-        self._store, self._workers, self._clock, self._tasks = store, workers, clock, tasks
-        self._kept = LRUCache[_Key, _Kept](limits.REPORT_CACHE_BYTES, _Kept.size)
-        self._making: dict[_Key, asyncio.Task[Report]] = {}
+        self._store, self._workers, self._clock = store, workers, clock
+        self._kept = MadeOnce[_Key, _Kept](tasks, limits.REPORT_CACHE_BYTES, _Kept.size)
         # One long log at a time bounds the memory, and leaves a worker free for the short ones.
         self._long_log = asyncio.Lock()
 
     async def get(self, typed: str, wanted: Wanted, viewer: str | None = None) -> bytes:
-        """The report as spectators get it. Only one that is sealed from them is made for the
-        `viewer` alone, so a whole class shares one piece of work."""
+        """Everybody gets the spectators' report, so a whole class shares one piece of work. Only if
+        that is sealed, as a daily number's is, is one made for the `viewer` alone."""
         key = _Key(MATCHES.stream(read_match_code(typed)), wanted, None)
         content = (await self._report(key)).content
         if viewer and isinstance(content, Refusal) and content.code == "sealed":
@@ -56,17 +55,8 @@ class Reports:
         return content
 
     async def _report(self, key: _Key) -> Report:
-        # Work that began before this request may lack an event that the asker has seen. So it is
-        # waited for, and then checked like anything else that is kept.
-        if earlier := self._making.get(key):
-            await asyncio.shield(earlier)
-        if (kept := self._kept.get(key)) and await self._is_current(key.stream, kept):
-            return kept.report
-        if key not in self._making:
-            if len(self._making) >= limits.WAITING_JOBS:
-                raise too_much_work()
-            self._making[key] = self._tasks.start(self._make_and_keep(key))
-        return await asyncio.shield(self._making[key])
+        make, is_current = partial(self._make, *key), partial(self._is_current, key.stream)
+        return (await self._kept.get(key, make, is_current)).report
 
     async def _is_current(self, stream: Stream, kept: _Kept) -> bool:
         if kept.report.good_until and self._clock.trusted() >= kept.report.good_until:
@@ -76,15 +66,6 @@ class Reports:
         except Diverged:
             return False
         return kept.report.final or not since.payloads
-
-    async def _make_and_keep(self, key: _Key) -> Report:
-        try:
-            kept = await self._make(*key)
-        finally:
-            del self._making[key]
-        if kept.size() <= self._kept.maxsize:
-            self._kept[key] = kept
-        return kept.report
 
     async def _make(self, stream: Stream, wanted: Wanted, viewer: str | None) -> _Kept:
         first = await self._store.read(stream, EMPTY)

@@ -48,11 +48,12 @@ class Caller:
         after: int = 0,
         after_at: int | None = None,
         link: ViewKey | None = None,
+        overlay: bool = False,
     ) -> None:
         """Returns when the backlog has been sent. It replaces an earlier subscription there."""
         if self._gone:
             return
-        subscription = Subscription(self.reader, self.player.id, link)
+        subscription = Subscription(self.reader, self.player.id, link, overlay)
         # Added before the old one goes, so that the node stays subscribed to the stream.
         match.subscribe(subscription, after, after_at)
         self.unsubscribe(match.code)

@@ -128,7 +128,7 @@ class Handlers:
         with caller.reserving(match.code):
             state = await match.current()
             link = None if command.view is None else sharing.read_link(state, command.view)
-            await caller.subscribe(match, command.after, command.after_at, link)
+            await caller.subscribe(match, command.after, command.after_at, link, command.overlay)
         return _subscribed(caller, match)
 
     async def _unwatch(self, caller: Caller, command: c.Unwatch) -> Ok:

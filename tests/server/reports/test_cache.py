@@ -5,6 +5,7 @@ import pytest
 
 from hotcold_server import limits
 from hotcold_server.reports import cache
+from hotcold_server.web import connection
 from hotcold_server.workers import Workers
 from tests.support.nodes import eventually
 
@@ -13,11 +14,15 @@ class HeldWorkers:
     """Runs reports in this process, once `go` is set, and counts them."""
 
     def __init__(self):
-        self.jobs, self.go = 0, asyncio.Event()
+        self.jobs, self.dropped, self.go = 0, 0, asyncio.Event()
 
     async def run(self, job, *arguments):
         self.jobs += 1
-        await self.go.wait()
+        try:
+            await self.go.wait()
+        except asyncio.CancelledError:
+            self.dropped += 1
+            raise
         return job(*arguments)
 
 
@@ -82,6 +87,41 @@ async def test_a_review_larger_than_a_reader_may_lag_does_not_close_the_socket(
     await reader.ask("hello")
     assert len((await reader.do("get_review", match=code))["review"]) == len(large) - 2
     await reader.do("watch", match=code)
+
+
+async def test_slow_commands_take_turns_and_no_guess_waits_for_them(rig, workers, monkeypatch):
+    monkeypatch.setattr(limits, "SLOW_COMMANDS", 3)
+    ana = await rig.player()
+    code = await ana.create(rounds=2)
+    await ana.send("guess", match=code, round=1, value=37)
+    slow = [await ana.send("get_review", match=code)]
+    slow += [await ana.send("get_qr", text="🙂" * 30) for _ in range(2)]
+    assert (await ana.ask("get_qr", text="one more"))["code"] == "rate_limited"
+    await ana.wait_for(type="round_started", round=2)
+    await ana.guess(code, 50, round=2)
+    await eventually(lambda: workers.jobs)
+    assert workers.jobs == 1
+    workers.go.set()
+    assert [(await ana.wait_for(re=id))["type"] for id in slow] == ["ok"] * 3
+    assert workers.jobs == 3
+
+
+async def test_work_for_callers_who_have_gone_is_dropped(rig, workers, monkeypatch):
+    monkeypatch.setattr(connection, "GRACE_SECONDS", 0.01)
+    ana, code = await finished(rig)
+    cup = (await ana.do("create_tournament", system="ladder"))["tournament"]
+    await ana.send("get_review", match=code)
+    await ana.send("get_qr", text="never begun")
+    writers = []
+    for path in (f"matches/{code}/guesses.csv", f"tournaments/{cup}/results.csv"):
+        writers.append((await asyncio.open_connection("127.0.0.1", rig.node.port))[1])
+        writers[-1].write(f"GET /api/{path} HTTP/1.1\r\n\r\n".encode())
+    await eventually(lambda: workers.jobs == 3)
+    ana.socket.transport.abort()
+    for writer in writers:
+        writer.close()
+    await eventually(lambda: workers.dropped == 3)
+    assert workers.jobs == 3
 
 
 def work_for_ever(mark):

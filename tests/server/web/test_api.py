@@ -9,7 +9,7 @@ import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.identity.codes import player_id
-from hotcold_server.web import matches
+from hotcold_server.web import matches, new_match
 from tests.support import api
 from tests.support.nodes import eventually
 
@@ -96,7 +96,7 @@ async def test_bad_input_is_refused_with_its_cause_and_opens_nothing(rig):
         ({"players": ["A" * 25]}, api.TOKEN, 400, "`players[0]`: A name has at most 24"),
         ({"players": ["Ana", "Bob"], "seats": 1}, api.TOKEN, 400, "seats"),
         ({"players": [f"P{n}" for n in range(101)]}, api.TOKEN, 400, "100"),
-        (b" " * (matches.BODY_BYTES + 1), api.TOKEN, 413, "at most"),
+        (b" " * (new_match.BODY_BYTES + 1), api.TOKEN, 413, "at most"),
     ]:
         answer = await api.post(rig.url, body, token)
         assert answer[0] == status and cause in answer[1]["message"], (body, answer)
@@ -185,3 +185,21 @@ async def test_the_openapi_document_has_every_route_and_describes_what_they_give
         assert operations["get"]["description"]
         if "application/json" in content:
             check(content, json.loads(body))
+
+
+async def test_names_that_only_differ_as_i_and_l_do_are_two_people(rig):
+    assert len((await api.opened(rig.url, players=["Ian", "Lan", "Ali", "All"]))["seats"]) == 4
+    for twins in (["Ian", "lan"], ["BOB", "Bob"], ["Bob", "\u0412\u041e\u0412"]):
+        assert (await api.post(rig.url, {"players": twins}))[0] == 400
+
+
+async def test_a_client_made_from_the_openapi_document_works_behind_two_proxies(rig):
+    headers = {"X-Forwarded-Prefix": "/games/, /hotcold", "X-Forwarded-Proto": "https, http"}
+    public = rig.url.replace("http", "https") + "/games/hotcold"
+    document = json.loads((await rig.get("/api/openapi.json", headers=headers))[2])
+    assert document["servers"] == [{"url": public}]
+    assert (await rig.json("/api/openapi.json"))["servers"] == [{"url": rig.url}]
+    fields = document["components"]["schemas"]["NewMatch"]["properties"]
+    defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+    _, opened = await api.post(rig.url, defaults | {"players": ["Ana", "Bob"]}, headers=headers)
+    assert opened["link"] == f"{public}/m/{opened['match']}" and len(opened["seats"]) == 2

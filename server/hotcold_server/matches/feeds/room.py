@@ -66,7 +66,7 @@ class RoomFeed:
             raise copy(refusal) from None
         if subscription in self._followers:
             state = self._current.history.state
-            if state and subscription.viewer in people(state):
+            if state and not subscription.overlay and subscription.viewer in people(state):
                 self._crowds.of(self._current).arrived(subscription.viewer)
             self._send(subscription, follower)
 
@@ -95,7 +95,7 @@ class RoomFeed:
 
     def _visitors(self) -> set[str]:
         """Those who follow the room from a match before its newest."""
-        return {one.viewer for one in self._followers if self._distance}
+        return {one.viewer for one in self._followers if self._distance and not one.overlay}
 
     async def _update(self) -> None:
         await self._move_on()

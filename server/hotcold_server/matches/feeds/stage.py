@@ -4,10 +4,8 @@ A guess only marks the stage as changed. A worker process then makes it, once fo
 who may see the same, and they are all sent the same bytes.
 """
 
-import asyncio
 from collections.abc import Callable
-
-from cachetools import LRUCache
+from functools import partial
 
 from hotcold_protocol.analysis.stage.script import (
     Script,
@@ -25,8 +23,10 @@ from hotcold_protocol.wire.vocabulary import Settings
 from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
+from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.subscribers import Subscription
+from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers
 
@@ -34,7 +34,6 @@ KEPT_BYTES = 8 * 2**20
 MOST_BEHIND = 3
 """If rounds end faster than their stages are made, older ones than this are passed over."""
 GATHER_SECONDS = 0.05
-RETRY_SECONDS = 1
 
 
 def make_stage(script: Script, first: int) -> bytes:
@@ -54,15 +53,14 @@ class Stages:
     def __init__(self, workers: Workers, clock: Clock, tasks: Tasks) -> None:
         self._workers, self._clock, self._tasks = workers, clock, tasks
         self._feeds: dict[str, StageFeed] = {}
-        # A script takes about as much memory as its stage.
-        self._kept = LRUCache[Script, bytes](KEPT_BYTES, len)
-        self._making: dict[Script, asyncio.Task[bytes]] = {}
+        # The keys take about as much memory again.
+        self._finished = MadeOnce[Script, bytes](tasks, KEPT_BYTES, len)
         self._started = False
 
     def of(self, match: LiveMatch) -> "StageFeed":
         code, state = match.code, match.history.state
         if not self._started and state and state.settings.seats > 1 and not state.ended:
-            # A worker takes a second to start. This way the first round's result is not late.
+            # A worker takes a second to start, so start one before the first round's result is due.
             self._started = True
             self._tasks.start(self._workers.run(solve_opening, state.settings))
         if code not in self._feeds:
@@ -72,32 +70,22 @@ class Stages:
     async def finished(self, state: Match, number: int) -> bytes:
         """A finished round's stage as JSON, or a refusal if it is not for all to see."""
         script = finished_script(state, number, self._clock.trusted())
-        if made := self._kept.get(script):
-            return made
-        if script not in self._making:
-            self._making[script] = self._tasks.start(self._make(script))
-        return await asyncio.shield(self._making[script])
+        return await self._finished.get(script, partial(self._workers.run, make_stage, script, 0))
 
     async def live(
         self, state: Match, sight: Sight, had: set[int | None]
     ) -> tuple[int, dict[int | None, bytes]]:
-        """How many beats the open round has for this sight, and the message for a viewer who `had`
-        each of these numbers of them. None stands for one who has not been sent the round yet."""
+        """Gives the open round's number of beats, and the messages that bring viewers up to date.
+        There is one for each number of beats that a viewer `had`, where None means that they have
+        not been sent this round at all."""
         script = live_script(state, sight, self._clock.trusted())
         behind = had - {len(script.moves)}
         made = {first: await self._workers.run(make_stage, script, first or 0) for first in behind}
         return len(script.moves), made
 
-    async def _make(self, script: Script) -> bytes:
-        try:
-            made = self._kept[script] = await self._workers.run(make_stage, script, 0)
-            return made
-        finally:
-            del self._making[script]
-
 
 class _Progress:
-    """What a follower has been sent: the last `finished` round, and so many `beats` of one more."""
+    """What a follower has been sent: rounds up to `finished`, and `beats` of the open one."""
 
     __slots__ = ("beats", "finished", "live")
 
@@ -114,12 +102,11 @@ class StageFeed:
         self._match, self._stages, self._on_closed = match, stages, on_closed
         self._followers: dict[Subscription, _Progress] = {}
         self._privileged: set[Subscription] = set()
-        """Those who may see more than a spectator. A guess costs nothing for any of the rest."""
+        """Followers who may see more than a spectator. The rest all share one view."""
         self._all_have = 0
-        """No follower lacks a finished round up to this one."""
-        self._changed = asyncio.Event()
+        """Every follower has been sent the finished rounds up to this number."""
+        self._soon = Soon(self._send, tasks)
         match.observe(self)
-        self._task = tasks.start(self._run())
 
     def follow(self, subscription: Subscription) -> None:
         state = self._match.history.state
@@ -129,7 +116,7 @@ class StageFeed:
             subscription.link or audience(state.created, subscription.viewer, state) != "spectator"
         ):
             self._privileged.add(subscription)
-        self._changed.set()
+        self._soon.within(0)
 
     def on_events(self, steps: Steps[Event, Match]) -> None:
         if not steps:
@@ -140,7 +127,7 @@ class StageFeed:
                 self._privileged.update(
                     one for one in self._followers if one.viewer == event.player
                 )
-        self._changed.set()
+        self._soon.within(GATHER_SECONDS)
 
     def on_subscription(self, subscription: Subscription, begun: bool) -> None:
         if not begun and subscription in self._followers:
@@ -150,34 +137,28 @@ class StageFeed:
                 self.close()
 
     def close(self) -> None:
-        self._task.cancel()
+        self._soon.close()
         self._match.stop_observing(self)
         self._on_closed()
-
-    async def _run(self) -> None:
-        while await self._changed.wait():
-            self._changed.clear()
-            try:
-                await self._send()
-            except Refusal as refusal:
-                if refusal.code != "sealed":
-                    await asyncio.sleep(RETRY_SECONDS)
-                    self._changed.set()
-            await asyncio.sleep(GATHER_SECONDS)
 
     async def _send(self) -> None:
         history = self._match.history
         if history.state is None or history.state.settings.rules.reverse:
             return
-        await self._send_finished(history.state)
-        # Otherwise the match has moved on meanwhile, and another pass follows.
-        if history is self._match.history and _ended(history.state) <= self._all_have:
-            await self._send_live(history.state)
+        try:
+            await self._send_finished(history.state)
+            # If a round ended meanwhile, its stage must go first. The next pass sends both.
+            if history is self._match.history and _ended(history.state) <= self._all_have:
+                await self._send_live(history.state)
+        except Refusal as refusal:
+            # A daily number's stage is hidden all day, so there is no use in trying again.
+            if refusal.code != "sealed":
+                raise
 
     async def _send_finished(self, state: Match) -> None:
         ended = _ended(state)
         for number in range(max(self._all_have, ended - MOST_BEHIND) + 1, ended + 1):
-            # Taken first: one who follows while the worker is busy is served by the next pass.
+            # Listed before the wait. Anybody who follows during it is served by the next pass.
             waiting = [
                 (one, sent) for one, sent in self._followers.items() if sent.finished < number
             ]
