@@ -19,32 +19,31 @@ def rows(heading):
     return [[cell.strip("`") for cell in row] for row in table_headed(GUIDE, heading)[1:]]
 
 
-def test_every_flag_of_serve_is_listed_with_its_twin_and_default():
+def test_every_flag_of_serve_has_a_twin_and_is_listed_with_its_default():
     flags = []
     for option in get_command(app).commands["serve"].params:
         (flag,) = option.opts
         assert option.envvar == "HOTCOLD_" + flag.removeprefix("--").upper().replace("-", "_")
         unset = option.default is None or option.default is False
-        flags.append([flag, option.envvar, "" if unset else str(option.default)])
-    assert sorted(row[:3] for row in rows("Flag")) == sorted(flags)
+        flags.append([flag, "" if unset else str(option.default)])
+    assert sorted(row[:2] for row in rows("Flag")) == sorted(flags)
 
 
-def test_every_metric_is_listed_with_its_type():
+def test_every_metric_is_listed():
     gauges = StoreGauges(None, None)
     gauges.status = Status(*[0] * 6, {}, "somewhere", 0, 0)
     served = {
-        (family.name + "_total" * (family.type == "counter"), family.type)
+        family.name + "_total" * (family.type == "counter")
         for family in text_string_to_metric_families(Metrics().text(gauges).decode())
         if not family.name.startswith("process_")
     }
-    assert {(name, kind) for name, kind, _ in rows("Metric")} == served
+    assert {name for names, _ in rows("Metric") for name in names.split("`, `")} == served
 
 
-def test_every_log_event_is_listed_with_its_level():
+def test_every_log_event_is_listed():
     source = "".join(file.read_text("utf-8") for file in (ROOT / "server").rglob("*.py"))
-    calls = re.findall(r'\blog\.(info|warning|error|exception)\(\s*"(\w+)"', source)
-    logged = {(event, level.replace("exception", "error")) for level, event in calls}
-    listed = {(event, level) for names, level, _ in rows("Event") for event in names.split("`, `")}
+    logged = set(re.findall(r'\blog\.(?:info|warning|error|exception)\(\s*"(\w+)"', source))
+    listed = {event for names, _ in rows("Event") for event in names.split("`, `")}
     assert listed == logged
 
 

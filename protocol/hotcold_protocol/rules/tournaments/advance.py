@@ -18,7 +18,7 @@ LADDER_IDLE_DAYS = 365
 
 
 def advance(draft: Draft) -> None:
-    if not draft.state.ended and draft.now >= _idle_at(draft.state):
+    if not draft.state.ended and draft.now >= idle_at(draft.state):
         standings.end(draft, "abandoned")
     if draft.state.ended:
         return
@@ -40,7 +40,7 @@ def next_deadline(state: Tournament) -> int | None:
     """When time alone next ends a challenge, or the tournament."""
     if state.ended:
         return None
-    return min([_idle_at(state), *(made.at + CHALLENGE_MS for made in state.challenges.values())])
+    return min([idle_at(state), *(made.at + CHALLENGE_MS for made in state.challenges.values())])
 
 
 def start(draft: Draft, by_organiser: bool) -> None:
@@ -84,6 +84,6 @@ def _ready_to_start(state: Tournament) -> bool:
     return len(state.remaining) >= wanted
 
 
-def _idle_at(state: Tournament) -> int:
+def idle_at(state: Tournament) -> int:
     days = LADDER_IDLE_DAYS if state.settings.system == "ladder" else IDLE_DAYS
     return state.at + days * DAY_MS
