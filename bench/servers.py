@@ -68,13 +68,13 @@ class Server:
 
 
 @contextmanager
-def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
+def running(name: str, fsync: str = "everysec", probe: Path | None = None) -> Iterator[Server]:
     """hotcold or a peer, with a Redis of its own if it uses one."""
     with ExitStack() as stack:
         store = None
         if name in BUILDS:
             store = stack.enter_context(running_redis(fsync))
-            node = hotcold_node(store, name)
+            node = hotcold_node(store, name, probe)
         elif name == "python-socketio":
             path = {"PYTHONPATH": str(install.python_packages())}
             store = stack.enter_context(running_redis(fsync))
@@ -88,11 +88,18 @@ def running(name: str, fsync: str = "everysec") -> Iterator[Server]:
 
 
 @contextmanager
-def hotcold_node(store: Child, build: str = "hotcold") -> Iterator[Child]:
+def hotcold_node(
+    store: Child, build: str = "hotcold", probe: Path | None = None
+) -> Iterator[Child]:
+    """With a `probe`, it runs under peers/probed.py, which writes to that file."""
+    command = program(build)
+    if probe:
+        script = [word for word in command if word not in (sys.executable, "-P")]
+        command = [sys.executable, "-P", str(PEERS / "probed.py"), str(probe), *script]
     flags = ["--port", "0", "--redis", store.url, "--commands-per-second", "0"]
     # The peers are measured on a Redis that syncs once a second, so hotcold must accept one too.
     allowed = {"HOTCOLD_ALLOW_DATA_LOSS": "1"}
-    with _child(build, [*program(build), "serve", *flags], allowed, complaint=_AN_ERROR) as node:
+    with _child(build, [*command, "serve", *flags], allowed, complaint=_AN_ERROR) as node:
         print(f"  {build} node: pid {node.process.pid}, {node.url}, {store.url}", flush=True)
         yield node
 

@@ -74,8 +74,11 @@ def _beside(read: str) -> Target:
 
 
 TARGETS = (
-    _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.25),
+    _peer("guess", "Guess, against the release", (NODE,), "release", 0.85),
+    _peer("guess", "Guess, node against Colyseus", (NODE,), "colyseus", 1.3),
     _peer("steady", "Guess at 2,000 a second, against Colyseus", (NODE,), "colyseus", 1.6),
+    _peer("tail", "p99 with 10,000 sockets, against the release", ("p99 ms",), "release", 0.33),
+    Target("tail", "Longest hold of the event loop", ("longest hold ms",), "hotcold", None, 20),
     _peer("guess", "Guess, with Redis, against boardgame.io", BOTH, "boardgame.io", 0.6),
     _peer("guess", "Guess, with Redis, against python-socketio", BOTH, "python-socketio", 0.2),
     _peer("spectators", "Delivery, one player, against Colyseus", (NODE,), "colyseus", 0.8),
@@ -102,7 +105,6 @@ TARGETS = (
     *map(_beside, ("an export", "a review", "a CSV", "a watch")),
     Target("startup", "Start with nothing set up", ("ms",), "nothing set up", None, 2000),
     Target("soak", "Memory, 10,000 sockets playing", ("node MiB",), "quarter 4", "quarter 2", 1.05),
-    _no_worse("guess", "Guess", BOTH),
     _no_worse("steady", "Guess at 2,000 a second", BOTH),
     _no_worse("spectators", "Delivery, one player", BOTH),
     _no_worse("crowd", "Delivery, 30 players", BOTH),

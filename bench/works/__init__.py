@@ -36,5 +36,6 @@ WORKS = {
     "logs": Work("Reading a long log", reading.long_log),
     "large": Work("Three matches of 149,000 events", large.large_matches),
     "startup": Work("Starting `hotcold play`", starting.start_up),
+    "tail": Work("Guess to the rival's clue, with 10,000 sockets", sockets.tail),
     "soak": Work("10,000 sockets in 5,000 live matches", sockets.soak),
 }

@@ -1,4 +1,8 @@
-"""Memory: of a socket that does nothing, and of 10,000 that play for a long time."""
+"""Many sockets: the memory of one that does nothing, and 10,000 that play."""
+
+import signal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bench.crowd import Spectator, tables
 from bench.rig import PATIENCE, Rig, Run, Stopwatch, check, playing, quiet, wait
@@ -40,6 +44,23 @@ async def idle(rig: Rig) -> Run:
 async def _settled_kibibytes(server: Server) -> float:
     await quiet(server)
     return server.node.mebibytes() * 1024
+
+
+async def tail(rig: Rig) -> Run:
+    """The soak's play for half a minute, with a probe in the node's event loop."""
+    run: Run = {}
+    for build in rig.servers("release"):
+        with TemporaryDirectory() as folder, running(build, probe=Path(folder, "ms")) as server:
+            meter, pace = Meter(PATIENCE), FixedRate(SOAK_RATE)
+            duels = tables(server, SOAK_MATCHES, Shape(rounds=1), pace, meter)
+            async with present(duels), playing(meter, pace):
+                await wait(meter, rig.warm_up)
+                meter.restart()
+                server.node.process.send_signal(signal.SIGUSR1)
+                await wait(meter, rig.seconds * 10)
+                held = float(Path(folder, "ms").read_text())
+                run[build] = rival_latency(meter) | {"longest hold ms": held}
+    return run
 
 
 async def soak(rig: Rig) -> Run:

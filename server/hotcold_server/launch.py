@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gc
 import shlex
 import shutil
 import signal
@@ -13,6 +12,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import TYPE_CHECKING
 
 from hotcold_server.config import Config
+from hotcold_server.garbage import collect_garbage
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
 from hotcold_server.storage import Store, StoreConfig, default_folder, open_store
 
@@ -35,8 +35,7 @@ async def serve(store_config: StoreConfig, config: Config) -> None:
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: loop.call_soon_threadsafe(stop.set))
         print(*_greeting(config.host, node.addresses, store), sep="\n", flush=True)
-        # What start-up made lives for good, and need not be walked by every collection.
-        gc.freeze()
+        node.tasks.start(collect_garbage(lambda: node.metrics.sockets))
         await stop.wait()
         log.info("stopping", sockets=node.metrics.sockets)
 

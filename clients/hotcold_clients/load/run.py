@@ -74,11 +74,11 @@ async def present(parties: Sequence[Party]) -> AsyncIterator[None]:
     """Opens them all, and closes them all whatever happens."""
     try:
         await _a_few_at_once(party.open for party in parties)
-        # A collection that walked every player would pass for a stall of the server.
-        gc.freeze()
+        # A garbage collection here would pass for a stall of the server. Players make no cycles.
+        gc.disable()
         yield
     finally:
-        gc.unfreeze()
+        gc.enable()
         await asyncio.gather(*(party.close() for party in parties))
 
 

@@ -2,6 +2,6 @@
 
 import gc
 
-# Imports make many objects that stay, and a node's batch keeps thousands alive for a moment.
-# Collecting as often as Python does by default would walk them again and again for nothing.
+# Imports make many objects that stay. Collecting as often as Python does by default would walk
+# them again and again for nothing.
 gc.set_threshold(20_000, 10, 10)

@@ -101,14 +101,19 @@ class Aggregate(Generic[State, Command, Event]):
         """The decisions and the events of the append that is under way."""
         self._give_up_at = 0.0
         self._published: list[Published] = []
+        self._loop = asyncio.get_running_loop()
 
     def submit(self, sender: Any, command: Command | None, respond: Respond) -> None:
         self._queue.append((sender, command, respond))
-        if not self._taken:
-            self._go_on()
+        if len(self._queue) == 1:
+            # Not at once: commands that come in the same turn of the event loop can then share an
+            # append, and their events one write to each socket.
+            self._loop.call_soon(self._go_on)
 
     def _go_on(self) -> None:
         """Starts on what has gathered while the last append or read was under way."""
+        if self._taken:
+            return
         self.checked_at = time.monotonic()
         try:
             if self._published:
@@ -116,7 +121,7 @@ class Aggregate(Generic[State, Command, Event]):
         except Exception as error:
             self._fail(error)
             return
-        if self._queue and not self._taken:
+        if self._queue:
             self._taken, self._give_up_at = min(len(self._queue), COMMANDS_PER_APPEND), 0
             self._decide(just_read=False)
 
@@ -254,8 +259,7 @@ class Aggregate(Generic[State, Command, Event]):
 
     def on_published(self, published: Published) -> None:
         self._published.append(published)
-        if not self._taken:
-            self._go_on()
+        self._go_on()
 
     def _apply_published(self) -> bool:
         """Takes other nodes' events where they follow this history, and says whether any did."""
