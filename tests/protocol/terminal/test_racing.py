@@ -107,6 +107,20 @@ def test_a_photo_finish_is_announced_only_if_it_can_be_noticed(round_trip, annou
     assert ("Photo finish" in note(game, "bo")) == announced
 
 
+def test_a_ghost_is_offered_only_once_a_round_was_played_out():
+    def offered():
+        session = session_of(game, "ana")
+        return bool(read_action(session, "/ghost")[0].offered(session))
+
+    game = table("ana", "bo", format="sprint", first_to=3)
+    game.guess("ana", 50)
+    game.guess("bo", 37)
+    assert not offered()
+    game.guess("ana", 37)
+    game.guess("bo", 37)
+    assert offered()
+
+
 def test_connections_are_graded_for_people_in_a_race_only():
     def graded(game, me="ana"):
         return connections.of_race(game.state, me, frozenset())

@@ -143,9 +143,20 @@ async def _share(session: PlaySession, _: str) -> None:
     session.output.show("Your result, without spoilers", lines)
 
 
+def _ghost_round(session: PlaySession) -> int | None:
+    """The last finished round that can make a ghost: one that was not snatched from the player."""
+    for round in reversed(session.state.rounds):
+        own = round.hunts.get(session.me)
+        hunts = [own] if own else round.hunts.values()
+        if round.ended and any(hunt.clues and hunt.status != "playing" for hunt in hunts):
+            return round.number
+    return None
+
+
 async def _ghost(session: PlaySession, text: str) -> None:
     client = session.client
-    ok = await client.request(c.OfferGhost(session.game.code, _round(session, text)))
+    round = _round(session, text) if text else _ghost_round(session) or _round(session, "")
+    ok = await client.request(c.OfferGhost(session.game.code, round))
     link = match_link(client.server, ok.match or "")
     lines = [
         "A friend races this round's ghost, for the same number, by typing this:",
@@ -219,7 +230,7 @@ PLAYING = (
            lambda s: s.findings.summary and not s.stage_is_playing, _why),
     Action("share", "c", "Your result to copy, without spoilers", _played, _share),
     Action("ghost [ROUND]", "g", "A link for a friend to race this game",
-           lambda s: _revealed(s) and s.state.created.kind != "daily", _ghost),
+           lambda s: _revealed(s) and _ghost_round(s) and s.state.created.kind != "daily", _ghost),
     Action("histogram [ROUND]", "h", "Everyone's guesses beside the best possible",
            lambda s: _revealed(s) and s.state.settings.seats > 1, _histogram),
     Action("sit", "j", "Take a free seat", _may_sit, _sit, hosting.before_sitting),

@@ -10,6 +10,7 @@ from hotcold_protocol.terminal.views.scene import Scene
 _WIDEST = 100
 _MOST_PIPS = 7
 _SHORTEST_ROPE = 9
+_LEADER_WIDTH = 24
 
 
 def score(scene: Scene, width: int, through: int | None = None) -> list[Line]:
@@ -51,7 +52,7 @@ def _tug_of_war(
 
 
 def _leaders(scene: Scene, won: Counter[str], goal: int, width: int) -> Line:
-    players = commentary.leaders(scene.state, won)
+    players = commentary.leaders(scene.state, won)[: max(width // _LEADER_WIDTH, 3)]
     if scene.me in scene.state.seats and scene.me not in players:
         players[-1] = scene.me
     line = text(f"First to {goal}", "faint")
