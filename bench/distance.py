@@ -1,7 +1,8 @@
 """`python -m bench.distance`: the far and near players of `bench.skill`, through real sockets.
 
 Two nodes share a Redis. Each player reaches a different one, through a proxy on loopback that
-delays every byte, pings and pongs included. All matches are played at once, in real time.
+delays every byte, pings and pongs included. Many matches are played at once, in real time. If the
+round trips measured are far above the proxy's, the machine is too busy: play fewer at once.
 """
 
 import argparse
@@ -13,15 +14,16 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from bench.servers import hotcold_node, running_redis
-from bench.skill import DISTANCES, Person, one_way_ms
+from bench.skill import DISTANCES, FAR, NEAR, Person, one_way_ms
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.client import Game, connect
 from hotcold_protocol.rules.game import timing
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.replies import Refusal
 
-MATCHES = 150
-STARTS_PER_SECOND = 15
+MATCHES = 50
+AT_ONCE = 100
+STARTS_PER_SECOND = 10
 
 
 @asynccontextmanager
@@ -80,26 +82,31 @@ async def race(
         return hosted.state, first.player
 
 
-async def measure(nodes: tuple[str, str], matches: int) -> None:
-    far, near = next(iter(DISTANCES.values()))
+async def measure(nodes: tuple[str, str], matches: int, at_once: int) -> None:
+    results: dict[str, list[tuple[Match, str]]] = {name: [] for name in DISTANCES}
+    to_play = enumerate([*DISTANCES] * matches)
     async with AsyncExitStack() as stack:
 
-        async def way(node: str, person: Person) -> str:
-            proxy = delaying_proxy(node, person.round_trip_ms, Random(node))
+        async def way(node: str, round_trip_ms: int) -> str:
+            proxy = delaying_proxy(node, round_trip_ms, Random(f"{node} {round_trip_ms}"))
             return await stack.enter_async_context(proxy)
 
-        # The far player is on each node in half of the matches.
         ways = [
-            (await way(one, far), await way(other, near)) for one, other in (nodes, nodes[::-1])
+            (await way(one, FAR), await way(other, NEAR)) for one, other in (nodes, nodes[::-1])
         ]
-        races: dict[str, list[asyncio.Task[tuple[Match, str]]]] = {name: [] for name in DISTANCES}
-        for seed, name in enumerate([name for name in DISTANCES for _ in range(matches)]):
-            races[name].append(asyncio.create_task(race(ways[seed % 2], DISTANCES[name], seed)))
-            await asyncio.sleep(1 / STARTS_PER_SECOND)
-        print("| The far player | Wins a Rush | Wins a round | Round trips measured |")
-        print("| --- | --- | --- | --- |")
-        for name, tasks in races.items():
-            print(f"| {name} | {_figures(await asyncio.gather(*tasks))} |", flush=True)
+
+        async def keep_playing(delay: float) -> None:
+            await asyncio.sleep(delay)
+            for seed, name in to_play:
+                # The far player changes node from one of a row's matches to the next.
+                urls = ways[seed // len(DISTANCES) % 2]
+                results[name].append(await race(urls, DISTANCES[name], seed))
+
+        await asyncio.gather(*(keep_playing(n / STARTS_PER_SECOND) for n in range(at_once)))
+    print("| The far player | Wins a Rush | Wins a round | Round trips measured |")
+    print("| --- | --- | --- | --- |")
+    for name, played in results.items():
+        print(f"| {name} | {_figures(played)} |")
 
 
 def _figures(results: list[tuple[Match, str]]) -> str:
@@ -119,9 +126,10 @@ def _figures(results: list[tuple[Match, str]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bench.distance", description=__doc__)
     parser.add_argument("--matches", type=int, default=MATCHES, help=f"a row; default: {MATCHES}")
-    matches = parser.parse_args().matches
+    parser.add_argument("--at-once", type=int, default=AT_ONCE, help=f"default: {AT_ONCE}")
+    asked = parser.parse_args()
     with running_redis() as store, hotcold_node(store) as one, hotcold_node(store) as other:
-        asyncio.run(measure((one.url, other.url), matches))
+        asyncio.run(measure((one.url, other.url), asked.matches, asked.at_once))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 unfinished matches."""
 
 import secrets
+from typing import Literal
 
 from msgspec import Struct
 
@@ -89,10 +90,13 @@ class Lobby:
         *_, earlier = await self._shards.ask_all(calls, durable=True)
         return proposed if earlier is None else int(earlier)
 
-    async def admit(self, player: str, code: str, now: int, most: int) -> bool:
-        """Counts a match among the player's unfinished ones, unless they have `most` already."""
+    async def admit(
+        self, player: str, code: str, now: int, most: int, among: Literal["open", "ranked"] = "open"
+    ) -> bool:
+        """Counts a match among the player's unfinished ones, unless they have `most` already. Their
+        ranked games have a count of their own too."""
         tag = keys.partition(player)
-        key = keys.key(tag, "open", player)
+        key = keys.key(tag, among, player)
         admit = _ADMIT([key], code, now, most)
         *_, listed = await self._shards.ask_all(
             [*keep_until(tag, key, now + _COUNTED_MS), (tag, admit)]

@@ -2,8 +2,11 @@
 
 from itertools import count
 
-from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, OfferRematch, Open
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.decide import CODE_TAKEN, ComeBack, HoldStart, OfferRematch, Open
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.game.counting import MOST_OPEN_RANKED, may_rank
 from hotcold_protocol.rules.game.fairness import draw_secret
 from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings, rooms
@@ -40,6 +43,7 @@ class Opener:
             await self.retire_if_blocked(MATCHES.stream(code))
             if counted:
                 await self.admit(sender.id, code)
+            opening = replace(opening, practice=await self._is_practice(opening, code))
             # Looked up after the waits above, during which the node could drop an idle match.
             match = self._matches.get(code)
             try:
@@ -50,6 +54,13 @@ class Opener:
                     raise
         return match
 
+    async def _is_practice(self, opening: openings.Opening, code: str) -> bool:
+        """Whether a game would be ranked, but its host has too many such games unfinished."""
+        host, now = opening.host, self._clock()
+        if host is None or not may_rank(opening.settings):
+            return False
+        return not await self._lobby.admit(host, code, now, MOST_OPEN_RANKED, among="ranked")
+
     async def retire_if_blocked(self, stream: Stream) -> None:
         """Marks a free code as taken if it spells a blocked word, so that the next one is used.
 
@@ -59,7 +70,7 @@ class Opener:
         if self._blocked.blocks_code(stream.code):
             await self._store.append(stream, EMPTY, [LogDeleted(stream.code, 1, self._clock())])
 
-    async def rematch(self, asker: Player, code: str) -> LiveMatch:
+    async def rematch(self, asker: Player, code: str, hold_start: bool = False) -> LiveMatch:
         """The open match of the room that this one belongs to, with the asker in it."""
         state, distance = await newest(self._matches, await self._matches.get(code).current())
         if distance and not state.ended:
@@ -70,6 +81,9 @@ class Opener:
             # The next match exists before anyone is pointed to it.
             following = await self.open(asker, openings.rematch(state, asker.id))
             await self._matches.get(state.code).execute(asker, OfferRematch(following.code))
+        if hold_start:
+            # First, since the asker's seat may be the last one free.
+            await following.execute(asker, HoldStart())
         await following.execute(asker, ComeBack())
         return following
 

@@ -60,7 +60,8 @@ class Handlers:
             case c.Unwatch():
                 return await self._unwatch(caller, command)
             case c.Rematch():
-                return Ok(0, (await self._opener.rematch(player, command.match)).code)
+                following = await self._opener.rematch(player, command.match, command.hold_start)
+                return Ok(0, following.code)
             case c.Quick():
                 with caller.waiting_for_a_rival() as cancelled:
                     return Ok(0, await self._quick.find(player, command, cancelled))

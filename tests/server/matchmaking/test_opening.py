@@ -7,6 +7,7 @@ import re
 import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.game.counting import MOST_OPEN_RANKED
 from hotcold_protocol.rules.identity import codes
 from hotcold_server.matchmaking import opening
 from hotcold_server.redis import keys
@@ -166,3 +167,33 @@ async def test_quick_match_pairs_across_nodes_whose_clocks_differ(redis_rig, ske
         await eventually(lambda: waiting(rig))
         assert (await second.do("quick"))["match"] == (await first.wait_for(re=asked))["match"]
     assert len(await rig.store.events.codes()) == 3
+
+
+async def test_no_leaderboard_place_comes_from_leaving_the_misses_open(rig):
+    ana = await rig.player()
+    missed = [await ana.create() for _ in range(MOST_OPEN_RANKED)]
+    for code in missed:
+        await ana.guess(code, 50)
+    code = await ana.create()
+    for _ in range(5):
+        await ana.guess(code, 37)
+        code = (await ana.do("rematch", match=code))["match"]
+    assert not (await ana.do("get_stats"))["profile"].get("ratings")
+
+    await ana.do("leave", match=missed[0])
+    await ana.guess(await ana.create(), 37)
+    (rating,) = (await ana.do("get_stats"))["profile"]["ratings"]
+    assert rating["rounds"] == 2
+
+
+async def test_a_host_holds_a_rematch_that_their_rival_opened_and_changes_its_race(rig):
+    ana, bob = await rig.player(), await rig.player()
+    code = await ana.create(seats=2)
+    await bob.do("join", match=code)
+    await ana.do("end_match", match=code)
+    following = (await bob.do("rematch", match=code))["match"]
+    await ana.do("rematch", match=code, hold_start=True)
+    await ana.do("set_race", match=following, format="sprint", first_to=3)
+    await ana.do("start", match=following)
+    *_, changed, started = await rig.export(following)
+    assert (changed["settings"]["first_to"], started["type"]) == (3, "round_started")
