@@ -30,6 +30,9 @@ KINDS: dict[Kind | None, str] = {
     "ghost_race": "A ghost race, against guesses made earlier. It counts for no leaderboard.",
     "ghost_offer": "This code is a ghost to race, with nothing to watch: use hotcold play.",
 }
+_PRACTICE = (
+    "This game counts for no leaderboard, since you have others unfinished: see hotcold matches."
+)
 
 
 def goal(settings: Settings) -> str:
@@ -45,12 +48,18 @@ def _rush(goal: int) -> str:
     return f"the first to find it takes the round. The first to {goal} wins"
 
 
+def about_kind(state: Match) -> list[str]:
+    """What sets this match apart from an ordinary one, if anything does."""
+    if state.created.practice:
+        return [_PRACTICE]
+    return [KINDS[state.created.kind]] if state.created.kind in KINDS else []
+
+
 def settings_lines(state: Match) -> list[str]:
     """The settings, a sentence or two to a line."""
     settings = state.settings
     lines = [f"{settings.mode.title()}. {goal(settings)}"]
-    if state.created.kind in KINDS:
-        lines.append(KINDS[state.created.kind])
+    lines += about_kind(state)
     timed = f"{clock(settings.round_seconds * 1000)} a round" if settings.round_seconds else None
     length = f"{counted(settings.rounds, 'round')}, {timed or 'no clock'}"
     kind = f"A {settings.format}: {_FORMATS[settings.format]}. {length}."

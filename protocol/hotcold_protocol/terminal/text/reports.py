@@ -136,6 +136,11 @@ def _game(played: Played) -> str:
 def _result(played: Played) -> str:
     if played.hosted:
         return f"hosted {counted(played.players, 'player')}"
+    if played.verdict in ("set_aside", "interrupted"):
+        return f"table {played.verdict.replace('_', ' ')}, so it does not count"
+    if played.verdict not in (None, "played"):
+        how = "ruling" if played.verdict == "award" else played.verdict
+        return f"{'won' if played.won else 'lost'} by {how}"
     facts = []
     if played.players > 1:
         place = f"place {played.rank} of {played.players}"

@@ -59,8 +59,8 @@ def _before_the_first_guess(scene: Scene, width: int) -> list[Line]:
         + text(words.distance(settings, band), "faint")
         for band, _ in bands(settings)
     ]
-    if state.created.kind in briefing.KINDS:
-        lines += [BLANK, *wrap(briefing.KINDS[state.created.kind], width, "faint")]
+    if about := briefing.about_kind(state):
+        lines += [BLANK, *paragraphs(about, width, "faint")]
     return lines
 
 

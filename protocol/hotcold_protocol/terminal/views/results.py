@@ -15,9 +15,7 @@ _NARROWEST_PLACE = 18
 def results(scene: Scene, ended: RoundEnded, width: int, height: int) -> list[Line]:
     state, width = scene.state, min(width, _WIDEST)
     why = commentary.why(state, scene.summary, scene.me) if scene.summary else []
-    notes = [*why, outcomes.tally(state), *scene.records[:1]]
-    if state.created.kind in briefing.KINDS:
-        notes.append(briefing.KINDS[state.created.kind])
+    notes = [*why, outcomes.tally(state), *scene.records[:1], *briefing.about_kind(state)]
     top = _spaced(_headline(scene, ended, width), paragraphs(list(filter(None, notes)), width))
     tables = [_round_table(scene, ended, width)]
     # The tug of war above is the whole table of a Rush between two.

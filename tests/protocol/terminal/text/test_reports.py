@@ -103,3 +103,13 @@ def test_a_match_that_was_only_hosted_has_no_place():
     hosted = replace(PROFILE.history[1], hosted=True, rank=0)
     text = reports.profile_text(replace(PROFILE, history=(hosted,)), "https://example.org")
     assert text.endswith("hosted 4 players")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "won", "said"),
+    [("set_aside", False, "not count"), ("award", True, "won by"), ("forfeit", False, "lost by")],
+)
+def test_a_table_that_the_tournament_decided_has_no_place(verdict, won, said):
+    decided = replace(SOLO, players=2, won=won, verdict=verdict)
+    text = reports.profile_text(replace(PROFILE, history=(decided,)), "")
+    assert said in text and "place" not in text
