@@ -5,6 +5,8 @@ type Level = "progress" | "heat" | "everything";
 type Direction = "too_low" | "too_high" | "correct";
 type Temperature = "boiling" | "hot" | "warm" | "cool" | "cold" | "freezing";
 type Kind = "quick" | "daily" | "ghost_offer" | "ghost_race";
+type TableVerdict =
+  "played" | "forfeit" | "walkover" | "lot" | "award" | "set_aside" | "interrupted";
 type Pairs = [number, number][];
 
 interface ModeRules {
@@ -67,6 +69,7 @@ interface Standing {
   guesses: number;
   time_ms: number;
   unranked?: "removed" | "forfeited";
+  left?: boolean;
 }
 
 interface EventFields {
@@ -77,10 +80,25 @@ interface EventFields {
     kind?: Kind;
     sealed_until?: number;
     revision?: number;
+    practice?: boolean;
     table?: TableOf;
     room?: { number: number; locked?: boolean; members: { player: string; held?: boolean }[] };
   };
-  player_joined: { player: string; name: string; bot?: boolean; ghost?: boolean };
+  player_joined: {
+    player: string;
+    name: string;
+    bot?: boolean;
+    ghost?: boolean;
+    level?: string;
+    round_trip_ms?: number;
+  };
+  player_away: { player: string };
+  player_back: { player: string };
+  win_claimed: { player: string; absent: string };
+  race_changed: { settings: Settings };
+  start_held: object;
+  photo_finish: { round: number; until: number };
+  table_decided: { how: TableVerdict; winner?: string };
   player_left: { player: string; removed?: boolean; stays_host?: boolean; forfeits?: string };
   player_readmitted: { player: string; held?: boolean };
   player_renamed: { player: string; name: string };
@@ -104,6 +122,8 @@ interface EventFields {
     temperature?: Temperature;
     trend?: "warmer" | "colder" | "same";
     possible?: Pairs;
+    round_trip_ms?: number;
+    credit_ms?: number;
   };
   player_resigned: { round: number; player: string };
   computer_guessed: { round: number; value: number; guesses: number; possible: Pairs };
@@ -118,7 +138,12 @@ interface EventFields {
     salt?: string;
     outcome?: "found" | "no_number_fits" | "unfinished";
   };
-  match_ended: { reason: "completed" | "abandoned"; winners: string[]; standings: Standing[] };
+  match_ended: {
+    reason: "completed" | "abandoned";
+    winners: string[];
+    standings: Standing[];
+    walkover?: boolean;
+  };
   rematch_offered: { next: string };
 }
 
@@ -209,6 +234,9 @@ interface Room {
     sharing?: boolean;
     sits_as?: string;
     can_call_at?: number;
+    can_start_at?: number;
+    can_claim?: boolean;
+    can_set_race?: boolean;
     forfeits?: boolean;
   };
   host?: string;
@@ -346,6 +374,7 @@ interface Played extends Board {
   kind?: Kind;
   match?: string;
   hosted?: boolean;
+  verdict?: TableVerdict;
 }
 
 interface Profile {
@@ -391,11 +420,17 @@ interface Seat {
   name: string;
   bot: boolean;
   ghost: boolean;
+  /** Of one of the server's own bots. */
+  level?: string;
+  /** The latest that the server measured, in milliseconds. */
+  roundTrip: number;
 }
 
 interface Hunt {
   clues: Clue[];
   status: Clue["status"] | "resigned";
+  /** Whether it ended because its player left the match. */
+  left?: boolean;
   possible: Pairs;
 }
 
@@ -408,6 +443,7 @@ interface Round {
   answers: Events["player_answered"][];
   started?: Events["round_started"];
   stopped?: boolean;
+  photoFinish?: Events["photo_finish"];
   ended?: Events["round_ended"];
 }
 
@@ -418,6 +454,10 @@ interface Match {
   seats: Map<string, Seat>;
   departures: Map<string, Events["player_left"]>;
   removed: Set<string>;
+  away: Set<string>;
+  startHeld?: boolean;
+  claim?: Events["win_claimed"];
+  verdict?: Events["table_decided"];
   forfeited?: string[];
   stopped?: boolean;
   rounds: Round[];
@@ -465,6 +505,15 @@ interface StagePart extends Required<Part> {
   told(): Stage | undefined;
 }
 
+/** The parts of a finished match's result that differ between one round alone and a race. */
+interface Outcome {
+  headline: Child;
+  /** The buttons that lead to another match. */
+  again: Child;
+  table?: Child;
+  rounds?: Child;
+}
+
 interface MatchScreen {
   open(params: URLSearchParams, game: Game): View;
 }
@@ -477,6 +526,7 @@ interface Attributes {
   style?: Record<string, string | number>;
   onclick?: (event: MouseEvent & { currentTarget: HTMLButtonElement }) => unknown;
   onmousedown?: (event: MouseEvent) => unknown;
+  ontoggle?: (event: Event & { currentTarget: HTMLDetailsElement }) => unknown;
   onpointerup?: (event: PointerEvent) => unknown;
   onsubmit?: (event: SubmitEvent & { currentTarget: HTMLFormElement }) => unknown;
   oninput?: (event: Event & { currentTarget: HTMLInputElement }) => unknown;

@@ -39,7 +39,7 @@ const MATCH_SCREENS = {
     await game.arrived;
     const state = /** @type {Match} */ (game.state);
     if (state.created.table) return inRoom(game, import("./tournaments/table.js"), "tournament");
-    if (!solo.playsAlone(state)) return inRoom(game, import("./play/match.js"));
+    if (!solo.suits(state)) return inRoom(game, import("./play/match.js"));
     if (state.ended) await game.ready;
     return solo;
   },

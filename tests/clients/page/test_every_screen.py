@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from tests.clients.page.site import DESKTOP, SMALL_PHONE, WALL, in_browser
+from tests.clients.page.site import DESKTOP, SMALL_PHONE, TOUCH, WALL, in_browser
 from tests.clients.page.tour import TOURS
 
 pytestmark = in_browser
@@ -20,6 +20,10 @@ AUDIT = """async (rules) => {
     const faults = violations
         .filter(({ impact }) => ["serious", "critical"].includes(impact))
         .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+    for (const text of document.querySelectorAll("span[translate=no]")) {
+        const broken = /^−?[\\d,]+$/.test(text.textContent) && text.getClientRects().length > 1;
+        if (broken && !text.closest(".unseen")) faults.push(`broken number: ${text.textContent}`);
+    }
     const { scrollWidth, clientWidth } = document.documentElement;
     return scrollWidth > clientWidth ? [...faults, "wider than the window"] : faults;
 }"""
@@ -55,7 +59,7 @@ async def test_the_audit_can_fail(site):
 
 
 async def test_the_first_load_is_under_70_kb_compressed(site):
-    ana = await site.visit()
+    ana = await site.visit(**TOUCH)
     await ana.guess(50, 37)
     await ana.sees("Best score")
     sizes = await ana.page.evaluate(

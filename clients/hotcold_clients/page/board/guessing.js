@@ -2,7 +2,7 @@
 
 import { bandsOf, rulesOf } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
-import { openRound } from "../match/state.js";
+import { openRound, photoFinish } from "../match/state.js";
 import * as words from "../match/words.js";
 import { sendGuess, waitingGuesses } from "../net/outbox.js";
 import { connection, me } from "../net/session.js";
@@ -155,13 +155,15 @@ export class Board {
     const hunt = own ?? { clues: [], status: "playing", possible: [[settings.low, settings.high]] };
     this.#box.closed = own?.status !== "playing";
     const left = attemptsLeft(settings, hunt);
+    // A sprint's round is about to end, and the card says all that there is to say.
+    const justFound = hunt.status === "found" && settings.format === "sprint";
     return h(
       "section.board",
       { "aria-label": "Your board" },
-      card || clueCard(settings, hunt.clues.at(-1), this.#game.bands),
+      card || clueCard(settings, hunt.clues.at(-1), this.#game.bands, photoFinish(state)),
       (hunt.status === "playing" || settings.first_to) &&
         this.#box.draw(settings, unsent(this.#game)),
-      hunt.status !== "playing" && h("p.done", DONE[hunt.status]),
+      hunt.status !== "playing" && !justFound && h("p.done", DONE[hunt.status]),
       h(
         "p.attempts",
         dots(settings, hunt),
@@ -194,13 +196,14 @@ function basis(settings, { clues }) {
 }
 
 const DONE = {
-  found: "You found it. The others are still hunting.",
+  found: "You found it. The round goes on until everybody has finished.",
   out: "You are out of attempts. The number comes when the round ends.",
   resigned: "You gave up. The number comes when the round ends.",
 };
 
-/** @param {Settings} settings @param {Clue | undefined} clue @param {Band[]} reaches */
-function clueCard(settings, clue, reaches) {
+/** @param {Settings} settings @param {Clue | undefined} clue @param {Band[]} reaches
+ * @param {boolean} close whether a photo finish is on */
+function clueCard(settings, clue, reaches, close) {
   const bands = bandsOf(settings);
   const { value, direction, temperature, trend } = clue ?? {};
   const band = reaches.find((other) => other.temperature === temperature);
@@ -230,5 +233,6 @@ function clueCard(settings, clue, reaches) {
         band && h("small", words.reach(band)),
       ),
     h("p.verdict", clue ? words.capital(sentence || "not it") : opening),
+    close && h("b.flag", "Photo finish"),
   );
 }

@@ -1,33 +1,19 @@
 // The rivals' lanes: as much of each hunt as this viewer was sent. In a crowd, only the best few.
 
-import { label } from "../match/state.js";
 import { guesses, number } from "../match/words.js";
 import { h } from "../ui/dom.js";
 import { chips, dots, numberLine } from "./clues.js";
+import { playerName } from "./results.js";
+import { signal } from "./score.js";
 
 /** In a long hunt, a lane keeps to its latest clues. */
 const MOST_CHIPS = 12;
 const MOST_RIVALS = 5;
 
-/** A name with its marks. It is isolated, so that its direction stays its own.
- * @param {Match} state @param {string} player @param {string} [viewer] */
-export function playerName(state, player, viewer) {
-  const seat = state.seats.get(player);
-  const departure = state.departures.get(player);
-  const marks = [
-    player === viewer && "you",
-    seat?.bot && "bot",
-    seat?.ghost && "ghost",
-    departure && !state.removed.has(player) && "left",
-  ];
-  const badges = marks.map((mark) => mark && [" ", h("small.mark", mark)]);
-  return h("span.name", h("bdi", label(state, player)), badges);
-}
-
 /** @param {Hunt} hunt */
-export function progressWords({ status, clues }) {
+export function progressWords({ status, clues, left }) {
   if (status === "found") return `✓ Found in ${number(clues.length)}`;
-  if (status === "resigned") return "Gave up";
+  if (status === "resigned") return left ? "Left" : "Gave up";
   return status === "out" ? "Out" : guesses(clues.length);
 }
 
@@ -46,7 +32,12 @@ export function lanes(state, round, except, offline) {
       { key: player, "data-status": hunt.status },
       h(
         "p.between",
-        h("span", playerName(state, player), offline(player) && [" ", h("small.mark", "offline")]),
+        h(
+          "span",
+          playerName(state, player),
+          " ",
+          offline(player) ? h("small.mark", "offline") : signal(state, player),
+        ),
         h("span.progress", progressWords(hunt)),
       ),
       dots(state.settings, hunt),
@@ -55,6 +46,6 @@ export function lanes(state, round, except, offline) {
       told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
     );
   });
-  const all = crowded && h("li.note", `${finders.length} of ${hunts.length} rivals have found it.`);
+  const all = crowded && h("li.note", `Found by ${finders.length} of ${hunts.length} rivals.`);
   return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, all, items);
 }

@@ -2,7 +2,7 @@
 
 import { rulesOf } from "../match/modes.js";
 import { openRound, seated } from "../match/state.js";
-import { boardName, dayOf, eventWords, roundName } from "../match/words.js";
+import { boardName, DAILY_COST, dayOf, roundName } from "../match/words.js";
 import { me } from "../net/session.js";
 import { hideableClock } from "../ui/clock.js";
 import { quiet } from "../ui/controls.js";
@@ -12,15 +12,15 @@ import { announce } from "../ui/frame.js";
 import { sound } from "../ui/sound.js";
 import { heatOf } from "./clues.js";
 
-/** With more players than this, others' every move would drown out a listener's own. */
+/** With more players than this, a screen reader is not told of the others' moves. */
 const MOST_NARRATED = 4;
 
-/** @param {Match} state @param {MatchEvent} event */
-export function narrate(state, event) {
+/** Says and sounds an event. @param {Match} state @param {MatchEvent} event
+ * @param {string | undefined} sentence */
+export function narrate(state, event, sentence) {
   const others = "player" in event && event.player !== me();
   const hunting = openRound(state)?.hunts.get(me())?.status === "playing";
   const rivalMiss = hunting && event.type === "clue" && event.status === "playing";
-  const sentence = eventWords(state, event, me());
   if (sentence && !(others && (rivalMiss || state.seats.size > MOST_NARRATED))) announce(sentence);
   if (event.type === "clue" && !others) sound(heatOf(event));
   if (event.type === "player_answered") sound(heatOf(event));
@@ -41,6 +41,7 @@ export function heading(state, more, beside) {
       settings.rounds > 1 &&
       roundName(settings, round.number),
     sprint && !settings.first_to && "First to find it wins",
+    created.practice && "Practice: with other games unfinished, it counts for no leaderboard",
     created.kind === "ghost_race" && "A ghost race counts for no leaderboard",
     round && !ended && !seated(state, me()) && (state.host === me() ? "Hosting" : "Watching"),
   ].filter(Boolean);
@@ -58,11 +59,13 @@ export function heading(state, more, beside) {
   );
 }
 
-/** Whether giving up now is a round not found. One alone with no guess is not, nor is reverse.
- * @param {Match} state */
-function costsARound({ settings, round, created }) {
-  const untouched = round?.hunts.size === 1 && !round.hunts.get(me())?.clues.length;
-  return !rulesOf(settings).reverse && !(untouched && created.revision);
+/** What giving up the open round costs. @param {Match} state */
+function costOfGivingUp({ settings, round, created }) {
+  if (created.kind === "daily") return DAILY_COST;
+  if ((round?.hunts.size ?? 0) > 1) return "It counts as not found. You keep your seat.";
+  const untouched = created.revision && !round?.hunts.get(me())?.clues.length;
+  const free = untouched || rulesOf(settings).reverse;
+  return free ? "It does not count against you." : "It counts as not found, and ends a streak.";
 }
 
 /** @param {Game} game @param {Match} state */
@@ -70,8 +73,7 @@ export function giveUpButton(game, state) {
   const round = openRound(state);
   if (round?.hunts.get(me())?.status !== "playing") return undefined;
   return quiet("Give up", async () => {
-    const cost = costsARound(state) ? "It counts as not found." : "It does not count against you.";
-    if (await sure("Give up this round?", cost, "Give up")) {
+    if (await sure("Give up this round?", costOfGivingUp(state), "Give up")) {
       await game.send("resign", { round: round.number });
     }
   });

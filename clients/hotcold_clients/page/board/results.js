@@ -1,22 +1,20 @@
-// A finished round, and the standings.
+// A finished round.
 
 import { keptCommitment } from "../match/fairness.js";
-import { finishedRounds, standings } from "../match/state.js";
+import { finishedRounds, label } from "../match/state.js";
 import { addsUp, counted, guesses, named, number, roundWords } from "../match/words.js";
-import { figures, table } from "../ui/controls.js";
+import { figures } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { chips, numberLine } from "./clues.js";
-import { playerName } from "./lanes.js";
 
 const EMBERS = ["boiling", "hot", "warm", "found", "cool", "cold"];
 
-/** The secret and who got it. @param {Match} state @param {Round} round @param {string} viewer */
-export function reveal(state, round, viewer) {
+/** The secret and who got it. @param {Match} state @param {Round} round @param {string} viewer
+ * @param {string[]} [best] those for whom it is good news, if they are not its winners */
+export function reveal(state, round, viewer, best = round.ended?.winners ?? []) {
   const { ended } = round;
   if (!ended) return undefined;
   const mine = ended.results.find((result) => result.player === viewer);
-  // Where the guesses add up, a round is only as good as the place that it leaves you in.
-  const best = addsUp(state.settings) ? [standings(state)[0]?.player] : ended.winners;
   const won = mine ? mine.found && best.includes(viewer) : ended.winners.length > 0;
   const lostAs = mine?.found ? "warm" : "freezing";
   const value = ended.outcome === "found" ? round.answers.at(-1)?.value : ended.secret;
@@ -47,21 +45,13 @@ export function reveal(state, round, viewer) {
 
 /** @param {Match} state @param {Events["round_ended"]} ended */
 function tieNote(state, { results: [first, second] }) {
-  if (!second?.found || state.forfeited || first.guesses !== second.guesses) return undefined;
-  const sooner = `${named(state, first.player)} got there sooner`;
-  return h("p", `Level on ${guesses(first.guesses)}: ${sooner}.`);
-}
-
-/** An earlier round, folded away.
- * @param {Match} state @param {Round} round @param {string} viewer @param {boolean} [open] */
-export const foldedRound = (state, round, viewer, open) =>
-  round.ended &&
-  h(
-    "details",
-    { key: round.number, open },
-    h("summary", `Round ${round.number}: ${roundWords(state, round.ended, viewer)}`),
-    h("div.stack", reveal(state, round, viewer), paths(state, round, viewer)),
+  if (!second?.found || state.forfeited || state.removed.has(second.player)) return undefined;
+  const sooner = `${named(state, first.player)} took less time`;
+  if (state.settings.format === "sprint") return h("p", `Photo finish: ${sooner}.`);
+  return (
+    first.guesses === second.guesses && h("p", `Level on ${guesses(first.guesses)}: ${sooner}.`)
   );
+}
 
 /** What the host cut short. @param {Match} state @param {Round} round */
 export const stoppedNotes = (state, round) => [
@@ -119,29 +109,17 @@ export function paths(state, round, viewer) {
   return h("ol.paths", { "aria-label": `Paths in round ${round.number}` }, rows);
 }
 
-/** @param {Match} state @param {string} viewer @param {number} [most] rows */
-export function standingsTable(state, viewer, most = Number.POSITIVE_INFINITY) {
-  const sprint = state.settings.format === "sprint";
-  // A ghost hurries once its rival has finished, so its time is not the one that it took.
-  const timed = state.created.kind !== "ghost_race";
-  const all = standings(state);
-  const rows = all
-    .slice(0, most)
-    .map((row) => [
-      h(
-        "span.ranked",
-        row.rank && h("b.rank", row.rank),
-        h(
-          "span",
-          playerName(state, row.player, viewer),
-          row.unranked === "forfeited" && [" ", h("small.mark", "forfeited")],
-        ),
-      ),
-      sprint ? row.rounds_won : row.rounds_found,
-      row.rounds_found ? number(row.guesses) : "–",
-      ...(timed ? [row.rounds_found ? `${(row.time_ms / 1000).toFixed(1)}\u00a0s` : "–"] : []),
-    ]);
-  const headings = ["Player", sprint ? "Won" : "Found", "Guesses", ...(timed ? ["Time"] : [])];
-  const part = all.length > most ? `: the first ${most} of ${all.length}` : "";
-  return table((state.ended ? "Standings" : "Standings so far") + part, headings, rows);
+/** A name with its marks. It is isolated, so that its direction stays its own.
+ * @param {Match} state @param {string} player @param {string} [viewer] */
+export function playerName(state, player, viewer) {
+  const seat = state.seats.get(player);
+  const departure = state.departures.get(player);
+  const marks = [
+    player === viewer && "you",
+    seat?.bot && "bot",
+    seat?.ghost && "ghost",
+    departure && !state.removed.has(player) && "left",
+  ];
+  const badges = marks.map((mark) => mark && [" ", h("small.mark", mark)]);
+  return h("span.name", h("bdi", label(state, player)), badges);
 }

@@ -27,22 +27,26 @@ const direction = oneOf(WORDS.direction);
 /** @type {Check} */
 const attempts = (count) => whole(count) && count >= 0 && count <= MOST_ATTEMPTS;
 
+/** @type {Check} */
+const settings = (value) =>
+  having({ mode: oneOf(WORDS.mode), low: whole, high: whole, rounds: whole })(value) &&
+  maybe(attempts)(value.first_to) &&
+  having({ high: whole, attempts: maybe(attempts) })(rulesOf(value));
+
 /** What the page draws of each event. A server's events have it; a file's may not.
  * @type {Record<string, Record<string, Check>>} */
 const FIELDS = {
-  match_created: {
-    settings: (settings) =>
-      having({ mode: oneOf(WORDS.mode), low: whole, high: whole, rounds: whole })(settings) &&
-      maybe(attempts)(settings.first_to) &&
-      having({ high: whole, attempts: maybe(attempts) })(rulesOf(settings)),
-  },
-  player_joined: { player: text, name: text },
+  match_created: { settings },
+  race_changed: { settings },
+  player_joined: { player: text, name: text, round_trip_ms: maybe(whole) },
   player_renamed: { name: text },
   room_changed: { seats: whole },
   round_scheduled: { round: whole },
   round_started: { round: whole },
   clue: {
     guesses: whole,
+    credit_ms: maybe(whole),
+    round_trip_ms: maybe(whole),
     status: oneOf(WORDS.status),
     attempts_left: maybe(attempts),
     value: maybe(whole),

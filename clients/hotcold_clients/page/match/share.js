@@ -3,7 +3,7 @@
 
 import { attempts } from "./modes.js";
 import { closedEarly } from "./state.js";
-import { dayOf, guesses } from "./words.js";
+import { counted, dayOf, guesses } from "./words.js";
 
 const SQUARES = { boiling: "🟥", hot: "🟧", warm: "🟨", cool: "🟩", cold: "🟦", freezing: "🟪" };
 const FOUND = "🎯";
@@ -17,21 +17,31 @@ export function shareText(state, player) {
   const { settings, created, ended, rounds } = state;
   const [low, high] = [settings.low, settings.high].map((end) => end.toLocaleString("en-US"));
   const game = `${settings.mode} ${low}${settings.low < 0 ? " to " : "–"}${high}`;
-  const kind = (created.kind && KINDS[created.kind]) ?? "";
+  const kind = settings.first_to ? " Rush" : ((created.kind && KINDS[created.kind]) ?? "");
   const day = created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
   const table = closedEarly(state) ? [] : (ended?.standings ?? []);
-  const standing = table.find((row) => row.player === player);
-  const placed = table.length > 1 && standing?.rounds_found;
-  const place = placed ? ` · place ${standing.rank} of ${table.length}` : "";
+  const place = placeWords(settings, table, player);
   const rows = rounds.flatMap((round) => {
     const hunt = round.hunts.get(player);
-    return hunt && (round.ended || hunt.status !== "playing") ? row(settings, round, hunt) : [];
+    return hunt && (round.ended || hunt.status !== "playing") ? row(settings, round, player) : [];
   });
   return [`hotcold${kind}${day} · ${game}${place}`, ...rows].join("\n");
 }
 
-/** @param {Settings} settings @param {Round} round @param {Hunt} hunt */
-function row(settings, round, hunt) {
+/** @param {Settings} settings @param {Standing[]} table @param {string} player */
+function placeWords({ format }, table, player) {
+  const own = table.find((row) => row.player === player);
+  const rivals = table.filter((row) => row !== own);
+  if (!own || rivals.length === 0) return "";
+  const place = ` · place ${own.rank} of ${table.length}`;
+  if (format !== "sprint") return own.rounds_found ? place : "";
+  if (rivals.length > 1) return ` · ${counted(own.rounds_won, "round")} won${place}`;
+  return ` · ${own.rounds_won}–${rivals[0].rounds_won}${place}`;
+}
+
+/** @param {Settings} settings @param {Round} round @param {string} player */
+function row(settings, round, player) {
+  const hunt = /** @type {Hunt} */ (round.hunts.get(player));
   /** @type {Pick<Clue, "direction" | "temperature">[]} */
   const steps = [...hunt.clues, ...round.answers];
   const squares = steps.map(({ direction, temperature }) => {
@@ -45,5 +55,8 @@ function row(settings, round, hunt) {
   const limit = attempts(settings);
   let result = found ? guesses(steps.length) : "not found";
   if (limit) result = `${found ? steps.length : "X"}/${limit}`;
+  const winners = settings.format === "sprint" ? (round.ended?.winners ?? []) : [];
+  const inTheRace = hunt.status === "playing" || hunt.status === "found";
+  if (winners.length > 0 && !winners.includes(player) && inTheRace) result = "beaten to it";
   return `${squares.join("")} ${result}`.trim();
 }

@@ -5,6 +5,10 @@ import { toldApart } from "./names.js";
 /** A player may have been removed for their name, so it is never shown again. */
 export const REMOVED = "Removed player";
 
+/** @param {string} player @param {string[]} removed everybody who was, in order */
+export const removedName = (player, removed) =>
+  removed.length > 1 ? `${REMOVED} ${removed.indexOf(player) + 1}` : REMOVED;
+
 /** @param {MatchEvent[]} events @returns {Match} */
 export function fold([created, ...rest]) {
   if (created.type !== "match_created") throw new Error("the log has no beginning");
@@ -19,6 +23,7 @@ export function fold([created, ...rest]) {
     seats: new Map(),
     departures: new Map(),
     removed: new Set(),
+    away: new Set(),
     rounds: [],
   };
   for (const event of rest) evolve(state, event);
@@ -36,8 +41,8 @@ export function evolve(state, event) {
     case "match_created":
       throw new Error("the match is created a second time");
     case "player_joined": {
-      const { player: id, name, bot = false, ghost = false } = event;
-      state.seats.set(id, { id, name, bot, ghost });
+      const { player: id, name, bot = false, ghost = false, level } = event;
+      state.seats.set(id, { id, name, bot, ghost, level, roundTrip: event.round_trip_ms ?? 0 });
       state.departures.delete(id);
       state.removed.delete(id);
       break;
@@ -48,9 +53,25 @@ export function evolve(state, event) {
       if (!state.round) state.seats.delete(event.player);
       if (event.removed) state.removed.add(event.player);
       const hunt = openRound(state)?.hunts.get(event.player);
-      if (hunt?.status === "playing") hunt.status = "resigned";
+      if (hunt?.status === "playing") Object.assign(hunt, { status: "resigned", left: true });
+      state.away.delete(event.player);
       break;
     }
+    case "player_away":
+      state.away.add(event.player);
+      break;
+    case "player_back":
+      state.away.delete(event.player);
+      break;
+    case "win_claimed":
+      state.claim = event;
+      break;
+    case "race_changed":
+      state.settings = event.settings;
+      break;
+    case "start_held":
+      state.startHeld = true;
+      break;
     case "player_readmitted":
       state.removed.delete(event.player);
       break;
@@ -67,6 +88,7 @@ export function evolve(state, event) {
       state.call = event;
       break;
     case "host_changed":
+      if (event.host !== state.host) state.startHeld = false;
       state.host = event.host;
       state.call = undefined;
       break;
@@ -89,6 +111,7 @@ export function evolve(state, event) {
       hunt.clues.push(event);
       hunt.status = event.status;
       hunt.possible = event.possible ?? hunt.possible;
+      known(state.seats.get(event.player)).roundTrip = event.round_trip_ms ?? 0;
       // A host who guesses has not walked away.
       if (event.player === state.host && !round.started?.deadline) state.call = undefined;
       break;
@@ -101,6 +124,9 @@ export function evolve(state, event) {
       break;
     case "player_answered":
       roundOf(state, event).answers.push(event);
+      break;
+    case "photo_finish":
+      roundOf(state, event).photoFinish ??= event;
       break;
     case "round_stopped":
       roundOf(state, event).stopped = true;
@@ -116,7 +142,23 @@ export function evolve(state, event) {
       state.ended = event;
       state.call = undefined;
       break;
+    case "table_decided":
+      state.verdict = event;
+      state.ended = overruled(known(state.ended), event);
+      break;
   }
+}
+
+/** A table's end, with the winners and ranks that its tournament gave it.
+ * @param {Events["match_ended"]} ended @param {Events["table_decided"]} verdict */
+function overruled(ended, { how, winner }) {
+  const drawn = !winner && (how === "played" || how === "award");
+  const winners = ended.standings.map((row) => row.player).filter((id) => drawn || id === winner);
+  const rows = ended.standings.map((row) => ({
+    ...row,
+    rank: winners.includes(row.player) ? 1 : 2,
+  }));
+  return { ...ended, winners, standings: rows.sort((a, b) => a.rank - b.rank) };
 }
 
 /** @param {Match} state @param {{ round: number, seq: number, at: number }} event */
@@ -138,6 +180,15 @@ function known(part) {
 
 /** @param {Match} state */
 export const openRound = ({ round }) => (round?.started && !round.ended ? round : undefined);
+
+/** A shorter wait would only flicker. */
+const NOTICEABLE_MS = 150;
+
+/** Whether the open round is in a photo finish that is long enough to show. @param {Match} state */
+export function photoFinish(state) {
+  const wait = openRound(state)?.photoFinish;
+  return wait !== undefined && wait.until - wait.at >= NOTICEABLE_MS;
+}
 
 /** @param {Match} state */
 export const finishedRounds = (state) => state.rounds.filter((round) => round.ended);
@@ -163,8 +214,10 @@ export const present = (state) => [...state.seats.values()].filter(({ id }) => s
 /** Whether a daily number is still to be kept from others. @param {Match} state @param {number} now */
 export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
 
-/** Whether a forfeit or a ruling stopped a tournament's table. @param {Match} state */
-export const closedEarly = ({ created, ended }) => created.table && ended?.reason === "abandoned";
+/** Whether a tournament's table was stopped or overruled, so that its score decides nothing.
+ * @param {Match} state */
+export const closedEarly = ({ created, ended, verdict }) =>
+  created.table && (verdict || ended?.reason === "abandoned");
 
 /** The seats' labels, kept until a name changes, since a room of 100 asks for each at every draw. */
 let numbered = { names: "", labels: [""] };
@@ -172,7 +225,7 @@ let numbered = { names: "", labels: [""] };
 /** A player's name, numbered if an earlier seat's looks the same.
  * @param {Match} state @param {string | undefined} player */
 export function label(state, player) {
-  if (state.removed.has(player ?? "")) return REMOVED;
+  if (player && state.removed.has(player)) return removedName(player, [...state.removed]);
   const seat = state.seats.get(player ?? "");
   if (!seat)
     return player === state.host || player === state.created.host ? "The host" : "A player";
@@ -181,31 +234,4 @@ export function label(state, player) {
   if (names.join("\n") !== numbered.names)
     numbered = { names: names.join("\n"), labels: toldApart(names) };
   return numbered.labels[seats.indexOf(seat)];
-}
-
-/** The final standings; before the end, the rounds' results added up, with no ranks.
- * @param {Match} state @returns {Standing[]} */
-export function standings(state) {
-  if (state.ended) return state.ended.standings;
-  /** @type {Standing[]} */
-  const rows = [...state.seats.keys()].map((player) => {
-    const row = { player, rounds_found: 0, rounds_won: 0, guesses: 0, time_ms: 0 };
-    for (const { ended, hunts, startsAt } of state.rounds) {
-      const result = ended?.results.find((other) => other.player === player);
-      if (!ended || !result?.found) continue;
-      row.rounds_found += 1;
-      row.rounds_won += Number(ended.winners.includes(player));
-      row.guesses += result.guesses;
-      row.time_ms += (hunts.get(player)?.clues.at(-1) ?? ended).at - startsAt;
-    }
-    const forfeited = state.forfeited?.includes(player) && "forfeited";
-    const unranked = state.created.revision && (state.removed.has(player) ? "removed" : forfeited);
-    return unranked ? { ...row, unranked } : row;
-  });
-  /** @param {Standing} a @param {Standing} b */
-  const byMerit = (a, b) =>
-    state.settings.format === "sprint"
-      ? b.rounds_won - a.rounds_won
-      : b.rounds_found - a.rounds_found || a.guesses - b.guesses || a.time_ms - b.time_ms;
-  return rows.sort((a, b) => Number("unranked" in a) - Number("unranked" in b) || byMerit(a, b));
 }

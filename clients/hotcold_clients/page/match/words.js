@@ -1,7 +1,7 @@
 // Events and settings, in words.
 
-import { attempts, modeTitle } from "./modes.js";
-import { hostWatches, label } from "./state.js";
+import { modeTitle } from "./modes.js";
+import { label } from "./state.js";
 
 /** Marks a name inside a sentence, so that it is drawn as a `bdi`. @param {string} name */
 export const isolated = (name) => `\u2068${name}\u2069`;
@@ -24,11 +24,8 @@ export const withNames = (state, sentence, viewer) =>
       .replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))),
   );
 
-/** A member who has left the rematch, or missed its start, can only watch it. @param {Room} room */
-export const wayToRematch = ({ phase, you }) =>
-  phase === "lobby" || you.seat === "taken" || you.can_sit
-    ? "Join the rematch"
-    : "Watch the rematch";
+export const DAILY_COST =
+  "This is your one try at the day’s number: it counts as not found, and ends your streak.";
 
 /** The UTC day of a daily number. @param {number} endsAt */
 export const dayOf = (endsAt) => new Date(endsAt - 1).toISOString().slice(0, 10);
@@ -56,13 +53,6 @@ export const boardName = ({ mode, low, high }) => `${modeTitle(mode)} ${span(low
 /** A Rush has no set number of rounds. @param {Settings} settings @param {number} round */
 export const roundName = ({ rounds, first_to }, round) =>
   first_to ? `Round ${round}` : `Round ${round} of ${rounds}`;
-
-/** What counts towards a match. Only the guesses of rounds that were found are added up.
- * @param {Settings} settings @param {Standing} row */
-export function totalWords({ format }, row) {
-  if (format === "sprint") return `${row.rounds_won} won`;
-  return row.rounds_found ? `${row.rounds_found} found, ${guesses(row.guesses)}` : "–";
-}
 
 /** @param {Band} band */
 export const reach = ({ near, far }) =>
@@ -107,11 +97,12 @@ export function clueWords({ value, direction, temperature, trend }) {
 
 /** @param {Match} state @param {string[]} winners @param {string} viewer */
 export function whoWins(state, winners, viewer) {
-  if (winners.length === 0) return "Nobody found it";
+  if (winners.length === 0) return "Nobody wins";
   if (winners.length > 3) return `${winners.length} players share first place`;
-  const names = winners.map((player) => (player === viewer ? "You" : named(state, player)));
-  if (names.length > 1) return `${names.join(" and ")} share first place`;
-  return winners[0] === viewer ? "You win" : `${names[0]} wins`;
+  const others = winners.filter((player) => player !== viewer).map((id) => named(state, id));
+  if (winners.length === 1) return others.length > 0 ? `${others[0]} wins` : "You win";
+  const names = others.length < winners.length ? ["You", ...others] : others;
+  return `${names.slice(0, -1).join(", ")} and ${names.at(-1)} share first place`;
 }
 
 /** How a finished round went, in a few words.
@@ -122,9 +113,14 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
   if (outcome === "unfinished") return "The computer did not get there";
   if (outcome) return `The computer found it in ${counted(first?.guesses ?? 0, "try", "tries")}`;
   const group = state.settings.seats > 1;
-  if (group && !addsUp(state.settings)) return whoWins(state, winners, viewer);
   const own = results.find(({ player }) => player === viewer);
-  if (group && !own && !first?.found) return "Nobody found it";
+  const byWinner = group && !addsUp(state.settings);
+  if ((byWinner || (group && !own)) && !results.some(({ found }) => found))
+    return "Nobody found it";
+  if (byWinner) {
+    // "Wins" alone would be read as the match.
+    return whoWins(state, winners, viewer) + (state.settings.rounds > 1 ? " the round" : "");
+  }
   const { player, found, guesses: count } = own ?? first ?? {};
   const who = own ? "You" : named(state, player);
   return found ? `${who} found it in ${guesses(count)}` : `${who} did not find it`;
@@ -134,77 +130,12 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
  * @param {Settings} settings */
 export const addsUp = ({ format, rounds, seats }) => format === "duel" && rounds > 1 && seats > 1;
 
-/** @type {Record<Level, string>} */
-export const LEVELS = {
-  progress: "progress only",
-  heat: "progress and heat",
-  everything: "every guess and clue",
-};
-
-/** @param {Match} state */
-export function settingsWords(state) {
-  const { settings, locked } = state;
-  const { rounds, round_seconds: clock } = settings;
-  const limit = attempts(settings);
-  const length = settings.first_to
-    ? `Rush: the first to win ${counted(settings.first_to, "round")} wins the match`
-    : counted(rounds, "round");
-  return [
-    `${boardName(settings)}, with ${limit ? counted(limit, "attempt") : "unlimited attempts"}.`,
-    settings.assist && "The number line shows just what fits your clues.",
-    settings.format === "duel"
-      ? "Everyone hunts the same number. Fewest guesses wins."
-      : "Everyone hunts the same number. The first to find it wins.",
-    `${length}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
-    `Rivals see ${LEVELS[settings.rivals_see]}. Spectators see ${LEVELS[settings.spectators_see]}.`,
-    hostWatches(state) && "The host is not playing, and sees every guess and clue.",
-    settings.manual_start && "The host starts each round.",
-    settings.late_join && "Latecomers play from the next round.",
-    settings.made_up_names && "Names are made up.",
-    settings.invite_only && "A seat needs the invitation link. The code only lets people watch.",
-    settings.public ? "Listed for anyone to find." : "Unlisted: only the link or code leads here.",
-    locked && "The room is locked.",
-  ].filter((sentence) => typeof sentence === "string");
-}
-
-/** What is worth saying aloud about an event, if anything.
+/** What is worth saying aloud about an event of a round, if anything.
  * @param {Match} state @param {MatchEvent} event @param {string} viewer */
-export function eventWords(state, event, viewer) {
+export function playWords(state, event, viewer) {
   const player = "player" in event ? event.player : undefined;
   const who = player === viewer ? "You" : named(state, player);
   switch (event.type) {
-    case "match_created":
-      return "The match was created.";
-    case "player_joined":
-      return `${who} joined.`;
-    case "player_left":
-      if (event.removed) return `The host removed ${player === viewer ? "you" : "a player"}.`;
-      return event.stays_host ? "The host gave up their seat." : `${who} left.`;
-    case "player_readmitted":
-      return `The host let ${player === viewer ? "you" : "a player"} back in.`;
-    case "room_changed": {
-      const late = event.late_join ? ", and lets latecomers in" : "";
-      const quiet = event.reactions === false ? " Reactions are off." : "";
-      return `The room has ${counted(event.seats, "seat")}${late}.${quiet}`;
-    }
-    case "host_arrived":
-      return "The host is here.";
-    case "view_shared":
-      return `${who} shared a view link.`;
-    case "view_withdrawn":
-      return "A view link was withdrawn.";
-    case "match_stopped":
-      return "The host ended the match.";
-    case "player_renamed":
-      return `${player === viewer ? "You are" : "A player is"} now called ${isolated(event.name)}.`;
-    case "room_locked":
-      return `The room is ${event.locked ? "locked" : "open"}.`;
-    case "host_called":
-      return `${who} asked whether the host is still here.`;
-    case "host_changed":
-      return event.host === viewer
-        ? "You are the host."
-        : `${named(state, event.host)} is hosting.`;
     case "round_scheduled":
       return `Round ${event.round} is about to start.`;
     case "round_started":
@@ -232,10 +163,6 @@ export function eventWords(state, event, viewer) {
       return `${roundWords(state, event, viewer)}.${secret}`;
     }
     case "match_ended":
-      if (state.created.table && event.reason === "abandoned") return "This table closed early.";
-      if (state.rounds.length < 2 || state.settings.seats < 2) return "The match is over.";
-      return `The match is over. ${whoWins(state, event.winners, viewer)}.`;
-    case "rematch_offered":
-      return "A rematch was opened.";
+      return "The match is over.";
   }
 }

@@ -18,6 +18,8 @@ export class Game extends EventTarget {
   /** How far each temperature reaches. @type {Band[]} */
   bands = [];
   watchers = 0;
+  /** Whether the screen stays on this match when the room's wall moves on. */
+  pinned = false;
   /** Gets each event that is news. @type {((event: MatchEvent) => void) | undefined} */
   onnews;
 

@@ -1,27 +1,34 @@
-// A match with other people, at its own link: the lobby, the rounds and the end. It is a board for
-// a player, a desk for a host and a stage for a spectator.
+// A match at its own link: the lobby, the rounds and the end. It is a board for a player, a desk
+// for a host and a stage for a spectator.
 
 import { Board } from "../board/guessing.js";
-import { lanes, playerName } from "../board/lanes.js";
+import { lanes } from "../board/lanes.js";
 import { giveUpButton, heading, narrate } from "../board/playing.js";
-import { celebration, foldedRound, paths, reveal, standingsTable } from "../board/results.js";
+import { celebration, paths, playerName, reveal } from "../board/results.js";
 import { answerByKey, reverseBoard } from "../board/reverse.js";
-import { interlude, lastNumber, tugOfWar } from "../board/rush.js";
+import { interlude, lastNumber } from "../board/rush.js";
+import { rushScore, scoreLine } from "../board/score.js";
+import { foldedRound, standingsTable } from "../board/standings.js";
 import { rulesOf } from "../match/modes.js";
-import { finishedRounds, openRound, present, seated, standings } from "../match/state.js";
-import { boardName, number, withNames } from "../match/words.js";
+import { eventWords, spectatorWords } from "../match/narration.js";
+import { standings } from "../match/standings.js";
+import { finishedRounds, openRound, photoFinish, present, seated } from "../match/state.js";
+import { addsUp, boardName, number, withNames } from "../match/words.js";
 import { enter, me } from "../net/session.js";
-import { desk } from "../room/desk.js";
+import { desk, deskAfterwards } from "../room/desk.js";
 import { nextAct } from "../room/hosting.js";
 import { briefing, lobby } from "../room/lobby.js";
+import { startWhenReady } from "../room/race.js";
 import {
+  absence,
   followWall,
   hostCall,
   leaveButton,
   offline,
   roomNow,
   seatOffer,
-  takeOverButton,
+  takeBackButton,
+  takeOverOffer,
   tally,
 } from "../room/room.js";
 import { screenLinks, viewButton, viewNotices } from "../room/views.js";
@@ -33,18 +40,22 @@ import { h } from "../ui/dom.js";
 import { announce } from "../ui/frame.js";
 import { sound } from "../ui/sound.js";
 import { ending } from "./ending.js";
+import { outcome } from "./outcome.js";
+import { playsAlone } from "./solo.js";
 
 /** @param {URLSearchParams} params @param {Game} game @returns {View} */
 export function open(params, game) {
   const current = () => /** @type {Match} */ (game.state);
   if (current().created.kind === "ghost_offer") return ghostOffer(game, current());
   const hosting = () => current().host === me();
-  const spectating = () => !hosting() && !seated(current(), me());
+  // One whose rival claimed the win has no seat any more, but is owed the result at once.
+  const spectating = () =>
+    !hosting() && !seated(current(), me()) && current().claim?.absent !== me();
   const stage = mountStage(game, {
     onreveal: (told) => spectating() && sayResult(current(), told),
   });
   const board = new Board(game);
-  const end = ending(game, params);
+  const end = ending(game, params, (state, last) => outcome(game, state, last));
   const audience = crowd(game);
   const drawDesk = desk(game, stage);
   const follow = followWall(game);
@@ -54,11 +65,12 @@ export function open(params, game) {
     const state = current();
     const mine = seated(state, me());
     // A spectator hears of a round's end from the stage, which has not played it yet.
-    if (event.type !== "round_ended" && event.type !== "match_ended") narrate(state, event);
-    else if (!spectating() || stage.idle()) narrate(state, event);
+    const spoils = /_ended$/.test(event.type) && spectating() && !stage.idle();
+    const flicker = event.type === "photo_finish" && !photoFinish(state);
+    if (!spoils && !flicker) narrate(state, event, eventWords(state, event, me()));
     board.hear(event);
     if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
-    // The reason stands at the top, and they may be far down a long lobby.
+    // A removed player is told so at the top, and may be far down a long lobby.
     if (event.type === "player_left" && event.removed && event.player === me()) scrollTo(0, 0);
     if (!mine || !event.type.startsWith("round_")) return;
     const rushing = state.settings.first_to && state.rounds.length > 1;
@@ -67,6 +79,9 @@ export function open(params, game) {
     const snatched = event.type === "round_ended" && !event.winners.includes(me());
     if (snatched && state.settings.first_to) sound("snatched");
   };
+
+  /** @param {Match} state */
+  const reactions = (state) => (!playsAlone(state) || game.watchers > 0) && audience.draw();
 
   /** @param {Match} state */
   function body(state) {
@@ -79,18 +94,20 @@ export function open(params, game) {
         ];
       }
       if ((hosting() || !state.seats.has(me())) && !end.studying()) follow();
-      return [end.draw(state), audience.draw()];
+      return [end.draw(state), deskAfterwards(game, state), reactions(state)];
     }
     const atDesk = hosting() && (!state.round || !seated(state, me()) || params.has("desk"));
     return [
       hostCall(state),
+      takeOverOffer(game),
+      absence(game, state),
       !atDesk && state.settings.seats > 2 && h("div.row.footer.tight", deskLink(state)),
       seatOffer(game, state),
       atDesk
         ? h("div.stack", { key: "desk" }, drawDesk(state))
         : h("div.stack", underway(game, state, board, stage)),
       viewNotices(game, state),
-      state.round && audience.draw(),
+      state.round && reactions(state),
       !atDesk && footer(game, state),
     ];
   }
@@ -108,10 +125,11 @@ export function open(params, game) {
       // The tally counts a match as soon as it ends, which the stage may not have shown yet.
       const tallied = state.ended ? !spectating() || stage.idle() : !state.round;
       const onwards = state.ended && tallied && roomNow(game, !end.studying());
-      const rushing = state.settings.first_to && state.round && !state.ended && !spectating();
+      const rushing = state.settings.first_to && state.round && !state.ended && seated(state, me());
+      startWhenReady(game, state);
       return h(
         "div.stack",
-        { "data-width": rushing && !params.has("desk") && seated(state, me()) ? "narrow" : "wide" },
+        { "data-width": (rushing && !params.has("desk")) || playsAlone(state) ? "narrow" : "wide" },
         heading(state, tallied && tally(game.room), onwards),
         midnightWarning(state),
         h("div.stack", { key: state.ended ? "over" : "on" }, body(state)),
@@ -143,7 +161,7 @@ function underway(game, state, board, stage) {
   if (settings.first_to) {
     return h(
       "div.stack.rush",
-      tugOfWar(state, standings(state), me()),
+      rushScore(state, standings(state), me()),
       board.draw(state, !open && interlude(state, me(), stage.told())),
       waitsForHost,
       rivals,
@@ -153,11 +171,16 @@ function underway(game, state, board, stage) {
   const last = finishedRounds(state).at(-1);
   if (!open) return [waitsForHost, between(state, round, stage.told())];
   if (rulesOf(settings).reverse) return reverseBoard(settings, open, game);
-  const found = open.hunts.get(me())?.status === "found";
+  const waits = open.hunts.get(me())?.status === "found" && settings.format === "duel";
   return [
-    found && stage.live()
-      ? [h("p.done", "You found it. Until the others do, you see their clues."), stage.draw()]
-      : h("div.race", { "data-rivals": Boolean(rivals) }, board.draw(state), rivals),
+    waits && stage.live()
+      ? [h("p.done", "You found it. While others hunt, you see their clues."), stage.draw()]
+      : h(
+          "div.race",
+          { "data-rivals": Boolean(rivals) },
+          h("div.stack", scoreLine(state, standings(state), me()), board.draw(state)),
+          rivals,
+        ),
     last && foldedRound(state, last, me()),
   ];
 }
@@ -167,16 +190,21 @@ function underway(game, state, board, stage) {
 function between(state, round, told) {
   const last = finishedRounds(state).at(-1);
   const outlook = told?.round === last?.number && told?.outlook;
+  // Where the guesses add up, a round is good news only for whoever it leaves in the lead.
+  const best = addsUp(state.settings) ? [standings(state)[0].player] : undefined;
   const rivals = present(state).map(({ id }) => h("li", playerName(state, id, me())));
   return [
     !round.started && countdown(round),
     last
       ? [
           outlook && h("p.outlook", withNames(state, outlook)),
-          h("div.columns.even", reveal(state, last, me()), standingsTable(state, me())),
+          h("div.columns.even", reveal(state, last, me(), best), standingsTable(state, me())),
           paths(state, last, me()),
         ]
-      : state.created.kind && h("div.columns.even", h("ul.names", rivals), briefing(state)),
+      : state.settings.seats > 1 && [
+          h("p.outlook", spectatorWords(state.settings)),
+          state.created.kind && h("div.columns.even", h("ul.names", rivals), briefing(state)),
+        ],
   ];
 }
 
@@ -189,10 +217,12 @@ const footer = (game, state) =>
   h(
     "div.row.footer",
     giveUpButton(game, state),
-    state.settings.seats <= 2 && deskLink(state),
-    leaveButton(game, state),
-    takeOverButton(game),
-    seated(state, me()) ? viewButton(game) : screenLinks(game),
+    !playsAlone(state) && [
+      state.settings.seats <= 2 && deskLink(state),
+      leaveButton(game, state),
+      takeBackButton(game),
+      seated(state, me()) ? viewButton(game) : screenLinks(game),
+    ],
   );
 
 /** @param {Game} game @param {Match} state @returns {View} */

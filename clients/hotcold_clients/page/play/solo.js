@@ -1,44 +1,56 @@
-// A game for one, as its player sees it. Whatever needs other people is in `match.js`, which the
-// first screen does not load.
+// One round of guessing, alone: the game that the first screen opens. Every other match is drawn by
+// `match.js`, which keeps the first load small.
 
 import { Board } from "../board/guessing.js";
 import { giveUpButton, heading, narrate } from "../board/playing.js";
-import { celebration, foldedRound, reveal } from "../board/results.js";
-import { answerByKey, reverseBoard } from "../board/reverse.js";
+import { celebration, paths, reveal } from "../board/results.js";
 import { rulesOf } from "../match/modes.js";
-import { finishedRounds, openRound } from "../match/state.js";
-import { boardName } from "../match/words.js";
-import { me } from "../net/session.js";
+import { boardName, playWords } from "../match/words.js";
+import { enter, me } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
 import { countdown, midnightWarning } from "../ui/clock.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 import { load } from "../ui/loading.js";
-import { ending } from "./ending.js";
+import { againButton, ending } from "./ending.js";
 
 /** @param {Match} state */
 export const playsAlone = ({ settings, seats, round }) =>
   settings.seats === 1 && !settings.manual_start && seats.has(me()) && round !== undefined;
 
+/** Whether this screen can draw the match. @param {Match} state */
+export const suits = (state) =>
+  playsAlone(state) && state.settings.rounds === 1 && !rulesOf(state.settings).reverse;
+
 /** @param {URLSearchParams} params @param {Game} game @returns {View} */
 export function open(params, game) {
   const current = () => /** @type {Match} */ (game.state);
   const board = new Board(game);
-  const end = ending(game, params);
-  /** @type {{ value?: Part } | undefined} */
+  const end = ending(game, params, (state, round) => ({
+    headline: round && reveal(state, round, me()),
+    again: againButton(game, "Play again", () => enter({ type: "rematch", match: game.code })),
+    rounds: round && paths(state, round, me()),
+  }));
+  /** @type {Slot<Part> | undefined} */
   let crowd;
   const meetCrowd = async () => (await load(import("../stage/crowd.js"), "race")).crowd(game);
   let wonAt = 0;
   rememberDaily(current());
   game.onnews = (event) => {
-    narrate(current(), event);
+    narrate(current(), event, playWords(current(), event, me()));
     board.hear(event);
     rememberDaily(current());
     if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
   };
+
+  /** @param {Match} state */
+  const underway = (state) => [
+    state.round && !state.round.started ? countdown(state.round) : board.draw(state),
+    h("div.row.footer", giveUpButton(game, state)),
+  ];
+
   return {
     title: `${boardName(current().settings)} · hotcold`,
-    onkey: (event) => answerByKey(game, event),
     close() {
       game.onnews = undefined;
       end.close();
@@ -52,25 +64,12 @@ export function open(params, game) {
         { "data-width": "narrow" },
         heading(state),
         midnightWarning(state),
-        state.ended ? end.draw(state) : underway(game, state, board),
+        state.ended ? end.draw(state) : !state.round?.ended && underway(state),
         crowd?.value?.draw(),
         wonAt > 0 && celebration(wonAt),
       );
     },
   };
-}
-
-/** @param {Game} game @param {Match} state @param {Board} board */
-function underway(game, state, board) {
-  const { round, settings } = state;
-  const open = openRound(state);
-  const last = finishedRounds(state).at(-1);
-  return [
-    round && !round.started && countdown(round),
-    open && (rulesOf(settings).reverse ? reverseBoard(settings, open, game) : board.draw(state)),
-    last && (open ? foldedRound(state, last, me()) : reveal(state, last, me())),
-    h("div.row.footer", giveUpButton(game, state)),
-  ];
 }
 
 /** @param {Match} state */

@@ -1,6 +1,7 @@
 // A player's bests and history: your own at `#records`, another's at `#records=PLAYER`.
 
 import { modeTitle } from "../match/modes.js";
+import { MEANS } from "../match/narration.js";
 import { boardName, counted, guesses, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
@@ -95,9 +96,17 @@ function bestsCard(bests) {
 }
 
 /** @param {Played} game */
+function placeWords({ verdict, won, rank, players }) {
+  if (!verdict) return won ? `won, of ${players}` : `place ${rank} of ${players}`;
+  if (verdict === "set_aside" || verdict === "interrupted") return "did not count";
+  // A table that was played, or ruled on, may be a draw: then both have first place.
+  const first = verdict === "played" || verdict === "award" ? "first place" : "won";
+  return `${won ? first : "lost"}${MEANS[verdict] ?? ""}`;
+}
+
+/** @param {Played} game */
 function played(game) {
   const found = game.rounds > 1 ? `found ${game.rounds_found} of ${game.rounds}` : "found";
-  const place = game.won ? `won, of ${game.players}` : `place ${game.rank} of ${game.players}`;
   const [tab, link] = game.hosted ? ["result", "Results"] : ["replay", "Replay"];
   const lostAs = game.hosted ? "plain" : "freezing";
   const facts = [
@@ -106,7 +115,7 @@ function played(game) {
     ...(game.hosted
       ? [`Hosted, ${counted(game.players, "player")}`, counted(game.rounds, "round")]
       : [
-          game.players > 1 && place,
+          (game.players > 1 || game.verdict) && placeWords(game),
           game.rounds_found ? `${found} in ${guesses(game.guesses)}` : "not found",
         ]),
     game.score && counted(game.score, "point"),

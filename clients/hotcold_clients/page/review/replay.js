@@ -1,11 +1,12 @@
 // A log played back: at its own pace, by steps, or with a scrubber.
 
-import { playerName } from "../board/lanes.js";
-import { reveal, standingsTable } from "../board/results.js";
+import { playerName, reveal } from "../board/results.js";
 import { reverseBoard } from "../board/reverse.js";
+import { standingsTable } from "../board/standings.js";
 import { rulesOf } from "../match/modes.js";
+import { eventWords } from "../match/narration.js";
 import { evolve, finishedRounds, fold, openRound, REMOVED } from "../match/state.js";
-import { eventWords, minutes, named } from "../match/words.js";
+import { minutes, named } from "../match/words.js";
 import { drawStage } from "../stage/draw.js";
 import { sceneOfClues } from "../stage/scene.js";
 import { button, choices, primary } from "../ui/controls.js";

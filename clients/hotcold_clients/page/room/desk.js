@@ -8,11 +8,21 @@ import { secondsUntil } from "../ui/clock.js";
 import { button, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
-import { endMatchButton, lockButton, nextAct, ownSeatButton, seatsButton } from "./hosting.js";
+import {
+  endMatchButton,
+  lockButton,
+  nextAct,
+  ownSeatButton,
+  reactionsToggle,
+  seatsButton,
+} from "./hosting.js";
 import { invitation, lobby } from "./lobby.js";
-import { leaveButton, offline } from "./room.js";
+import { freeSeats, leaveButton, offline } from "./room.js";
 import { roster } from "./roster.js";
 import { screenLinks, viewButton } from "./views.js";
+
+export const MOST_SEATS = 100;
+const SEATS_FOR_LATECOMERS = 5;
 
 /** @param {Game} game @param {StagePart} stage */
 export function desk(game, stage) {
@@ -90,9 +100,6 @@ function status(game, state) {
 /** @param {Game} game @param {Match} state */
 function settings(game, state) {
   const { seats, late_join: late = false } = state.settings;
-  const reactions = game.room?.reactions !== false;
-  const set = (/** @type {string} */ setting) => (/** @type {boolean} */ on) =>
-    game.send("set_room", { [setting]: on });
   return h(
     "div.columns",
     h(
@@ -105,9 +112,8 @@ function settings(game, state) {
         ownSeatButton(game, state),
         seats <= 2 && lockButton(game, state),
       ),
-      seats > 1 &&
-        toggle("Let latecomers in", "They play from the next round.", late, set("late_join")),
-      toggle("Reactions", "Six presets, and no free text.", reactions, set("reactions")),
+      seats > 1 && latecomersToggle(game, state),
+      reactionsToggle(game, "Six presets, and no free text."),
       h(
         "div.row.footer",
         seats <= 2 && screenLinks(game),
@@ -118,3 +124,33 @@ function settings(game, state) {
     state.round && late && invitation(game, state),
   );
 }
+
+/** Latecomers need seats, so in a full room this adds some. @param {Game} game @param {Match} state */
+function latecomersToggle(game, state) {
+  const { seats, rounds, late_join: late = false } = state.settings;
+  const full = freeSeats(game, state) <= 0;
+  const more = full && !late ? Math.min(SEATS_FOR_LATECOMERS, MOST_SEATS - seats) : 0;
+  let hint = "They play from the next round.";
+  if (state.round?.started && state.round.number === rounds) {
+    hint = "This is the last round, so they play in the rematch.";
+  }
+  if (full) {
+    hint = more
+      ? `${hint} The room is full, so this adds ${counted(more, "seat")}.`
+      : "The room is full, so nobody can get in.";
+  }
+  return toggle("Let latecomers in", hint, late, (on) =>
+    game.send("set_room", { late_join: on, seats: seats + more }),
+  );
+}
+
+/** A match that is over still shows names, and its room still sends reactions.
+ * @param {Game} game @param {Match} state */
+export const deskAfterwards = (game, state) =>
+  game.room?.host === me() &&
+  state.settings.seats > 2 &&
+  h(
+    "details",
+    h("summary", "Manage the room"),
+    h("div.stack", reactionsToggle(game), roster(game, state)),
+  );

@@ -4,11 +4,12 @@ import { rulesOf } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
 import { openRound, present, seated } from "../match/state.js";
 import { isolated } from "../match/words.js";
-import { freshKey, me } from "../net/session.js";
-import { button, primary } from "../ui/controls.js";
+import { me } from "../net/session.js";
+import { button, primary, toggle } from "../ui/controls.js";
 import { dialog, sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { notify } from "../ui/frame.js";
+import { addBot } from "./race.js";
 
 const FORFEIT = "You are playing, so if that cuts a rival short you cannot win this match.";
 
@@ -50,7 +51,10 @@ export const lockButton = (game, { settings, round, locked, host, ended }) =>
 /** @param {Game} game */
 export const endMatchButton = (game) =>
   button("End the match now", async () => {
-    const consequence = "It ends with the results so far, and they count.";
+    const begun = game.state?.rounds.some((round) => round.started);
+    const consequence = begun
+      ? "It ends with the results so far, and they count."
+      : "Nobody has played yet, so it has no result.";
     if (await sure("End the match now?", withForfeit(game, consequence), "End the match")) {
       await game.send("end_match");
     }
@@ -81,7 +85,7 @@ export function ownSeatButton(game, state) {
     return you?.can_sit && you.seat !== "held" && button("Take a seat", () => game.join());
   }
   return button("Give up my seat", async () => {
-    const cost = "You stay the host, and cannot sit down again in this match.";
+    const cost = "You stay the host, but you cannot win this match or sit down in it again.";
     if (!state.round || (await sure("Give up your seat?", cost, "Give it up"))) {
       await game.send("free_seat");
     }
@@ -91,12 +95,26 @@ export function ownSeatButton(game, state) {
 /** @param {Game} game @param {Match} state */
 export function botAdder(game, state) {
   const buttons = ["easy", "steady", "perfect"].map((level) =>
-    button(level, () => game.send("add_bot", { level, key: freshKey() }), {
+    button(level, () => addBot(game, level), {
       "aria-label": `Add a bot: ${level}`,
     }),
   );
   return !rulesOf(state.settings).reverse && h("div.row.bots", h("span", "Add a bot"), buttons);
 }
+
+/** The room's newest match takes a host's acts, whichever one is on the screen.
+ * @param {Game} game @param {string} type @param {object} fields */
+function moderate(game, type, fields) {
+  // Any act of the host's there moves the wall to it, but this screen is still showing a result.
+  if (game.room?.current !== game.code) game.pinned = true;
+  return game.send(type, { match: game.room?.current, ...fields });
+}
+
+/** @param {Game} game @param {string} [hint] */
+export const reactionsToggle = (game, hint = "") =>
+  toggle("Reactions", hint, game.room?.reactions !== false, (reactions) =>
+    moderate(game, "set_room", { reactions }),
+  );
 
 /** What a host can do about one member. @param {Game} game @param {string} player */
 export function manage(game, player) {
@@ -104,7 +122,7 @@ export function manage(game, player) {
   const member = game.room?.members.find((other) => other.player === player);
   if (!member) return undefined;
   const name = isolated(member.name);
-  const readmit = () => game.send("readmit", { player });
+  const readmit = () => moderate(game, "readmit", { player });
   if (member.seat === "removed") {
     const body = h("p", "They get their seat back if one is free.");
     return dialog(`Let ${name} back in?`, body, "Let them in", readmit);
@@ -118,23 +136,29 @@ export function manage(game, player) {
     });
   const remove = async () => {
     if (game.room?.you.forfeits && !(await sure(`Remove ${name}?`, FORFEIT, "Remove"))) return;
-    await game.send("remove", { player });
+    await moderate(game, "remove", { player });
     notify("The player was removed.", {
       label: "Undo",
       act: () => readmit().then(() => notify("The removal was undone.")),
     });
   };
-  const seat = state.seats.get(player);
-  const input = h("input", { name: "name", value: seat?.name, autocomplete: "off" });
+  const current = game.room?.current === game.code;
+  const seat = current ? state.seats.has(player) : member.seat === "taken";
+  const input = h("input", { name: "name", value: member.name, autocomplete: "off" });
   const body = [
-    seat ? h("label.field", "Name", input) : h("p", "A seat is held for them."),
+    seat
+      ? h("label.field", "Name", input)
+      : h("p", member.seat === "held" ? "A seat is held for them." : "They have left."),
     h(
       "div.row",
-      member.seat === "held" && choice("Free the seat", () => game.send("free_seat", { player })),
+      member.seat === "held" &&
+        choice("Free the seat", () => moderate(game, "free_seat", { player })),
       member.seat !== "none" && player !== me() && choice("Remove", remove),
     ),
   ];
-  return dialog(name, body, seat && "Rename", (form) =>
-    game.send("rename", { name: form.get("name"), player }),
-  );
+  return dialog(name, body, seat ? "Rename" : undefined, async (form) => {
+    const ok = await moderate(game, "rename", { name: form.get("name"), player });
+    if (ok.name_refused)
+      throw new Error("This server does not allow that name, so a made-up one is used.");
+  });
 }

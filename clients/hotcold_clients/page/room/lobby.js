@@ -1,14 +1,17 @@
 // Before the first round: how to get in, who is here, and what will be played.
 
-import { present, seated } from "../match/state.js";
-import { counted, settingsWords } from "../match/words.js";
+import { settingsWords } from "../match/narration.js";
+import { present } from "../match/state.js";
+import { counted } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, me } from "../net/session.js";
+import { secondsUntil } from "../ui/clock.js";
 import { button, quiet } from "../ui/controls.js";
 import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { loopbackWarning, qrCode, qrPicture } from "../ui/sharing.js";
 import { botAdder } from "./hosting.js";
+import { liveBotButton, raceSettings, readyToStart } from "./race.js";
 import { roster } from "./roster.js";
 
 /** @param {Game} game @param {Match} state */
@@ -17,7 +20,7 @@ export function lobby(game, state) {
   const free = seats - present(state).length;
   const held = game.room?.members.filter(({ seat }) => seat === "held").length ?? 0;
   const alone = () => game.send("start", { round: 1 });
-  const hostless = !state.host && state.created.room && seated(state, me());
+  const startAt = !state.host && game.room?.you.can_start_at;
   return h(
     "div.columns.lobby",
     { "data-hosting": state.host === me() },
@@ -25,9 +28,12 @@ export function lobby(game, state) {
       "section.stack",
       h("h2", `Who is here: ${seats - free} of ${seats}`),
       h("p.note", waitingWords(game, state, free)),
-      state.host === me() && free > held && botAdder(game, state),
+      state.host === me() &&
+        free > held &&
+        h("div.row", botAdder(game, state), free === 1 && liveBotButton(game, state)),
+      raceSettings(game, state),
       roster(game, state),
-      hostless && h("div.row", quiet("Start without them", alone)),
+      startAt && secondsUntil(startAt) === 0 && h("div.row", quiet("Start without them", alone)),
       h("h2", "The game"),
       briefing(state),
     ),
@@ -36,13 +42,17 @@ export function lobby(game, state) {
 }
 
 /** @param {Game} game @param {Match} state @param {number} free */
-function waitingWords(game, { settings, host }, free) {
+function waitingWords(game, state, free) {
+  const { settings, host } = state;
   const away = host && host !== me() && game.room?.host_online === false;
   const others = free > 1 ? ` and ${counted(free - 1, "more player")}` : "";
   const whom = game.room?.you.seat === "held" ? `you${others}` : counted(free, "more player");
-  const waiting = settings.manual_start
-    ? "The match begins when the host starts it."
-    : `Waiting for ${whom}${settings.seats > 2 ? ", or for the host to start" : ""}.`;
+  const starter = host === me() ? "you start" : "the host starts";
+  const early = host && settings.seats > 2 ? `, unless ${starter} sooner` : "";
+  const waiting =
+    settings.manual_start || readyToStart(state)
+      ? `The match begins when ${starter} it.`
+      : `Waiting for ${whom}${early}.`;
   return away ? `${waiting} The host is not connected.` : waiting;
 }
 

@@ -1,14 +1,17 @@
 // The room that a run of rematches is: its tally, where it is now, and your place in it. The
 // server says what you may do there, so nothing is offered that it would refuse.
 
+import { spectatorWords, wayToRematch } from "../match/narration.js";
+import { playedOut } from "../match/standings.js";
 import { openRound, present, seated } from "../match/state.js";
-import { minutes, named, wayToRematch } from "../match/words.js";
+import { minutes, named } from "../match/words.js";
 import { go } from "../net/links.js";
-import { connection, enter, me } from "../net/session.js";
+import { connection, me } from "../net/session.js";
 import { secondsUntil } from "../ui/clock.js";
 import { button, primary, quiet } from "../ui/controls.js";
 import { changeName, sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
+import { rematch } from "./race.js";
 
 const MOST_TALLIED = 4;
 
@@ -30,6 +33,26 @@ export function tally(room) {
 export const offline = (room, player) =>
   room?.members.some((member) => member.player === player && member.online === false);
 
+/** The seats that are neither taken nor held. @param {Game} game @param {Match} state */
+export const freeSeats = ({ room }, state) =>
+  state.settings.seats -
+  present(state).length -
+  (room?.members.filter(({ seat }) => seat === "held").length ?? 0);
+
+/** A match whose room has moved on, with the names as the host has them now. Its own log cannot
+ * take a rename or a removal any more. @param {Game} game @returns {Match} */
+export function withRoomsNames({ state, room, code }) {
+  const match = /** @type {Match} */ (state);
+  if (!room || room.current === code) return match;
+  const [seats, removed] = [new Map(match.seats), new Set(match.removed)];
+  for (const { player, name, seat } of room.members) {
+    const old = seats.get(player);
+    if (old) seats.set(player, { ...old, name });
+    if (old && seat === "removed") removed.add(player);
+  }
+  return { ...match, seats, removed };
+}
+
 /** Under an old match: the way to the room's newest.
  * @param {Game} game @param {boolean} offered whether the screen has its own Rematch button */
 export function roomNow(game, offered) {
@@ -40,10 +63,10 @@ export function roomNow(game, offered) {
     return h("p.note", "This room has played since. ", h("a", { href }, "See its latest result"));
   }
   const { can_rematch: belongs, can_sit: welcome } = room.you;
-  // That button changes its words. A banner would move it from under a finger.
+  // The screen's own button says that a rematch is open. A banner would move it under a finger.
   if (belongs && offered) return undefined;
   const way = belongs
-    ? button(wayToRematch(room), () => enter({ type: "rematch", match: game.code }))
+    ? button(wayToRematch(room), () => rematch(game))
     : h("a.button", { href }, welcome ? "Go to the rematch" : "Watch the rematch");
   const waiting = room.members.filter(({ seat }) => seat === "taken").length;
   const news =
@@ -63,7 +86,7 @@ export function followWall(game, screen, from = game.room?.wall) {
   let seen = from;
   return () => {
     const wall = game.room?.wall;
-    if (!wall || wall === seen || wall === game.code) return;
+    if (!wall || game.pinned || wall === seen || wall === game.code) return;
     seen = wall;
     queueMicrotask(() => go(game.pathTo(wall, screen)));
   };
@@ -88,6 +111,7 @@ export function seatOffer(game, state) {
     "div.banner.offer",
     primary(label, () => game.join(), { focus: true }),
     seatWords(you, state.settings),
+    h("p.terms", spectatorWords(state.settings)),
   );
 }
 
@@ -112,27 +136,52 @@ export function hostCall(state) {
 
 /** Not offered while the host is connected, since their page would answer the call at once.
  * @param {Game} game */
-export function takeOverButton(game) {
+export function takeOverOffer(game) {
   const { room } = game;
-  // What comes of it is shown at the top, and the button is at the foot.
-  const takeOver = () => game.send("take_over").then(() => scrollTo(0, 0));
-  if (room?.you.can_take_back) return quiet("Take the room back", takeOver);
   if (!room?.you.can_call_at || room.host_online !== false) return undefined;
-  return secondsUntil(room.you.can_call_at) === 0 && quiet("Host gone? Take over", takeOver);
+  const offer = button("Host gone? Take over", () => game.send("take_over"));
+  return secondsUntil(room.you.can_call_at) === 0 && h("div.row", offer);
+}
+
+/** @param {Game} game */
+export const takeBackButton = (game) =>
+  game.room?.you.can_take_back &&
+  // The desk comes up at the top, and this button is at the foot.
+  quiet("Take the room back", () => game.send("take_over").then(() => scrollTo(0, 0)));
+
+/** Tells a player that rivals have lost their connection, and offers the win where the rules do.
+ * @param {Game} game @param {Match} state */
+export function absence(game, state) {
+  const away = [...state.away].filter((player) => player !== me());
+  if (away.length === 0 || !seated(state, me())) return undefined;
+  const who = away.length > 1 ? `${away.length} players are` : `${named(state, away[0])} is`;
+  const claim = game.room?.you.can_claim && primary("Claim the win", () => game.send("claim_win"));
+  return h("div.banner.absence", h("p", `${who} away, with no connection.`), claim);
+}
+
+/** What leaving would cost, in sentences. @param {Match} state */
+function costOfLeaving(state) {
+  const others = present(state).filter(({ id }) => id !== me());
+  const heirs = others.some(({ level, ghost }) => !level && !ghost);
+  const hosting = state.host === me();
+  const playing = state.round && seated(state, me());
+  const done = playedOut(state, me());
+  return [
+    state.created.table && !done && "You forfeit this table.",
+    hosting && heirs && "One of the players becomes the host.",
+    playing && done && "You have finished, so your result stands.",
+    playing && !done && others.length > 0 && "You rank below whoever stays.",
+    playing && "You cannot come back to this match.",
+    state.round && !heirs && (hosting || !state.host) && "The match closes.",
+  ].filter(Boolean);
 }
 
 /** @param {Game} game @param {Match} state */
 export function leaveButton(game, state) {
-  const hosting = state.host === me();
-  if (!hosting && !seated(state, me()) && game.room?.you.seat !== "held") return undefined;
-  const heirs = hosting && present(state).some(({ id, bot }) => id !== me() && !bot);
-  const costs = [
-    state.created.table && "You forfeit this table.",
-    heirs && "One of the players becomes the host.",
-    state.round && seated(state, me()) && "You cannot come back to this match.",
-    state.round && hosting && !heirs && "The match closes.",
-  ].filter(Boolean);
+  const belongs = state.host === me() || seated(state, me()) || game.room?.you.seat === "held";
+  if (!belongs) return undefined;
   return quiet("Leave", async () => {
+    const costs = costOfLeaving(state);
     if (costs.length > 0 && !(await sure("Leave this match?", costs.join(" "), "Leave"))) return;
     await game.send("leave");
     go(state.created.table ? `t/${state.created.table.tournament}` : "./");

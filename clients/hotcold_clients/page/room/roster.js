@@ -1,8 +1,9 @@
 // Who is in the room. It shows progress and never a clue, so it is safe on a wall.
 
 import { progressWords } from "../board/lanes.js";
-import { openRound, REMOVED, standings } from "../match/state.js";
-import { totalWords } from "../match/words.js";
+import { totalWords } from "../match/narration.js";
+import { standings } from "../match/standings.js";
+import { openRound, removedName } from "../match/state.js";
 import { me } from "../net/session.js";
 import { quiet } from "../ui/controls.js";
 import { changeName } from "../ui/dialogs.js";
@@ -11,12 +12,15 @@ import { manage } from "./hosting.js";
 
 /** @param {Game} game @param {Match} state */
 export function roster(game, state) {
-  const hosting = state.host === me();
+  const hosting = game.room?.host === me();
   const open = openRound(state);
   const totals = state.round && !open ? standings(state) : [];
   const listed = (game.room?.members ?? []).filter(({ player, seat }) =>
     seat === "removed" ? hosting : seat !== "none" || state.seats.has(player),
   );
+  // Those who were removed from an earlier match of this room are numbered last.
+  const barred = listed.filter(({ seat }) => seat === "removed").map(({ player }) => player);
+  const removed = [...new Set([...state.removed, ...barred])];
   const items = listed.map(({ player, name, seat, bot, online }) => {
     const hunt = seat === "taken" ? open?.hunts.get(player) : undefined;
     const total = seat === "taken" && totals.find((row) => row.player === player);
@@ -28,7 +32,7 @@ export function roster(game, state) {
       seat === "held" && "seat held",
       seat === "taken" && online === false && "offline",
     ];
-    const shown = seat === "removed" ? REMOVED : name;
+    const shown = seat === "removed" ? removedName(player, removed) : name;
     const face = [
       online !== undefined && h("i.presence", { "data-online": online }),
       h(

@@ -1,9 +1,11 @@
 // The stage: one picture for the watch screen, the wall, the overlay, TV and the replay.
 
 import { heatOf } from "../board/clues.js";
-import { playerName } from "../board/lanes.js";
-import { tugOfWar } from "../board/rush.js";
-import { label, standings } from "../match/state.js";
+import { playerName } from "../board/results.js";
+import { rushScore } from "../board/score.js";
+import { totalWords } from "../match/narration.js";
+import { standings } from "../match/standings.js";
+import { label } from "../match/state.js";
 import {
   capital,
   clueWords,
@@ -12,7 +14,6 @@ import {
   named,
   number,
   roundName,
-  totalWords,
   withNames,
 } from "../match/words.js";
 import { h } from "../ui/dom.js";
@@ -66,7 +67,7 @@ function score(state, after) {
   const { settings, seats, rounds } = state;
   if (seats.size < 2 || settings.rounds < 2) return undefined;
   const table = standings({ ...state, ended: undefined, rounds: rounds.slice(0, after) });
-  if (settings.first_to) return tugOfWar(state, table, "");
+  if (settings.first_to) return rushScore(state, table, "");
   const rows = table
     .slice(0, LEADERS)
     .map((row) => h("li", h("bdi", label(state, row.player)), " ", totalWords(settings, row)));
@@ -76,7 +77,7 @@ function score(state, after) {
 /** @param {Match} state @param {Lane} lane @param {Scene} scene @param {boolean} leads */
 function runner(state, lane, scene, leads) {
   const last = lane.guesses.at(-1);
-  const [figure, unit] = figureOf(lane);
+  const [figure, unit] = figureOf(lane, state.rounds[scene.round - 1]?.hunts.get(lane.player));
   const judged = [
     last?.verdict && `${capital(last.verdict)} guess`,
     last?.luck !== "even" && last?.luck,
@@ -99,11 +100,12 @@ function runner(state, lane, scene, leads) {
   );
 }
 
-/** @param {Lane} lane @returns {[string, string]} */
-function figureOf({ status, guesses, left }) {
+/** @param {Lane} lane @param {Hunt | undefined} hunt @returns {[string, string]} */
+function figureOf({ status, guesses, left }, hunt) {
   const count = guesses.length;
   if (status === "found") return ["✓", `Found in ${number(count)}`];
-  if (status !== "playing") return ["✕", status === "out" ? "Out" : "Gave up"];
+  if (status === "resigned") return ["✕", hunt?.left ? "Left" : "Gave up"];
+  if (status === "out") return ["✕", "Out"];
   return left === undefined
     ? [number(count), count === 1 ? "guess" : "guesses"]
     : [number(left), "possible"];
@@ -168,7 +170,7 @@ function pack({ settings }, lanes, { answer }) {
   const counts = [
     `${count("found")} found`,
     hunting && `${hunting} hunting`,
-    stopped && `${stopped} missed it`,
+    stopped && `${stopped} did not`,
   ];
   const rows = lanes.map((lane) =>
     h(
@@ -204,7 +206,7 @@ function commentary(state, beats, every, hint) {
 
 /** @param {Match} state @param {Answer} answer */
 function verdict(state, { secret, winners = [], result, outlook }) {
-  const plain = winners.length > 0 ? `${named(state, winners[0])} came first.` : "Nobody found it.";
+  const plain = winners.length > 0 ? `${named(state, winners[0])} came first.` : "Nobody won it.";
   return h(
     "div.says",
     { key: "answer" },

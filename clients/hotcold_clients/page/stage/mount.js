@@ -4,7 +4,7 @@ import { heatOf } from "../board/clues.js";
 import { progressWords } from "../board/lanes.js";
 import { reverseBoard } from "../board/reverse.js";
 import { rulesOf } from "../match/modes.js";
-import { finishedRounds, label, openRound, sealed } from "../match/state.js";
+import { finishedRounds, label, openRound, photoFinish, sealed } from "../match/state.js";
 import { counted, roundName } from "../match/words.js";
 import { secondsUntil } from "../ui/clock.js";
 import { h } from "../ui/dom.js";
@@ -143,7 +143,8 @@ function rightNow(state, progressOnly) {
   return h(
     "p.now",
     h("b", { "data-live": !round.ended }, roundName(settings, round.number)),
+    photoFinish(state) && h("b", "Photo finish"),
     starts && h("span", { role: "timer" }, `starts in ${starts}`),
-    hunts.length > MOST_LANES ? `${found} of ${counted(hunts.length, "player")} found it` : each,
+    hunts.length > MOST_LANES ? `Found by ${found} of ${counted(hunts.length, "player")}` : each,
   );
 }

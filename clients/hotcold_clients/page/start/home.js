@@ -17,6 +17,7 @@ import { chosen, gameFields, RUSH_GOAL, raceChoice, rushes, settingsToSend } fro
 import { unfinished } from "./unfinished.js";
 
 const LISTING_MS = 5000;
+const DUEL_ROUNDS = 3;
 
 /** @returns {View} */
 export function open() {
@@ -96,9 +97,9 @@ function solo(box, profile, open) {
 }
 
 function ways() {
-  const format = rushes() ? { format: "sprint", first_to: RUSH_GOAL } : {};
+  const format = rushes() ? { format: "sprint", first_to: RUSH_GOAL } : { rounds: DUEL_ROUNDS };
   const raceFriend = async () =>
-    create({ ...settingsToSend({ group: true }), seats: 2, ...format });
+    create({ ...settingsToSend({ group: true }), seats: 2, hold_start: true, ...format });
   /** @param {string} name @param {string} about */
   const face = (name, about) => [h("b", name), h("small", about)];
   return h(

@@ -1,6 +1,7 @@
 // Every setting of a match, for whoever wants more than the first screen offers.
 
-import { capital, LEVELS } from "../match/words.js";
+import { LEVELS } from "../match/narration.js";
+import { capital } from "../match/words.js";
 import { create, FIELD_LABELS } from "../net/session.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -71,7 +72,12 @@ export function open() {
   const onsubmit = async () => {
     const length =
       room.format === "rush" ? { format: "sprint", rounds: undefined } : { first_to: undefined };
-    return create({ ...settingsToSend({ group: true }), ...room, ...length });
+    return create({
+      ...settingsToSend({ group: true }),
+      ...room,
+      ...length,
+      hold_start: room.seats !== 1,
+    });
   };
   /** @type {[string | undefined, string][]} */
   const levels = Object.entries(LEVELS).map(([level, words]) => [level, capital(words)]);

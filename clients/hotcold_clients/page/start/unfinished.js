@@ -1,6 +1,7 @@
 // Your open matches, as the server lists them.
 
-import { boardName, counted, dayOf, roundName } from "../match/words.js";
+import { rulesOf } from "../match/modes.js";
+import { boardName, counted, DAILY_COST, dayOf, roundName } from "../match/words.js";
 import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { quiet } from "../ui/controls.js";
@@ -17,6 +18,8 @@ export function unfinished() {
   let open = [];
   let closed = false;
   let timer = 0;
+  /** The full lobby that a notice has told of. @type {string | undefined} */
+  let called;
 
   async function ask() {
     const reply = await connection.request({ type: "get_open" });
@@ -26,14 +29,19 @@ export function unfinished() {
     const begun = open.find(
       (row) => row.round && row.seat === "taken" && lobbies.includes(row.match),
     );
-    if (begun)
-      notify("Your match has started.", { label: "Go to it", act: () => go(`m/${begun.match}`) });
+    const ready = open.find(waitsForYou);
+    const call = begun ?? (ready?.match === called ? undefined : ready);
+    called = ready?.match;
+    if (call) {
+      const news = begun ? "Your match has started." : "Everybody is here for your race.";
+      notify(news, { label: "Go to it", act: () => go(`m/${call.match}`) });
+    }
     // Only a match with others in it moves on while you are here.
     clearTimeout(timer);
     if (open.some(({ settings }) => settings.seats > 1))
       timer = setTimeout(askIfSeen, ASK_AGAIN_MS);
-    // A player may have only so many open matches, and these hold nothing. One that is not so old
-    // may be open in another tab.
+    // Games with no guess are closed, since a player may have only so many open. A recent one is
+    // spared: it may be on the screen of another tab.
     for (const { match, at } of open.filter(idle)) {
       if (connection.now() - at > IDLE_MS) connection.offer({ type: "leave", match });
     }
@@ -85,6 +93,10 @@ export function unfinished() {
   };
 }
 
+/** @param {OpenMatch} row */
+const waitsForYou = ({ host, round, players, settings }) =>
+  host && !round && players === settings.seats && !settings.manual_start;
+
 /** A daily number is one try, so it is kept even with no guess in it. @param {OpenMatch} row */
 const idle = (row) => row.untouched && !row.kind;
 
@@ -103,8 +115,19 @@ function stand({ settings, round, players, seat, host }) {
 }
 
 /** @param {OpenMatch} row */
-function cost({ settings, round, host }) {
-  if (settings.seats === 1) return "With a guess in it, it counts as not found and ends a streak.";
-  if (host) return "A player becomes its host. With nobody else in it, it closes.";
-  return round ? "You cannot come back to it." : "Your seat is free for somebody else.";
+function cost({ settings, round, host, kind, seat }) {
+  if (kind === "daily") return DAILY_COST;
+  if (settings.seats === 1) {
+    return rulesOf(settings).reverse
+      ? "It does not count against you."
+      : "With a guess in it, it counts as not found and ends a streak.";
+  }
+  const playing = round && seat === "taken";
+  return [
+    playing && "You cannot come back. Unless you have finished, you rank below whoever stays.",
+    host && "A player becomes its host. With no other person in it, it closes.",
+    !playing && !host && "Your seat is free for somebody else.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

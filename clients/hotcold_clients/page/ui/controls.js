@@ -67,7 +67,7 @@ export const figures = (pairs) =>
     pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
   );
 
-/** @param {string} caption @param {string[]} headings @param {Child[][]} rows */
+/** @param {Child} caption @param {string[]} headings @param {Child[][]} rows */
 export function table(caption, headings, rows) {
   const head = headings.map((heading) => h("th", { scope: "col" }, heading));
   const body = rows.map((cells) => h("tr", ...cells.map((cell) => h("td", cell))));

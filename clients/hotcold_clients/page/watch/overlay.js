@@ -2,10 +2,12 @@
 // identity, so even in a player's own browser it is sent only what a spectator or its view link
 // may see.
 
-import { standingsTable, stoppedNotes } from "../board/results.js";
+import { stoppedNotes } from "../board/results.js";
+import { standingsTable } from "../board/standings.js";
+import { verdictWords, walkoverWords } from "../match/narration.js";
 import { openRound, present } from "../match/state.js";
 import { boardName, counted, whoWins } from "../match/words.js";
-import { followWall } from "../room/room.js";
+import { followWall, withRoomsNames } from "../room/room.js";
 import { crowd } from "../stage/crowd.js";
 import { mountStage } from "../stage/mount.js";
 import { clock } from "../ui/clock.js";
@@ -28,7 +30,7 @@ export function open(_, game) {
       audience.close?.();
     },
     draw() {
-      const state = /** @type {Match} */ (game.state);
+      const state = withRoomsNames(game);
       const { round, settings, ended } = state;
       const open = openRound(state);
       const over = ended && stage.idle();
@@ -45,6 +47,10 @@ export function open(_, game) {
           ? h(
               "div.card.stack",
               h("h2", whoWins(state, ended.winners, "")),
+              h(
+                "p",
+                state.verdict ? verdictWords(state, state.verdict, "") : walkoverWords(state, ""),
+              ),
               stoppedNotes(state, round),
               standingsTable(state, "", MOST_PLACES),
             )

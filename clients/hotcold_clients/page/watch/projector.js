@@ -4,21 +4,16 @@
 import { dots } from "../board/clues.js";
 import { progressWords } from "../board/lanes.js";
 import { fairPlay, stoppedNotes } from "../board/results.js";
-import { finishedRounds, label, openRound, present, sealed, standings } from "../match/state.js";
-import {
-  boardName,
-  counted,
-  number,
-  roundName,
-  roundWords,
-  totalWords,
-  whoWins,
-} from "../match/words.js";
+import { totalWords, verdictWords, walkoverWords } from "../match/narration.js";
+import { standings } from "../match/standings.js";
+import { finishedRounds, label, openRound, present, sealed } from "../match/state.js";
+import { boardName, counted, number, roundName, roundWords, whoWins } from "../match/words.js";
 import { matchLink } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { classHistogram } from "../review/classwork.js";
-import { lockButton, manage, nextAct } from "../room/hosting.js";
-import { followWall, hostCall, offline, tally } from "../room/room.js";
+import { lockButton, manage, nextAct, reactionsToggle } from "../room/hosting.js";
+import { openRematch, startWhenReady } from "../room/race.js";
+import { followWall, freeSeats, hostCall, offline, tally, withRoomsNames } from "../room/room.js";
 import { crowd } from "../stage/crowd.js";
 import { MOST_LANES } from "../stage/draw.js";
 import { mountStage } from "../stage/mount.js";
@@ -46,7 +41,7 @@ export function open(_, game) {
     return asked.reply.value && classHistogram(asked.reply.value.review);
   }
 
-  /** A class needs its tiles and its standings, so its stage stays only while it plays.
+  /** A small race keeps its stage up. A class gets its tiles or standings once a round has played.
    * @param {Match} state */
   function middle(state) {
     const open = openRound(state);
@@ -54,7 +49,7 @@ export function open(_, game) {
     const few = state.seats.size <= MOST_LANES && last && !state.ended;
     if (few || !stage.idle()) return stage.draw();
     if (open) return tiles(game, state, [...open.hunts.keys()], open);
-    if (last) return outcome(state, last, last.ended && spread(last.ended));
+    if (last) return outcome(game, state, last, last.ended && spread(last.ended));
     return state.ended ? h("p", "This match is over.") : gathering(game, state);
   }
 
@@ -67,11 +62,13 @@ export function open(_, game) {
       audience.close?.();
     },
     draw() {
-      const state = /** @type {Match} */ (game.state);
+      const state = withRoomsNames(game);
       const { round, settings } = state;
       const open = openRound(state);
       const series = round && settings.rounds > 1 && ` · ${roundName(settings, round.number)}`;
-      const joinable = settings.late_join && !state.locked && !settings.invite_only;
+      const admits = settings.late_join && !state.locked && !settings.invite_only;
+      const joinable = admits && freeSeats(game, state) > 0;
+      startWhenReady(game, state);
       if (stage.idle()) follow();
       return [
         h(
@@ -92,6 +89,7 @@ export function open(_, game) {
           stage.idle() && tally(game.room),
           nextAct(game, state),
           lockButton(game, state),
+          game.room?.host === me() && reactionsToggle(game),
           stage.idle()
             ? onwards(game, state)
             : (state.ended || state.seats.size > MOST_LANES) &&
@@ -107,12 +105,13 @@ export function open(_, game) {
 }
 
 /** From a match that is over to the room's next. @param {Game} game @param {Match} state */
-function onwards({ room, code }, state) {
+function onwards(game, state) {
+  const { room, code } = game;
   if (!state.ended || !room) return undefined;
   if (room.wall !== code) {
     return h("a.button", { href: `m/${room.wall}#projector` }, "Go to the latest match");
   }
-  const next = async () => connection.request({ type: "rematch", match: code });
+  const next = () => openRematch(game);
   return room.host === me() && room.you.can_rematch && button("Next match", next);
 }
 
@@ -144,8 +143,16 @@ function gathering(game, state) {
   );
 }
 
-/** For the host, each tile opens Rename and Remove.
- * @param {Game} game @param {Match} state @param {string[]} players @param {Round} [round] */
+/** For the host, an unseen button over a player's name. @param {Game} game @param {Match} state
+ * @param {string} player */
+const manageButton = (game, state, player) =>
+  game.room?.host === me() &&
+  h("button.over", {
+    onclick: () => manage(game, player),
+    "aria-label": `Rename or remove ${label(state, player)}`,
+  });
+
+/** @param {Game} game @param {Match} state @param {string[]} players @param {Round} [round] */
 function tiles(game, state, players, round) {
   const columns = Math.max(1, Math.round(Math.sqrt(players.length * (round ? 0.85 : 0.35))));
   const items = players.map((player) => {
@@ -153,7 +160,6 @@ function tiles(game, state, players, round) {
     const seat = state.seats.get(player);
     const question = round?.questions.at(-1);
     const name = label(state, player);
-    const act = { onclick: () => manage(game, player), "aria-label": `Rename or remove ${name}` };
     return h(
       "li.tile",
       {
@@ -170,15 +176,15 @@ function tiles(game, state, players, round) {
           offline(game.room, player) && ", offline",
         ),
       hunt && dots(state.settings, hunt),
-      state.host === me() && h("button", act),
+      manageButton(game, state, player),
     );
   });
   const style = { "--columns": columns, "--rows": Math.ceil(players.length / columns) || 1 };
   return h("ul.tiles", { style, "aria-label": "Players" }, items);
 }
 
-/** @param {Match} state @param {Round} round @param {Child} spread */
-function outcome(state, round, spread) {
+/** @param {Game} game @param {Match} state @param {Round} round @param {Child} spread */
+function outcome(game, state, round, spread) {
   const { ended } = round;
   if (!ended) return undefined;
   const secret = sealed(state, connection.now()) ? undefined : ended.secret;
@@ -190,7 +196,8 @@ function outcome(state, round, spread) {
         "li",
         row.rank && h("b.rank", row.rank),
         h("bdi", label(state, row.player), state.seats.get(row.player)?.bot && " (bot)"),
-        h("span", totalWords(state.settings, row)),
+        h("span", row.left ? "left" : totalWords(state.settings, row)),
+        manageButton(game, state, row.player),
       ),
     );
   const final = state.settings.seats > 1 ? state.ended : undefined;
@@ -201,8 +208,17 @@ function outcome(state, round, spread) {
   // At the end the card is the match's, whose winner need not be the last round's.
   const news = final
     ? [
-        h("h2.winner", `Final: ${whoWins(state, final.winners, "")}`),
-        h("p", how, ".", face && [" The number was ", h("b", face), "."]),
+        h("h2.winner", state.verdict ? "Final" : `Final: ${whoWins(state, final.winners, "")}`),
+        h(
+          "p",
+          state.verdict
+            ? verdictWords(state, state.verdict, "")
+            : (walkoverWords(state, "") ?? [
+                how,
+                ".",
+                face && [" The number was ", h("b", face), "."],
+              ]),
+        ),
       ]
     : [h("h2", how), face && h("b.value", { "data-long": face.length > 5 }, face)];
   return h(
@@ -218,6 +234,13 @@ function outcome(state, round, spread) {
       ),
       spread,
     ),
-    h("section", h("h2", "Standings"), h("ol.podium", rows)),
+    h(
+      "section",
+      h(
+        "h2",
+        state.seats.size > PODIUM ? `The first ${PODIUM} of ${state.seats.size}` : "Standings",
+      ),
+      h("ol.podium", rows),
+    ),
   );
 }

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from playwright.async_api import expect
 
 from hotcold_protocol.analysis.export.share import share_text
-from hotcold_protocol.rules.game import clues, modes, ranking
+from hotcold_protocol.rules.game import clues, modes, ranking, timing
 from hotcold_protocol.rules.identity import letters, names
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire import commands as c
@@ -85,6 +85,10 @@ async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
     assert limits == [modes.attempts(settings) for settings in challenges]
 
     assert list(await constant(ana, "stage/crowd.js", "REACTIONS")) == list(get_args(Reaction))
+    assert await constant(ana, "room/desk.js", "MOST_SEATS") == modes.MOST_SEATS
+    for quality, most in (await constant(ana, "board/score.js", "QUALITIES")).items():
+        assert timing.quality(most) == quality
+        assert quality == "poor" or timing.quality(most + 1) != quality
     helped = {band: far for band, *far in await constant(ana, "start/help.js", "BANDS")}
     for band, limit in clues.FIXED_BANDS[:-1]:
         assert helped[band][0].endswith(f"–{limit}")
@@ -124,6 +128,19 @@ def varied_games():
     cut_short.guess("cy", 50, 37)
     cut_short.send("ana", c.Remove(cut_short.code, "cy"))
     cut_short.guess("ben", 10, 20, 37)
+    yield (far := table("ana", "ben", "cy", format="sprint", first_to=2, round_trips={"ana": 250}))
+    far.wait(1000)
+    far.guess("ben", 37)
+    far.wait(100)
+    far.guess("ana", 37)
+    far.wait(1000)
+    far.guess("cy", 37)
+    far.wait(1000)
+    far.send("cy", c.Leave(far.code))
+    assert far.state.rounds_won("ana") == far.state.rounds_won("cy") == 1
+    yield (walkover := table("ana", "ben", format="sprint", first_to=3))
+    walkover.guess("ben", 37)
+    walkover.send("ben", c.Leave(walkover.code))
     yield (long := table("ana", mode="hilo", low=-1000, high=1000))
     long.guess("ana", *range(30), 37)
     yield (lost := table("ana", "ben", mode="expert"))
@@ -137,7 +154,8 @@ def varied_games():
 async def test_the_shared_result_and_the_running_standings_are_pythons(site):
     ana = await site.visit()
     script = """async (events) => {
-        const { fold, standings } = await import("./static/match/state.js");
+        const { fold } = await import("./static/match/state.js");
+        const { standings } = await import("./static/match/standings.js");
         const { shareText } = await import("./static/match/share.js");
         return [shareText(fold(events), "ana"), standings({ ...fold(events), ended: undefined })];
     }"""

@@ -55,16 +55,6 @@ async def test_two_browsers_and_a_terminal_race_while_a_fourth_watches(site):
         await expect(viewer.main.locator("tbody bdi")).to_have_text([re.compile("."), "Ben", "Cy"])
 
 
-async def test_race_a_friend_seats_a_bot_that_is_marked_and_plays(site):
-    site.offset = 0
-    ana = await site.visit()
-    await ana.press("Race a friend")
-    await ana.press("Add a bot: steady")
-    rival = ana.page.get_by_label("Rivals")
-    await expect(rival.locator(".mark")).to_have_text("bot")
-    await expect(rival).to_contain_text(re.compile("[1-9] guess"))
-
-
 async def test_quick_match_pairs_strangers_but_not_one_who_cancelled(site):
     gone, ana = await site.visit("./#quick"), await site.visit()
     await gone.follow("Cancel")
@@ -138,12 +128,17 @@ async def test_a_ghost_link_spoils_nothing_and_its_race_counts_for_no_leaderboar
     await ben.sees("counts for no leaderboard", "ghost")
     await ben.guess(37)
     await ben.sees("You win", "Found in 3")
-    await expect(ben.main.locator("th")).to_have_text(["Player", "Found", "Guesses"])
+    await expect(ben.main.locator("th")).to_have_text(["Player", "Found", "Guesses", "Time"])
 
 
 async def test_the_daily_number_is_one_try_and_sealed_to_others(site):
     ana = await site.visit("./#daily")
     await ana.sees("Nobody has played", "second identity")
+    await ana.press("Open today’s number")
+    await ana.press("Give up")
+    await expect(ana.page.get_by_role("dialog")).to_contain_text("your one try")
+    await ana.page.go_back()
+    await expect(ana.page.get_by_role("dialog")).to_have_count(0)
     await ana.press("Open today’s number")
     await ana.guess(50, 37)
     await expect(ana.main.locator(".histogram")).to_contain_text("2: Players 1")

@@ -21,15 +21,25 @@ TYPE_ACROSS_THE_ROUNDS = """async (box) => {
 }"""
 
 
-async def test_race_a_friend_is_a_rush_and_the_duel_is_one_tap_away(site):
-    ana = await site.visit()
-    await ana.press("Race a friend")
-    await ana.sees("Rush: first to 5", "the first to win 5 rounds")
-    assert "25" not in await ana.main.locator(".sentences").inner_text()
-    await ana.follow("hotcold: home")
-    await ana.choose("Duel")
-    await ana.press("Race a friend")
-    await ana.sees("Fewest guesses wins")
+async def test_a_rush_of_three_shows_every_score_and_a_crowds_hides_no_match_point(site):
+    clients = [await site.client(name) for name in ("Ben", "Cy", "Di", "Ed", "Flo")]
+    options = {"format": "sprint", "first_to": 2, "countdown_seconds": 0, "late_join": True}
+    games = [await clients[0].create(seats=6, **options)]
+    games.append(await clients[1].join(games[0].code))
+    ana = await site.join(games[0])
+    await games[0].start()
+    for number, game in enumerate(games, start=1):
+        await game.guess(37, round=number)
+    score = ana.page.get_by_label("Score")
+    await expect(score.locator(".score > b")).to_have_text(["0", "1", "1"])
+    await expect(score.get_by_text("Match point")).to_have_count(2)
+
+    games += [await client.join(games[0].code) for client in clients[2:]]
+    await ana.type(37)
+    await games[4].guess(37, round=4)
+    await expect(score.locator(".rest")).to_have_text("3 others1 at match point")
+    await games[4].guess(37, round=5)
+    await ana.sees("Flo wins", "only the numbers that were found")
 
 
 async def test_the_score_is_a_tug_of_war_and_the_keyboard_never_closes(site):

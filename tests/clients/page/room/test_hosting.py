@@ -177,6 +177,30 @@ async def test_a_hosts_page_answers_a_call_and_a_host_who_has_gone_is_replaced(s
     await expect(ana.button("Start now")).to_have_count(0)
 
 
+async def test_the_final_wall_is_moderated_even_once_a_pupil_has_opened_the_rematch(site):
+    teacher = await open_room(site, Rounds=1, Seats=3)
+    await teacher.sees("Who is here")
+    pupils = [await site.client(name) for name in ("Rude one", "Rude two", "Cy")]
+    games = [await pupil.join(teacher.code) for pupil in pupils]
+    await teacher.press("Mute")
+    for game in games:
+        await game.guess(37, round=1)
+    await teacher.page.goto(f"m/{teacher.code}#projector")
+    await expect(teacher.main.locator(".bubbles")).to_be_attached()
+    await teacher.press("Rename or remove Rude one")
+    await teacher.page.get_by_label("Name", exact=True).fill("Robin")
+    await teacher.confirm("Rename")
+    await teacher.sees("Final: Robin wins")
+
+    rematch = await pupils[2].rematch(games[2])
+    await teacher.page.get_by_role("checkbox", name="Reactions").uncheck()
+    await rematch.until(lambda state: not state.settings.takes_reactions)
+    await teacher.press("Rename or remove Rude two")
+    await teacher.confirm("Remove")
+    await expect(teacher.main).not_to_contain_text("Rude")
+    await teacher.sees("Final: Robin wins")
+
+
 async def test_settings_past_a_limit_get_the_servers_sentence(site):
     teacher = await open_room(site, Seats=101)
     await teacher.sees("“Seats” must be from 1 to 100")
@@ -197,7 +221,8 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
     await teacher.sees("Who is here")
     names = ["Rude early", "Rude removed", "Rude leaver", "Rude renamed"]
     clients = [await site.client(name) for name in names]
-    games = [await client.join(teacher.code) for client in clients]
+    for client in clients:
+        await client.join(teacher.code)
 
     async def remove(name):
         await teacher.manage(name, "Remove")
@@ -207,16 +232,16 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
     await teacher.press("Start now")
     await remove("Rude removed")
     await clients[2].request(c.Leave(teacher.code))
-    await teacher.sees("Rude leaver left")
+    await teacher.sees("Everybody else left")
+    await teacher.unfold("Manage the room")
     for old, new in [("Rude leaver", "Lee"), ("Rude renamed", "Robin")]:
         await teacher.manage(old, "Rename", new)
         await teacher.sees(new)
-    await games[3].guess(37)
 
     for screen in ("projector", "overlay", "result"):
         await teacher.page.goto(f"m/{teacher.code}#{screen}")
         await expect(teacher.page.locator("html")).to_have_class(screen.replace("result", ""))
-        await teacher.sees("Robin wins", "Lee", "Removed player")
+        await teacher.sees("Robin wins", "Lee", "Removed player 2")
         assert "Rude" not in await teacher.main.inner_html()
     await teacher.follow("Replay")
     position = teacher.page.get_by_label("Position")
@@ -224,7 +249,7 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
         await position.fill(str(event))
         await teacher.sees(f"event {event} of")
         assert "Rude" not in await teacher.main.inner_html()
-    await position.fill("5")
+    await position.fill("6")
     await teacher.sees("Robin joined")
 
 
@@ -232,7 +257,9 @@ async def test_a_host_who_plays_is_warned_and_cannot_win_by_ending_the_round(sit
     ana = await site.visit()
     await ana.choose("Duel")
     await ana.press("Race a friend")
-    await ana.sees("Who is here")
+    await ana.unfold("Change the race")
+    await ana.choose("1$")
+    await ana.unfold("Change the race")
     game = await (await site.client("Ben")).join(ana.code)
     await ana.guess(37)
     await expect(ana.button("End round")).to_have_count(0)
@@ -260,10 +287,11 @@ async def test_the_desk_adds_seats_lets_latecomers_in_and_ends_a_match_with_resu
     late = await site.visit(f"m/{teacher.code}")
     await late.sees("has already started")
     await teacher.choose("Let latecomers in")
-    await late.sees("Every seat in this match is taken")
+    await expect(late.button("Join from the next round")).to_be_visible()
     await teacher.press("Add seats")
     await teacher.page.get_by_role("textbox", name="Seats").fill("3")
     await teacher.confirm("Save")
+    await ben.until(lambda state: state.settings.seats == 3)
     await late.press("Join from the next round")
     await teacher.sees("0 found · 2 hunting")
     await late.page.close()

@@ -121,7 +121,7 @@ async def test_the_first_screen_lists_every_open_match_and_leaves_one(site):
     await game.until(lambda state: state.round)
 
 
-async def test_the_first_screen_says_when_a_lobby_of_yours_starts(site):
+async def test_the_first_screen_says_when_a_race_waits_for_you(site):
     ana = await site.visit()
     await ana.press("Race a friend")
     await ana.sees("Who is here")
@@ -129,19 +129,22 @@ async def test_the_first_screen_says_when_a_lobby_of_yours_starts(site):
     await ana.follow("hotcold: home")
     await ana.sees("Lobby · 1 player")
     await (await site.client("Ben")).join(code)
-    await ana.sees("Your match has started", "2 players")
+    await ana.sees("Everybody is here for your race", "2 players")
     await ana.press("Go to it")
-    await ana.sees("Rush: first to 5", "Ben")
+    await ana.sees("Get ready", "Ben")
 
 
 async def test_one_who_left_a_rush_stays_marked_and_is_offered_only_to_watch_it(site):
     ben = await site.client("Ben")
-    first = await ben.create(seats=2, format="sprint", first_to=2, countdown_seconds=0)
+    cy = await site.client("Cy")
+    first = await ben.create(seats=3, format="sprint", first_to=2, countdown_seconds=0)
+    theirs = await cy.join(first.code)
     ana = await site.join(first)
     await first.guess(37, round=1)
     await first.guess(37, round=2)
     await ana.press("Rematch")
     game = await ben.rematch(first)
+    await cy.rematch(theirs)
     await ana.sees("Find the number")
     await game.leave()
     await ana.type(37)

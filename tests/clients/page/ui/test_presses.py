@@ -99,7 +99,9 @@ async def test_the_page_is_busy_from_a_press_on_a_link_until_its_screen_is_there
 
 async def test_a_guess_that_comes_too_late_says_so(site):
     async with Relay(site) as network:
-        ben = await (await site.client()).create(seats=2, format="sprint", countdown_seconds=0)
+        ben = await (await site.client()).create(
+            seats=2, format="sprint", first_to=1, countdown_seconds=0
+        )
         ana = await site.join(ben, root=network.url)
         await ana.guess(50)
         network.cut()
