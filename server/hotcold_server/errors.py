@@ -63,7 +63,7 @@ class Newer(Refusal):
 
 
 class Deleted(Refusal):
-    """A match's log was deleted, by the retention or an operator. Its code stays taken."""
+    """A log was deleted, by the retention or an operator. Its code stays taken."""
 
     @classmethod
     def of(cls, code: str) -> "Deleted":

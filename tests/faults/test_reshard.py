@@ -9,7 +9,7 @@ from redis.crc import key_slot
 
 from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
-from hotcold_server.admin.forget import erase_from_matches
+from hotcold_server.admin.forget import ALWAYS, Eraser
 from hotcold_server.admin.walk import Walk
 from hotcold_server.eventsourcing.stream import EMPTY, version_after
 from hotcold_server.matches.listings import index_entry
@@ -160,7 +160,8 @@ async def test_a_name_is_erased_whole_in_a_slot_that_began_to_move_after_the_sea
 
     lengths = {code: len(events) for code, events in stocked.streams().items()}
     walk = Late(store.events, lambda *_: None)
-    assert await erase_from_matches(store.events, None, walk, "ana") == (len(STORED), [])
+    await (eraser := Eraser(store.shards, store.events, None, {"ana": ALWAYS})).run(walk)
+    assert len(eraser.changed) == len(STORED)
     assert {code: len(events) for code, events in stocked.streams().items()} == lengths
     assert b"Ana" not in b"".join(map(b"".join, stocked.streams().values()))
 

@@ -63,7 +63,8 @@ async def test_a_store_with_an_archive_opens_whole_and_plays_on(opened):
         assert (await opened.get(f"/api/matches/{CODES[gone]}"))[0] == 404
     assert await finished(opened) == sorted(EXPECTED["finished"])
     now, then = ([*map(json.loads, dump.splitlines())] for dump in (await opened.dump(), DUMP))
-    assert holds(now, then)
+    assert [line["code"] for line in now if line["type"] == "deleted"] in ([], [CODES["deleted"]])
+    assert holds([line for line in now if line["type"] != "deleted"], then)
 
     ana = await opened.player("Ana", token=EXPECTED["token"])
     for _ in ("as stored", "rebuilt"):

@@ -17,7 +17,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.terminal.identity import load_token
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.admin.commands import Admin
-from hotcold_server.admin.dump import read_dump
+from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.storage import StoreConfig
 from tests.support.nodes import Rig
 from tests.support.processes import HOTCOLD, require

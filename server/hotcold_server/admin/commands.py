@@ -1,29 +1,34 @@
 """Each admin command, given the parts of a store that it uses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import BinaryIO
 
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.admin.dump import dump
 from hotcold_server.admin.finding import Finder
-from hotcold_server.admin.forget import erase_from_matches
+from hotcold_server.admin.forget import ALWAYS, Eraser
 from hotcold_server.admin.importer import Importer
+from hotcold_server.admin.logs import category_of, created_at, decoded, raw_logs
 from hotcold_server.admin.rebuild import rebuild
-from hotcold_server.admin.tournaments import TournamentAdmin
 from hotcold_server.admin.walk import Progress, Walk
 from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.archiver import Archiver
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
-from hotcold_server.eventsourcing.stream import RawLog
-from hotcold_server.players.bans import Bans
+from hotcold_server.errors import Damaged, Newer
+from hotcold_server.eventsourcing.store import read_logs
+from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.players.erasures import Erasures
+from hotcold_server.records.generations import Generations
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.indexes import Indexes
+from hotcold_server.redis.purging import purge_files
 from hotcold_server.storage import Store
-from hotcold_server.store.deleted import LogDeleted, is_deleted
+from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.erasing import Erasing
 from hotcold_server.store.journal import match_journal
-from hotcold_server.store.match_logs import MATCHES, remains_of
 from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
 
@@ -35,88 +40,76 @@ class Admin:
         progress: Progress = lambda *_: None,
         clock: Callable[[], int] | None = None,
     ) -> None:
-        shards, archive = store.shards, store.archive
-        clock = Clock(clock) if clock else store.clock
-        self._store, self._clock = store, clock
-        self._events = events = ArchivingStore(shards, archive)
-        self._rewriter = Rewriter(shards)
-        self._records, self._indexes = Records(shards), Indexes(shards)
-        self._archiver = (
-            Archiver(archive, events, self._indexes, match_journal(shards), clock)
-            if archive
-            else None
-        )
-        self._tournaments = TournamentAdmin(events, self._rewriter, TournamentStore(shards), clock)
-        self.walk = Walk(events, progress)
-
-    @property
-    def damaged(self) -> list[str]:
-        """The matches and tournaments that were passed over."""
-        return [*self.walk.damaged, *self._tournaments.damaged]
+        self.shortfalls: list[str] = []
+        """A sentence for each thing that a command has left undone. It has done the rest."""
+        self._shards, archive = store.shards, store.archive
+        self._store, self._progress = store, progress
+        self._clock = Clock(clock) if clock else store.clock
+        self._events = ArchivingStore(self._shards, archive)
+        self._indexes, self._erasures = Indexes(self._shards), Erasures(self._shards)
+        self._archiver = None
+        if archive:
+            journal = match_journal(self._shards)
+            self._archiver = Archiver(archive, self._events, self._indexes, journal, self._clock)
 
     async def dump(self, file: BinaryIO) -> tuple[int, int]:
         await self.reach_archive()
-        return await dump(self.walk, self._tournaments, Bans(self._store.shards), file)
+        written = await dump(walk := self._walk(), self._shards, file)
+        self._note_damaged(walk, "The dump lacks")
+        return written
 
     async def rebuild(self) -> int:
         await self.reach_archive()
-        return await rebuild(self._records, self.walk, self._clock())
+        counted = await rebuild(self._shards, walk := self._walk(), self._clock)
+        self._note_damaged(walk, "The records do not count")
+        return counted
 
     def importer(self) -> Importer:
-        return Importer(self._store, self._events, self._archiver, self._tournaments, self._clock())
+        return Importer(self._store, self._events, self._archiver, self._repeat, self._clock())
 
     async def find(self, search: str, most: int, live_only: bool = False) -> list[MatchSummary]:
         archive = None if live_only else await self.reach_archive()
         finder = Finder(self._events, self._indexes, archive, self._clock())
-        return await finder.find(search, most, live_only)
+        found = await finder.find(search, most, live_only)
+        if finder.unreadable:
+            self.shortfalls.append(
+                f"These were not searched, being damaged or from a newer hotcold: "
+                f"{', '.join(sorted(finder.unreadable))}."
+            )
+        return found
 
     async def forget(self, player: str) -> int | None:
-        """Says in how many matches the name was erased, or None if it was nowhere."""
+        """Says from how many matches the name was erased, or None if the id is unknown here."""
         await self.reach_archive()
-        # Found before anything changes, because a search refuses while a slot is moving.
-        tournaments = await self._tournaments.codes()
-        erased, newer = await erase_from_matches(
-            self._events, self._rewriter, self._archiver, self.walk, player
-        )
-        if found := erased or await self._records.has_name(player):
-            await self._records.erase_name(player, self._clock())
-        found = await self._tournaments.forget(player, tournaments) or found
-        # Also if it was nowhere: an earlier run may have stopped just short of this.
-        await self._purge_files()
-        if newer:
-            raise OSError(
-                f"The name is still in {', '.join(newer)}, which only a newer hotcold can read. "
-                "Run this again with that one."
-            )
-        return erased if found else None
+        records, eraser = Records(self._shards), await self._erase({player: ALWAYS})
+        known = eraser.theirs or await records.has_name(player)
+        if not (known or player in await self._erasures.all()):
+            return None
+        now = max([self._clock(), *eraser.theirs.values()])
+        await records.erase_name(player, now)
+        await self._erasures.add(player, now)
+        # Also with nothing left to erase: an earlier run may have stopped just short of this.
+        await self._clear_disks()
+        return sum(not is_tournament_code(code) for code in eraser.changed)
 
     async def delete(self, codes: Sequence[str]) -> list[str]:
         """Gives the codes that it found. Running it again finishes a run that broke off."""
         await self.reach_archive()
-        now, matches, tournaments = self._clock(), [], []
-        for code in codes:
-            if is_tournament_code(code):
-                tournaments += [code] if await self._tournaments.delete(code) else []
-            elif await self._rewriter.delete(MATCHES.stream(code), LogDeleted(code, 1, now)):
-                matches.append(code)
-        if matches:
-            # Redis first, so that no node copies them again. One that is at it now may be making
-            # a data folder's archive, so it is too late to ask whether there is one.
-            if archive := self._store.archive:
-                await archive.snapshot()
-                await archive.delete(matches)
-            # A best score or a streak cannot be taken back, only counted again.
-            await self.rebuild()
-        if matches or tournaments:
-            await self._purge_files()
-        return matches + tournaments
+        if found := await self._delete(dict.fromkeys(codes, self._clock())):
+            if not all(map(is_tournament_code, found)):
+                # A best score or a streak cannot be taken back, only counted again.
+                await self.rebuild()
+            await self._clear_disks()
+        return found
 
     async def deleted_already(self, codes: Sequence[str]) -> list[str]:
-        """Those of these matches that an operator has deleted. Their remains stay in Redis."""
-        logs = self._events.logs(codes, archived=False)
-        firsts = [raw async for raw in logs if isinstance(raw, RawLog) and raw.payloads]
-        stubs = (raw for raw in firsts if is_deleted(raw.payloads[0]))
-        return [raw.code for raw in stubs if remains_of(raw).summary is None]
+        """Those of these that an operator has deleted. Their remains stay in Redis."""
+        deleted = []
+        for code in codes:
+            raw = await anext(read_logs(self._events.redis, category_of(code), [code]))
+            with suppress(Damaged, Newer):
+                deleted += [code] if (log := await decoded(raw)) and not created_at(log) else []
+        return deleted
 
     async def adopt_archive(self) -> tuple[int, list[str]]:
         """Makes Redis agree with the archive as it is. Says how many matches that has, and which
@@ -133,11 +126,80 @@ class Admin:
     async def reach_archive(self) -> Archive | None:
         """The archive, if the store has begun one. It refuses work that would miss some matches."""
         archive = self._store.archive
-        if fault := await why_out_of_reach(archive, self._store.shards):
+        if fault := await why_out_of_reach(archive, self._shards):
             raise OSError(fault)
         return archive if archive and await archive.in_use() else None
 
-    async def _purge_files(self) -> None:
-        await self._rewriter.purge_files()
+    async def _repeat(self, erasures: Erasing, deletions: Mapping[str, int]) -> None:
+        """Erases and deletes what a dump's store had, since this one may have older copies."""
+        done = await self._erasures.all()
+        erasing = {player: at for player, at in erasures.items() if at > done.get(player, 0)}
+        erased = erasing and (await self._erase(erasing)).changed
+        deleted = await self._delete(await self._still_stored(deletions))
+        if erased or deleted:
+            await self.rebuild()
+            await self._clear_disks()
+        # Last, so that a second import finishes one that broke off.
+        for player, at in erasing.items():
+            await self._erasures.add(player, at)
+        await Generations(self._shards, self._clock).drop_unread()
+
+    async def _still_stored(self, deletions: Mapping[str, int]) -> dict[str, int]:
+        """Those of these deleted games that this store has. The others' codes are marked taken."""
+        logs, stored = raw_logs(self._events, list(deletions)), {}
+        for code, at in deletions.items():
+            with suppress(Damaged, Newer):
+                if (log := await decoded(await anext(logs))) is None:
+                    remains = LogDeleted(code, 1, at)
+                    await self._events.append(category_of(code).stream(code), EMPTY, [remains])
+                # A game that began after the deletion is another one with the same code.
+                elif (began := created_at(log)) and began <= at:
+                    stored[code] = at
+        return stored
+
+    async def _erase(self, erasing: Erasing) -> Eraser:
+        eraser = Eraser(self._shards, self._events, self._archiver, erasing)
+        await eraser.run(walk := self._walk())
+        self._note_damaged(walk, "The name may still be in")
+        if eraser.newer:
+            self.shortfalls.append(
+                f"The name is still in {', '.join(sorted(eraser.newer))}, which only a newer "
+                "hotcold can read. Run this again with that one."
+            )
+        return eraser
+
+    async def _delete(self, deletions: Mapping[str, int]) -> list[str]:
+        rewriter, found = Rewriter(self._shards), []
+        for code, at in deletions.items():
+            if await rewriter.delete(category_of(code).stream(code), LogDeleted(code, 1, at)):
+                found.append(code)
+                if is_tournament_code(code):
+                    await TournamentStore(self._shards).drop_all_but_the_stream(code)
+        matches = [code for code in found if not is_tournament_code(code)]
+        # Redis went first, so that no node copies them again. A node that is copying now may be
+        # making a data folder's archive, so it is too late to ask whether there is one.
+        if matches and (archive := self._store.archive):
+            await archive.snapshot()
+            await archive.delete(matches)
+        return found
+
+    async def _clear_disks(self) -> None:
+        # What a killed rewrite or rebuild has left in Redis has names too.
+        await Rewriter(self._shards).drop_drafts()
+        await Generations(self._shards, self._clock).drop_unread()
+        if failures := await purge_files(self._shards):
+            self.shortfalls.append(
+                f"It is served no more, but may still be on disk: {'; '.join(failures)}. Allow or "
+                "mend that, and run this again."
+            )
         if archive := await self.reach_archive():
             await archive.purge()
+
+    def _walk(self) -> Walk:
+        return Walk(self._events, self._progress)
+
+    def _note_damaged(self, walk: Walk, lead: str) -> None:
+        if codes := " ".join(sorted(walk.damaged)):
+            self.shortfalls.append(
+                f"{lead} these damaged logs: {codes}. `hotcold admin delete` removes them."
+            )

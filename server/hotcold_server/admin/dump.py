@@ -1,168 +1,104 @@
-"""The dump: every game as one file.
+"""The dump: all that a store has, as one file, made while play goes on.
 
-It is JSON Lines: a header, each match's stored events in order, each tournament's, the bans, and a
+It is JSON Lines: a header, each match's stored events in order, each tournament's, the notes, and a
 footer that shows the file to be whole. Unlike an export it is not filtered, so it holds the secrets
-of open rounds.
+of open rounds. The records and today's daily number are not in it, since they follow from the logs.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from typing import BinaryIO, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
-import msgspec
 from msgspec import Struct
 
-from hotcold_protocol.rules.identity.codes import is_code
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.wire.codec import UNREADABLE, encode
-from hotcold_protocol.wire.events import Event
-from hotcold_protocol.wire.vocabulary import LOG_VERSION
-from hotcold_server.admin.tournaments import TournamentAdmin
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.vocabulary import LOG_VERSION, tag
 from hotcold_server.admin.walk import Walk
-from hotcold_server.errors import Damaged, Deleted, Newer
-from hotcold_server.eventsourcing.stream import EMPTY, RawLog, version_after
+from hotcold_server.eventsourcing.stream import Log
 from hotcold_server.players.bans import Bans
+from hotcold_server.players.erasures import Erasures
+from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.match_logs import MATCHES, MatchLog, remains_of
 
 
-class Ban(NamedTuple):
+class _Line(Struct, omit_defaults=True, tag_field="type", tag=tag):
+    pass
+
+
+class HotcoldDump(_Line):
+    version: int = 0
+
+
+class EndOfDump(_Line):
+    matches: int
+    tournaments: int = 0
+
+
+class Banned(_Line):
     player: str
 
 
-class TournamentLines(NamedTuple):
+class Deleted(_Line):
+    """An operator deleted this match or tournament."""
+
     code: str
-    lines: list[bytes]
+    at: int
 
 
-Dumped = MatchLog | LogDeleted | TournamentLines | Ban
+class Forgotten(_Line):
+    """An operator erased the names that this player had given by then."""
+
+    player: str
+    at: int
 
 
-class _Line(Struct, omit_defaults=True):
-    """Enough of any line to tell what it is."""
-
-    type: str
-    version: int | None = None
-    matches: int | None = None
-    tournaments: int = 0
-    match: str | None = None
-    tournament: str | None = None
-    player: str | None = None
+Note = Banned | Deleted | Forgotten
+"""What a dump has beside its logs."""
 
 
-class _Numbered(NamedTuple):
-    number: int
-    text: str
-    line: _Line
-
-
-async def dump(
-    walk: Walk, tournaments: TournamentAdmin, bans: Bans, file: BinaryIO
-) -> tuple[int, int]:
+async def dump(walk: Walk, shards: Shards, file: BinaryIO) -> tuple[int, int]:
     """Writes every match and tournament that can be read, and says how many of each."""
-    file.write(encode(_Line("hotcold_dump", version=LOG_VERSION)) + b"\n")
-    written = 0
-    async for raw, _ in walk.logs():
-        # As stored, so that whatever a newer hotcold has added is kept.
-        file.writelines(payload + b"\n" for payload in raw.payloads)
-        written += 1
-    footer = _Line("end_of_dump", matches=written, tournaments=await tournaments.dump(file))
-    file.writelines(encode(_Line("banned", player=player)) + b"\n" for player in await bans.all())
-    file.write(encode(footer) + b"\n")
-    return written, footer.tournaments
-
-
-def read_dump(lines: Iterable[str]) -> Iterator[Dumped]:
-    """Each whole part of a dump. Where the file stops making sense, raises ValueError."""
-    numbered = ((number, text) for number, text in enumerate(lines, start=1) if text.strip())
-    header = _parse(next(numbered, (1, ""))[1])
-    if header is None or header.type != "hotcold_dump":
-        raise ValueError("this is not a dump: make one with `hotcold admin dump`")
-    if (header.version or 0) > LOG_VERSION:
-        raise ValueError(f"this dump is in format {header.version}, of a newer hotcold")
-    return _parts_of(_up_to_the_footer(numbered))
-
-
-def _up_to_the_footer(numbered: Iterator[tuple[int, str]]) -> Iterator[_Numbered]:
-    """It raises in the place of a line that is not whole, so the part before it is not taken for
-    a whole one."""
-    for number, text in numbered:
-        if (line := _parse(text)) is None:
-            raise ValueError(f"line {number} is cut off or is not an event")
-        yield _Numbered(number, text, line)
-        if line.type == "end_of_dump":
-            if more := next(numbered, None):
-                raise ValueError(f"line {more[0]} comes after the end of the dump")
-            return
-    raise ValueError("the dump is cut off: its last line is missing")
-
-
-def _parts_of(lines: Iterator[_Numbered]) -> Iterator[Dumped]:
-    matches = tournaments = 0
-    for (kind, code), group in groupby(lines, _part):
-        if kind == "match":
-            yield _match(code, group)
-            matches += 1
-        elif kind == "tournament":
-            yield TournamentLines(code, [each.text.strip().encode() for each in group])
-            tournaments += 1
-        elif kind == "banned":
-            yield Ban(code)
-        elif kind != "end_of_dump":
-            raise ValueError(f"line {next(group).number} is of no match, or from a newer hotcold")
+    notes: list[Note] = []
+    # Tournaments are read before the matches are listed, so each table that one counts is found,
+    # with its end.
+    tournaments = []
+    async for raw, stored in walk.logs(await walk.tournaments()):
+        if isinstance(stored, LogDeleted):
+            notes.append(Deleted(raw.code, stored.at))
         else:
-            footer = next(group).line
-            for what, had, has in (
-                ("matches", footer.matches, matches),
-                ("tournaments", footer.tournaments, tournaments),
-            ):
-                if had != has:
-                    raise ValueError(f"the dump was made with {had} {what} and has {has}")
+            tournaments.append(raw.payloads)
+
+    _write(file, [encode(HotcoldDump(LOG_VERSION))])
+    matches = await _write_matches(walk, await walk.matches(), notes, file)
+    for payloads in tournaments:
+        _write(file, payloads)
+    # Read last, so that a name which is erased during the dump is erased by its import too.
+    notes += [Forgotten(*each) for each in sorted((await Erasures(shards).all()).items())]
+    notes += map(Banned, await Bans(shards).all())
+    _write(file, map(encode, [*notes, EndOfDump(matches, len(tournaments))]))
+    return matches, len(tournaments)
 
 
-def _part(numbered: _Numbered) -> tuple[str, str]:
-    """What a line belongs to."""
-    line = numbered.line
-    if line.tournament:
-        return "tournament", line.tournament
-    if line.match:
-        return "match", line.match
-    return line.type, line.player or ""
+async def _write_matches(
+    walk: Walk, codes: Sequence[str], notes: list[Note], file: BinaryIO
+) -> int:
+    written, listed = 0, set(codes)
+    while codes:
+        rematches = set()
+        async for raw, stored in walk.logs(codes):
+            if isinstance(stored, LogDeleted) and not stored.summary:
+                notes.append(Deleted(raw.code, stored.at))
+                continue
+            # As stored, so that whatever a newer hotcold has added is kept.
+            _write(file, raw.payloads)
+            written += 1
+            if isinstance(stored, Log) and isinstance(stored.state, Match) and stored.state.next:
+                rematches.add(stored.state.next)
+        # A match may point to a rematch that was opened after the codes were listed.
+        codes = sorted(rematches - listed)
+        listed |= rematches
+    return written
 
 
-def _match(code: str, lines: Iterator[_Numbered]) -> MatchLog | LogDeleted:
-    events: list[Event] = []
-    state: Match | None = None
-    remains = None
-    for number, text, line in lines:
-        try:
-            if remains or not is_code(code):
-                raise Damaged.of(code, "it has no such event")
-            if state is None and line.type == "log_deleted":
-                remains = _results(code, text)
-            else:
-                ((event, state),) = MATCHES.fold(code, state, [text.encode()])
-                events.append(event)
-        except Newer:
-            raise ValueError(f"line {number} is from a newer hotcold") from None
-        except (Damaged, Deleted):
-            raise ValueError(f"line {number} is not the next event of its match") from None
-    if remains:
-        return remains
-    assert state
-    return MatchLog(events, state, version_after(EMPTY, events[-1]))
-
-
-def _results(code: str, text: str) -> LogDeleted:
-    remains = remains_of(RawLog(code, [text.encode()], EMPTY))
-    summary = remains.summary
-    if not (summary and summary.result and summary.match == code and remains.seq == 1):
-        raise Damaged.of(code, "it has no results")
-    return remains
-
-
-def _parse(text: str) -> _Line | None:
-    try:
-        return msgspec.json.decode(text, type=_Line)
-    except UNREADABLE:
-        return None
+def _write(file: BinaryIO, payloads: Iterable[bytes]) -> None:
+    file.writelines(payload + b"\n" for payload in payloads)

@@ -2,14 +2,12 @@
 
 import unicodedata
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 
 from hotcold_protocol.rules.identity.codes import is_code, read_code
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged, Newer
-from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of
 
@@ -19,6 +17,7 @@ class Finder:
         self, events: ArchivingStore, indexes: Indexes, archive: Archive | None, now: int
     ) -> None:
         self._events, self._indexes, self._archive, self._now = events, indexes, archive, now
+        self.unreadable: set[str] = set()
 
     async def find(self, search: str, most: int, live_only: bool) -> list[MatchSummary]:
         """The newest first. An empty `search` finds every match."""
@@ -50,10 +49,15 @@ class Finder:
         return sorted(found.values(), key=latest_time, reverse=True)[:most]
 
     async def _summaries(self, codes: Sequence[str]) -> AsyncIterator[MatchSummary]:
-        async for raw in self._events.logs(codes):
-            summary = None
-            with suppress(Damaged, Newer):
-                summary = await summary_of(raw, self._now) if isinstance(raw, RawLog) else None
+        logs = self._events.logs(codes)
+        for code in codes:
+            try:
+                if isinstance(raw := await anext(logs), Damaged):
+                    raise raw
+                summary = await summary_of(raw, self._now)
+            except (Damaged, Newer):
+                self.unreadable.add(code)
+                continue
             if summary:
                 yield summary
 

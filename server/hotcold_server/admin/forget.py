@@ -1,94 +1,88 @@
-"""Erases a player's name. That is the only change ever made to stored events."""
+"""Finds the stored logs that have some players' names, and rewrites them without."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
-from msgspec.structs import replace
-
-from hotcold_protocol.rules.identity.names import FORGOTTEN
-from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.summary import with_names
-from hotcold_protocol.wire.events import Event, MatchCreated, PlayerJoined, PlayerRenamed
+from hotcold_server.admin.logs import category_of
 from hotcold_server.admin.walk import Walk
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
 from hotcold_server.archive.store import ArchivingStore
-from hotcold_server.eventsourcing.decider import Stamped
-from hotcold_server.store.deleted import LogDeleted
-from hotcold_server.store.match_logs import MATCHES, MatchLog
+from hotcold_server.errors import Diverged
+from hotcold_server.eventsourcing.store import pages
+from hotcold_server.eventsourcing.stream import PAGE, Log, RawLog, Version, reach, version_after
+from hotcold_server.redis.shards import Shards
+from hotcold_server.store.erasing import Erasing, Stored, entries_of, people_in, without_names
+from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.store.rewriting import Rewriter
+from hotcold_server.store.tournament_logs import TournamentStore
+
+ALWAYS = 2**53
+_MOST_SEARCHED = 20
+"""For more ids than this, it is quicker to decode each log than to search its text."""
 
 
-async def erase_from_matches(
-    store: ArchivingStore, rewriter: Rewriter, archiver: Archiver | None, walk: Walk, player: str
-) -> tuple[int, list[str]]:
-    """Says in how many matches the name was erased, and which need a newer hotcold for that."""
-    erased, newer, theirs = 0, [], []
-    codes = await store.codes()
-    while codes:
-        changed = []
-        async for raw, stored in walk.logs(codes, mentioning=player.encode()):
-            if stored is None:
-                newer.append(raw.code)
-                continue
-            # Also one with no name left: an earlier run may have stopped short of the archive.
-            theirs.append(raw.code)
-            if events := _without_name(stored, player):
-                if await rewriter.rewrite(MATCHES.stream(raw.code), raw.version, events):
-                    erased += 1
-                else:
-                    changed.append(raw.code)
-        codes = changed
-    if archiver:
-        codes = list(dict.fromkeys(theirs))
-        for start in range(0, len(codes), MATCHES_PER_MOVE):
-            await archiver.copy(codes[start : start + MATCHES_PER_MOVE])
-    return erased, newer
+class Eraser:
+    """One run through the store."""
 
+    def __init__(
+        self, shards: Shards, events: ArchivingStore, archiver: Archiver | None, erasing: Erasing
+    ) -> None:
+        self.theirs: dict[str, int] = {}
+        """The logs that these players are in, each with the time of its last entry."""
+        self.changed: set[str] = set()
+        self.newer: set[str] = set()
+        """The logs that only a newer hotcold could erase a name from."""
+        self._events, self._archiver, self._erasing = events, archiver, erasing
+        self._rewriter, self._snapshots = Rewriter(shards), TournamentStore(shards).snapshots
 
-def _without_name(stored: MatchLog | LogDeleted, player: str) -> Sequence[Stamped] | None:
-    """The stream's new entries, or None if it does not have the name."""
-    if isinstance(stored, LogDeleted):
-        remains = _from_results(stored, player)
-        return None if remains == stored else [remains]
-    state = stored.state
-    ghost = state.created.hidden.ghost if state.created.hidden else None
-    seats = {player}
-    if ghost and ghost.player == player:
-        seats |= {seat.id for seat in state.seats.values() if seat.ghost}
-    events: list[Event] = [_from_creation(state, player)]
-    events += [
-        replace(event, name=FORGOTTEN)
-        if isinstance(event, PlayerJoined | PlayerRenamed) and event.player in seats
-        else event
-        for event in stored.events[1:]
-    ]
-    return None if events == stored.events else events
+    async def run(self, walk: Walk) -> None:
+        # Both are listed before anything changes, because a search refuses while a slot is moving.
+        codes = [*await walk.tournaments(), *await walk.matches()]
+        ids = [id.encode() for id in self._erasing]
+        while codes:
+            logs, codes = walk.logs(codes, ids if len(ids) <= _MOST_SEARCHED else [b""]), []
+            async for raw, log in logs:
+                if log is None:
+                    text = b"".join(raw.payloads)
+                    self.newer |= {raw.code} if any(id in text for id in ids) else set()
+                elif people_in(log) & self._erasing.keys() and not await self._erase(raw, log):
+                    # It has changed meanwhile, so it is read again.
+                    codes.append(raw.code)
+        # Also those with no name left: an earlier run may have stopped short of the archive.
+        matches = [code for code in self.theirs if category_of(code) is MATCHES]
+        if self._archiver:
+            for start in range(0, len(matches), MATCHES_PER_MOVE):
+                await self._archiver.copy(matches[start : start + MATCHES_PER_MOVE])
 
+    async def _erase(self, raw: RawLog, log: Stored) -> bool:
+        stream, erased = category_of(raw.code).stream(raw.code), without_names(log, self._erasing)
+        self.theirs[raw.code] = entries_of(log)[-1].at
+        is_match = category_of(raw.code) is MATCHES
+        if erased is not log:
+            # Only a ladder is both long and never still.
+            later = None if is_match else partial(self._later, raw.code)
+            try:
+                events = entries_of(erased)
+                if not await self._rewriter.rewrite(stream, raw.version, events, later=later):
+                    return False
+            except Diverged:
+                return False
+            self.changed.add(raw.code)
+        if not is_match and isinstance(erased, Log):
+            # Also with nothing left to erase: an earlier run may have stopped just before this.
+            await self._snapshots.drop(stream)
+            if len(erased.events) > PAGE:
+                edition = reach(raw.version)[0] + (erased is not log)
+                version = version_after(f"/{edition}" if edition else "", erased.events[-1])
+                await self._snapshots.save(stream, version, erased.state)
+        return True
 
-def _from_creation(state: Match, player: str) -> MatchCreated:
-    """A rematch names its room's members, and a match may name those who were invited to it."""
-    created = state.created
-    if room := created.room:
-        members = (
-            replace(member, name=FORGOTTEN) if member.player == player else member
-            for member in room.members
-        )
-        created = replace(created, room=replace(room, members=tuple(members)))
-    if (hidden := created.hidden) and player in state.guests:
-        guests = (
-            replace(guest, name=FORGOTTEN) if taken_by == player else guest
-            for guest, taken_by in zip(hidden.guests, state.guests, strict=True)
-        )
-        created = replace(created, hidden=replace(hidden, guests=tuple(guests)))
-    return created
-
-
-def _from_results(remains: LogDeleted, player: str) -> LogDeleted:
-    assert remains.summary
-    seats = (
-        replace(seat, naming=replace(seat.naming, name=FORGOTTEN))
-        if seat.player == player
-        else seat
-        for seat in remains.seats
-    )
-    summary = with_names(remains.summary, {player: FORGOTTEN})
-    return replace(remains, summary=summary, seats=tuple(seats))
+    async def _later(self, code: str, version: Version) -> tuple[Sequence[Any], Version]:
+        """A tournament's events since a version, unless one of them has a name to erase."""
+        category, events = category_of(code), list[Any]()
+        async for page in pages(self._events, category.stream(code), version):
+            events += [category.decode(code, payload) for payload in page.payloads]
+            version = page.version
+        named = any(hasattr(one, "name") and one.player in self._erasing for one in events)
+        return () if named else events, version

@@ -1,37 +1,59 @@
-"""Adds to a store what it lacks of a dump. It never changes an event that the store has."""
+"""Adds to a store what it lacks of a dump.
+
+What an operator has erased or deleted stays so, whether it is the store or the dump that knows of
+it. Nothing else that the store has is ever changed.
+"""
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.wire.events import Event, MatchCreated
-from hotcold_server.admin.dump import Ban, Dumped, TournamentLines
-from hotcold_server.admin.tournaments import TournamentAdmin
+from hotcold_protocol.wire.events import MatchCreated
+from hotcold_server.admin.dump import Banned, Deleted, Forgotten
+from hotcold_server.admin.dump_reader import Dumped
+from hotcold_server.admin.logs import (
+    AnyLog,
+    category_of,
+    code_of,
+    created_at,
+    decoded,
+    folded,
+    raw_logs,
+)
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.config import Config
 from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.journal import START
 from hotcold_server.eventsourcing.projections import Projections
-from hotcold_server.eventsourcing.stream import EMPTY, Log, RawLog, Version, version_after
+from hotcold_server.eventsourcing.stream import EMPTY, PAGE, Log, RawLog, Version, version_after
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.players.bans import Bans
-from hotcold_server.records.projection import RecordsProjection
-from hotcold_server.records.writing import Records
+from hotcold_server.players.erasures import Erasures
+from hotcold_server.records.projection import RecordsProjection, seat_records
+from hotcold_server.records.writing import Records, SeatRecord
 from hotcold_server.redis.indexes import EXPIRED, IndexEntry, Indexes
+from hotcold_server.redis.purging import purge_files
 from hotcold_server.storage import Store
-from hotcold_server.store.deleted import LogDeleted, is_deleted
+from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.erasing import Stored, entries_of, without_names
 from hotcold_server.store.journal import match_journal
-from hotcold_server.store.match_logs import MATCHES, MatchLog, summary_of
+from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.store.rewriting import Rewriter
+from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 
 EVENTS_PER_BATCH = 5_000
+
+Repeat = Callable[[Mapping[str, int], Mapping[str, int]], Awaitable[None]]
+"""Repeats a dump's erasures and deletions in the store: each player or code, with its time."""
 
 
 class Importer:
@@ -43,154 +65,156 @@ class Importer:
         store: Store,
         events: ArchivingStore,
         archiver: Archiver | None,
-        tournaments: TournamentAdmin,
+        repeat: Repeat,
         now: int,
     ) -> None:
         self.outcomes: Counter[str] = Counter()
+        """How many were "imported", "already there" or "deleted"; of tournaments, with that word
+        in front."""
         self.clashes: list[str] = []
         """Codes that the store has for another game, or for this one played differently."""
-        shards = store.shards
-        self._events, self._archiver, self._tournaments = events, archiver, tournaments
-        self._lobby, self._bans, self._records = Lobby(shards), Bans(shards), Records(shards)
-        self._journal, self._rewriter = match_journal(shards), Rewriter(shards)
+        self.banned: list[str] = []
+        """The players whom the dump bans and the store did not."""
+        self._shards = shards = store.shards
+        self._events, self._archiver, self._repeat = events, archiver, repeat
+        self._records, self._journal = Records(shards), match_journal(shards)
+        projection = RecordsProjection(self._records)
         self._projections = Projections(
-            MATCHES,
-            [RecordsProjection(self._records)],
-            events,
-            Indexes(shards),
-            self._journal,
-            Tasks(),
+            MATCHES, [projection], events, Indexes(shards), self._journal, Tasks()
         )
         self._now, self._own_redis, self._moved = now, not store.shared, 0
+        self._erasures: dict[str, int] = {}
+        self._deletions: dict[str, int] = {}
 
     async def add(self, parts: Iterator[Dumped]) -> None:
-        while True:
-            batch: list[Dumped] = []
-            try:
-                batch.extend(_take_events(parts, EVENTS_PER_BATCH))
-            finally:
-                # The parts before a break in the file are good.
-                old = await self._add_batch(batch)
-            if not batch:
-                break
-            # Let go first, since the move reads the logs again and one may be very long.
-            batch.clear()
-            await self._move(old)
+        try:
+            while await self._add_next(parts):
+                pass
+        except ValueError:
+            await self._finish()
+            raise
+        await self._finish()
+
+    async def _add_next(self, parts: Iterator[Dumped]) -> bool:
+        batch: list[Dumped] = []
+        try:
+            batch.extend(_take_events(parts, EVENTS_PER_BATCH))
+        finally:
+            # The parts before a break in the file are good.
+            old = await self._add_batch(batch)
+        any_taken = bool(batch)
+        # Dropped first, since the archiver reads the logs again and one may be very long.
+        batch.clear()
+        # The journal of a store from hotcold 0.1 is made here, from the matches still in Redis.
+        if self._archiver and await self._journal.end() != START:
+            self._moved += len(await self._archiver.move(old))
+        return any_taken
+
+    async def _finish(self) -> None:
+        await self._repeat(self._erasures, self._deletions)
         if self._moved >= MANY_MATCHES and self._own_redis:
-            await self._rewriter.purge_files()
+            await purge_files(self._shards)
 
     async def _add_batch(self, parts: list[Dumped]) -> list[str]:
         """Gives the matches that are old enough for the archive."""
-        logs = [part for part in parts if isinstance(part, Log)]
-        results = [part for part in parts if isinstance(part, LogDeleted)]
-        await self._add_logs(logs)
-        await self._add_results(results)
+        erased, logs = await Erasures(self._shards).all(), []
         for part in parts:
-            if isinstance(part, Ban):
-                await self._bans.add(part.player)
-            elif isinstance(part, TournamentLines):
-                outcome = await self._tournaments.add(part.code, part.lines)
-                self.outcomes[f"tournaments {outcome}"] += 1
-                self.clashes += [part.code] if outcome == "clash" else []
-        by = self._now - Config().archive_after * 1000
-        old = [log.state.code for log in logs if log.state.ended and log.state.at <= by]
-        return [*old, *(remains.match for remains in results)]
+            if isinstance(part, Banned):
+                self.banned += [part.player] * await Bans(self._shards).add(part.player)
+            elif isinstance(part, Forgotten):
+                self._erasures[part.player] = part.at
+            elif isinstance(part, Deleted):
+                self._deletions[part.code] = part.at
+            else:
+                logs.append(without_names(part, erased))
+        await self._add_logs(logs)
+        by = self._now - round(Config().archive_after * 1000)
+        return [code_of(log) for log in logs if _is_old(log, by)]
 
-    async def _move(self, codes: list[str]) -> None:
-        # A store of hotcold 0.1 gets its journal here, from the matches that are still in Redis.
-        if self._archiver and await self._journal.end() != START:
-            self._moved += len(await self._archiver.move(codes))
-
-    async def _add_logs(self, logs: list[MatchLog]) -> None:
-        stored = self._events.logs([log.state.code for log in logs])
-        lacking = []
+    async def _add_logs(self, logs: list[Stored]) -> None:
+        stored = raw_logs(self._events, [*map(code_of, logs)])
+        lacking, seats = [], list[SeatRecord]()
         for log in logs:
             raw = await anext(stored)
-            if isinstance(raw, RawLog) and raw.payloads and is_deleted(raw.payloads[0]):
-                await self._put_back(log, raw)
-            elif isinstance(raw, Damaged) or not await _is_same_game(raw, log):
-                self.clashes.append(log.state.code)
-            elif len(raw.payloads) >= len(log.events):
-                self.outcomes["already there"] += 1
+            try:
+                held = await decoded(raw)
+            except (Damaged, Newer):
+                self.clashes.append(code_of(log))
+                continue
+            assert isinstance(raw, RawLog)
+            if isinstance(held, LogDeleted) and not held.summary:
+                self._count(log, "deleted")
+            elif held and not _is_same_game(held, log):
+                self.clashes.append(code_of(log))
+                continue
+            elif isinstance(held, LogDeleted) and isinstance(log, Log) and log.state.ended:
+                await self._put_back(log, held, raw.version)
+            elif isinstance(held, LogDeleted) or (
+                held and len(held.events) >= len(entries_of(log))
+            ):
+                self._count(log, "already there")
+                # Redis may have lost the records, and the archive kept the match.
+                seats += _seats(held)
             else:
-                lacking.append((log, raw.version, log.events[len(raw.payloads) :]))
-        added = await asyncio.gather(*(self._append(*each) for each in lacking))
-        await self._projections.apply_now([log for log in added if log and log.state.ended])
-
-    async def _append(
-        self, log: MatchLog, expected: Version, events: Sequence[Event]
-    ) -> MatchLog | None:
-        state = log.state
-        # An unfinished match is woken at once, and the node that does it sets the true time.
-        just_ended = bool(state.ended and state.ended.seq >= events[0].seq)
-        index = index_entry(state, self._now, just_ended)
-        if not await self._events.append(MATCHES.stream(state.code), expected, events, index):
-            self.clashes.append(state.code)
-            return None
-        self.outcomes["imported"] += 1
-        await self._keep_daily_number(state)
-        return log._replace(version=version_after(expected, events[-1])) if just_ended else None
-
-    async def _put_back(self, log: MatchLog, raw: RawLog) -> None:
-        """Gives back a log that the retention deleted. One that an operator deleted stays so."""
-        state, began = log.state, await self._creation_time(raw)
-        if began is None:
-            self.outcomes["deleted"] += 1
-        elif began != state.created.at:
-            self.clashes.append(state.code)
-        elif state.ended is None:
-            self.outcomes["already there"] += 1
-        elif await self._rewriter.rewrite(
-            MATCHES.stream(state.code), raw.version, log.events, state.ended.at
-        ):
-            self.outcomes["imported"] += 1
-        else:
-            self.clashes.append(state.code)
-
-    async def _add_results(self, results: list[LogDeleted]) -> None:
-        stored = self._events.logs([remains.match for remains in results])
-        lacking = []
-        for remains in results:
-            raw = await anext(stored)
-            assert remains.summary
-            if isinstance(raw, RawLog) and not raw.payloads:
-                lacking.append(remains)
-            elif (began := await self._creation_time(raw)) is None:
-                self.outcomes["deleted"] += 1
-            elif began == remains.summary.created_at:
-                self.outcomes["already there"] += 1
-            else:
-                self.clashes.append(remains.match)
-        # Counted first: once they are stored, a second run passes over them.
-        seats = (seat for remains in lacking for seat in remains.seats)
+                lacking.append((log, raw.version, held))
+                # These have no log for a projection to read.
+                seats += log.seats if isinstance(log, LogDeleted) else ()
+            await self._keep_daily_number(log)
         await self._records.count(seats, await self._records.generations())
-        index = IndexEntry(ended_at=EXPIRED)
-        appends = (
-            self._events.append(MATCHES.stream(one.match), EMPTY, [one], index) for one in lacking
+        added = [log for log in await asyncio.gather(*(self._append(*a) for a in lacking)) if log]
+        await self._projections.outbox.relay(
+            [(log.match, version_after(EMPTY, log)) for log in added if isinstance(log, LogDeleted)]
         )
-        ends = []
-        for remains, accepted in zip(lacking, await asyncio.gather(*appends), strict=True):
-            if accepted:
-                self.outcomes["imported"] += 1
-                ends.append((remains.match, version_after(EMPTY, remains)))
-            else:
-                self.clashes.append(remains.match)
-        await self._projections.outbox.relay(ends)
+        await self._projections.apply_now([log for log in added if isinstance(log, Log)])
 
-    async def _creation_time(self, raw: RawLog | Damaged) -> int | None:
-        """Which game the store has under a code: 0 if unreadable, None if it was deleted."""
-        try:
-            if isinstance(raw, Damaged):
-                raise raw
-            summary = await summary_of(raw, self._now)
-        except (Damaged, Newer):
-            return 0
-        return summary.created_at if summary else None
+    async def _append(self, log: Stored, version: Version, held: AnyLog | None) -> Stored | None:
+        """Gives the log as it is now stored, if that has ended a match."""
+        stream, had = category_of(code_of(log)).stream(code_of(log)), held.events if held else []
+        events, index = entries_of(log)[len(had) :], self._index_entry(log)
+        for start in range(0, len(events), EVENTS_PER_BATCH):
+            page = events[start : start + EVENTS_PER_BATCH]
+            whole = start + len(page) == len(events)
+            if not await self._events.append(stream, version, page, index if whole else None):
+                self.clashes.append(stream.code)
+                return None
+            version = version_after(version, page[-1])
+        self._count(log, "imported")
+        if isinstance(log, LogDeleted):
+            return log
+        # The store's own events may lack names that the dump's have.
+        state = folded(stream.code, [*had, *events]) if had else log.state
+        if isinstance(state, Match):
+            return Log([*had, *events], state, version) if state.ended else None
+        if state.seq > PAGE:
+            await TournamentStore(self._shards).snapshots.save(stream, version, state)
+        return None
 
-    async def _keep_daily_number(self, state: Match) -> None:
-        until, hidden = state.created.sealed_until, state.created.hidden
-        if until and until > self._now and hidden and hidden.secret is not None:
-            await self._lobby.daily_secret(until // DAY_MS - 1, hidden.secret)
+    def _index_entry(self, log: Stored) -> IndexEntry:
+        """What is unfinished is woken at once, and the node that does it sets the true time."""
+        if isinstance(log, LogDeleted):
+            return IndexEntry(ended_at=EXPIRED)
+        if isinstance(log.state, Match):
+            return index_entry(log.state, self._now, just_ended=True)
+        return IndexEntry(self._now)
+
+    async def _put_back(self, log: AnyLog, held: LogDeleted, version: Version) -> None:
+        """Gives back a log that the retention deleted, less the names erased from its results."""
+        assert held.summary
+        erased = {seat.player: self._now for seat in held.summary.players if seat.name == FORGOTTEN}
+        stream, events = MATCHES.stream(held.match), entries_of(without_names(log, erased))
+        if await Rewriter(self._shards).rewrite(stream, version, events, log.state.ended.at):
+            self._count(log, "imported")
+        else:
+            self.clashes.append(held.match)
+
+    async def _keep_daily_number(self, log: Stored) -> None:
+        if isinstance(log, Log) and isinstance(log.state, Match):
+            until, hidden = log.state.created.sealed_until, log.state.created.hidden
+            if until and until > self._now and hidden and hidden.secret is not None:
+                await Lobby(self._shards).daily_secret(until // DAY_MS - 1, hidden.secret)
+
+    def _count(self, log: Stored, outcome: str) -> None:
+        self.outcomes["tournaments " * (category_of(code_of(log)) is not MATCHES) + outcome] += 1
 
 
 def _take_events(parts: Iterator[Dumped], most: int) -> Iterator[Dumped]:
@@ -200,17 +224,27 @@ def _take_events(parts: Iterator[Dumped], most: int) -> Iterator[Dumped]:
         yield part
 
 
-async def _is_same_game(raw: RawLog, log: MatchLog) -> bool:
+def _is_old(log: Stored, by: int) -> bool:
+    if isinstance(log, LogDeleted):
+        return True
+    return isinstance(log.state, Match) and log.state.ended is not None and log.state.at <= by
+
+
+def _seats(log: Stored) -> Sequence[SeatRecord]:
+    if isinstance(log, LogDeleted):
+        return log.seats
+    return [*seat_records([log.state])] if isinstance(log.state, Match) and log.state.ended else ()
+
+
+def _is_same_game(ours: Stored, theirs: Stored) -> bool:
     """Whether one log begins with the other. Names may differ: one may have been erased."""
-    try:
-        held = await MATCHES.fold_log(raw)
-    except (Damaged, Newer):
-        return False
-    pairs = zip(held.events if held else (), log.events, strict=False)
-    return all(_nameless(ours) == _nameless(theirs) for ours, theirs in pairs)
+    if isinstance(ours, LogDeleted) or isinstance(theirs, LogDeleted):
+        return created_at(ours) == created_at(theirs)
+    pairs = zip(ours.events, theirs.events, strict=False)
+    return all(_nameless(one) == _nameless(other) for one, other in pairs)
 
 
-def _nameless(event: Event) -> Event:
+def _nameless(event: Any) -> Any:
     if isinstance(event, MatchCreated):
         return replace(event, room=None, hidden=event.hidden and replace(event.hidden, guests=()))
     return replace(event, name="") if hasattr(event, "name") else event

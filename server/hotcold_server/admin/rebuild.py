@@ -1,30 +1,63 @@
-"""Makes the records again from the streams alone, while nodes go on serving the old ones.
+"""Makes the records again from the logs alone, while nodes go on serving the old ones.
 
 Once a new generation is announced, nodes count each match that ends into both. Every match that
 ended before is found by the walk. One that both see is counted once.
 """
 
+import asyncio
+from contextlib import suppress
+
 from hotcold_server.admin.walk import Walk
+from hotcold_server.clock import Clock
+from hotcold_server.errors import Unavailable
+from hotcold_server.records.generations import BEAT_SECONDS, Generations
 from hotcold_server.records.projection import seat_records
 from hotcold_server.records.writing import Records, SeatRecord
+from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import LogDeleted
 
 SEATS_PER_BATCH = 200
 
 
-async def rebuild(records: Records, walk: Walk, now: int) -> int:
+async def rebuild(shards: Shards, walk: Walk, clock: Clock) -> int:
     """Says how many finished matches were counted."""
-    generation = await records.begin_generation(now)
+    generations = Generations(shards, clock)
+    generation = await generations.begin()
+
+    async def show_life() -> None:
+        while True:
+            await asyncio.sleep(BEAT_SECONDS)
+            with suppress(Unavailable):
+                await generations.beat(generation)
+
+    beating = asyncio.create_task(show_life())
+    try:
+        counted = await _count(Records(shards), walk, generation)
+    except (OSError, asyncio.CancelledError):
+        with suppress(Unavailable):
+            await generations.abandon(generation)
+        raise
+    finally:
+        beating.cancel()
+    if not await generations.promote(generation):
+        raise OSError(
+            "Another rebuild began meanwhile, or this one stood still for too long. "
+            "`hotcold admin status` says whether one is under way."
+        )
+    return counted
+
+
+async def _count(records: Records, walk: Walk, generation: int) -> int:
     counted = 0
     seats: list[SeatRecord] = []
-    async for raw, match in walk.logs():
+    async for raw, match in walk.logs(await walk.matches()):
         if match is None:
             raise OSError(
                 f"Match {raw.code} was played on a newer hotcold, so rebuild with that one. "
                 "The records are as they were."
             )
         if isinstance(match, LogDeleted):
-            counted += 1
+            counted += match.summary is not None
             seats += match.seats
         elif match.state.ended:
             counted += 1
@@ -33,6 +66,4 @@ async def rebuild(records: Records, walk: Walk, now: int) -> int:
             await records.count(seats, [generation])
             seats = []
     await records.count(seats, [generation])
-    if not await records.promote(generation):
-        raise OSError("Another rebuild began meanwhile, and will replace the records instead.")
     return counted

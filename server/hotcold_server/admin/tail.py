@@ -6,6 +6,7 @@ import msgspec
 from cachetools import LRUCache
 
 from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.journal import Cursor, Journal, write_cursor
@@ -18,8 +19,10 @@ class Tail:
 
     def __init__(self, cursor: Cursor | None, warn: Callable[[str], None]) -> None:
         self._cursor, self._warn = cursor, warn
-        self._given = LRUCache[str, bool](100_000)
-        """After a crash or an outage, the journal may have a match twice."""
+        self.damaged: list[str] = []
+        self._given = LRUCache[str, int](100_000)
+        """A hash of each match's result. The journal has a match again after a ruling changes that,
+        and may also after a crash or an outage."""
 
     async def lines(
         self, journal: Journal, events: ArchivingStore, now: int
@@ -31,20 +34,27 @@ class Tail:
         while entries := await journal.after(self._cursor):
             logs = events.logs([code for _, code in entries])
             for cursor, code in entries:
-                line = await self._line(cursor, await anext(logs), now)
-                if line and code not in self._given:
-                    self._given[code] = True
-                    yield line
+                summary = await self._summary(code, await anext(logs), now)
+                if summary and self._given.get(code) != (result := _hash_of_result(summary)):
+                    self._given[code] = result
+                    fields = {"cursor": write_cursor(cursor), **msgspec.to_builtins(summary)}
+                    yield encode(fields) + b"\n"
                 self._cursor = cursor
 
-    async def _line(self, cursor: Cursor, raw: RawLog | Damaged, now: int) -> bytes | None:
+    async def _summary(self, code: str, raw: RawLog | Damaged, now: int) -> MatchSummary | None:
         try:
             if isinstance(raw, Damaged):
                 raise raw
             summary = await summary_of(raw, now)
         except Damaged as damage:
             self._warn(damage.message)
+            self.damaged.append(code)
             return None
         if summary is None or not summary.ended or summary.kind == "ghost_offer":
             return None
-        return encode({"cursor": write_cursor(cursor), **msgspec.to_builtins(summary)}) + b"\n"
+        return summary
+
+
+def _hash_of_result(summary: MatchSummary) -> int:
+    assert summary.result
+    return hash(encode((summary.result.winners, summary.result.verdict)))

@@ -1,49 +1,48 @@
-"""Goes through every stored match, one at a time, for commands that show their progress."""
+"""Goes through stored matches and tournaments one at a time, for commands that show progress."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 
+from hotcold_server.admin.logs import decoded, raw_logs
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.stream import RawLog
-from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.match_logs import MATCHES, MatchLog, remains_of
+from hotcold_server.store.erasing import Stored
+from hotcold_server.store.tournament_logs import TOURNAMENTS
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
 
-Stored = MatchLog | LogDeleted | None
-"""A log, the results that the retention left of one, or None if it needs a newer hotcold."""
-
 
 class Walk:
     def __init__(self, store: ArchivingStore, progress: Progress) -> None:
-        self.damaged: list[str] = []
-        """The matches that were passed over."""
+        self.damaged: set[str] = set()
+        """The codes of the logs that were passed over."""
         self._store, self._progress = store, progress
 
+    async def matches(self) -> list[str]:
+        return await self._store.codes()
+
+    async def tournaments(self) -> list[str]:
+        return await self._store.redis.codes(TOURNAMENTS)
+
     async def logs(
-        self, codes: Sequence[str] | None = None, mentioning: bytes = b""
-    ) -> AsyncIterator[tuple[RawLog, Stored]]:
-        """Each log as stored, and read. It passes over those that an operator deleted."""
-        codes = await self._store.codes() if codes is None else codes
-        logs = self._store.logs(codes)
+        self, codes: Sequence[str], mentioning: Collection[bytes] = (b"",)
+    ) -> AsyncIterator[tuple[RawLog, Stored | None]]:
+        """Each log that has any of these texts: as stored, and decoded. One that needs a newer
+        hotcold is decoded as None."""
+        logs = raw_logs(self._store, codes)
         for done, code in enumerate(codes, start=1):
             raw = await anext(logs)
             if done % 100 == 0 or done == len(codes):
                 self._progress(done, len(codes))
             if isinstance(raw, Damaged):
-                self.damaged.append(code)
-            elif any(mentioning in payload for payload in raw.payloads):
+                self.damaged.add(code)
+            elif (text := b"".join(raw.payloads)) and any(each in text for each in mentioning):
                 try:
-                    stored = (
-                        remains_of(raw)
-                        if is_deleted(raw.payloads[0])
-                        else await MATCHES.fold_log(raw)
-                    )
+                    stored = await decoded(raw)
                 except Damaged:
-                    self.damaged.append(code)
+                    self.damaged.add(code)
                 except Newer:
                     yield raw, None
                 else:
-                    if not isinstance(stored, LogDeleted) or stored.summary:
-                        yield raw, stored
+                    yield raw, stored

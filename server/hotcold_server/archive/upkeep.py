@@ -10,6 +10,7 @@ from hotcold_server.clock import Clock
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.projections import Projections
 from hotcold_server.redis.indexes import Indexes
+from hotcold_server.redis.purging import purge_files
 from hotcold_server.storage import Store
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.rewriting import Rewriter
@@ -38,7 +39,7 @@ class Upkeep:
             Indexes(store.shards),
             match_journal(store.shards),
         )
-        self._rewriter = Rewriter(store.shards)
+        self._shards, self._rewriter = store.shards, Rewriter(store.shards)
         self.archiver = Archiver(archive, events, indexes, journal, clock) if archive else None
         self._retention = Retention(events, self._rewriter, indexes, archive, self.archiver, clock)
         self._tournaments = TournamentStore(store.shards)
@@ -63,7 +64,7 @@ class Upkeep:
         by = self._clock() - round(self._config.archive_after * 1000)
         moved = await self.archiver.move_ended(max(by, 0), self._projected)
         if moved >= MANY_MATCHES and self._own_redis:
-            await self._rewriter.purge_files()
+            await purge_files(self._shards)
 
     async def expire(self) -> None:
         """Deletes the logs of matches and tournaments that are older than the retention."""

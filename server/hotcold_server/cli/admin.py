@@ -1,15 +1,10 @@
 """The commands of `hotcold admin`. They go straight to the store, with nodes running or not."""
 
 import io
-import os
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,7 +16,6 @@ from hotcold_server.cli.stores import (
     RedisOption,
     chosen_store,
     counted,
-    opened,
     progress_bar,
     walking,
 )
@@ -43,38 +37,12 @@ def _is_stream(file: Path) -> bool:
     return special or file == _DASH or file.parent in (Path("/dev"), Path("/dev/fd"))
 
 
-def _has_matches(dump: Path) -> bool:
-    """Whether its second line is of a match, since those come first."""
-    if not dump.exists():
-        return False
-    with dump.open("rb") as lines:
-        return b'"match":' in b"".join(islice(lines, 1, 2))
-
-
-def _opened_file(file: Path, mode: Literal["rb", "wb"]) -> BinaryIO:
-    standard = (sys.stdin if mode == "rb" else sys.stdout).fileno() if file == _DASH else None
+def _opened_file(file: Path, mode: str) -> io.FileIO:
+    standard = (sys.stdin if mode == "r" else sys.stdout).fileno() if file == _DASH else None
     try:
-        return file.open(mode) if standard is None else open(standard, mode, closefd=False)
+        return io.FileIO(file if standard is None else standard, mode, closefd=standard is None)
     except OSError as error:
         raise Failure(f"Cannot open {file}: {error.strerror}.") from None
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[BinaryIO]:
-    """A file that only its owner can read. An earlier one stands until this one is whole."""
-    file = file.resolve()
-    try:
-        handle, partial = tempfile.mkstemp(".partial", f"{file.name}.", file.parent)
-    except OSError as error:
-        raise Failure(f"Cannot write in {file.parent}: {error.strerror}.") from None
-    try:
-        with os.fdopen(handle, "wb") as output:
-            yield output
-            output.flush()
-            os.fsync(output.fileno())
-        Path(partial).replace(file)
-    finally:
-        Path(partial).unlink(missing_ok=True)
 
 
 @app.command()
@@ -87,23 +55,21 @@ def dump(
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Write every game to a file. It holds open rounds' secrets, so only you may read it."""
+    """Back up the whole store, while play goes on. The file holds open rounds' secrets."""
+    from hotcold_server.admin.dump_file import NewDump
 
     async def work() -> None:
         async with walking("Dumping", chosen_store(redis, data_dir, archive)) as admin:
-            streamed = _is_stream(file)
-            with _opened_file(file, "wb") if streamed else _replacing(file) as output:
-                matches, tournaments = await admin.dump(output)
-                if not (matches or tournaments or streamed) and _has_matches(file):
-                    raise Failure(
-                        f"This store has no matches, and {file} has some, so it is left as it is. "
-                        "Check that this is the right store, or dump to another file."
-                    )
+            new = None if _is_stream(file) else NewDump(file)
+            with new.writing() if new else io.BufferedWriter(_opened_file(file, "w")) as output:
+                games = _games(*await admin.dump(output))
             where = "stdout" if file == _DASH else file
-            print(
-                f"Dumped {_games(matches, tournaments)} to {where}.",
-                file=sys.stderr if streamed else None,
-            )
+            print(f"Dumped {games} to {where}.", file=None if new else sys.stderr)
+            if new and new.earlier:
+                print(
+                    f"The earlier dump has {counted(len(new.lacks))} that this one lacks, so it is "
+                    f"kept as {new.earlier}."
+                )
 
     run(work())
 
@@ -117,42 +83,34 @@ def import_(
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Restore a dump's games into a store. Importing twice changes nothing."""
-    from hotcold_server.admin.commands import Admin
-    from hotcold_server.admin.dump import read_dump
-    from hotcold_server.redis.scan import require_steady
+    """Restore a backup: add to a store what it lacks of a dump. It is safe to run twice."""
+    from hotcold_server.admin.dump_file import read_lines
+    from hotcold_server.admin.dump_reader import read_dump
 
-    def lines(progress: "Progress") -> Iterator[str]:
-        with io.TextIOWrapper(_opened_file(file, "rb"), "utf-8-sig") as text:
-            done, size = 0, 0 if file == _DASH else file.stat().st_size
-            for number, line in enumerate(text):
-                done += len(line)
-                if number % 1000 == 0:
-                    progress(done, size)
-                yield line
-        progress(size, size)
-
-    async def work(progress: "Progress") -> "Importer":
+    async def work(source: io.BufferedReader, progress: "Progress") -> None:
+        size = 0 if file == _DASH else file.stat().st_size
         # The file's first line is checked before a new data folder is made for it.
-        logs = read_dump(lines(progress))
-        async with opened(chosen_store(redis, data_dir, archive), new=True) as store:
-            await require_steady(store.shards)
-            admin = Admin(store)
+        parts = read_dump(read_lines(source, lambda done: progress(done, size)))
+        async with walking(None, chosen_store(redis, data_dir, archive), new=True) as admin:
             await admin.reach_archive()
             importer = admin.importer()
             try:
-                await importer.add(logs)
+                await importer.add(parts)
+            except ValueError as error:
+                admin.shortfalls.append(f"{file}: {error}.")
             finally:
+                progress(size, size)
                 print(_imported(importer))
-        return importer
+            if clashes := ", ".join(importer.clashes):
+                admin.shortfalls.append(
+                    f"The store has other games under these codes, and keeps them: {clashes}."
+                )
 
     try:
-        with progress_bar("Importing") as progress:
-            clashes = ", ".join(run(work(progress)).clashes)
+        with _opened_file(file, "r") as source, progress_bar("Importing") as bar:
+            run(work(io.BufferedReader(source), bar))
     except ValueError as error:
         raise Failure(f"{file}: {error}.") from None
-    if clashes:
-        raise Failure(f"The store has other games under these codes, and keeps them: {clashes}.")
 
 
 def _games(matches: int, tournaments: int) -> str:
@@ -166,8 +124,12 @@ def _imported(importer: "Importer") -> str:
     there = f"{outcomes['already there']:,}"
     if tournaments := outcomes["tournaments already there"]:
         there = _games(outcomes["already there"], tournaments)
-    deleted = f"; {outcomes['deleted']:,} deleted here, and left so" if outcomes["deleted"] else ""
-    return f"Imported {what}; {there} already there{deleted}."
+    said = f"Imported {what}; {there} already there"
+    if deleted := outcomes["deleted"] + outcomes["tournaments deleted"]:
+        said += f"; {deleted:,} deleted here, and left so"
+    if importer.banned:
+        said += f"; banned {counted(len(importer.banned), 'player', 'players')}"
+    return f"{said}."
 
 
 @app.command()
@@ -199,6 +161,8 @@ def forget(
         async with walking("Erasing", chosen_store(redis, data_dir, archive)) as admin:
             id = player.strip().lower()
             erased = await admin.forget(id) if id else None
+            if admin.shortfalls:
+                return
             if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
             print(f"Erased the name from {counted(erased)} and from the records.")

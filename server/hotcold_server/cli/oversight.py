@@ -101,15 +101,18 @@ def matches(
     """List matches, newest first, with their players' ids. Unlisted ones too."""
     from hotcold_server.admin.commands import Admin
 
-    async def work() -> "list[MatchSummary]":
+    async def work() -> "tuple[list[MatchSummary], list[str]]":
         async with opened(chosen_store(redis, data_dir, archive)) as store:
-            return await Admin(store).find(_without_link(search), limit, live)
+            admin = Admin(store)
+            return await admin.find(_without_link(search), limit, live), admin.shortfalls
 
-    found = run(work())
+    found, shortfalls = run(work())
     if as_json:
         sys.stdout.buffer.writelines(encode(summary) + b"\n" for summary in found)
     else:
         say("\n".join(map(_match_text, found)) or "No match was found.")
+    if shortfalls:
+        raise Failure(" ".join(shortfalls))
 
 
 def _match_text(summary: "MatchSummary") -> str:
@@ -190,6 +193,8 @@ def tail(
                 await asyncio.sleep(FOLLOW_SECONDS)
 
     run(work())
+    if reader.damaged:
+        raise Failure(f"These damaged matches have no line: {', '.join(reader.damaged)}.")
 
 
 async def _require_its_archive(store: "Store") -> None:
@@ -279,11 +284,14 @@ def delete(
             before = await admin.deleted_already(asked)
             # Those too, in case the run that deleted them broke off.
             found = await admin.delete(asked)
-            if now := [code for code in found if code not in before]:
-                say(f"Deleted {', '.join(now)}.")
-            if before:
-                say(f"Already deleted: {', '.join(before)}.")
+            if not admin.shortfalls:
+                if now := [code for code in found if code not in before]:
+                    say(f"Deleted {', '.join(now)}.")
+                if before:
+                    say(f"Already deleted: {', '.join(before)}.")
+            elif found:
+                admin.shortfalls.insert(0, f"The store no longer has {', '.join(found)}.")
             if unknown := [code for code in asked if code not in found]:
-                raise Failure(f"Nothing is stored under {', '.join(map(repr, unknown))}.")
+                admin.shortfalls.append(f"Nothing is stored under {', '.join(map(repr, unknown))}.")
 
     run(work())

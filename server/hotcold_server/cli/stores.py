@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -107,18 +107,20 @@ def progress_bar(doing: str) -> Iterator["Progress"]:
 
 
 @asynccontextmanager
-async def walking(doing: str, config: "StoreConfig") -> AsyncIterator["Admin"]:
-    """For a command that goes through every match."""
+async def walking(
+    doing: str | None, config: "StoreConfig", new: bool = False
+) -> AsyncIterator["Admin"]:
+    """For a command that goes through every match. It fails if anything was left undone."""
     from hotcold_server.admin.commands import Admin
     from hotcold_server.redis.scan import require_steady
 
-    async with opened(config) as store:
+    async with opened(config, new) as store:
         await require_steady(store.shards)
-        with progress_bar(doing) as progress:
+        with progress_bar(doing) if doing else nullcontext(lambda *_: None) as progress:
             admin = Admin(store, progress)
             yield admin
-    if damaged := admin.damaged:
-        raise Failure(f"All was done but for these damaged matches: {', '.join(damaged)}.")
+    if admin.shortfalls:
+        raise Failure(" ".join(admin.shortfalls))
 
 
 def counted(count: int, one: str = "match", many: str = "matches") -> str:

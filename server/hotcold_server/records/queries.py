@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.game.counting import LEAST_ROUNDS, METHOD, PRIOR_GUESSES
 from hotcold_protocol.rules.identity.names import shown_name
-from hotcold_protocol.wire.modes import has_leaderboard
+from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import (
     Bests,
@@ -34,6 +34,7 @@ from hotcold_server.redis.shards import Shards
 HISTORY_PAGE = 20
 LEADERS = 20
 MOST_BESTS = 100
+"""A profile has the bests of this many modes and ranges: those with the most rounds."""
 
 
 def _fields(flat: list[bytes]) -> dict[str, str]:
@@ -69,19 +70,24 @@ class RecordQueries:
         names = await self._names()
         history = names.of_player(player, "history")
         newest = f"({before}" if before else "+"
-        facts, matches, lines, boards, days = await self._ask(
+        facts, matches, lines, ranges, unordered, days = await self._ask(
             ("HGETALL", names.of_player(player)),
             ("ZCARD", history),
             ("ZREVRANGEBYLEX", history, newest, "-", "LIMIT", 0, HISTORY_PAGE + 1),
+            ("ZRANGE", names.of_player(player, "ranges"), 0, MOST_BESTS - 1),
+            # Where hotcold 0.2 listed them, in no order. The set is there until the next rebuild.
             ("SMEMBERS", names.of_player(player, "boards")),
             ("HGETALL", names.of_player(player, "days")),
         )
         page = [line.split(b" ", 1) for line in lines[:HISTORY_PAGE]]
         played = [msgspec.json.decode(line, type=Played) for _, line in page]
         streak, best_streak = _daily_streaks(_fields(days), self._clock() // DAY_MS)
-        bests = await self._bests(names, player, sorted(board.decode() for board in boards))
+        boards = sorted({board.decode() for board in (*ranges, *unordered)})
+        bests = await self._bests(names, player, await self._most_played(names, player, boards))
         name = _fields(facts).get("name")
-        bot, modes = _fields(facts).get("bot") == "1", dict.fromkeys(one.mode for one in bests)
+        bot = _fields(facts).get("bot") == "1"
+        # A rated range need not be among the most played.
+        modes = dict.fromkeys([*(one.mode for one in bests), *KNOWN_MODES])
         return Profile(
             player=player,
             name=None if name is None else self._shown(name, player),
@@ -174,8 +180,16 @@ class RecordQueries:
         """A name may have been stored before one of its words was blocked."""
         return self._blocked.allowed(shown_name(stored, player), player)
 
+    async def _most_played(self, names: RecordKeys, player: str, boards: list[str]) -> list[str]:
+        if len(boards) <= MOST_BESTS:
+            return boards
+        counts = await self._ask(
+            *(("HGET", names.of_player(player, board, "totals"), "rounds") for board in boards)
+        )
+        rounds = {board: int(count or 0) for board, count in zip(boards, counts, strict=True)}
+        return sorted(boards, key=lambda board: -rounds[board])[:MOST_BESTS]
+
     async def _bests(self, names: RecordKeys, player: str, boards: list[str]) -> tuple[Bests, ...]:
-        boards = boards[:MOST_BESTS]
         facts = await self._ask(
             *(
                 command

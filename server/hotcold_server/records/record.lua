@@ -4,9 +4,9 @@
 -- equals the records that grew live.
 --
 -- ARGV[1]  a JSON object that gives each of KEYS a name
--- ARGV[2]  a JSON object with the fields of `SeatRecord` in records.py
--- ARGV[3]  the rounds that put a player on a leaderboard. Each starts with as many…
--- ARGV[4]  …of this many guesses.
+-- ARGV[2]  a JSON object with the fields of `SeatRecord` in writing.py
+-- ARGV[3]  the rounds that put a player on a leaderboard
+-- ARGV[4]  a rating starts as if its player had played that many rounds of this many guesses
 
 local key, seat = cjson.decode(ARGV[1]), cjson.decode(ARGV[2])
 local least_rounds, prior_guesses = tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -90,10 +90,12 @@ end
 
 if seat.bests then
   local bests = seat.bests
-  redis.call("SADD", key.boards, bests.board)
   for field, amount in pairs(bests.counts) do
     redis.call("HINCRBY", key.totals, field, amount)
   end
+  -- The score is negative so that the most played range comes first.
+  local rounds = redis.call("HGET", key.totals, "rounds")
+  redis.call("ZADD", key.ranges, "-" .. rounds, bests.board)
   if bests.score and bests.score > tonumber(redis.call("HGET", key.totals, "score") or "0") then
     redis.call("HSET", key.totals, "score", bests.score)
   end

@@ -4,7 +4,6 @@ A rebuild fills a new generation of the keys while the old one is still served.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -15,14 +14,13 @@ from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.vocabulary import Mode
 from hotcold_server.redis import keys
-from hotcold_server.redis.scan import Resharding, every_key
 from hotcold_server.redis.scripts import RedisCommand, Script, Word
 from hotcold_server.redis.shards import Shards
 
 GENERATIONS = keys.key(keys.RECORDS, "generations")
 """Which generation of the records is `live`, and which one a rebuild is `building`."""
 
-_RECORD, _PROMOTE = Script(__name__, "record"), Script(__name__, "promote")
+_RECORD = Script(__name__, "record")
 
 
 class Naming(Struct):
@@ -121,25 +119,6 @@ class Records:
         while some := list(islice(calls, 50)):
             await self._shards.ask_all(some, durable=True)
 
-    async def begin_generation(self, now: int) -> int:
-        """From here on, nodes count each match into the new generation as well."""
-        # A number that no earlier generation had, whatever became of the records' keys.
-        generation = max(now, *(known + 1 for known in await self.generations()))
-        await self._ask("HSET", GENERATIONS, "building", generation)
-        return generation
-
-    async def promote(self, generation: int) -> bool:
-        """Serves this generation and deletes older ones, unless another rebuild has begun since."""
-        if not await self._ask(*_PROMOTE([GENERATIONS], generation)):
-            return False
-        # What a reshard hides now is deleted by the next rebuild.
-        with suppress(Resharding):
-            found = await every_key(self._shards, RecordKeys.ANY)
-            old = (key for key in found if RecordKeys.generation_of(key) < generation)
-            while some := list(islice(old, 1000)):
-                await self._ask("UNLINK", *some)
-        return True
-
     async def has_name(self, player: str) -> bool:
         profiles = [RecordKeys(number).of_player(player) for number in await self.generations()]
         names = [await self._ask("HGET", profile, "name") for profile in profiles]
@@ -148,7 +127,8 @@ class Records:
     async def erase_name(self, player: str, now: int) -> None:
         for generation in await self.generations():
             profile = RecordKeys(generation).of_player(player)
-            await self._ask("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
+            erase = ("HSET", profile, "name", FORGOTTEN, "forgotten_at", now)
+            await self._shards.write(keys.RECORDS, erase)
 
     async def erase_older_name(self, player: str, at: int) -> None:
         """Repeats an erasure that was made at that time, unless the name is from a later match."""
@@ -170,7 +150,7 @@ def _counting(seat: SeatRecord, names: RecordKeys) -> RedisCommand:
     if seat.verdict_seq:
         named["verdicts"] = names.of_player(player, "verdicts")
     if seat.bests:
-        named["boards"] = names.of_player(player, "boards")
+        named["ranges"] = names.of_player(player, "ranges")
         for part in ("totals", "wins", "losses", "runs"):
             named[part] = names.of_player(player, seat.bests.board, part)
     for number, board in enumerate(seat.ranked, start=1):

@@ -1,7 +1,7 @@
 """What stands in a stream once its log has been deleted: one entry, which keeps the code taken.
 
 It is stored, archived, dumped and rewritten like any log. The retention leaves the match's results
-in it, and `admin delete` leaves nothing.
+in it, and `admin delete` leaves nothing. That command leaves one in a tournament's stream too.
 """
 
 import msgspec

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,23 +18,51 @@ from hotcold_server.eventsourcing.store import EventStore, read_logs
 from hotcold_server.eventsourcing.stream import Category, Log, RawLog
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import LogDeleted, is_deleted
-from hotcold_server.store.match_logs import MatchLog, remains_of
+from hotcold_server.store.match_logs import MATCHES, MatchLog, remains_of
 from hotcold_server.store.rewriting import Rewriter
+from hotcold_server.store.tournament_logs import TOURNAMENTS
 
 Stored = Log[Any, Any] | LogDeleted
 """A match's log, a tournament's, or what is left of a deleted one."""
 
 
-def without_name(stored: Stored, player: str) -> Sequence[Stamped] | None:
-    """The stream's new entries, or None if it does not have the name."""
-    if isinstance(stored, LogDeleted):
-        remains = _from_results(stored, player) if stored.summary else stored
-        return None if remains == stored else [remains]
-    if isinstance(stored.state, Match):
-        events = _from_match(stored, player)
-    else:
-        events = _from_tournament(stored.events, player)
-    return None if events == stored.events else events
+Erasing = Mapping[str, int]
+"""Players' ids, each with the time up to which the names that they gave are erased."""
+
+
+def without_names(log: Stored, erasing: Erasing) -> Stored:
+    """The very same object, if it has none of those names."""
+    for player in people_in(log) & erasing.keys():
+        until = erasing[player]
+        if isinstance(log, LogDeleted):
+            if log.summary and log.summary.created_at <= until:
+                log = log if (remains := _from_results(log, player)) == log else remains
+            continue
+        is_match = isinstance(log.state, Match)
+        erased = _from_match(log, player) if is_match else _from_tournament(log.events, player)
+        pairs = zip(log.events, erased, strict=True)
+        if (events := [new if new.at <= until else old for old, new in pairs]) != log.events:
+            category: Category[Any, Any, Any] = MATCHES if is_match else TOURNAMENTS
+            log = Log(events, reduce(category.decider.evolve, events, None), log.version)
+    return log
+
+
+def people_in(log: Stored) -> set[str]:
+    """The ids of all whose names a log may hold."""
+    if isinstance(log, LogDeleted):
+        seated = log.summary.players if log.summary else ()
+        return {seat.player for seat in seated} | {seat.player for seat in log.seats}
+    people = {getattr(event, "player", "") for event in log.events if hasattr(event, "name")}
+    if isinstance(state := log.state, Match):
+        room, hidden = state.created.room, state.created.hidden
+        people |= {member.player for member in room.members} if room else set()
+        people |= {hidden.ghost.player} if hidden and hidden.ghost else set()
+        people |= {guest for guest in state.guests if guest}
+    return people
+
+
+def entries_of(log: Stored) -> Sequence[Any]:
+    return [log] if isinstance(log, LogDeleted) else log.events
 
 
 async def erase_again(
@@ -41,34 +70,31 @@ async def erase_again(
     events: EventStore,
     category: Category[Any, Any, Any],
     codes: Sequence[str],
-    forgotten: Mapping[str, int],
+    forgotten: Erasing,
 ) -> None:
-    """For logs that have come back from a backup. Each player's name is erased from those that
-    had begun when it was `forgotten`."""
+    """For logs that have come back from a backup."""
     while codes:
         changed = []
         async for raw in read_logs(events, category, codes):
             with suppress(Damaged, Newer):
                 if isinstance(raw, RawLog) and (
-                    new := await _less_a_name(category, raw, forgotten)
+                    new := await _less_the_names(category, raw, forgotten)
                 ):
                     await Rewriter(shards).rewrite(category.stream(raw.code), raw.version, new)
                     changed.append(raw.code)
-        # Each is read again: it may have another such name, or have grown before the rewrite.
+        # Each is read again: it may have grown before the rewrite.
         codes = changed
 
 
-async def _less_a_name(
-    category: Category[Any, Any, Any], raw: RawLog, forgotten: Mapping[str, int]
+async def _less_the_names(
+    category: Category[Any, Any, Any], raw: RawLog, forgotten: Erasing
 ) -> Sequence[Stamped] | None:
     text = b"".join(raw.payloads)
-    for player in (player for player in forgotten if player.encode() in text):
-        stored = remains_of(raw) if is_deleted(text) else await category.fold_log(raw)
-        assert stored
-        first = stored if isinstance(stored, LogDeleted) else stored.events[0]
-        if first.at <= forgotten[player] and (entries := without_name(stored, player)):
-            return entries
-    return None
+    if not any(player.encode() in text for player in forgotten):
+        return None
+    stored = remains_of(raw) if is_deleted(text) else await category.fold_log(raw)
+    assert stored
+    return None if (erased := without_names(stored, forgotten)) is stored else entries_of(erased)
 
 
 def _from_tournament(events: list[Any], player: str) -> list[Any]:

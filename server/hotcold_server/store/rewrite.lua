@@ -1,7 +1,7 @@
 -- Puts new entries in the place of a stream, or of its marker, if that is at the expected version.
 --
 -- ARGV[1]  a JSON object with the fields of `_Rewrite` in rewriting.py
--- ARGV[2…] all the entries, as id, event, id, event…
+-- ARGV[2…] all the entries, as id, event, id, event…, unless they are in a draft, which is KEYS[2]
 --
 -- Gives 1 if it was done.
 
@@ -23,7 +23,12 @@ end
 -- In a new edition, every node and cache finds its own copy out of date.
 local edition = tonumber(string.match(version, "/(%d+)$") or "0") + (asked.unchanged and 0 or 1)
 
-if top and not redis.acl_check_cmd then
+if asked.drafted then
+  if redis.call("XLEN", KEYS[2]) ~= asked.drafted then
+    return 0
+  end
+  redis.call("RENAME", KEYS[2], stream)
+elseif top and not redis.acl_check_cmd then
   -- The store in memory, which has no XSETID, and no slots either.
   redis.call("DEL", stream)
 elseif top then
@@ -49,7 +54,8 @@ if asked.unlisted then
   end
 elseif asked.ended_at or not top then
   -- A match that has come back from the archive is among the finished ones, and so moves again.
-  local time = asked.ended_at or string.match(ARGV[#ARGV - 1], "%d+$")
+  local last = redis.call("XREVRANGE", stream, "+", "-", "COUNT", "1")[1]
+  local time = asked.ended_at or string.match(last[1], "%d+$")
   redis.call("ZADD", partition .. "ended", time, asked.code)
 end
 if not asked.unchanged then

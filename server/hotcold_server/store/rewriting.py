@@ -1,26 +1,34 @@
 """Replacing a stream's events: to erase a name, to delete a log, or to put one back.
 
-The event store only appends. This is the one place that does anything else to a stream.
+The event store only appends. This is the one place that does anything else to a stream. A
+long stream is written to a draft, page by page, which then takes its place in one step.
 """
 
-import asyncio
-import re
-from collections.abc import Sequence
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
 from hotcold_protocol.wire.codec import encode
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.eventsourcing.store import entries
-from hotcold_server.eventsourcing.stream import Stream, Version
-from hotcold_server.redis.endpoint import Address
+from hotcold_server.eventsourcing.stream import Stream, Version, reach
+from hotcold_server.redis import keys
 from hotcold_server.redis.indexes import index_keys
+from hotcold_server.redis.scan import every_key
 from hotcold_server.redis.scripts import Script, Word
-from hotcold_server.redis.shards import BROKEN, Shards
+from hotcold_server.redis.shards import Shards
 
-_REWRITE = Script(__name__, "rewrite")
+EVENTS_PER_SCRIPT = 1000
+"""Redis serves nobody else during a script, and writes this many in a few milliseconds."""
+
+_REWRITE, _DRAFT = Script(__name__, "rewrite"), Script(__name__, "draft")
+
+Later = Callable[[Version], Awaitable[tuple[Sequence[Stamped], Version]]]
+"""Gives what is to stand for the events that follow a version, and the version that they reach."""
 
 
 class _Rewrite(Struct, omit_defaults=True):
@@ -34,6 +42,8 @@ class _Rewrite(Struct, omit_defaults=True):
     """The match's new place among the finished ones."""
     unlisted: bool = False
     """Whether it leaves every index."""
+    drafted: int = 0
+    """How many entries the draft has, if they are in one."""
 
 
 class _Stamp(Struct):
@@ -60,11 +70,16 @@ class Rewriter:
         expected: Version,
         events: Sequence[Stamped],
         ended_at: int | None = None,
+        later: Later | None = None,
     ) -> bool:
         """Replaces a stream's events, unless it has changed. This is how a name is erased. A match
-        that was archived is then in Redis again, and the archive's copy is out of date."""
+        that was archived is then in Redis again, and the archive's copy is out of date.
+
+        A long stream in play may never stand still for as long as this takes. `later` lets the
+        draft catch up with it.
+        """
         asked = _Rewrite(stream.code, expected, ended_at=ended_at)
-        return await self._rewrite(stream, asked, entries(events))
+        return await self._rewrite(stream, asked, entries(events), later)
 
     async def delete(self, stream: Stream, remains: Stamped) -> bool:
         """Leaves one entry of a stream, whatever it holds, and takes it out of every index. Says
@@ -78,23 +93,44 @@ class Rewriter:
             words += (id_of(payload), payload)
         await self._rewrite(stream, _Rewrite(stream.code, version, unchanged=True), words)
 
-    async def purge_files(self) -> None:
-        """Has Redis write its append-only files again, which drops replaced events from disk."""
-        for address in self._shards.addresses:
-            # A managed Redis may decline. A rewrite that is under way still has the old events.
-            with suppress(*BROKEN):
-                await self._rewrite_finished(address)
-                await self._shards.ask_server(address, "BGREWRITEAOF")
-                await self._rewrite_finished(address)
+    async def drop_drafts(self) -> None:
+        """A rewrite that was killed leaves its draft, with names in it. One that is still at work
+        finds its draft gone, and reports a change."""
+        for draft in await every_key(self._shards, keys.key("??", "draft", "*")):
+            await self._shards.write(keys.tag_of(draft), ("UNLINK", draft))
 
-    async def _rewrite_finished(self, address: Address) -> None:
-        running = rb"aof_rewrite_(in_progress|scheduled):1"
-        while re.search(running, await self._shards.ask_server(address, "INFO", "persistence")):
-            await asyncio.sleep(0.05)
+    async def _rewrite(
+        self, stream: Stream, asked: _Rewrite, words: list[Word], later: Later | None = None
+    ) -> bool:
+        if len(words) <= 2 * EVENTS_PER_SCRIPT:
+            return await self._replace(stream, asked, [], words)
+        draft = keys.key(stream.partition, "draft", secrets.token_hex(8))
+        try:
+            while words and asked.expected and await self._add(stream, asked, draft, words):
+                if await self._replace(stream, asked, [draft], []):
+                    return True
+                events, asked.expected = await later(asked.expected) if later else ((), None)
+                words = entries(events)
+            return False
+        finally:
+            with suppress(Unavailable):
+                await self._shards.ask(stream.partition, ("UNLINK", draft))
 
-    async def _rewrite(self, stream: Stream, asked: _Rewrite, words: list[Word]) -> bool:
+    async def _add(self, stream: Stream, asked: _Rewrite, draft: str, words: list[Word]) -> bool:
+        edition = reach(asked.expected or "")[0] + (not asked.unchanged)
+        for start in range(0, len(words), 2 * EVENTS_PER_SCRIPT):
+            page = words[start : start + 2 * EVENTS_PER_SCRIPT]
+            call = _DRAFT([draft], asked.drafted, edition, *page)
+            if not await self._shards.ask(stream.partition, call):
+                return False
+            asked.drafted += len(page) // 2
+        return True
+
+    async def _replace(
+        self, stream: Stream, asked: _Rewrite, draft: list[str], words: list[Word]
+    ) -> bool:
         # With the indexes named, a cluster refuses the whole script while their slot is moving.
         indexed = asked.unlisted or asked.ended_at is not None
-        names = [stream.key, *(index_keys(stream.partition) if indexed else ())]
-        call = (stream.partition, _REWRITE(names, encode(asked), *words))
-        return bool(await self._shards.ask(*call))
+        names = [stream.key, *draft, *(index_keys(stream.partition) if indexed else ())]
+        call = _REWRITE(names, encode(asked), *words)
+        return bool(await self._shards.write(stream.partition, call))

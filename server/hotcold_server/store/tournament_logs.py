@@ -2,6 +2,8 @@
 
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.tournaments.absence import Outage
+from hotcold_protocol.rules.tournaments.advance import idle_at
+from hotcold_protocol.rules.tournaments.codes import no_such_tournament
 from hotcold_protocol.rules.tournaments.decide import Decidable, Tick, decide
 from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Tournament
@@ -12,13 +14,14 @@ from hotcold_protocol.wire.tournaments.events import (
     decode_tournament_event,
 )
 from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_REVISION
-from hotcold_server.errors import Newer
+from hotcold_server.errors import Deleted, Newer
 from hotcold_server.eventsourcing.decider import Decider
 from hotcold_server.eventsourcing.snapshots import Snapshots
 from hotcold_server.eventsourcing.stream import Category
 from hotcold_server.redis import keys
 from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
+from hotcold_server.store.deleted import is_deleted
 
 SNAPSHOT_FORMAT = 2
 """Raise it when `Tournament` or `evolve` changes. Older snapshots are then passed over."""
@@ -33,6 +36,8 @@ def _decode(code: str, payload: bytes) -> TournamentEvent:
     try:
         event = decode_tournament_event(payload)
     except UNREADABLE:
+        if is_deleted(payload):
+            raise Deleted("no_such_tournament", no_such_tournament().message) from None
         if is_from_newer(payload, TournamentEvent):
             raise Newer.of(code) from None
         raise ValueError from None
@@ -44,7 +49,7 @@ def _decode(code: str, payload: bytes) -> TournamentEvent:
 
 
 TOURNAMENTS: Category[Tournament, Decidable, TournamentEvent] = Category(
-    "tournament", Decider(decide, evolve, Tick(), NOBODY), _decode
+    "tournament", Decider(decide, evolve, Tick(), NOBODY, idle_at), _decode
 )
 
 
@@ -74,14 +79,17 @@ class TournamentStore:
     async def delete(self, code: str) -> bool:
         """Says whether there was such a tournament. Its tables are matches, and stay."""
         stream = TOURNAMENTS.stream(code)
-        tag = stream.partition
         # The stream goes first, so that no snapshot can be saved after the old one has gone.
-        existed = await self._shards.ask(tag, ("UNLINK", stream.key))
-        await self.snapshots.drop(stream)
+        existed = await self._shards.ask(stream.partition, ("UNLINK", stream.key))
+        await self.drop_all_but_the_stream(code)
+        return bool(existed)
+
+    async def drop_all_but_the_stream(self, code: str) -> None:
+        tag = keys.partition(code)
+        await self.snapshots.drop(TOURNAMENTS.stream(code))
         await self._shards.ask(tag, ("UNLINK", _heartbeat_key(code)))
         await self._shards.ask(tag, ("ZREM", keys.index(tag, "deadlines"), code))
         await self._shards.ask(keys.LOBBY, ("ZREM", _ENDED, code))
-        return bool(existed)
 
     async def _heartbeat(self, code: str, now: int, mode: str) -> bytes:
         stream = TOURNAMENTS.stream(code)

@@ -17,6 +17,7 @@ from hotcold_protocol.rules.tournaments.decide import OpenTournament
 from hotcold_protocol.rules.tournaments.settings import resolve_tournament
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.commands import CreateTournament
+from hotcold_server.errors import Deleted
 from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.registry import Registry
 from hotcold_server.matches.registry import Matches
@@ -73,7 +74,7 @@ class Tournaments(Registry[LiveTournament]):
                 await self.get(code).execute(organiser, OpenTournament(code, origin, settings))
                 break
             except Refusal as refusal:
-                if refusal.code != CODE_TAKEN:
+                if refusal.code != CODE_TAKEN and not isinstance(refusal, Deleted):
                     raise
         return code
 

@@ -12,6 +12,7 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Walk
+from hotcold_server.clock import Clock
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig
 from tests.support.games import START
@@ -113,15 +114,14 @@ async def test_a_match_that_ends_during_a_rebuild_counts_once(rig):
     store, late = rig.store, played(99, {"eve": [4]})
 
     class Interrupted(Walk):
-        async def logs(self):
-            codes = await store.events.codes()
+        async def logs(self, codes):
             await store.add(late)
             await store.project()
             async for log in super().logs(codes):
                 assert (await rig.node.records.profile("ana", None)).matches
                 yield log
 
-    await rebuild(store.records, Interrupted(store.events, lambda *_: None), rig.clock())
+    await rebuild(store.shards, Interrupted(store.events, lambda *_: None), Clock(rig.clock))
     assert (await rig.node.records.profile("eve", None)).bests[0].spread == ((4, 1),)
 
 

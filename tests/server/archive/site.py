@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from hotcold_server.admin.commands import Admin
-from hotcold_server.admin.dump import read_dump
+from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.archive.upkeep import Upkeep
 from hotcold_server.eventsourcing.outbox import OutboxRelay
 from hotcold_server.redis import keys

@@ -136,7 +136,8 @@ async def test_a_deleted_match_leaves_every_table_the_lists_and_the_records(site
     assert await all_records(site.node.records) != records
 
     assert await site.admin.delete([games[0].code, lobby, "ZZZZZZ"]) == [games[0].code, lobby]
-    assert games[0].code not in everything(site.archive) + await site.dump()
+    assert f'"match":"{games[0].code}"' not in everything(site.archive) + await site.dump()
+    assert games[0].code not in str([site.sql(query) for query in PLAIN])
     assert await all_records(site.node.records) == records
     assert await site.json("/api/matches") == {"matches": []}
     for code in (games[0].code, lobby):

@@ -10,8 +10,8 @@ from hotcold_protocol.terminal.text.reports import leaderboard_text
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.reports import Rating
-from hotcold_server.records.queries import RecordQueries
-from hotcold_server.records.writing import GENERATIONS
+from hotcold_server.records.queries import MOST_BESTS, RecordQueries
+from hotcold_server.records.writing import GENERATIONS, RecordKeys
 from hotcold_server.redis import keys
 from tests.support.games import START, table
 from tests.support.seasons import all_records, played, season
@@ -233,3 +233,17 @@ async def test_a_round_that_a_rival_cut_short_is_no_failure_and_leaving_ends_a_s
         (True, 1),
         (False, 2),
     ]
+
+
+@pytest.mark.parametrize("stored_by", ["0.2", "today"])
+async def test_the_most_played_ranges_and_every_rating_are_shown(store, records, stored_by):
+    rare = [played(n, {"ana": [2, 2]}, mode="both", high=1000 + n) for n in range(MOST_BESTS)]
+    await store.count(*rare, played(200, {"ana": [3] * 5}, mode="hilo"), played(201, {"ana": [4]}))
+    if stored_by == "0.2":
+        ranges, boards = (RecordKeys(0).of_player("ana", part) for part in ("ranges", "boards"))
+        listed = await store.shards.ask(keys.RECORDS, ("ZRANGE", ranges, 0, -1))
+        await store.shards.ask(keys.RECORDS, ("SADD", boards, *listed))
+        await store.shards.ask(keys.RECORDS, ("DEL", ranges))
+    profile = await records.profile("ana", None)
+    assert [bests.rounds for bests in profile.bests] == [5] + [2] * (MOST_BESTS - 1)
+    assert [rating.mode for rating in profile.ratings] == ["hilo", "classic"]

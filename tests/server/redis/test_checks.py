@@ -86,8 +86,12 @@ async def test_the_guides_acl_is_enough_for_everything(redis_server, tmp_path):
     with capture_logs() as said:
         player = await plays_a_race(url)
     assert said == []
-    for words in (["dump", tmp_path / "all"], ["rebuild"], ["forget", player]):
+    for words in (["dump", tmp_path / "all"], ["rebuild"]):
         subprocess.run([HOTCOLD, "admin", *words, "--redis", url], check=True)
+    to_erase = "+bgrewriteaof +bgsave +config|get"
+    assert to_erase in page("backup.md")
+    url = as_user(redis_server, f"{LEAST_ACL} {to_erase}")
+    subprocess.run([HOTCOLD, "admin", "forget", player, "--redis", url], check=True)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_server.admin.commands import Admin
-from hotcold_server.admin.dump import read_dump
-from hotcold_server.eventsourcing.stream import EMPTY
+from hotcold_server.admin.dump_reader import read_dump
+from hotcold_server.eventsourcing.stream import EMPTY, Log
 from hotcold_server.redis import keys
 from hotcold_server.store import tournament_logs
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
@@ -124,10 +124,9 @@ async def test_an_import_never_changes_a_tournament_that_went_another_way(rig):
     ours.do("ana", c.Withdraw)
     theirs.do("bo", c.Withdraw)
     await store(rig, ours)
-    tournaments = Admin(rig.node.store)._tournaments
-    assert await tournaments.add(CODE, [encode(event) for event in theirs.events]) == "clash"
-    with pytest.raises(ValueError, match="broken line"):
-        await tournaments.add(CODE, [encode(event) for event in theirs.events[1:]])
+    importer = Admin(rig.node.store).importer()
+    await importer.add(iter([Log(theirs.events, theirs.state, EMPTY)]))
+    assert importer.clashes == [CODE]
     assert await state_on_a_new_node(rig) == ours.state
 
 

@@ -1,0 +1,119 @@
+"""A dump as a file: written so that no earlier one is lost, and read however it was saved."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+LONGEST_LINE = 8_000_000
+"""The end of the largest ladder has well under a million characters."""
+
+_PACKED = {b"PK\3\4": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
+_FIRST_OF_A_MATCH = re.compile(
+    r'\{"type":"(?:match_created|log_deleted|deleted)","(?:match|code)":"(\w+)"'
+)
+
+
+def read_lines(file: io.BufferedReader, progress: Callable[[int], None]) -> Iterator[str]:
+    """The lines of a file in UTF-8 or UTF-16, packed with gzip or not. Raises ValueError where it
+    cannot go on. `progress` is told how far into the file it has got."""
+    start = file.peek(8)
+    for magic, program in _PACKED.items():
+        if start.startswith(magic):
+            raise ValueError(f"this file is packed with {program}: unpack it first")
+    number = 0
+    try:
+        plain = gzip.GzipFile(fileobj=file) if start.startswith(b"\x1f\x8b") else file
+        text = io.TextIOWrapper(plain, _encoding(plain.peek(2)), errors="surrogateescape")
+        while line := text.readline(LONGEST_LINE + 1):
+            number += 1
+            if len(line) > LONGEST_LINE:
+                raise ValueError(f"line {number} is longer than any line of a dump")
+            if number % 1000 == 0 and file.seekable():
+                progress(file.tell())
+            yield line
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
+        raise ValueError(f"the file is cut off or damaged after line {number}") from None
+
+
+def _encoding(start: bytes) -> str:
+    """Windows PowerShell saves a program's output in UTF-16."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8-sig")
+
+
+class NewDump:
+    """A file that only its owner can read. An earlier one stands until this one is whole."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file.resolve()
+        self.lacks: set[str] = set()
+        """The matches of the earlier dump that this one neither has nor knows to be deleted."""
+        self.earlier: Path | None = None
+        """Where the earlier dump has been kept, if it has any such."""
+
+    @contextmanager
+    def writing(self) -> Iterator[BinaryIO]:
+        file = self._file
+        try:
+            handle, name = tempfile.mkstemp(".partial", f"{file.name}.", file.parent)
+        except OSError as error:
+            raise OSError(f"Cannot write in {file.parent}: {error.strerror}.") from None
+        partial = Path(name)
+        try:
+            with os.fdopen(handle, "wb") as output:
+                yield output
+                output.flush()
+                os.fsync(output.fileno())
+            if file.exists():
+                self._keep_the_earlier(_codes_in(file), _codes_in(partial))
+            partial.replace(file)
+            _sync_folder(file.parent)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _keep_the_earlier(self, had: set[str], has: set[str]) -> None:
+        """A nightly dump of a store that has lost games must not destroy their only copy."""
+        file, self.lacks = self._file, had - has
+        if had and not has:
+            raise OSError(
+                f"This store has no matches, and {file} has some, so it is left as it is. "
+                "Check that this is the right store, or dump to another file."
+            )
+        if self.lacks:
+            made = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            names = (f"{file.name}.{made:%Y-%m-%d}.{number}" for number in count(1))
+            self.earlier = next(path for path in map(file.with_name, names) if not path.exists())
+            file.rename(self.earlier)
+
+
+def _codes_in(dump: Path) -> set[str]:
+    codes: set[str] = set()
+    try:
+        with dump.open("rb") as file:
+            for line in read_lines(file, lambda _: None):
+                if first := _FIRST_OF_A_MATCH.match(line):
+                    codes.add(first[1])
+    except ValueError:
+        pass
+    return codes
+
+
+def _sync_folder(folder: Path) -> None:
+    """Otherwise a power cut could undo the renaming."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
