@@ -109,8 +109,11 @@ def serve(
 
 def _read_words(file: Path | None) -> BlockedWords:
     try:
-        return BlockedWords.read(file.expanduser().read_bytes() if file else b"")
+        words = BlockedWords.read(file.expanduser().read_bytes() if file else b"")
     except OSError as error:
         raise Failure(f"Cannot read the blocked words in {file}: {error.strerror}.") from None
     except ValueError as error:
         raise Failure(f"Cannot read the blocked words in {file}: {error}.") from None
+    if file and not words:
+        typer.echo(f"hotcold: {file} has no words in it, so no name is blocked.", err=True)
+    return words

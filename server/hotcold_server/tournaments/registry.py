@@ -24,7 +24,7 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.store.match_logs import MatchLog
-from hotcold_server.store.tournament_logs import TournamentStore
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.followers import Followers
 from hotcold_server.tournaments.process_manager import ProcessManager
@@ -69,6 +69,7 @@ class Tournaments(Registry[LiveTournament]):
         origin = digest("tournament", token, key)[:32]
         for attempt in count():
             code = tournament_code(origin, attempt)
+            await self._opener.retire_if_blocked(TOURNAMENTS.stream(code))
             await self._opener.admit(organiser.id, code)
             try:
                 await self.get(code).execute(organiser, OpenTournament(code, origin, settings))

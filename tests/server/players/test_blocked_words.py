@@ -118,7 +118,7 @@ async def test_the_names_that_the_rules_make_up_are_screened_and_the_log_verifie
     assert verify([*map(decode_event, log.splitlines())]).ok
 
 
-@pytest.mark.parametrize("kind", ["match"])
+@pytest.mark.parametrize("kind", ["match", "tournament"])
 async def test_a_code_avoids_the_words_and_is_found_again_whatever_the_list(redis_rig, kind):
     async def create(player, key):
         fields = {} if kind == "match" else {"system": "ladder"}
