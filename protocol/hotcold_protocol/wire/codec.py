@@ -38,7 +38,7 @@ def decode_command(frame: bytes) -> Command:
         raise Refusal("bad_message", "That is not a command: it is nested too deeply.") from None
     except UNREADABLE as error:
         raise Refusal("bad_message", f"That is not a command: {str(error)[:200]}.") from None
-    # JavaScript writes NaN as null, which must not pass for "use the default".
+    # JavaScript sends NaN as null. Read as "use the default", that would hide the client's bug.
     if b"null" in frame:
         for field, value in msgspec.json.decode(frame).items():
             if value is None:
@@ -48,7 +48,7 @@ def decode_command(frame: bytes) -> Command:
 
 def command_id(frame: bytes) -> int | None:
     """The `id` of a frame that may be no valid command, so that its error can name it."""
-    # The standard decoder gets past broken text, such as half an emoji, where msgspec stops.
+    # `json` is used here because it reads broken text, such as half an emoji, and msgspec does not.
     with suppress(ValueError, *UNREADABLE):
         return msgspec.convert(json.loads(frame.decode(errors="replace")), _Envelope).id
     return None

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 
-# A stored row leaves out its defaults. So never change one, and give a new field the default that
-# means "as before".
+# Stored matches leave out the fields that have their default. So never change a default, and give a
+# new field the default under which earlier matches were played.
 class ModeRules(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """The rules of a match's mode, as they were when it was created. The default range is 1 to
     `high`, and a mode with a `score_percent` has no other. `direction`, `temperature` and `trend`

@@ -50,7 +50,7 @@ def wire_schema() -> Schema:
         group: {"anyOf": [_reference(kind.__name__) for kind in kinds]}
         for group, kinds in GROUPS.items()
     }
-    # In the order of first use, which also drops the structs that only stored fields hold.
+    # Definitions are listed as they are first used. One that only a hidden field uses is left out.
     wanted = _referenced(list(definitions.values()))
     for name in wanted:
         if name not in definitions:

@@ -39,7 +39,7 @@ def without(ranges: Ranges, values: Iterable[int]) -> Ranges:
 
 
 def at_most(ranges: Ranges, most: int) -> Ranges:
-    """No more than `most` ranges: the last takes in all that follow it, and their gaps."""
+    """No more than `most` ranges: the last is widened to span all the rest, gaps included."""
     if len(ranges) <= most:
         return ranges
     return (*ranges[: most - 1], (ranges[most - 1][0], ranges[-1][1]))

@@ -126,15 +126,18 @@ def _remove(draft: Draft, host: str, player: str) -> Repeat | None:
 
 
 def may_forfeit(state: Match) -> bool:
-    """Whether the host plays in a match that has begun, and so has a win to lose."""
-    return not state.old.no_rooms and state.host in state.seats and state.begun
+    """Whether the host would forfeit by cutting all their rivals short."""
+    return forfeiter(state, list(state.seats)) is not None
 
 
 def forfeiter(state: Match, cut_short: list[str]) -> str | None:
+    """The host, if they play in a match that has begun and a rival is among those `cut_short`."""
+    if state.old.no_rooms or state.host not in state.seats or not state.begun:
+        return None
     # With no clock, only the host can end the wait for a player who is away. That costs nothing.
     excused = () if state.settings.round_seconds else state.away
     rivals = any(player != state.host and player not in excused for player in cut_short)
-    return state.host if rivals and may_forfeit(state) else None
+    return state.host if rivals else None
 
 
 def _readmit(draft: Draft, host: str, player: str) -> None:

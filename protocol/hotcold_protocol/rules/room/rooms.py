@@ -142,7 +142,7 @@ def own_place(
         can_rematch=rematch_refusal(state, player, roster) is None,
         can_rename=going and seated and (hosting or state.names_self(player)),
         can_take_back=going and player == state.creator and not hosting,
-        forfeits=going and hosting and may_forfeit(state) and len(state.seats) > 1,
+        forfeits=going and hosting and may_forfeit(state),
         can_share=share_refusal(state, player) is None,
         sharing=player in state.views,
         sits_as=_given_name(state, player, invitation) if can_sit else None,

@@ -145,6 +145,7 @@ def test_with_no_clock_a_host_may_end_a_round_that_only_an_absent_player_holds(c
     game = table("ana", "bo", round_seconds=clock)
     game.guess("ana", 37)
     away(game, "bo")
+    assert place(game, "ana").forfeits == bool(forfeits)
     assert game.do("ana", c.EndRound, 1)[0].forfeits == forfeits
 
 
