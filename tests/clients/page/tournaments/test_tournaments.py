@@ -250,6 +250,7 @@ async def test_a_tables_page_gives_the_tournaments_result_also_after_the_end(sit
     await ana.sees("You win")
     await cup.award(game.code, bo.player)
     await ana.sees("Bo beat Ana by the organiser’s ruling")
+    await expect(ana.main).not_to_contain_text("You win")
     await look(ana, "table-overruled")
     await cup.replay(game.code)
     await ana.sees("does not count", "You face Bo")
