@@ -38,6 +38,8 @@ packages() {
         dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
         pacman:Xvfb) echo xorg-server-xvfb ;;
         *:Xvfb) echo xvfb ;;
+        apt-get:faketime) echo faketime ;;
+        *:faketime) echo libfaketime ;;
         dnf:postgres) echo postgresql-server ;;
         *:postgres) echo postgresql ;;
         *) echo "$1" ;;

@@ -15,8 +15,8 @@ from statistics import median
 from hotcold_protocol.client.session import connect
 from tests.faults import measures
 from tests.faults.checker import check, exchanges
-from tests.faults.rig import frozen, killed, nodes_on
-from tests.faults.run import play_through_faults, serve_flags
+from tests.faults.rig import frozen, killed
+from tests.faults.run import nodes_for_faults, play_through_faults
 from tests.faults.stores import Cluster, Single
 from tests.support.processes import wait_for
 
@@ -115,7 +115,7 @@ def main(options):
     print(f"Logs and data are in {folder}, and stay there if the run fails.", file=sys.stderr)
     with (
         (Cluster if options.cluster else Single)(folder) as store,
-        nodes_on(store, folder, 3, *serve_flags(store)) as nodes,
+        nodes_for_faults(store, folder) as nodes,
     ):
         if options.faults > 0 and asyncio.run(faults(store, nodes, options)):
             return 1

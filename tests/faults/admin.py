@@ -8,7 +8,7 @@ from tests.support.processes import HOTCOLD
 
 
 def admin(store, *words):
-    command = [HOTCOLD, "admin", *map(str, words), "--redis", store.url]
+    command = [HOTCOLD, "admin", *map(str, words), *store.flags]
     done = subprocess.run(command, capture_output=True, text=True)
     assert len(done.stderr.splitlines()) <= 1, done.stderr
     return done

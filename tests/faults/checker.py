@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.rules.game.counting import counted_rounds, counts_for_bests
 from hotcold_protocol.rules.view import view_log
 from hotcold_protocol.wire.codec import decode_event, encode
+from hotcold_protocol.wire.refusal import Refusal
 from tests.faults.tournament_checker import tournament_problems
 
 # The fields that tell one event from another of its type. The bots join a match only once.
@@ -17,6 +19,7 @@ _EVENT_OF = {
     "guess": "clue",
     "resign": "player_resigned",
 }
+_MAY_RECUR = ("photo_finish", "player_away", "player_back", "start_held", "table_decided")
 _SUBSCRIBING = ("create", "join", "watch")
 
 
@@ -32,6 +35,7 @@ def check(evidence):
         *_seats(evidence),
         *_sockets(evidence),
         *_viewers(evidence),
+        *_finished(evidence),
         *_records(evidence),
         *(Problem(*problem) for problem in tournament_problems(evidence)),
         *(Problem("mishap", mishap) for mishap in evidence.mishaps),
@@ -58,11 +62,14 @@ def _logs(evidence):
     """Each log is whole, holds nothing twice, follows the rules, ends, and is then not live."""
     for code, log in evidence.logs.items():
         for identity, times in Counter(map(_identity, log)).items():
-            if times > 1:
+            if times > 1 and identity[0] not in _MAY_RECUR:
                 yield Problem("doubled", f"{code} has {identity} {times} times")
         if [event["seq"] for event in log] != list(range(1, len(log) + 1)):
             yield Problem("forked", f"{code} is numbered {[event['seq'] for event in log]}")
             continue
+        first, last = evidence.between
+        if astray := [event for event in log if not first - 1000 <= event["at"] <= last]:
+            yield Problem("mistimed", f"{astray[0]} is not between {first:.0f} and {last:.0f}")
         events = [decode_event(encode(event)) for event in log]
         verdict = verify(view_log(events, None, fold(events), events[-1].at))
         if not verdict.ok:
@@ -184,7 +191,7 @@ def _viewers(evidence):
             if message["type"] == "reset":
                 views[message["match"]].clear()
                 seated = {event.get("player") for event in evidence.logs.get(message["match"], ())}
-                if not (evidence.may_roll_back or seated & evidence.forgotten):
+                if not seated & evidence.forgotten:
                     yield Problem("different", f"{player} got {message}, with no cause")
             elif "at" in message:
                 views[message["match"]].append(message)
@@ -200,17 +207,38 @@ def _viewers(evidence):
                 yield Problem("behind", f"{player} {where} {code} without {sorted(lacking)}")
 
 
+def _finished(evidence):
+    """A match that has ended stays as it was then, whatever `reset` may follow."""
+    ends = [("the store had", code, log) for code, log in evidence.finished.items()]
+    for player, history in evidence.histories.items():
+        views = defaultdict(list)
+        for _, _, message in history:
+            if message["type"] == "reset":
+                views[message["match"]] = []
+            elif "at" in message:
+                views[code := message["match"]].append(message)
+                if message["type"] == "match_ended":
+                    ends.append((f"{player} saw", code, views[code][:]))
+    for who, code, then in ends:
+        log = evidence.logs.get(code, [])
+        if lost := [event for event in then if not _is_view_of(event, log, evidence.forgotten)]:
+            yield Problem("changed", f"{who} {code} finished, with {lost[0]}")
+
+
 def _records(evidence):
     """Each finished match is once in the history of each who played, and in their totals."""
     matches, rounds = defaultdict(Counter), Counter()
     for code, log in evidence.logs.items():
         levels = {event["player"]: f"bot-{event['level']}" for event in log if "level" in event}
-        ends = [event["results"] for event in log if "results" in event]
-        # A round alone with no guess counts for nothing.
-        played = Counter(
-            row["player"] for rows in ends for row in rows if rows[1:] or row["guesses"]
-        )
-        for seat, count in played.items() if _has_ended(log) else ():
+        try:
+            state = fold([decode_event(encode(event)) for event in log])
+        except (ValueError, KeyError, Refusal):
+            continue
+        for seat in {seat for round in state.rounds for seat in round.hunts} if state.ended else ():
+            # Which rounds count is the rules' affair. That they count once is what is checked.
+            if not (played := counted_rounds(state, seat)):
+                continue
+            count = sum(counts_for_bests(state, round, seat) for round in played)
             # Others are not shown the code of a match that was not public.
             shown = code if log[0]["settings"].get("public") else None
             end = next(event["at"] for event in log if event["type"] == "match_ended")

@@ -1,6 +1,7 @@
 """All that the checker is shown: what crossed the sockets, and what the store ended up with."""
 
 import json
+import math
 from dataclasses import dataclass, field
 
 from hotcold_protocol.wire.codec import encode
@@ -25,8 +26,10 @@ class Evidence:
     """The players whose names were erased. Their matches are sent again, after a `reset`."""
     tournaments: dict = field(default_factory=dict)
     """For each code, its stored events and what its entrants were told at the end."""
-    may_roll_back: bool = False
-    """Whether a failover may have taken back events that nobody had been given an `ok` for."""
+    finished: dict[str, list[dict]] = field(default_factory=dict)
+    """For some codes, the log as the store had it at an earlier time, when the match had ended."""
+    between: tuple[float, float] = (0, math.inf)
+    """The true times, in milliseconds, before the first event and after the last."""
 
 
 def stored_logs(store):

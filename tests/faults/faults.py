@@ -7,8 +7,9 @@ worked through at the same time, so they also meet each other.
 import json
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from random import Random
 from typing import NamedTuple
 
@@ -18,7 +19,10 @@ from tests.faults.admin import admin, logs_in, was_refused
 from tests.faults.players import Crowd
 from tests.faults.rig import Node, frozen, killed
 from tests.faults.stores import PATIENCE, Single
+from tests.faults.tournaments import Season
 from tests.support.processes import wait_for
+
+DAY_SECONDS = 24 * 60 * 60
 
 
 class Scene(NamedTuple):
@@ -28,6 +32,9 @@ class Scene(NamedTuple):
     random: Random
     longest: float
     """The most seconds for which a fault is left to stand."""
+    season: Season | None = None
+    at_rest: Callable | None = None
+    """A block for which the crowd or the season has finished its games, and starts no more."""
 
     def linger(self, scale=1):
         time.sleep(self.random.uniform(0.1, 1) * self.longest * scale)
@@ -58,6 +65,35 @@ def restart_node(scene):
     node = scene.node()
     assert node.stop() == 0, f"it did not stop cleanly: see {node.output}"
     node.start()
+
+
+def set_clock_ahead(scene):
+    _start_with_a_wrong_clock(scene, 2 * DAY_SECONDS)
+
+
+def set_clock_behind(scene):
+    _start_with_a_wrong_clock(scene, -2 * DAY_SECONDS)
+
+
+def _start_with_a_wrong_clock(scene, seconds):
+    """The clock stays wrong, through all the faults that follow."""
+    node = scene.node()
+    if node.clock:
+        with killed(node):
+            node.set_clock(seconds)
+    _set_clock(node, seconds)
+
+
+def make_clock_jump(scene):
+    node = next((node for node in scene.nodes if node.clock), None) or scene.node()
+    for seconds in scene.random.sample([60, -60, 3 * DAY_SECONDS, -3 * DAY_SECONDS], 2):
+        _set_clock(node, seconds)
+        scene.linger(0.5)
+
+
+def _set_clock(node, seconds):
+    node.set_clock(seconds)
+    wait_for(lambda: abs(node.gauge("hotcold_clock_ahead_seconds") - seconds) < 5, PATIENCE)
 
 
 def cut_client_inside_a_command(scene):
@@ -142,6 +178,25 @@ def fail_over_to_a_stale_replica(scene):
         scene.linger()
 
 
+def restore_an_older_redis(scene):
+    """The copy has matches in mid-play. When it is put back, they and many later ones have ended
+    and the archive has them all, so nothing may be lost. Tournaments are not archived."""
+    store = scene.store
+    with scene.at_rest(scene.season), ExitStack() as until_restored:
+        with scene.busy_master().gone_back():
+            scene.linger()
+            until_restored.enter_context(scene.at_rest(scene.crowd))
+            wait_for(lambda: not store.in_redis(), PATIENCE)
+            _note_the_finished(scene, store.streams())
+        store.settle()
+
+
+def _note_the_finished(scene, streams):
+    for code, log in streams.items():
+        if any(b'"type":"match_ended"' in event for event in log):
+            scene.crowd.finished.setdefault(code, [json.loads(event) for event in log])
+
+
 def move_slot(scene, scale=0.5):
     tag = _busy_or_records(scene)
     source = scene.store.master_of(tag)
@@ -201,6 +256,9 @@ OF_NODES = [
     kill_node,
     freeze_node,
     restart_node,
+    set_clock_ahead,
+    set_clock_behind,
+    make_clock_jump,
     cut_client_inside_a_command,
     cut_client_before_its_reply,
 ]
@@ -214,12 +272,12 @@ OF_REDIS = [
     drop_reply_in_silence,
     dump,
     forget,
+    fail_over_to_a_stale_replica,
 ]
 OF_A_CLUSTER = [
     fail_over_by_plan,
     fail_over_from_a_dead_master,
     fail_over_from_a_frozen_master,
-    fail_over_to_a_stale_replica,
     move_slot,
 ]
 

@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from hotcold_server.redis import keys
 from tests.faults import faults
 from tests.faults.__main__ import show, show_play
 from tests.faults.checker import check
@@ -21,7 +20,7 @@ from tests.faults.players import crowd_at
 from tests.faults.rig import killed, nodes_on, until
 from tests.faults.run import SETTLE_SECONDS, settled_evidence
 from tests.faults.stores import Single
-from tests.support.databases import Postgres, archived_logs
+from tests.support.databases import Postgres
 
 
 class WithArchive(Single):
@@ -30,21 +29,6 @@ class WithArchive(Single):
     def __init__(self, folder, archive, postgres=None):
         super().__init__(folder)
         self.archive, self.postgres = archive, postgres
-
-    @property
-    def flags(self):
-        return "--archive", self.archive, "--archive-after", 0
-
-    def in_redis(self):
-        return super().streams()
-
-    def streams(self):
-        """Redis's own, and the archive's copy of each that has a marker."""
-        held, client = self.in_redis(), self.servers[0].client
-        names = client.scan_iter(keys.markers("??"), count=1000)
-        marked = {code.decode() for name in names for code in client.hkeys(name)}
-        archived = archived_logs(self.archive)
-        return {code: archived.get(code, []) for code in marked} | held
 
 
 @contextmanager
@@ -107,7 +91,7 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="hotcold-faults-"))
     print(f"Logs are in {folder}, and stay there if the run fails.", file=sys.stderr)
-    with on_postgres(folder) as store, nodes_on(store, folder, 3, *store.flags) as nodes:
+    with on_postgres(folder) as store, nodes_on(store, folder, 3, "--archive-after", 0) as nodes:
         run = play_while_matches_move(store, nodes, options.faults, options.seed, 6, 2)
         evidence, done = asyncio.run(run)
         show_play(evidence, done)

@@ -139,11 +139,21 @@ class Crowd:
         self.players = [bot for table in tables for bot in table.bots[:-1]]
         self.forgotten = set()
         """The ids of those whose names have been erased."""
+        self.finished = {}
+        """Logs that were read from the store after their end, by code."""
+        self._tables = tables
+        self.begin()
+
+    def begin(self):
         self._finishing = asyncio.Event()
         self._playing = [
-            asyncio.create_task(table.play_on(self._finishing, quick_first=table is tables[-1]))
-            for table in tables
+            asyncio.create_task(table.play_on(self._finishing, table is self._tables[-1]))
+            for table in self._tables
         ]
+
+    @property
+    def resting(self):
+        return all(task.done() for task in self._playing) and not self.failures
 
     @property
     def acknowledged(self):

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 import signal
 import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
+from tests.faults.clocks import WallClock
 from tests.faults.stores import PATIENCE, side_by_side
 from tests.support.processes import ServerProcess
 
@@ -44,6 +46,21 @@ def killed(*servers):
 class Node(ServerProcess):
     process = None
     up = False
+    clock = None
+
+    def set_clock(self, seconds_ahead):
+        """Starts it again if it has run on the true clock so far."""
+        if self.clock:
+            self.clock.set(seconds_ahead)
+            return
+        self.clock = WallClock(self.output.with_suffix(".clock"))
+        self.clock.set(seconds_ahead)
+        self.stop()
+        self.env = self.clock.env
+        self.start()
+
+    def gauge(self, name):
+        return float(re.search(rf"^{name} (.+)", self.get("/metrics")[1].decode(), re.M)[1])
 
     def start(self):
         """Starts on a fresh port, and like a supervisor tries again while the store is away."""
@@ -98,7 +115,7 @@ def nodes_on(store, folder, count, *flags, env=None):
     nodes = []
     try:
         for _ in range(count):
-            nodes.append(Node(folder, "--redis", store.url, *flags, env=env))
+            nodes.append(Node(folder, *store.flags, *flags, env=env))
         side_by_side(Node.start, nodes)
         yield nodes
     finally:

@@ -2,30 +2,42 @@
 
 import asyncio
 import time
+from contextlib import contextmanager
 from random import Random
 
 from tests.faults import faults
 from tests.faults.checker import check
 from tests.faults.evidence import add_the_servers_side, the_bots_side
 from tests.faults.players import crowd_at
-from tests.faults.rig import until
+from tests.faults.rig import nodes_on, until
 from tests.faults.tournaments import tournaments_at
 
 SETTLE_SECONDS = 60
 GUESSES_BETWEEN_FAULTS = 5
 
 
-def serve_flags(store):
-    """Only with this flag does the promise reach over a failover."""
-    return ("--wait-replicas", 1) if store.clustered else ()
+def nodes_for_faults(store, folder):
+    """Three nodes with no safety flag. Matches go on to an archive soon after their end."""
+    store.archive = store.archive or f"sqlite:///{folder}/archive.sqlite"
+    return nodes_on(store, folder, 3, "--archive-after", 1)
 
 
 async def play_through_faults(store, nodes, count, seed, tables, longest, report=lambda _: None):
     """Gives the evidence, and the names of the faults that were done."""
     schedule, done = faults.schedule(count, store.clustered, Random(seed)), []
 
+    loop, began = asyncio.get_running_loop(), time.time() * 1000
+
+    @contextmanager
+    def at_rest(players):
+        asyncio.run_coroutine_threadsafe(players.finish(SETTLE_SECONDS), loop).result()
+        assert players.resting, f"they did not finish: {players.failures}"
+        yield
+        loop.call_soon_threadsafe(players.begin)
+
     async def strike(of_nodes):
-        scene = faults.Scene(store, nodes, crowd, Random(f"{seed}:{of_nodes}"), longest)
+        random = Random(f"{seed}:{of_nodes}")
+        scene = faults.Scene(store, nodes, crowd, random, longest, cups, at_rest)
         for fault in schedule:
             if (fault in faults.OF_NODES) == of_nodes and not crowd.failures:
                 await _play_goes_on(crowd)
@@ -41,6 +53,7 @@ async def play_through_faults(store, nodes, count, seed, tables, longest, report
         await _play_goes_on(crowd)
         await asyncio.gather(crowd.finish(SETTLE_SECONDS), cups.finish(SETTLE_SECONDS))
         evidence = await settled_evidence(store, nodes, crowd.bots, crowd.forgotten)
+        evidence.finished, evidence.between = crowd.finished, (began, time.time() * 1000)
         evidence.mishaps += [f"a bot died of {failure!r}" for failure in crowd.failures]
         evidence.tournaments = await asyncio.to_thread(cups.evidence, store)
         evidence.mishaps += [f"an entrant died of {failure!r}" for failure in cups.failures]
@@ -54,7 +67,7 @@ async def _play_goes_on(crowd):
 
 async def gather_evidence(store, nodes, bots, forgotten=()):
     evidence = the_bots_side(bots)
-    evidence.may_roll_back, evidence.forgotten = store.clustered, set(forgotten)
+    evidence.forgotten = set(forgotten)
     return await asyncio.to_thread(add_the_servers_side, evidence, store, nodes)
 
 

@@ -1,5 +1,6 @@
 """The two kinds of store, as real processes. Nodes reach each Redis through a proxy."""
 
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from redis.crc import key_slot
 
 from hotcold_server.redis import keys
 from tests.faults.proxy import Proxy
+from tests.support.databases import archived_logs
 from tests.support.processes import RedisProcess, free_port, wait_for
 
 PATIENCE = 90
@@ -26,13 +28,36 @@ def side_by_side(work, things):
 
 class Server(RedisProcess):
     def __init__(self, folder):
-        super().__init__(folder, "--appendfsync", "always")
+        super().__init__(folder, "--repl-diskless-sync-delay", 0)
         self.client = redis.Redis.from_url(self.url, socket_timeout=PATIENCE, protocol=2)
         self.proxy = Proxy(("127.0.0.1", self.port))
         self.process = None
 
     def ask(self, *command):
         return self.client.execute_command(*command)
+
+    def cut_off(self):
+        """With a password that its master does not have, a replica cannot connect again."""
+        self.client.config_set("masterauth", "none-such")
+        self.ask("CLIENT", "KILL", "TYPE", "master")
+
+    @property
+    def rewriting(self):
+        """After a full sync, a kill before this is over would bring back the earlier data."""
+        files = self.client.info("persistence")
+        return files["aof_rewrite_in_progress"] or files["aof_rewrite_scheduled"]
+
+    @contextmanager
+    def gone_back(self):
+        """After the block, it has only what it had before the block."""
+        files, copy = self.folder / "appendonlydir", self.folder / "older"
+        wait_for(lambda: not self.rewriting, PATIENCE)
+        shutil.copytree(files, copy)
+        yield
+        self.kill()
+        shutil.rmtree(files)
+        copy.rename(files)
+        self.start()
 
     def close(self):
         if self.process:
@@ -45,6 +70,8 @@ class Single:
     """One Redis."""
 
     clustered = False
+    archive = None
+    """The URL of a database that the nodes are to be given."""
 
     def __init__(self, folder):
         self.servers = [Server(folder / "redis")]
@@ -52,6 +79,10 @@ class Single:
     @property
     def url(self):
         return f"redis://127.0.0.1:{self.servers[0].proxy.port}"
+
+    @property
+    def flags(self):
+        return "--redis", self.url, *(("--archive", self.archive) if self.archive else ())
 
     def __enter__(self):
         try:
@@ -67,7 +98,7 @@ class Single:
             server.close()
 
     def masters(self):
-        return self.servers
+        return self.servers[:1]
 
     def master_of(self, tag):
         return self.servers[0]
@@ -77,12 +108,49 @@ class Single:
 
     def emptied(self):
         self.settle()
+        self.archive = None
         for master in self.masters():
             master.client.flushall()
         return self
 
+    @contextmanager
+    def doomed(self, master):
+        """The master gets a replica, which is cut off inside the block, and then takes its place
+        behind the same address."""
+        heir = Server(master.folder.with_name(f"redis-{master.port}"))
+        self.servers.append(heir)
+        heir.start().ask("REPLICAOF", "127.0.0.1", master.port)
+        wait_for(lambda: heir.ask("ROLE")[3] == b"connected" and not heir.rewriting, PATIENCE)
+        wait_for(lambda: heir.client.exists(keys.key(keys.LOBBY, "replicas")), PATIENCE)
+        # One node has noted the replica, and the others look four times a second.
+        time.sleep(1)
+        heir.cut_off()
+        try:
+            yield
+        finally:
+            master.kill()
+            heir.ask("REPLICAOF", "NO", "ONE")
+            master.proxy.upstream = heir.proxy.upstream
+            heir.proxy, master.proxy = master.proxy, heir.proxy
+            self.servers = [heir]
+            master.close()
+
     def streams(self):
         """Each match's stored events, as JSON text, read with none of the product's code."""
+        # In this order, so that a match which moves to the archive meanwhile is found.
+        held = self.in_redis()
+        marked = {
+            code.decode()
+            for master in (self.masters() if self.archive else ())
+            for name in master.client.scan_iter(keys.markers("??"), count=1000)
+            for code in master.client.hkeys(name)
+        }
+        archived = archived_logs(self.archive) if marked else {}
+        return {code: archived.get(code, []) for code in marked} | {
+            code: log for code, log in held.items() if log
+        }
+
+    def in_redis(self):
         found = {}
         for master in self.masters():
             names = list(set(master.client.scan_iter(keys.ALL_STREAMS, count=1000)))
@@ -150,7 +218,6 @@ class Cluster(Single):
                 "cluster-replica-no-failover": "yes",
                 "cluster-replica-validity-factor": 0,
                 "cluster-allow-replica-migration": "no",
-                "repl-diskless-sync-delay": 0,
             }
             for name, value in settings.items():
                 server.flags += (f"--{name}", value)
@@ -213,9 +280,7 @@ class Cluster(Single):
     def doomed(self, master):
         """What this master takes inside the block never reaches its replica, which then wins."""
         replica = self.replica_of(master)
-        # With a password that the master does not have, the replica cannot connect again.
-        replica.client.config_set("masterauth", "none-such")
-        replica.ask("CLIENT", "KILL", "TYPE", "master")
+        replica.cut_off()
         try:
             yield
         finally:
@@ -303,13 +368,12 @@ class Cluster(Single):
 
     @staticmethod
     def _flaws_in_data(server):
-        role, files = server.ask("ROLE"), server.client.info("persistence")
+        role = server.ask("ROLE")
         if role[0] == b"master" and len(role[2]) != 1:
             yield f"is a master with {len(role[2])} replicas"
         if role[0] == b"slave" and role[3] != b"connected":
             yield f"is a replica in the state {role[3].decode()}"
-        # After a full sync, a kill before this is done would bring back the data from before it.
-        if files["aof_rewrite_in_progress"] or files["aof_rewrite_scheduled"]:
+        if server.rewriting:
             yield "is rewriting its append-only file"
 
     def _flaws_in_view(self, members, info):

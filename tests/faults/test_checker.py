@@ -69,9 +69,14 @@ SPOILED = {
     "gap: an event twice": lambda c: c.history.insert(c.history.index(c.seen), c.seen),
     "different: on the wire": lambda c: c.seen.message.update(at=1),
     "different: in the library": lambda c: c.evidence.held[c.player][c.code][0].update(at=1),
-    "different: a reset with no failover": lambda c: c.history.insert(
+    "different: a reset with no cause": lambda c: c.history.insert(
         0, Crossing(1, False, {"type": "reset", "match": c.code})
     ),
+    "changed: after a viewer saw its end": lambda c: c.log[-1].update(at=c.log[-1]["at"] + 1),
+    "changed: after the store had its end": lambda c: c.evidence.finished.update(
+        {c.code: [*c.log, {**c.stored, "seq": len(c.log) + 1}]}
+    ),
+    "mistimed: by a clock that is ahead": lambda c: setattr(c.evidence, "between", (0, 1)),
     "behind: the end never came": lambda c: c.evidence.held[c.player][c.code].pop(),
     "miscounted: not at all": lambda c: c.profile["history"].clear(),
     "miscounted: twice": lambda c: c.profile["history"].append(c.profile["history"][0]),

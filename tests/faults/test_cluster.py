@@ -1,6 +1,7 @@
 """What only a cluster can get wrong: keys on several servers, and slots that move."""
 
 import asyncio
+import time
 from contextlib import ExitStack
 from itertools import count
 
@@ -69,7 +70,7 @@ async def test_records_survive_a_rebuild_and_a_dump_and_import(cluster, tmp_path
 
 
 async def test_a_half_moved_slot_holds_up_only_its_own_matches(cluster, tmp_path):
-    with nodes_on(cluster, tmp_path, 1, "--wait-replicas", 1) as nodes:
+    with nodes_on(cluster, tmp_path, 1) as nodes:
         async with bot_at(nodes) as ada:
             # The first partition is also where a node writes when it waits for the replicas.
             tag = keys.PARTITIONS[0]
@@ -89,10 +90,8 @@ async def test_a_half_moved_slot_holds_up_only_its_own_matches(cluster, tmp_path
             assert check(await settled_evidence(cluster, nodes, [ada])) == []
 
 
-async def test_the_records_count_a_match_once_though_a_failover_took_back_its_end(
-    cluster, tmp_path
-):
-    with nodes_on(cluster, tmp_path, 1, "--wait-replicas", 1) as nodes:
+async def test_the_records_count_a_match_once_though_its_deadline_met_a_failover(cluster, tmp_path):
+    with nodes_on(cluster, tmp_path, 1) as nodes:
         async with bot_at(nodes) as ada:
             records = cluster.master_of(keys.RECORDS)
             game = await match_where(
@@ -100,15 +99,15 @@ async def test_the_records_count_a_match_once_though_a_failover_took_back_its_en
             )
             with ExitStack() as failover:
                 failover.enter_context(cluster.doomed(cluster.master_of(keys.partition(game.code))))
-                await game.until(lambda state: state.ended)
-                # Either the node has counted it, or it has logged that no replica confirms it.
-                await until(lambda: not cluster.indexed("outbox") or nodes[0].said())
+                await until(lambda: time.time() * 1000 > game.state.round.deadline + 200)
+                assert not game.state.ended
                 await asyncio.to_thread(failover.close)
+            await game.until(lambda state: state.ended)
             assert check(await settled_evidence(cluster, nodes, [ada])) == []
 
 
 async def test_the_records_count_a_match_though_their_own_master_failed_over(cluster, tmp_path):
-    with nodes_on(cluster, tmp_path, 1, "--wait-replicas", 1) as nodes:
+    with nodes_on(cluster, tmp_path, 1) as nodes:
         async with bot_at(nodes) as ada:
             records = cluster.master_of(keys.RECORDS)
             game = await match_where(ada, lambda tag: cluster.master_of(tag) is not records)
@@ -116,6 +115,6 @@ async def test_the_records_count_a_match_though_their_own_master_failed_over(clu
                 failover.enter_context(cluster.doomed(records))
                 await game.guess(0)
                 await game.resign()
-                await until(lambda: nodes[0].json(f"/api/players/{ada.client.player}")["matches"])
+                await until(lambda: "store_unsafe" in [one["event"] for one in nodes[0].said()])
                 await asyncio.to_thread(failover.close)
             assert check(await settled_evidence(cluster, nodes, [ada])) == []

@@ -99,7 +99,7 @@ def after_the_release(store, logs):
 
 def test_a_node_and_postgresql_are_each_killed_at_each_step(store, tmp_path):
     logs = {}
-    with nodes_on(store, tmp_path, 1, *store.flags) as (node,):
+    with nodes_on(store, tmp_path, 1, "--archive-after", 0) as (node,):
         for step in (in_the_transaction, after_the_commit, after_the_release):
             for victim in (node, store.postgres):
                 with step(store, logs):
@@ -121,7 +121,7 @@ def test_a_node_is_killed_with_its_sqlite_in_the_transaction_and_after_the_relea
                 return True
         return False
 
-    with nodes_on(store, tmp_path, 1, *store.flags) as (node,):
+    with nodes_on(store, tmp_path, 1, "--archive-after", 0) as (node,):
         stall = f"CREATE TRIGGER stall BEFORE INSERT ON results BEGIN SELECT ({endless}); END"
         sql(store.archive, stall)
         logs = finish_some(store)
@@ -135,7 +135,7 @@ def test_a_node_is_killed_with_its_sqlite_in_the_transaction_and_after_the_relea
 
 
 async def test_the_promise_holds_while_matches_move_and_things_are_killed(store, tmp_path):
-    with nodes_on(store, tmp_path, 2, *store.flags) as nodes:
+    with nodes_on(store, tmp_path, 2, "--archive-after", 0) as nodes:
         evidence, done = await moving.play_while_matches_move(
             store, nodes, len(moving.KINDS), seed=1, tables=2, longest=0.3
         )

@@ -74,15 +74,15 @@ async def doomed_guess(cluster, bot, answered):
     with ExitStack() as failover:
         failover.enter_context(cluster.doomed(master))
         guessing = asyncio.create_task(game.guess(-1))
-        await until(lambda: master.client.xlen(keys.stream(game.code)) == 5 and answered())
+        await until(answered)
         await asyncio.to_thread(failover.close)
     async with asyncio.timeout(PATIENCE):
         await guessing
     return game
 
 
-async def test_without_wait_replicas_a_failover_loses_an_acknowledged_guess(cluster, tmp_path):
-    with nodes_on(cluster, tmp_path, 1) as nodes:
+async def test_with_waiting_turned_off_a_failover_loses_an_acknowledged_guess(cluster, tmp_path):
+    with nodes_on(cluster, tmp_path, 1, "--wait-replicas", 0) as nodes:
         async with bot_at(nodes) as ada:
             game = await doomed_guess(cluster, ada, answered=lambda: ada.tap.acknowledged == 2)
             await until(lambda: ada.tap.got("reset") and values(game) == [0])
@@ -92,8 +92,8 @@ async def test_without_wait_replicas_a_failover_loses_an_acknowledged_guess(clus
     assert "'value': -1" in lost.details
 
 
-async def test_with_wait_replicas_the_same_failover_loses_nothing(cluster, tmp_path):
-    with nodes_on(cluster, tmp_path, 1, "--wait-replicas", 1) as nodes:
+async def test_by_default_the_same_failover_loses_nothing(cluster, tmp_path):
+    with nodes_on(cluster, tmp_path, 1) as nodes:
         async with bot_at(nodes) as ada:
 
             def told_to_resend():

@@ -14,7 +14,7 @@ from tests.faults.checker import check
 from tests.faults.evidence import stored_logs, the_bots_side
 from tests.faults.players import crowd_at
 from tests.faults.rig import nodes_on
-from tests.faults.run import play_through_faults, serve_flags
+from tests.faults.run import nodes_for_faults, play_through_faults
 from tests.faults.stores import PATIENCE
 
 pytestmark = pytest.mark.timeout(600)
@@ -24,7 +24,7 @@ HEAD_CHECK = 'if (top and version_at(top) or "") ~= request.version then'
 
 async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
     kinds = [fault.__name__ for fault in faults.kinds(store.clustered)]
-    with nodes_on(store, tmp_path, 3, *serve_flags(store)) as nodes:
+    with nodes_for_faults(store, tmp_path) as nodes:
         evidence, done = await play_through_faults(
             store, nodes, len(kinds), seed=1, tables=3, longest=0.3
         )

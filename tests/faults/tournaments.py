@@ -26,8 +26,16 @@ class Season:
     def __init__(self, organiser, bots, seed):
         self._organiser, self._bots, self._random = organiser, bots, Random(seed)
         self._champions = {}
+        self._systems = cycle(SYSTEMS)
+        self.begin()
+
+    def begin(self):
         self._finishing = asyncio.Event()
         self._playing = asyncio.create_task(self._play_on())
+
+    @property
+    def resting(self):
+        return self._playing.done() and not self.failures
 
     @property
     def failures(self):
@@ -53,10 +61,8 @@ class Season:
         return {code: Played(log, self._champions.get(code, set())) for code, log in logs.items()}
 
     async def _play_on(self):
-        for system in cycle(SYSTEMS):
-            if self._finishing.is_set():
-                return
-            await self._play(system)
+        while not self._finishing.is_set():
+            await self._play(next(self._systems))
 
     async def _play(self, system):
         organiser = self._organiser.client

@@ -19,6 +19,7 @@ from hotcold_server.redis.replicas import KnownReplicas
 from hotcold_server.redis.shards import BROKEN, NotDurable, Shards
 
 WATCH_SECONDS = 0.25
+STALE_SECONDS = 0.5
 ASK_AGAIN_SECONDS = 3600
 """Each refused CONFIG is a line in the server's ACL log, so it is seldom tried again."""
 
@@ -69,7 +70,10 @@ class Durability:
     async def keep(self) -> None:
         """Runs for as long as the store is open: replicas come and go, and settings change."""
         while True:
+            self._shards.copies_until = time.monotonic() + STALE_SECONDS
             await asyncio.sleep(WATCH_SECONDS)
+            if time.monotonic() > self._shards.copies_until:
+                self._shards.copies.clear()
             masters = self._shards.addresses
             for address in self._shards.copies.keys() - masters.keys():
                 del self._shards.copies[address]

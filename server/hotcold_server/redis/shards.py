@@ -60,6 +60,8 @@ class Shards:
         """Each master's id in the cluster, which outlasts a change of its address."""
         self.copies: dict[Address, int] = {}
         """For each master that is fit for durable writes, how many replicas must confirm one."""
+        self.copies_until = 0.0
+        """The monotonic time past which those may be out of date, as after a freeze."""
         self.survey: Callable[[Address], Awaitable[int]] | None = None
         """Gives the same for any other master, or raises. A store of our own needs none."""
         self._known: list[Address] = [None]
@@ -201,7 +203,8 @@ class Shards:
         commands = [command for _, command in calls]
         needed = 0
         if durable and self.survey:
-            needed = self.copies[address] if address in self.copies else await self.survey(address)
+            known = address in self.copies and time.monotonic() < self.copies_until
+            needed = self.copies[address] if known else await self.survey(address)
         barrier, pool = self._barrier(address, needed) if needed else [], self._pool(address)
         answers = await pool.exchange(commands + barrier)
         unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
