@@ -251,7 +251,7 @@ async def test_every_unfinished_match_is_listed_until_it_is_over_for_the_player(
         (hosted, "none", True),
         (held, "held", None),
     ]
-    assert rows[0]["untouched"]
+    assert "untouched" not in rows[0]
 
     await ben.do("leave", match=joined)
     await ben.guess(daily, 37)
