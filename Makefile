@@ -20,7 +20,7 @@ NEW_VENV = $(if $(realpath $(BIN)/python),,venv)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 ADDRESS = $(if $(HOST),--host '$(HOST)') $(if $(PORT),--port '$(PORT)')
 
-.PHONY: run test lint lint-python lint-javascript programs venv
+.PHONY: run floors test lint lint-python lint-javascript programs venv
 .NOTPARALLEL:
 
 run: .venv/installed
@@ -33,6 +33,17 @@ endif
 # Many tests wait on other processes, so four workers keep two cores busy.
 test: lint
 	$(BIN)/pytest -n 4 --dist worksteal
+
+# The store's and the rules' tests, with the oldest allowed version of every dependency.
+FLOORS = .venv/floors
+floors: .venv/installed programs
+	$(BIN)/python -m venv --clear $(FLOORS)
+	$(BIN)/python deploy/setup/floors.py > $(FLOORS)/floors.txt
+	$(FLOORS)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--constraint $(FLOORS)/floors.txt --editable '.[dev]'
+	$(FLOORS)/bin/pytest -n 2 tests/protocol/rules tests/protocol/wire tests/server/test_storage.py \
+		$(addprefix tests/server/,eventsourcing redis store archive records admin) \
+		tests/release/test_open_games.py tests/release/test_tournaments_1.py
 
 lint: lint-python lint-javascript
 

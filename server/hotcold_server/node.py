@@ -38,6 +38,7 @@ from hotcold_server.metrics import Metrics
 from hotcold_server.players.bans import Bans
 from hotcold_server.players.directory import DirectoryStore
 from hotcold_server.projections.registry import all_projections
+from hotcold_server.records.generations import Generations
 from hotcold_server.records.projection import RecordsProjection
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
@@ -202,6 +203,7 @@ class Node:
         # Not at once: `hotcold play` is on its way to the first guess.
         await asyncio.sleep(expiry.QUIET_START_SECONDS)
         await expiry.delete_expired(self.store.shards, self._clock.trusted())
+        await Generations(self.store.shards, self._clock).tidy()
 
     async def _wake(self, code: str) -> None:
         await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()

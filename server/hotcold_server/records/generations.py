@@ -22,7 +22,6 @@ STOPPED_MS = 10_000
 """A rebuild that has not beaten for this long is reported as stopped."""
 ABANDONED_MS = 600_000
 """After this long, nodes stop counting matches into its generation, and delete that."""
-TIDY_SECONDS = 300
 
 Rebuilding = Literal["under way", "stopped"]
 
