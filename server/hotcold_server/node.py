@@ -12,6 +12,7 @@ from functools import partial
 from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.reports import Profile
+from hotcold_server.admin.commands import Admin
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.archive.upkeep import Upkeep
 from hotcold_server.clock import Clock
@@ -90,7 +91,9 @@ class Node:
         self.projections = Projections(
             MATCHES, projections, events, indexes, match_journal(shards), tasks
         )
-        self.upkeep = Upkeep(store, events, self.projections, config, clock)
+        self.upkeep = Upkeep(
+            store.archive, events, self.projections, self._rebuild, config, clock, store.shared
+        )
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
         self._directory = directory = Directory(DirectoryStore(shards), tasks)
@@ -192,6 +195,7 @@ class Node:
         self.matches.close()
         self.tournaments.close()
         await self.tasks.stop()
+        await self.upkeep.stop()
         self._bot_workers.close()
         self._report_workers.close()
 
@@ -204,6 +208,9 @@ class Node:
         await asyncio.sleep(expiry.QUIET_START_SECONDS)
         await expiry.delete_expired(self.store.shards, self._clock.trusted())
         await Generations(self.store.shards, self._clock).tidy()
+
+    async def _rebuild(self) -> int:
+        return await Admin(self.store, clock=self._clock).rebuild()
 
     async def _wake(self, code: str) -> None:
         await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()

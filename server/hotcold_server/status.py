@@ -1,17 +1,16 @@
 """The state of a whole store, for `admin status` and `/metrics`."""
 
-from contextlib import suppress
-
 from msgspec import Struct
 
 from hotcold_protocol.rules.identity.codes import CODE_LENGTH
 from hotcold_server.archive import archiver
-from hotcold_server.archive.archive import why_out_of_reach
-from hotcold_server.archive.copies import Size
+from hotcold_server.archive.archive import fault_in_words, require_in_reach
+from hotcold_server.archive.sql.answers import Size
 from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.players.bans import Bans
 from hotcold_server.projections.registry import all_projections
+from hotcold_server.records.generations import Generations, Rebuilding
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.checks import memory_used
@@ -26,7 +25,7 @@ class ProjectionLag(Struct):
 
 
 class Status(Struct):
-    """A figure is None if it cannot be had. With an `archive_fault`, the archive's cannot."""
+    """A figure is None if it cannot be had. An `archive_fault` says why the archive fails."""
 
     live_matches: int
     matches_today: int
@@ -40,9 +39,11 @@ class Status(Struct):
     archive_matches: int | None = None
     archive_bytes: int | None = None
     archive_fault: str | None = None
+    rebuild: Rebuilding | None = None
 
 
-async def status(store: Store, clock: Clock) -> Status:
+async def status(store: Store, clock: Clock, thorough: bool = False) -> Status:
+    """A `thorough` look also spends some seconds searching an SQLite archive for damage."""
     shards, archive = store.shards, store.archive
     indexes, journal = Indexes(shards), match_journal(shards)
     names = [projection.name for projection in all_projections(Records(shards))]
@@ -55,10 +56,15 @@ async def status(store: Store, clock: Clock) -> Status:
         redis_bytes=await memory_used(shards),
         lag={name: ProjectionLag(*await journal.lag(name)) for name in names},
         archive=archive.location.description if archive else None,
-        archive_fault=await why_out_of_reach(archive, shards),
+        rebuild=await Generations(shards, clock).rebuilding(),
     )
-    if archive and not found.archive_fault:
-        with suppress(ArchiveUnavailable):
-            size = await archive.size() if await archive.in_use() else Size()
-            found.archive_matches, found.archive_bytes = size
+    try:
+        await require_in_reach(archive, shards)
+        if archive and archive.ownership.id:
+            found.archive_matches, found.archive_bytes = await archive.size()
+            await archive.probe(thorough)
+        elif archive:
+            found.archive_matches, found.archive_bytes = Size()
+    except ArchiveUnavailable as error:
+        found.archive_fault = await fault_in_words(archive, shards, error)
     return found

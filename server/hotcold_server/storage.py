@@ -9,9 +9,11 @@ from typing import NamedTuple
 from platformdirs import user_data_path
 from redis.asyncio.connection import UnixDomainSocketConnection
 
-from hotcold_server.archive.archive import Archive, why_out_of_reach
-from hotcold_server.archive.copies import FILE_NAME, Location, read_location
-from hotcold_server.errors import Unavailable
+from hotcold_server.archive.archive import Archive, fault_in_words, require_in_reach
+from hotcold_server.archive.location import FILE_NAME, Location, read_location
+from hotcold_server.archive.ownership import MEMORY, AnotherStoresArchive
+from hotcold_server.archive.recovery.recovery import Recovery
+from hotcold_server.errors import ArchiveUnavailable, Unavailable
 from hotcold_server.redis import checks
 from hotcold_server.redis.clock import StoreClock
 from hotcold_server.redis.durability import Durability
@@ -43,6 +45,7 @@ class Store(NamedTuple):
     archive: Archive | None = None
     durability: Durability | None = None
     """Of a Redis that the user gave. Those that hotcold starts are set up to lose nothing."""
+    folder: Path | None = None
 
 
 def default_folder() -> Path:
@@ -65,10 +68,6 @@ async def open_store(
         location = read_location(config.archive) if config.archive else None
         store = await _choose(stack, config, share, for_node, meanwhile)
         stack.push_async_callback(store.shards.close)
-        if location:
-            store = store._replace(archive=Archive(location, store.shards))
-        if store.archive:
-            stack.push_async_callback(store.archive.close)
         try:
             fault = await _open(store.shards, config, for_node)
             if config.redis and not fault:
@@ -80,12 +79,58 @@ async def open_store(
             fault = checks.why_unreachable(cause, store.shards.endpoint.tls)
         if fault:
             raise OSError(f"Cannot use {store.description}: {fault.removesuffix('.')}.")
-        warnings = store.warnings
-        # A node inside `hotcold play` has no time to load SQLAlchemy just to check its own file.
-        file = store.archive.location.file if store.archive else None
-        if for_node and not (share and file and file.exists()):
-            warnings += await _about_the_archive(store, given=bool(location))
-        yield store._replace(warnings=warnings)
+        if location or store.folder:
+            store = await _with_archive(stack, store, config, location, for_node, share)
+        elif for_node:
+            store = await _warned_of_archive(store, begin=False)
+        yield store
+
+
+async def _with_archive(
+    stack: AsyncExitStack,
+    store: Store,
+    config: StoreConfig,
+    given: Location | None,
+    for_node: bool,
+    share: bool,
+) -> Store:
+    """Before anything else reads Redis, it is compared with the archive and put right."""
+    folder = store.folder or Path()
+    owner = str(folder.resolve()) if store.folder else store.description if config.redis else MEMORY
+    archive = Archive(given or Location.of_file(folder / FILE_NAME), store.shards, owner)
+    stack.push_async_callback(archive.close)
+    store = store._replace(archive=archive)
+    # A node inside `hotcold play` has no time to load SQLAlchemy just to check its own file.
+    if for_node and not (share and (folder / FILE_NAME).exists()):
+        store = await _warned_of_archive(store, begin=bool(given))
+    recovery = Recovery(archive, store.shards, store.clock)
+    await recovery.start()
+    for chore in (recovery.keep, archive.health.keep):
+        stack.callback(asyncio.create_task(chore()).cancel)
+    if recovery.restored:
+        news = (
+            "Redis was older than the archive, and has been put right from it. Matches restored: "
+            f"{recovery.restored:,}."
+        )
+        store = store._replace(warnings=(*store.warnings, news))
+    return store
+
+
+async def _warned_of_archive(store: Store, begin: bool) -> Store:
+    """A node starts without its archive, since live games do not need it. But none starts with
+    another store's."""
+    try:
+        await require_in_reach(store.archive, store.shards, begin)
+    except AnotherStoresArchive as error:
+        raise OSError(f"Cannot use the archive in {error.cause}.") from None
+    except ArchiveUnavailable as error:
+        with suppress(Unavailable):
+            fault = await fault_in_words(store.archive, store.shards, error)
+            news = f"{fault} Archived matches are unavailable, and no more move, until it is back."
+            return store._replace(warnings=(*store.warnings, news))
+    except Unavailable:
+        pass
+    return store
 
 
 async def _make_durable(
@@ -106,16 +151,6 @@ async def _set_the_clock(stack: AsyncExitStack, store: Store, for_node: bool) ->
     stack.callback(asyncio.create_task(store.clock.keep()).cancel)
     with suppress(Unavailable) if for_node and store.shards.cluster else nullcontext():
         await store.clock.ready()
-
-
-async def _about_the_archive(store: Store, given: bool) -> tuple[str, ...]:
-    """A node without its archive starts all the same, since live games do not need it."""
-    with suppress(Unavailable):
-        if fault := await why_out_of_reach(store.archive, store.shards, begin=given):
-            return (
-                f"{fault} Archived matches are unavailable, and no more move, until it is back.",
-            )
-    return ()
 
 
 async def _choose(
@@ -178,8 +213,7 @@ async def _in_folder(
             raise
         socket, shared, warnings = in_use.socket, True, ()
     store = _store(Endpoint(UnixDomainSocketConnection, path=socket), str(folder), shared)
-    archive = Archive(Location.of_file(folder.absolute() / FILE_NAME), store.shards)
-    return store._replace(warnings=warnings, archive=archive)
+    return store._replace(warnings=warnings, folder=folder.absolute())
 
 
 def _in_memory() -> Endpoint:

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from hotcold_protocol.client import connect
-from hotcold_server.archive.copies import read_location
+from hotcold_server.archive.location import read_location
 from tests.deploy.guide import DEPLOY, PATH, shell
 from tests.support.processes import HOTCOLD, free_port, require, wait_for
 

@@ -100,13 +100,16 @@ class Postgres:
         return f"{self.url}?options=-csearch_path%3D{name}"
 
 
+def connected(url):
+    if url.startswith("sqlite"):
+        file = url.removeprefix("sqlite:///")
+        return closing(sqlite3.connect(file, isolation_level=None, timeout=30))
+    return closing(psycopg.connect(url, autocommit=True))
+
+
 def sql(url, *statements):
     """The rows of the last statement."""
-    if url.startswith("sqlite"):
-        opened = sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None, timeout=30)
-    else:
-        opened = psycopg.connect(url, autocommit=True)
-    with closing(opened) as connection:
+    with connected(url) as connection:
         for statement in statements:
             cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else []

@@ -15,6 +15,8 @@ from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Progress, Walk
 from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.archiver import Archiver
+from hotcold_server.archive.ownership import MEMORY
+from hotcold_server.archive.recovery.recovery import Recovery
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Newer
@@ -87,7 +89,7 @@ class Admin:
             return None
         now = max([self._clock(), *eraser.theirs.values()])
         await records.erase_name(player, now)
-        await self._erasures.add(player, now)
+        await self._note_forgotten({player: now})
         # Also with nothing left to erase: an earlier run may have stopped just short of this.
         await self._clear_disks()
         return sum(not is_tournament_code(code) for code in eraser.changed)
@@ -112,16 +114,22 @@ class Admin:
         return deleted
 
     async def adopt_archive(self) -> tuple[int, list[str]]:
-        """Makes Redis agree with the archive as it is. Says how many matches that has, and which
-        of those that Redis had sent to an archive it lacks."""
+        """Takes the archive over as it is. Says how many matches it has, and which of those that
+        Redis had sent to an archive it lacks."""
         archive = self._store.archive
         if archive is None:
             raise OSError("Name the archive to adopt, with --archive.")
-        # Before the archive is read, so that a match which moves meanwhile is not taken for lost.
-        marked = await archive.markers.codes()
-        kept = await archive.adopt(replace=True)
-        await archive.markers.unmark(marked - kept)
-        return len(kept), sorted(marked - kept - set(await self._events.codes()))
+        adopted = await Recovery(archive, self._shards, self._clock).adopt()
+        await self._note_forgotten(forgotten := await self._erasures.all())
+        # An archive from an older backup may have names that have been erased since.
+        erased = adopted.has_older_logs and forgotten and (await self._erase(forgotten)).changed
+        lost = sorted(adopted.lacking - set(await self._events.codes()))
+        # While matches are lost, the records are all that is left of them until a dump is imported.
+        if not lost and archive.ownership.owner != MEMORY:
+            await self.rebuild()
+        if erased or adopted.had_deleted_matches:
+            await self._clear_disks()
+        return adopted.matches, lost
 
     async def reach_archive(self) -> Archive | None:
         """The archive, if the store has begun one. It refuses work that would miss some matches."""
@@ -140,8 +148,7 @@ class Admin:
             await self.rebuild()
             await self._clear_disks()
         # Last, so that a second import finishes one that broke off.
-        for player, at in erasing.items():
-            await self._erasures.add(player, at)
+        await self._note_forgotten(erasing)
         await Generations(self._shards, self._clock).drop_unread()
 
     async def _still_stored(self, deletions: Mapping[str, int]) -> dict[str, int]:
@@ -168,6 +175,13 @@ class Admin:
             )
         return eraser
 
+    async def _note_forgotten(self, erasing: Erasing) -> None:
+        """Each store keeps a note, in case the other goes back in time."""
+        if erasing and (archive := self._store.archive):
+            await archive.note_forgotten(erasing)
+        for player, at in erasing.items():
+            await self._erasures.add(player, at)
+
     async def _delete(self, deletions: Mapping[str, int]) -> list[str]:
         rewriter, found = Rewriter(self._shards), []
         for code, at in deletions.items():
@@ -175,12 +189,9 @@ class Admin:
                 found.append(code)
                 if is_tournament_code(code):
                     await TournamentStore(self._shards).drop_all_but_the_stream(code)
-        matches = [code for code in found if not is_tournament_code(code)]
-        # Redis went first, so that no node copies them again. A node that is copying now may be
-        # making a data folder's archive, so it is too late to ask whether there is one.
-        if matches and (archive := self._store.archive):
-            await archive.snapshot()
-            await archive.delete(matches)
+        # Redis went first, so that no node copies them again.
+        if found and (archive := self._store.archive):
+            await archive.delete({code: deletions[code] for code in found})
         return found
 
     async def _clear_disks(self) -> None:

@@ -1,70 +1,14 @@
-"""What passes between a node and its archive's database."""
+"""The archive's copy of a match's log, and the rule for when Redis's log may replace it."""
 
 import zlib
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qs, unquote, urlsplit
 
+from hotcold_protocol.rules.identity.names import FORGOTTEN
+from hotcold_protocol.wire.codec import UNREADABLE
 from hotcold_protocol.wire.summaries import MatchSummary
-from hotcold_server.eventsourcing.stream import Version
-
-THREADS = 4
-"""The most calls that a node has in the database at once."""
-
-FILE_NAME = "archive.sqlite"
-
-
-class Location(NamedTuple):
-    """An SQLite `file`, or else PostgreSQL's `url`. The `description` has no password."""
-
-    description: str
-    file: Path | None = None
-    url: str = ""
-
-    @classmethod
-    def of_file(cls, file: Path) -> "Location":
-        return cls(str(file), file)
-
-
-def read_location(text: str) -> Location:
-    """Reads `--archive`. No error repeats it, since it may hold a password."""
-    scheme, found, rest = text.strip().partition("://")
-    kind = scheme.lower().partition("+")[0]
-    if kind == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:"):
-        return Location.of_file(Path(unquote(rest[1:])).expanduser().absolute())
-    if not found or kind not in ("postgresql", "postgres"):
-        raise OSError(
-            "The archive's URL must be postgresql://USER:PASSWORD@HOST/DATABASE, or "
-            "sqlite:///FILE with a fourth slash before an absolute path."
-        )
-    try:
-        parts = urlsplit(url := f"postgresql://{rest}")
-        port = f":{parts.port}" if parts.port else ""
-        if "@" in parts.path + parts.fragment or parts.netloc.count("@") > 1:
-            raise ValueError
-    except ValueError:
-        raise OSError(
-            "The archive's URL cannot be read. Check its port, and in a password write /, ?, # "
-            "and @ as %2F, %3F, %23 and %40."
-        ) from None
-    host = parts.hostname or parse_qs(parts.query).get("host", ["this machine"])[0]
-    return Location(f"PostgreSQL at {host}{port}{parts.path}", url=url)
-
-
-class Packed(NamedTuple):
-    """A log as the archive has it."""
-
-    version: Version
-    events: bytes
-
-    @classmethod
-    def of(cls, version: Version, payloads: list[bytes]) -> "Packed":
-        # A higher level saves a few bytes in a hundred, for twice the time.
-        return cls(version, zlib.compress(b"\n".join(payloads), 2))
-
-    def payloads(self) -> list[bytes]:
-        """Raises `zlib.error` if the bytes have changed: they end in a checksum."""
-        return zlib.decompress(self.events).split(b"\n")
+from hotcold_server.eventsourcing.stream import RawLog, Version, reach
+from hotcold_server.store.deleted import decode_deleted, is_deleted
+from hotcold_server.store.rewriting import id_of
 
 
 class Copy(NamedTuple):
@@ -73,22 +17,65 @@ class Copy(NamedTuple):
     version: Version
     payloads: list[bytes]
     summary: MatchSummary
-    expired: bool
-    """Whether the retention has left only its results."""
 
 
-class Snapshot(NamedTuple):
-    """What the archive had of some matches, before they were read from Redis."""
+class Packed(NamedTuple):
+    """A log as the archive stores it: its events, one to a line, compressed."""
 
-    archive: str
-    deletions: int
-    versions: dict[str, Version]
+    version: Version
+    events: bytes
+
+    @classmethod
+    def of(cls, copy: Copy) -> "Packed":
+        # A higher level saves a few bytes in a hundred, for twice the time.
+        return cls(copy.version, zlib.compress(b"\n".join(copy.payloads), 2))
+
+    def unpack(self, code: str) -> RawLog | None:
+        """None if the bytes have changed on disk, which zlib's checksum shows."""
+        try:
+            return RawLog(code, zlib.decompress(self.events).split(b"\n"), self.version)
+        except zlib.error:
+            return None
 
 
-class Size(NamedTuple):
-    matches: int = 0
-    bytes: int = 0
+def supersedes(log: RawLog, copy: Packed) -> bool:
+    """Whether Redis's log extends the archive's copy, or is its erasure, deletion or expiry. If it
+    is none of these, Redis has gone back in time, and the copy stands."""
+    archived = copy.unpack(log.code)
+    if archived is None or is_operators_deletion(log):
+        return True
+    ours, theirs = log.payloads, archived.payloads
+    rewrites = reach(log.version)[0] - reach(archived.version)[0]
+    if rewrites <= 0:
+        return rewrites == 0 and ours[: len(theirs)] == theirs
+    if is_deleted(ours[0]) or is_deleted(theirs[0]):
+        # The retention has reduced the log to its results, or an import has put the log back.
+        return ended_at(log) == ended_at(archived)
+    erased = FORGOTTEN.encode()
+    try:
+        return len(ours) >= len(theirs) and all(
+            id_of(new) == id_of(old) and new.count(erased) >= old.count(erased)
+            for new, old in zip(ours, theirs, strict=False)
+        )
+    except UNREADABLE:
+        return False
 
 
-class DatabaseError(Exception):
-    """The database failed, or is not a hotcold archive. The message is safe to log."""
+def is_operators_deletion(log: RawLog) -> bool:
+    """Whether this is what `admin delete` leaves. The retention leaves a summary too."""
+    try:
+        first = log.payloads[0] if log.payloads else b""
+        return is_deleted(first) and decode_deleted(first).summary is None
+    except UNREADABLE:
+        return False
+
+
+def ended_at(log: RawLog) -> int | None:
+    """When the match ended, if it has. Two logs of one code with the same end are one match."""
+    for payload in reversed(log.payloads):
+        if payload.startswith(b'{"type":"match_ended"') or is_deleted(payload):
+            try:
+                return int(id_of(payload).partition("-")[2])
+            except UNREADABLE:
+                break
+    return None

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hotcold_protocol.rules.summary import summarize, with_names
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
+from hotcold_server.archive.ownership import ADOPT
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Deleted, Newer
@@ -38,9 +39,14 @@ class Retention:
         while due := set(await self._indexes.due("ended", ended_by, since=0)) - tried:
             tried |= due
             await self._expire(list(due), projected)
-        if self._archive and await self._archive.in_use():
-            await self._archive.snapshot()
-            await self._expire(await self._archive.ended_by(ended_by), projected)
+        if not (self._archive and (found := await self._archive.find())):
+            return
+        due_there = await self._archive.ended_by(ended_by)
+        if found.owner:
+            await self._expire(due_there, projected)
+        elif due_there:
+            why = f"the archive may be another store's. If it is not, run `{ADOPT} --memory`"
+            log.warning("retention_held", cause=why)
 
     async def _expire(self, codes: Sequence[str], projected: Callable[[], Awaitable[bool]]) -> None:
         count = 0
@@ -77,13 +83,13 @@ class Retention:
         """A damaged log has no results to keep, and its names must not outlast the retention."""
         await self._rewriter.delete(stream, LogDeleted(stream.code, 1, self._clock()))
         if self._archive:
-            await self._archive.delete([stream.code])
+            await self._archive.delete({stream.code: self._clock()})
 
 
 def results_of(match: MatchLog, now: int) -> LogDeleted:
     state = match.state
     assert state.ended
-    # Only the log says whose ghost it was, so its name could never be erased again.
+    # Only the log says whose ghost a seat was. Without it, `admin forget` would miss that name.
     ghosts = {seat.id: "Ghost" for seat in state.seats.values() if seat.ghost}
     summary = replace(with_names(summarize(match.events, now), ghosts), rounds=(), next=None)
     return LogDeleted(state.code, 1, state.ended.at, summary, tuple(seat_records([state])))

@@ -2,7 +2,6 @@
 like any other."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
@@ -11,10 +10,12 @@ from cachetools import TTLCache
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.copies import Packed
 from hotcold_server.archive.markers import Markers
+from hotcold_server.archive.ownership import ADOPT
 from hotcold_server.errors import ArchiveUnavailable, Damaged, Diverged, Moved
 from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.eventsourcing.store import Page, RedisEventStore, read_logs
 from hotcold_server.eventsourcing.stream import EMPTY, PAGE, RawLog, Stream, Version, reach
+from hotcold_server.logs import log
 from hotcold_server.metrics import Timings
 from hotcold_server.redis.indexes import IndexEntry
 from hotcold_server.redis.shards import Shards
@@ -35,16 +36,16 @@ class ArchivingStore:
         round_trips: Timings | None = None,
         for_players: bool = False,
     ) -> None:
-        self._shards, self._archive, self._tasks = shards, archive, tasks or Tasks()
+        self.shards, self._archive, self._tasks = shards, archive, tasks or Tasks()
         self.redis = RedisEventStore(shards, self._tasks, round_trips, for_players)
         self.subscriptions = self.redis.subscriptions
         self._moved: dict[str, Version] = {}
         """The marker of each stream that a recent read found to have left Redis."""
         self._long: TTLCache[tuple[str, Version], RawLog] = TTLCache(
-            KEPT_EVENTS, KEPT_SECONDS, getsizeof=lambda log: len(log.payloads)
+            KEPT_EVENTS, KEPT_SECONDS, getsizeof=lambda raw: len(raw.payloads)
         )
         """Logs of several pages, so that each page does not fetch the whole of one again."""
-        self._wanted: dict[str, Version] = {}
+        self._wanted: set[str] = set()
         self._fetch: asyncio.Task[dict[str, Packed]] | None = None
 
     def append(
@@ -61,7 +62,7 @@ class ArchivingStore:
 
         async def bring_back_and_append() -> Any:
             _, payloads, version = await self._load(stream.code, expected)
-            await Rewriter(self._shards).bring_back(stream, payloads, version)
+            await Rewriter(self.shards).bring_back(stream, payloads, version)
             return await self.redis.append(stream, expected, events, index)
 
         return self._tasks.start(bring_back_and_append())
@@ -73,6 +74,11 @@ class ArchivingStore:
             return await self.redis.read(stream, after, most, durable)
         except Moved as moved:
             marker = self._moved[stream.key] = moved.version
+        except Diverged as diverged:
+            if diverged.rolled_back and self._archive:
+                # If all of Redis has gone back, the caller's next read waits for the recovery.
+                await self._archive.stamps.watch([stream.partition])
+            raise
         if len(self._moved) > MOST_NOTED:
             self._moved = {stream.key: marker}
         if marker == after:
@@ -87,33 +93,38 @@ class ArchivingStore:
         """Every stored match, found from the streams and the markers alone."""
         # Streams first, so that a match which moves meanwhile is found by one or the other.
         in_redis = await self.redis.codes(MATCHES)
-        return sorted({*in_redis, *await Markers(self._shards).codes()})
+        return sorted({*in_redis, *await Markers(self.shards).codes()})
 
     async def _load(self, code: str, marker: Version) -> RawLog:
         if kept := self._long.get((code, marker)):
             return kept
-        # Loads that begin in one turn of the event loop share a query.
-        self._wanted[code] = marker
-        self._fetch = self._fetch or self._tasks.start(self._fetch_wanted())
-        packed = (await asyncio.shield(self._fetch))[code]
-        try:
-            log = RawLog(code, packed.payloads(), packed.version)
-        except zlib.error:
-            raise Damaged.of(code, "its copy in the archive has changed") from None
-        if PAGE < len(log.payloads) <= KEPT_EVENTS:
-            self._long[code, marker] = log
-        return log
-
-    async def _fetch_wanted(self) -> dict[str, Packed]:
-        wanted, self._wanted, self._fetch = self._wanted, {}, None
         if self._archive is None:
             raise ArchiveUnavailable("this store has an archive, and no --archive was given")
-        return await self._archive.read(wanted)
+        # Loads that begin in one turn of the event loop share a query.
+        self._wanted.add(code)
+        self._fetch = self._fetch or self._tasks.start(self._fetch_wanted(self._archive))
+        copy = (await asyncio.shield(self._fetch)).get(code)
+        # A later version will do: the match may have come back and been copied again meanwhile.
+        if copy is None or reach(copy.version) < reach(marker):
+            log.error("archive_lacks_match", match=code)
+            raise ArchiveUnavailable(
+                f"{self._archive.location.description} lacks match {code} as it left Redis. "
+                f"Stop the nodes, run `{ADOPT}`, and import a dump that has it"
+            )
+        if (raw := copy.unpack(code)) is None:
+            raise Damaged.of(code, "its copy in the archive has changed")
+        if PAGE < len(raw.payloads) <= KEPT_EVENTS:
+            self._long[code, marker] = raw
+        return raw
+
+    async def _fetch_wanted(self, archive: Archive) -> dict[str, Packed]:
+        wanted, self._wanted, self._fetch = self._wanted, set(), None
+        return await archive.read([*wanted])
 
 
-def _page_of(log: RawLog, after: Version, most: int) -> Page:
+def _page_of(raw: RawLog, after: Version, most: int) -> Page:
     """What Redis would have answered, if it still had the stream."""
-    _, payloads, version = log
+    _, payloads, version = raw
     (edition, _), (had_edition, had) = reach(version), reach(after)
 
     def version_at(count: int) -> Version:

@@ -1,17 +1,22 @@
-"""What happens to finished matches as they age: the archive takes them, and the retention."""
+"""A node's chores for finished matches: copying and moving them to the archive, the retention,
+and counting the records again after a recovery."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
+from hotcold_server.archive.recovery.recount import recount_if_asked
 from hotcold_server.archive.retention import Retention
+from hotcold_server.archive.retention_votes import VOTE_SECONDS, RetentionVote
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.projections import Projections
+from hotcold_server.logs import log
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.purging import purge_files
-from hotcold_server.storage import Store
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
@@ -23,28 +28,29 @@ COPY_SECONDS = 3
 """Long enough for many matches to share a transaction, which costs more than any one of them."""
 LONGEST_PAUSE_SECONDS = 30
 RETENTION_SECONDS = 60
+RECOUNT_SECONDS = 1
 
 
 class Upkeep:
     def __init__(
         self,
-        store: Store,
+        archive: Archive | None,
         events: ArchivingStore,
         projections: Projections,
+        rebuild: Callable[[], Awaitable[int]],
         config: Config,
         clock: Clock,
+        shared: bool,
     ) -> None:
-        archive, indexes, journal = (
-            store.archive,
-            Indexes(store.shards),
-            match_journal(store.shards),
-        )
-        self._shards, self._rewriter = store.shards, Rewriter(store.shards)
+        """`rebuild` makes the records again. A `shared` store may have other nodes."""
+        self._shards = shards = events.shards
+        indexes, journal = Indexes(shards), match_journal(shards)
+        self._rewriter, self._tournaments = Rewriter(shards), TournamentStore(shards)
         self.archiver = Archiver(archive, events, indexes, journal, clock) if archive else None
         self._retention = Retention(events, self._rewriter, indexes, archive, self.archiver, clock)
-        self._tournaments = TournamentStore(store.shards)
-        self._own_redis = not store.shared
-        self._projected, self._config, self._clock = projections.all_caught_up, config, clock
+        self.vote = RetentionVote(shards, clock, events.subscriptions.node, config.retention_days)
+        self._projected, self._rebuild = projections.all_caught_up, rebuild
+        self._config, self._clock, self._shared = config, clock, shared
 
     def start(self, tasks: Tasks) -> None:
         async def archive_from_now_on(archiver: Archiver) -> None:
@@ -55,19 +61,35 @@ class Upkeep:
 
         if self.archiver:
             tasks.start(archive_from_now_on(self.archiver))
+            tasks.every(RECOUNT_SECONDS, self.recount)
+        if self._shared:
+            tasks.every(VOTE_SECONDS, self.vote.cast)
         if self._config.retention_days:
             tasks.every(RETENTION_SECONDS, self.expire)
+
+    async def stop(self) -> None:
+        if self._shared:
+            await self.vote.withdraw()
+
+    async def recount(self) -> None:
+        await recount_if_asked(self._shards, self._rebuild)
 
     async def move(self) -> None:
         """Takes out of Redis the matches that ended `archive_after` seconds ago."""
         assert self.archiver
         by = self._clock() - round(self._config.archive_after * 1000)
         moved = await self.archiver.move_ended(max(by, 0), self._projected)
-        if moved >= MANY_MATCHES and self._own_redis:
+        if moved >= MANY_MATCHES and not self._shared:
             await purge_files(self._shards)
 
     async def expire(self) -> None:
         """Deletes the logs of matches and tournaments that are older than the retention."""
-        by = self._clock.trusted() - (self._config.retention_days or 0) * DAY_MS
+        own = self._config.retention_days
+        days = await self.vote.outcome() if self._shared else own
+        if days != own:
+            log.warning("retention_held", cause="another node keeps logs for longer")
+        if not days:
+            return
+        by = self._clock.trusted() - days * DAY_MS
         await self._tournaments.expire(by)
         await self._retention.expire(by, self._projected)

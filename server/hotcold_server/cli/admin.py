@@ -172,18 +172,26 @@ def forget(
 
 @app.command()
 def adopt_archive(
-    redis: RedisOption = None, data_dir: DataDirOption = None, archive: ArchiveOption = None
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+    memory: Annotated[
+        bool, typer.Option("--memory", help="Take it for a server that runs with --memory.")
+    ] = False,
+    archive: ArchiveOption = None,
 ) -> None:
-    """Go on with the archive as it is, after a loss or a restore.
+    """Take an archive over as it is, after a loss of either store.
 
-    Stop the nodes first. The matches that it lacks are given up, until a dump brings them back.
+    Stop the nodes first. Any other store that has used it is locked out. The matches that it lacks
+    are given up, until a dump brings them back.
     """
 
     async def work() -> None:
-        async with walking("Adopting", chosen_store(redis, data_dir, archive)) as admin:
+        store = chosen_store(redis, data_dir, archive, memory)
+        async with walking("Adopting", store, new=bool(data_dir and archive)) as admin:
             kept, lost = await admin.adopt_archive()
             print(f"Adopted the archive, with {counted(kept)}.")
             if lost:
                 print(f"It lacks {counted(len(lost))}, now given up:", *lost)
+                print("Import a dump if you have one, then run `hotcold admin rebuild`.")
 
     run(work())

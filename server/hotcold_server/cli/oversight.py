@@ -47,7 +47,7 @@ def status(
 
     async def work() -> "Status":
         async with opened(chosen_store(redis, data_dir, archive)) as store:
-            return await status(store, store.clock)
+            return await status(store, store.clock, thorough=True)
 
     found = run(work())
     if as_json:

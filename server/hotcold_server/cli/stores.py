@@ -59,11 +59,11 @@ def chosen_store(
 
 
 def with_its_folder(config: "StoreConfig", new: bool = False) -> "StoreConfig":
-    """Names the default folder, so that an admin command never works on a store in memory. Only
+    """Names the default folder, so that no admin command falls back on a store in memory. Only
     for a command that adds games may the folder be `new`."""
     from hotcold_server.storage import default_folder
 
-    if config.redis:
+    if config.redis or config.memory:
         return config
     folder = config.data_dir or default_folder()
     if not new and not folder.is_dir():

@@ -3,11 +3,17 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from hotcold_server.eventsourcing.journal import Cursor, Journal
 from hotcold_server.eventsourcing.outbox import FinishedLogs, OutboxRelay
-from hotcold_server.eventsourcing.runner import LEASED_POLL_SECONDS, Projection, ProjectionRunner
+from hotcold_server.eventsourcing.runner import (
+    LEASED_POLL_SECONDS,
+    Projection,
+    ProjectionRunner,
+    project,
+)
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.eventsourcing.stream import Category, Log
 from hotcold_server.redis.indexes import Indexes
@@ -26,7 +32,8 @@ class Projections:
     ) -> None:
         self._finished = finished = FinishedLogs(category, events, indexes)
         self.runners = {
-            one.name: ProjectionRunner(one, journal, finished.load) for one in projections
+            one.name: ProjectionRunner(one.name, journal, partial(project, one, finished.load))
+            for one in projections
         }
         self.outbox = OutboxRelay(events, indexes, journal, finished, tasks, self._on_added)
         self._journal = journal

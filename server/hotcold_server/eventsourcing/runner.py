@@ -5,12 +5,12 @@ only after `apply` has returned, so a crash gives the same streams again.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Protocol
 
 from hotcold_server.errors import Unavailable
-from hotcold_server.eventsourcing.journal import LEASE_MS, Claim, Cursor, Journal
+from hotcold_server.eventsourcing.journal import LEASE_MS, Cursor, Journal
 from hotcold_server.eventsourcing.stream import Log
 from hotcold_server.logs import log
 
@@ -33,10 +33,24 @@ Load = Callable[[Sequence[str]], AsyncIterator[Log[Any, Any]]]
 """Gives the logs of these codes in turn, passing over any that cannot be read."""
 
 
+async def project(projection: Projection, load: Load, codes: Sequence[str]) -> None:
+    """Gives a projection these streams, a few at a time if they are long."""
+    batch: list[Log[Any, Any]] = []
+    async for one in load(codes):
+        batch.append(one)
+        if sum(len(each.events) for each in batch) >= EVENTS_PER_BATCH:
+            await projection.apply(batch)
+            batch = []
+    if batch:
+        await projection.apply(batch)
+
+
 class ProjectionRunner:
-    def __init__(self, projection: Projection, journal: Journal, load: Load) -> None:
-        self.name = projection.name
-        self._projection, self._journal, self._load = projection, journal, load
+    def __init__(
+        self, name: str, journal: Journal, apply: Callable[[Sequence[str]], Awaitable[object]]
+    ) -> None:
+        """`apply` takes the codes of some streams. It is usually `project`, for one projection."""
+        self.name, self._journal, self._apply = name, journal, apply
         self._awaited: Cursor | None = None
         """The journal's last entry from this node, until the projection has passed it."""
         self._added = asyncio.Event()
@@ -82,18 +96,8 @@ class ProjectionRunner:
             if not claim.codes:
                 return
             async with self._keeping_the_lease():
-                await self._apply(claim)
+                await self._apply(claim.codes)
             done = claim
-
-    async def _apply(self, claim: Claim) -> None:
-        batch: list[Log[Any, Any]] = []
-        async for one in self._load(claim.codes):
-            batch.append(one)
-            if sum(len(each.events) for each in batch) >= EVENTS_PER_BATCH:
-                await self._projection.apply(batch)
-                batch = []
-        if batch:
-            await self._projection.apply(batch)
 
     @asynccontextmanager
     async def _keeping_the_lease(self) -> AsyncIterator[None]:

@@ -10,6 +10,7 @@ from hiredis import pack_command
 from redis import exceptions as errors
 from redis.asyncio.connection import AbstractConnection
 
+from hotcold_server.redis.gate import Gate
 from hotcold_server.redis.scripts import RedisCommand
 
 BROKEN = (errors.RedisError, OSError, TimeoutError)
@@ -21,18 +22,23 @@ PING_SECONDS = 0.25
 
 
 class Pool:
-    def __init__(self, connect: Callable[[], AbstractConnection]) -> None:
-        self._connect = connect
+    def __init__(self, connect: Callable[[], AbstractConnection], gate: Gate) -> None:
+        self._connect, self.gate = connect, gate
         self._idle: list[tuple[AbstractConnection, float]] = []
         self._turns = asyncio.Semaphore(MOST_CONNECTIONS)
 
-    async def exchange(self, commands: Sequence[RedisCommand]) -> list[Any]:
+    async def exchange(self, commands: Sequence[RedisCommand], gated: bool = False) -> list[Any]:
         """One pipeline. A command that Redis refused has the error as its answer."""
-        async with self._turns:
-            connection = await self._take()
-            answers = await _exchange(connection, commands)
-            self._idle.append((connection, time.monotonic()))
-            return answers
+        while True:
+            async with self._turns:
+                # The gate is looked at only now, since a new connection may have closed it.
+                connection = await self._take()
+                held_back = gated and self.gate.closed
+                answers = [] if held_back else await _exchange(connection, commands)
+                self._idle.append((connection, time.monotonic()))
+            if not held_back:
+                return answers
+            await self.gate.opened()
 
     async def drop_idle(self) -> None:
         idle, self._idle = self._idle, []
@@ -51,7 +57,9 @@ class Pool:
                 if not await connection.can_read():
                     return connection
             await connection.disconnect(nowait=True)
-        return self._connect()
+        connection = self._connect()
+        self.gate.on_connected(*await _exchange(connection, [("INFO", "server")]))
+        return connection
 
 
 async def _exchange(connection: AbstractConnection, commands: Sequence[RedisCommand]) -> list[Any]:

@@ -21,6 +21,7 @@ from hotcold_server.errors import Unavailable
 from hotcold_server.logs import log
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address, Endpoint
+from hotcold_server.redis.gate import Gate
 from hotcold_server.redis.pool import BROKEN as BROKEN
 from hotcold_server.redis.pool import Pool
 from hotcold_server.redis.scripts import SOURCES, RedisCommand, Word
@@ -64,6 +65,7 @@ class Shards:
         """The monotonic time past which those may be out of date, as after a freeze."""
         self.survey: Callable[[Address], Awaitable[int]] | None = None
         """Gives the same for any other master, or raises. A store of our own needs none."""
+        self._inspect: Callable[[Sequence[str]], Awaitable[None]] | None = None
         self._known: list[Address] = [None]
         self._pools: dict[Address, Pool] = {}
         self._refreshing: asyncio.Task[None] | None = None
@@ -84,6 +86,9 @@ class Shards:
             found[self.owners[tag]].append(tag)
         return found
 
+    def tags_of(self, address: Address) -> list[str]:
+        return [tag for tag, owner in self.owners.items() if owner == address]
+
     def script_groups(self, tags: Sequence[str]) -> list[Sequence[str]]:
         """These tags, grouped so that one script call can have the keys of a whole group."""
         return [[tag] for tag in tags] if self.cluster or not tags else [tags]
@@ -100,7 +105,18 @@ class Shards:
         if self._refreshing:
             self._refreshing.cancel()
         for pool in list(self._pools.values()):
+            pool.gate.stop()
             await pool.drop_idle()
+
+    async def inspect_with(self, inspect: Callable[[Sequence[str]], Awaitable[None]]) -> None:
+        """From now on a shard's gate opens only once its tags have been inspected. Returns when
+        that is done for each shard that answers."""
+        self._inspect = inspect
+        gates = [self._pool(address).gate for address in self.addresses]
+        await asyncio.gather(*(gate.opened() for gate in gates), return_exceptions=True)
+
+    def close_gate(self, tag: str) -> None:
+        self._pool(self.owners[tag]).gate.close()
 
     def is_replicated(self, tag: str) -> bool:
         """Whether a failover might take back what this tag's master has."""
@@ -206,12 +222,13 @@ class Shards:
             known = address in self.copies and time.monotonic() < self.copies_until
             needed = self.copies[address] if known else await self.survey(address)
         barrier, pool = self._barrier(address, needed) if needed else [], self._pool(address)
-        answers = await pool.exchange(commands + barrier)
+        gated = self._inspect is not None
+        answers = await pool.exchange(commands + barrier, gated)
         unknown = [i for i, answer in enumerate(answers) if type(answer) is errors.NoScriptError]
         if unknown:
             hashes = {commands[i][1] for i in unknown}
             loads: list[RedisCommand] = [("SCRIPT", "LOAD", SOURCES[hash]) for hash in hashes]
-            again = await pool.exchange(loads + [commands[i] for i in unknown] + barrier)
+            again = await pool.exchange(loads + [commands[i] for i in unknown] + barrier, gated)
             places = [*unknown, *range(len(commands), len(answers))]
             for place, answer in zip(places, again[len(loads) :], strict=True):
                 answers[place] = answer
@@ -243,8 +260,13 @@ class Shards:
 
     def _pool(self, address: Address) -> Pool:
         if address not in self._pools:
-            self._pools[address] = Pool(partial(self.endpoint.connection, address))
+            gate = Gate(partial(self._inspect_shard, address))
+            self._pools[address] = Pool(partial(self.endpoint.connection, address), gate)
         return self._pools[address]
+
+    async def _inspect_shard(self, address: Address) -> None:
+        if self._inspect:
+            await self._inspect(self.tags_of(address))
 
     async def _refresh(self) -> None:
         for address in sorted(self._known, key=lambda address: address in self._failing):
@@ -270,5 +292,7 @@ class Shards:
             self.ids[master] = servers[0][2].decode()
             self._known += [new for new in (master, *replicas) if new not in self._known]
             owners.update((tag, master) for tag, slot in slots.items() if first <= slot <= last)
-        if owners != self.owners:
+        if moved := [tag for tag in owners if owners[tag] != self.owners[tag]]:
             self.owners = owners
+            for tag in moved:
+                self.close_gate(tag)

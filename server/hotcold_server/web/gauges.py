@@ -46,7 +46,7 @@ class StoreGauges:
             ("banned_players", "Players who are banned.", now.banned_players),
             ("redis_matches", "Finished matches that are in Redis.", now.redis_matches),
             ("redis_bytes", "The memory that Redis uses.", now.redis_bytes),
-            ("archive_up", "Whether this node can use the store's archive.", archive_up),
+            ("archive_up", "Whether this node can read and write the store's archive.", archive_up),
             ("archive_matches", "Matches that the archive has.", now.archive_matches),
             ("archive_bytes", "The disk that the archive uses.", now.archive_bytes),
         ):

@@ -9,7 +9,7 @@ from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig
 from tests.server.archive.site import Site
 from tests.support import api
-from tests.support.databases import everything
+from tests.support.databases import connected, everything
 from tests.support.seasons import all_records, played, season
 
 PLAIN = ("SELECT * FROM matches ORDER BY code", "SELECT * FROM results ORDER BY code, player")
@@ -85,6 +85,33 @@ async def test_only_what_is_old_enough_expires_and_its_code_stays_taken(site):
 
     assert await site.restore(dump) == {"imported": 1}
     assert (await site.export(old))[-1]["type"] == "match_ended"
+
+
+async def test_of_the_nodes_that_are_running_the_longest_retention_wins(site):
+    await site.add(game := played(1, {"ana": [2]}))
+    site.ahead_ms += 2 * DAY_MS
+    hasty, patient = await site.start(retention_days=1), await site.start(retention_days=7)
+    for other in (site.node, patient):
+        await other.upkeep.vote.cast()
+        await hasty.upkeep.expire()
+        assert await site.export(game.code)
+        await other.upkeep.stop()
+    await hasty.upkeep.expire()
+    assert (await site.get(f"/api/matches/{game.code}/events"))[0] == 404
+
+
+async def test_forget_fails_while_a_reader_keeps_the_name_on_disk(site, monkeypatch):
+    monkeypatch.setattr("hotcold_server.archive.sql.dialect.PURGE_SECONDS", 0.1)
+    await site.add(played(1, {"zelda": [2]}))
+    await site.an_hour_later()
+    with connected(site.archive) as reader:
+        repeatable = "" if site.archive.startswith("sqlite") else "ISOLATION LEVEL REPEATABLE READ"
+        reader.execute(f"BEGIN {repeatable}")
+        reader.execute("SELECT * FROM results").fetchall()
+        with pytest.raises(OSError, match="still on disk"):
+            await site.admin.forget("zelda")
+    monkeypatch.undo()
+    assert await site.admin.forget("zelda") is not None
 
 
 async def test_a_forgotten_name_leaves_every_table_with_rooms_ghosts_and_guests(site):

@@ -8,10 +8,11 @@ import pytest
 from hotcold_server.archive.archiver import Archiver
 from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.redis import keys
-from hotcold_server.storage import StoreConfig, open_store
+from hotcold_server.storage import open_store
 from hotcold_server.store.journal import match_journal
+from hotcold_server.store.match_logs import MATCHES
 from tests.server.archive.site import HOUR_MS, Site
-from tests.support.databases import archived_logs, everything, sql
+from tests.support.databases import TABLES, archived_logs, everything
 from tests.support.nodes import eventually
 from tests.support.seasons import played, season
 
@@ -154,32 +155,13 @@ async def test_with_the_archive_away_games_go_on_and_an_old_link_is_unavailable(
     await ana.do("watch", match=old)
 
 
-async def test_a_node_without_its_archive_says_so_and_writes_to_no_other(site, new_database):
-    old = await site.won(await site.player())
+async def test_a_match_that_the_archive_lacks_fails_no_other_that_is_read_with_it(site):
+    await site.add(kept := played(1, {"ana": [3]}), lost := played(2, {"ana": [4]}))
     await site.an_hour_later()
-    assert site.node.store.warnings == ()
-    description, other = site.node.store.archive.location.description, new_database()
-    async with open_store(StoreConfig(memory=True, archive=other)):
-        pass
-    for archive, why in ((None, "no --archive was given"), (other, "another archive")):
-        async with Site(site.redis_server, archive) as wrong:
-            (warning,) = (await wrong.start()).store.warnings
-            assert description in warning and why in warning
-            assert (await wrong.get(f"/api/matches/{old}/events"))[0] == 503
-            await wrong.won(await wrong.player())
-            if archive:
-                with pytest.raises(ArchiveUnavailable):
-                    await wrong.archiver.copy(list(site.in_redis()))
-    assert sql(other, "SELECT * FROM logs") == []
-
-
-async def test_a_new_redis_finds_the_matches_of_its_archive(site):
-    await site.add(game := played(1, {"ana": [3]}))
-    await site.an_hour_later()
-    site.redis_server.client.flushall()
-    site.nodes.insert(0, await site.start())
-    assert (await site.store.read(game.code)).events == game.events
-    assert await site.admin.rebuild() == 1
+    site.sql(f"DELETE FROM logs WHERE code = '{lost.code}'")
+    reads = (site.node.events.read(MATCHES.stream(game.code)) for game in (lost, kept))
+    failure, page = await asyncio.gather(*reads, return_exceptions=True)
+    assert isinstance(failure, ArchiveUnavailable) and len(page.payloads) == len(kept.events)
 
 
 async def test_an_archive_from_an_old_backup_is_adopted_and_a_dump_fills_the_gap(site):
@@ -196,10 +178,20 @@ async def test_an_archive_from_an_old_backup_is_adopted_and_a_dump_fills_the_gap
     assert await site.dump() == dump
 
 
-async def test_another_programs_table_is_never_taken_for_the_archives(new_database):
-    sql(url := new_database(), "CREATE TABLE results (code TEXT)")
-    async with open_store(StoreConfig(memory=True, archive=url)) as store:
-        assert "results" in store.warnings[0] and "already exists" in store.warnings[0]
+async def test_an_older_archive_is_adopted_without_what_was_erased_since(site):
+    await site.add(played(1, {"zelda": [3], "bob": [4]}), gone := played(2, {"bob": [4]}))
+    await site.an_hour_later()
+    tables = (*TABLES, "hotcold_erasures")
+    site.sql(*(f"CREATE TABLE old_{one} AS SELECT * FROM {one}" for one in tables))
+    await site.admin.forget("zelda")
+    await site.admin.delete([gone.code])
+    await site.an_hour_later()
+    for one in tables:
+        site.sql(f"DELETE FROM {one}", f"INSERT INTO {one} SELECT * FROM old_{one}")
+    assert await site.admin.adopt_archive() == (1, [])
+    left = everything(site.archive)
+    assert "Bob" in left and "Zelda" not in left and gone.code not in left
+    assert (await site.json("/api/players/zelda"))["name"] == "Forgotten player"
 
 
 async def test_an_archive_of_a_newer_format_is_not_written_to(site):

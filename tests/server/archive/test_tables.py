@@ -2,13 +2,16 @@
 
 import io
 import re
+from urllib.parse import quote
 
 import pytest
 
 from hotcold_protocol.rules.state import Player
-from hotcold_server.archive.copies import read_location
+from hotcold_server.archive.location import read_location
 from hotcold_server.storage import StoreConfig, open_store
 from tests.docs.pages import fenced, page, table_headed
+from tests.server.archive.site import Site
+from tests.support.databases import sql
 from tests.support.nodes import eventually
 from tests.support.processes import free_port
 from tests.support.seasons import played
@@ -16,7 +19,7 @@ from tests.support.seasons import played
 MANUAL = page("archive.md")
 
 
-async def test_the_manuals_three_queries_give_what_it_says(site):
+async def test_the_manuals_query_gives_what_it_says(site):
     bot = Player("b", "Bot", bot=True)
     await site.add(
         played(1, {"ana": [3, 5], "bob": [4, 6]}),
@@ -25,16 +28,11 @@ async def test_the_manuals_three_queries_give_what_it_says(site):
         played(2000, {"ana": [2]}),
     )
     await site.archiver.follow()
-    days, table, rivals = (site.sql(query) for query in fenced(MANUAL, "sql"))
-    assert [(str(day), *rest) for day, *rest in days] == [
-        ("2027-01-16", 1, 1),
-        ("2027-01-15", 3, 2),
-    ]
+    (table,) = (site.sql(query) for query in fenced(MANUAL, "sql"))
     assert [(*rest, float(average)) for *rest, average in table] == [
         ("Ana", 3, 3, 3.5),
         ("Bob", 2, 0, 5.0),
     ]
-    assert rivals == [("Bob", 3, 2, 1), ("Bot", 1, 0, 1)]
 
 
 async def test_the_plain_tables_are_as_the_manual_lists_them_and_hold_nothing_hidden(site):
@@ -85,12 +83,51 @@ async def test_matches_are_found_in_both_stores_by_code_id_or_name(site):
         "sqlite://",
         "postgresql://u:hu/sh@h/d",
         "postgres://u:hu@sh@h/d",
+        "postgres://u:12/sh@h/d",
+        "postgres://u:hu%zzsh@h/d",
+        "postgres://u:hush@h/d?sslmood=require",
     ],
 )
 def test_a_url_that_cannot_be_read_is_refused_and_not_repeated(url):
     with pytest.raises(OSError, match="archive's URL") as refusal:
         read_location(url)
     assert "sh@" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "place"),
+    [
+        ("u:hush@db:6432/games?sslmode=require", "db:6432/games"),
+        ("u:hush@one:1,[::1]:2/games?target_session_attrs=read-write", "one:1,::1:2/games"),
+        ("%2Fvar%2Frun%2Fpostgresql/games", "/var/run/postgresql/games"),
+        ("/games?host=/tmp&password=hu@sh", "/tmp/games"),
+        ("db?password=hu@sh&dbname=games", "db/games"),
+        ("u:hu?s#h@db/games", "db/games"),
+        ("/games", "this machine/games"),
+    ],
+)
+def test_a_url_is_read_as_libpq_reads_it(url, place):
+    assert read_location(f"postgresql://{url}").description == f"PostgreSQL at {place}"
+
+
+async def test_postgresql_is_reached_by_its_second_host_and_by_its_socket_folder(postgres):
+    for place in (f"127.0.0.1:{free_port()},127.0.0.1", quote(str(postgres.folder), safe="")):
+        url = postgres.new_database().replace("127.0.0.1", place) + "&password=a@b"
+        async with open_store(StoreConfig(memory=True, archive=url)) as store:
+            assert store.warnings == () and await store.archive.in_use()
+
+
+async def test_a_latin1_database_takes_every_name(postgres):
+    sql(postgres.url, "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    async with Site(None, postgres.url.removesuffix("postgres") + "latin") as site:
+        site.store_config = site.store_config._replace(memory=True)
+        await site.start()
+        await site.add(game := played(1, {Player("l", "Łukasz 🎲"): [3], Player("z", "Zoë"): [4]}))
+        await site.an_hour_later()
+        assert (await site.store.read(game.code)).events == game.events
+        names = site.sql("SELECT name FROM results ORDER BY player")
+        assert names == [(r"\u0141ukasz \U0001f3b2",), ("Zoë",)]
+        assert [one.match for one in await site.admin.find("łukasz", 5)] == [game.code]
 
 
 async def test_a_node_starts_while_postgresql_is_away_and_says_so_without_the_password():

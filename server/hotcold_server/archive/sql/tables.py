@@ -4,6 +4,7 @@
 shown. `logs` is as secret as a dump.
 """
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -21,14 +22,17 @@ from sqlalchemy import (
 )
 
 from hotcold_protocol.wire.summaries import MatchSummary
+from hotcold_server.archive.copies import Copy, Packed
+from hotcold_server.store.deleted import is_deleted
 
 FORMAT = 1
+"""Raise it only if an older hotcold must not write here. A new table is no reason."""
 
 Row = dict[str, Any]
 
 metadata = MetaData()
 
-# One row. `deletions` counts the runs of `admin delete`, and `logs` the rows of that table.
+# One row. `deletions` is `Inventory.fence`, and `logs` counts the rows of that table.
 about = Table(
     "hotcold_archive",
     metadata,
@@ -36,6 +40,26 @@ about = Table(
     Column("format", Integer, nullable=False),
     Column("deletions", BigInteger, nullable=False),
     Column("logs", BigInteger, nullable=False),
+)
+
+# One row, on the store that the archive belongs to. `stamps` is a JSON object. `probes` counts the
+# writes that were made only to see that writing works.
+store = Table(
+    "hotcold_store",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False, default=1),
+    Column("owner", Text),
+    Column("stamps", Text, nullable=False),
+    Column("probes", BigInteger, nullable=False),
+)
+
+# Each is an `Erasure`. They are carried out again on a Redis that has gone back to before them.
+erasures = Table(
+    "hotcold_erasures",
+    metadata,
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False),
 )
 
 # `events` is the stream's entries, one to a line, compressed with zlib. A log that the retention
@@ -88,6 +112,12 @@ results = Table(
 )
 
 
+def log_row(copy: Copy) -> Row:
+    assert copy.summary.result
+    ended_at = None if is_deleted(copy.payloads[0]) else copy.summary.result.ended_at
+    return {"code": copy.summary.match, "ended_at": ended_at, **Packed.of(copy)._asdict()}
+
+
 def match_row(summary: MatchSummary) -> Row:
     settings, result = summary.settings, summary.result
     assert result
@@ -109,14 +139,14 @@ def match_row(summary: MatchSummary) -> Row:
     }
 
 
-def result_rows(summary: MatchSummary) -> list[Row]:
+def result_rows(summary: MatchSummary, storable: Callable[[str], str]) -> list[Row]:
     assert summary.result
     seats = {seat.player: seat for seat in summary.players}
     return [
         {
             "code": summary.match,
             "player": row.player,
-            "name": row.name,
+            "name": storable(row.name),
             "bot": seat.bot,
             "ghost": seat.ghost,
             "rank": row.rank,

@@ -1,5 +1,8 @@
-"""Threads for calls to a database. They are not an executor's, because a program cannot end while
-one of those waits for a server that has frozen."""
+"""A fixed number of threads, for calls to a database that may be frozen.
+
+An executor's threads would keep the program from ending. anyio would start another thread for each
+call that was given up on, so a frozen database and a popular old link could make thousands.
+"""
 
 import asyncio
 import threading
@@ -10,11 +13,14 @@ from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
+THREADS = 4
+"""The most calls that a node has in the database at once."""
+
 
 class Threads:
-    """They start with the first job."""
+    """The threads start with the first job."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int = THREADS) -> None:
         self._count, self._started = count, 0
         self._jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
 
@@ -39,5 +45,5 @@ class Threads:
                     outcome.set_result(job())
                 except Exception as error:
                     outcome.set_exception(error)
-            # Or an idle thread would keep the logs that it last wrote or read.
+            # Otherwise an idle thread would keep the logs that it last wrote or read.
             del job, outcome
