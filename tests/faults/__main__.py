@@ -66,7 +66,8 @@ def show_play(evidence, done):
 
 async def faults(store, nodes, options):
     def progress(done):
-        print(f"{len(done)}/{options.faults} {done[-1]}", file=sys.stderr)
+        seconds = time.monotonic() - began
+        print(f"{len(done)}/{options.faults} {done[-1]}, at {seconds:.0f} s", file=sys.stderr)
 
     began = time.monotonic()
     evidence, done = await play_through_faults(

@@ -9,7 +9,11 @@ from tests.support.processes import HOTCOLD
 
 def admin(store, *words):
     command = [HOTCOLD, "admin", *map(str, words), *store.flags]
-    done = subprocess.run(command, capture_output=True, text=True)
+    # A node that is frozen in mid-transaction keeps others out of an SQLite archive.
+    for _ in range(3):
+        done = subprocess.run(command, capture_output=True, text=True)
+        if "Cannot go on with the archive" not in done.stderr:
+            break
     assert len(done.stderr.splitlines()) <= 1, done.stderr
     return done
 

@@ -10,7 +10,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from hotcold_protocol.rules.identity.names import FORGOTTEN
@@ -205,14 +208,21 @@ def move_slot(scene, scale=0.5):
         scene.linger(scale)
 
 
-def dump(scene):
+def back_up_and_restore(scene):
+    """The dump is restored under the running nodes, which have played on, and into a new folder."""
     before = scene.store.streams()
-    with _any_slot_moving(scene):
-        done = admin(scene.store, "dump", "-")
-    if not was_refused(done):
-        dumped = logs_in(done.stdout)
-        short = [code for code, log in before.items() if dumped.get(code, [])[: len(log)] != log]
-        assert not short, f"the dump lacks all or part of {short}"
+    _note_the_finished(scene, before)
+    with TemporaryDirectory() as folder:
+        file, elsewhere = Path(folder, "games.jsonl"), SimpleNamespace(flags=("--data-dir", folder))
+        with _any_slot_moving(scene):
+            if was_refused(admin(scene.store, "dump", file)):
+                return
+        for store in (scene.store, elsewhere):
+            restored = admin(store, "import", file)
+            assert restored.returncode == 0, restored.stderr
+        logs = logs_in(admin(elsewhere, "dump", "-").stdout)
+    short = [code for code, log in before.items() if logs.get(code, [])[: len(log)] != log]
+    assert not short, f"the restored folder lacks all or part of {short}"
 
 
 def forget(scene):
@@ -270,7 +280,7 @@ OF_REDIS = [
     fill_memory,
     drop_reply_and_hang_up,
     drop_reply_in_silence,
-    dump,
+    back_up_and_restore,
     forget,
     fail_over_to_a_stale_replica,
 ]

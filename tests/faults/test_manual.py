@@ -12,7 +12,8 @@ MANUAL = page("faults.md")
 
 
 def test_it_lists_every_fault():
-    listed = [row[0].replace(" ", "_") for row in table_headed(MANUAL, "Fault")[1:]]
+    names = ", ".join(row[0] for row in table_headed(MANUAL, "Fault")[1:])
+    listed = [name.replace(" ", "_") for name in names.split(", ")]
     assert listed == [fault.__name__ for fault in faults.kinds(clustered=True)]
 
 

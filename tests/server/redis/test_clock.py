@@ -6,10 +6,15 @@ import pytest
 from structlog.testing import capture_logs
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_server.config import Config
 from hotcold_server.errors import Unavailable
+from hotcold_server.node import running_node
 from hotcold_server.redis import clock as module
 from hotcold_server.redis import keys
 from hotcold_server.redis.clock import JUMP_MS, UNCHECKED_MS, StoreClock
+from hotcold_server.redis.shards import Shards
+from hotcold_server.storage import open_store
+from tests.support.nodes import Rig, eventually
 
 NOON = 20_000 * DAY_MS + DAY_MS // 2
 
@@ -132,3 +137,71 @@ async def test_drift_is_followed_and_many_small_steps_are_a_jump(world, step_ms,
         world.store += step_ms
         await world.run(1000)
     assert world.clock() == world.store and world.clock.steady == steady
+
+
+@pytest.fixture
+async def site(monkeypatch):
+    """A node on the store's own clock, which `ahead_ms` moves."""
+    rig, ask_server = Rig(), Shards.ask_server
+
+    async def with_the_rigs_time(shards, address, *command):
+        if command == ("TIME",):
+            seconds, ms = divmod(rig.clock(), 1000)
+            return seconds, ms * 1000
+        return await ask_server(shards, address, *command)
+
+    async def start(store):
+        config = Config(port=0, retention_days=1)
+        rig.nodes.insert(0, await rig.stack.enter_async_context(running_node(store, config)))
+
+    monkeypatch.setattr(Shards, "ask_server", with_the_rigs_time)
+    monkeypatch.setattr(module, "TICK_SECONDS", 0.02)
+    async with rig:
+        await start(await rig.stack.enter_async_context(open_store(rig.store_config)))
+        rig.start_on = start
+        yield rig
+
+
+async def test_after_a_jump_a_node_plays_on_and_undoes_nothing_until_it_is_restarted(site):
+    ana = await site.player("Ana")
+    daily, idle = (await ana.do("daily"))["match"], await ana.create(mode="hilo")
+    cup = (await ana.do("create_tournament", system="ladder"))["tournament"]
+    await ana.do("resign", match=daily, round=1)
+    await site.node.projections.caught_up("records", 30)
+
+    async def after_the_chores():
+        """Whether the daily number is sealed, the match is open, and the tournament is."""
+        await site.node.upkeep.expire()
+        status, _, body = await site.get(f"/api/matches/{daily}/events")
+        match = await site.node.matches.get(idle).aggregate.wake()
+        ladder = await site.node.tournaments.get(cup).aggregate.wake()
+        return status == 200 and b'"secret"' not in body, not match.ended, not ladder.ended
+
+    site.ahead_ms = 400 * DAY_MS
+    await eventually(lambda: not site.node.store.clock.steady)
+    assert await after_the_chores() == (True, True, True)
+    await ana.guess(idle, -1)
+    assert (await ana.do("ping"))["now"] > site.clock() - 60_000
+    assert (await site.get("/healthz"))[0] == 200
+    assert b"hotcold_clock_ok 0" in (await site.get("/metrics"))[2]
+
+    store = site.node.store._replace(clock=StoreClock(site.node.store.shards))
+    await store.clock.ready()
+    await site.start_on(store)
+    await store.clock.ready()
+    assert await after_the_chores() == (False, False, False)
+
+
+async def test_a_node_that_cannot_know_the_time_decides_nothing(site, monkeypatch):
+    async def refuse(*_):
+        raise ConnectionRefusedError
+
+    ana = await site.player()
+    code = await ana.create()
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(Shards, "ask_server", refuse)
+        meanwhile.setattr(module, "UNCHECKED_MS", 0)
+        await eventually(lambda: not site.node.store.clock.known)
+        assert (await ana.ask("guess", match=code, round=1, value=1))["code"] == "unavailable"
+        assert (await site.get("/healthz"))[0] == 503
+    await ana.guess(code, 1)
