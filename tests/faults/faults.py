@@ -283,6 +283,7 @@ OF_REDIS = [
     back_up_and_restore,
     forget,
     fail_over_to_a_stale_replica,
+    restore_an_older_redis,
 ]
 OF_A_CLUSTER = [
     fail_over_by_plan,

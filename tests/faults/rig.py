@@ -107,7 +107,8 @@ class Node(ServerProcess):
     def said(self):
         """Its log lines, over all its lives."""
         lines = self.output.read_text().splitlines()
-        return [json.loads(line) for line in lines if line.startswith("{")]
+        # A kill can come between a line and its end, and the next life then writes on from there.
+        return [json.JSONDecoder().raw_decode(line)[0] for line in lines if line.startswith("{")]
 
 
 @contextmanager
