@@ -53,6 +53,9 @@ def test_the_host_chooses_the_race_in_the_lobby_and_for_a_rematch(piped, rival):
         ("sprint", 25, "everything"),
         ("duel", 2, "everything"),
     ]
+    assert [e["type"] for e in ben.events if e.get("match") == following and "at" in e][
+        -1
+    ] == "player_joined"
     host.send("start")
     host.hear("Round 1 of 2 is open")
 

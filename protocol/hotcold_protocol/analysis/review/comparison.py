@@ -30,7 +30,8 @@ def compared(
         same_rounds = against is None or len(pairs) == len(own) == len(theirs)
         all_found = same_rounds and all(one.hunt.status == "found" for one in rounds)
         lead = _lead(player, against, gap, all_found)
-        note = f"{lead}: {_part('skill', skill)}, and {_part('luck', luck)}."
+        split = f": {_part('skill', skill)}, and {_part('luck', luck)}"
+        note = f"{lead}{split * bool(skill or luck)}."
     time = pace(own.values()) if has_true_times(state, player) else None
     marks = accuracy(own.values())
     return PlayerSummary(player, guesses, gap, skill, luck, note, against, marks, time)

@@ -32,8 +32,9 @@ async def records(client: Client, state: Match) -> list[str]:
         if (bests.mode, bests.low, bests.high) == (settings.mode, settings.low, settings.high):
             figures = {"best score": bests.best_score, "fewest guesses": bests.fewest_guesses}
             parts = [f"{title} {figure}" for title, figure in figures.items() if figure]
-            parts.append(f"streak {bests.streak} (best {bests.best_streak})")
-            return [f"Your {bests.mode} {span(bests.low, bests.high)}: {' · '.join(parts)}"]
+            parts += [f"streak {bests.streak} (best {bests.best_streak})"] * bool(bests.best_streak)
+            said = f"Your {bests.mode} {span(bests.low, bests.high)}: {' · '.join(parts)}"
+            return [said] * bool(parts)
     return []
 
 
