@@ -63,6 +63,7 @@ class FullScreen:
         self._repeats, self._late = Repeats(), LateNumber()
         self._ticker, self._choosing_reaction = Ticker(), False
         self._pending: dict[asyncio.Task[None], float] = {}
+        self._latest: asyncio.Task[None] | None = None
         self._check_due = asyncio.Event()
 
     def say(self, sentence: str) -> None:
@@ -70,6 +71,10 @@ class FullScreen:
         self._window.redraw()
 
     def show(self, title: str, lines: list[str]) -> None:
+        # A review can take seconds. If another line was entered meanwhile, it is no longer wanted.
+        task = asyncio.current_task()
+        if task in self._pending and task is not self._latest:
+            return
         self._page, self._window.scroll = (title, lines), 0
         self._window.redraw()
 
@@ -137,7 +142,7 @@ class FullScreen:
         try:
             while True:
                 task = asyncio.create_task(self._run_line(*await self._entered.get()))
-                self._pending[task] = time.monotonic()
+                self._pending[task], self._latest = time.monotonic(), task
                 task.add_done_callback(self._pending.pop)
         finally:
             for task in self._pending:

@@ -54,8 +54,8 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
         case e.HostChanged():
             return [f"{who(state, event.host, me)} leads the match now."]
         case e.RoundScheduled():
-            wait = round((event.starts_at - event.at) / 1000, 1)
-            return [f"Round {event.round} starts in {wait:g} s."]
+            seconds = round((event.starts_at - event.at) / 1000, 1)
+            return [f"Round {event.round} starts in {seconds:g} s."]
         case e.RoundStarted():
             limit = f" {words.clock(event.deadline - event.at)} to go." if event.deadline else ""
             of = "" if state.settings.goal else f" of {state.settings.rounds}"

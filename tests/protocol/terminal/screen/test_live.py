@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.processes import RedisProcess, ServerProcess, wait_for
 from tests.support.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Piped, Terminal
 
 HUGE = ("--mode", "both", "--high", "1000000000000")
@@ -32,7 +32,7 @@ def test_a_solo_game_from_the_first_guess_to_the_next_game(terminal):
     ana.see(f"You found it in {len(guesses)} guess")
     ana.see("✓ Fair play verified")
     ana.see("streak 1")
-    for key, page in (("v", "(?i)accuracy"), ("c", "🎯"), ("g", r"hotcold play \S+/m/")):
+    for key, page in (("v", "Verdict"), ("c", "🎯"), ("g", r"hotcold play \S+/m/")):
         ana.type(key)
         ana.see(page)
     ana.type("r")
@@ -129,7 +129,7 @@ def test_the_host_leads_by_keys(terminal, rival):
 
 
 def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_gone(
-    tmp_path, running
+    tmp_path, running, rival
 ):
     ahead = tmp_path / "seconds-ahead"
     ahead.write_text("")
@@ -142,9 +142,13 @@ def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_go
     env = {**os.environ, "PYTHONPATH": str(tmp_path)}
 
     def a_minute_passes():
+        # A node takes the time from its store, and so notices the change a moment later.
+        before = asker.send("ping")["now"]
         ahead.write_text(ahead.read_text() + "." * 61)
+        wait_for(lambda: asker.send("ping")["now"] > before + 60_000)
 
     node = running(ServerProcess(tmp_path, "--memory", env=env))
+    asker = rival("Cy", node.url)
     host = running(Terminal("play", "--seats", 3, "--server", node.url, env=env))
     link = host.see(r"hotcold play (\S+)")[1]
     ben = running(Terminal("play", link, "--name", "Ben", env=env))
