@@ -24,7 +24,7 @@ _NEEDED = (
 def why_unreachable(error: object, tls: bool) -> str:
     """The likely cause of a first connection's failure, where Redis's own words do not give it."""
     cause = Unavailable(error).cause
-    if "already authenticated" in cause:
+    if "Authentication required" in cause or "already authenticated" in cause:
         return "it wants a password. Give it as redis://:PASSWORD@HOST"
     if isinstance(error, InvalidResponse):
         return "what answers there is not Redis"
