@@ -41,7 +41,7 @@ floors: .venv/installed programs
 	$(BIN)/python deploy/setup/floors.py > $(FLOORS)/floors.txt
 	$(FLOORS)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--constraint $(FLOORS)/floors.txt --editable '.[dev]'
-	$(FLOORS)/bin/pytest -n 2 tests/protocol/rules tests/protocol/wire tests/server/test_storage.py \
+	$(FLOORS)/bin/pytest tests/protocol/rules tests/protocol/wire tests/server/test_storage.py \
 		$(addprefix tests/server/,eventsourcing redis store archive records admin) \
 		tests/release/test_open_games.py tests/release/test_tournaments_1.py
 

@@ -44,6 +44,7 @@ class Admin:
     ) -> None:
         self.shortfalls: list[str] = []
         """A sentence for each thing that a command has left undone. It has done the rest."""
+        self.erased_tournaments = 0
         self._shards, archive = store.shards, store.archive
         self._store, self._progress = store, progress
         self._clock = Clock(clock) if clock else store.clock
@@ -75,7 +76,7 @@ class Admin:
         found = await finder.find(search, most, live_only)
         if finder.unreadable:
             self.shortfalls.append(
-                f"These were not searched, being damaged or from a newer hotcold: "
+                "These were not searched, being damaged or from a newer hotcold: "
                 f"{', '.join(sorted(finder.unreadable))}."
             )
         return found
@@ -92,7 +93,8 @@ class Admin:
         await self._note_forgotten({player: now})
         # Also with nothing left to erase: an earlier run may have stopped just short of this.
         await self._clear_disks()
-        return sum(not is_tournament_code(code) for code in eraser.changed)
+        self.erased_tournaments = sum(map(is_tournament_code, eraser.changed))
+        return len(eraser.changed) - self.erased_tournaments
 
     async def delete(self, codes: Sequence[str]) -> list[str]:
         """Gives the codes that it found. Running it again finishes a run that broke off."""

@@ -1,14 +1,16 @@
 """A dump as a file: written so that no earlier one is lost, and read however it was saved."""
 
 import codecs
+import glob
 import gzip
 import io
 import os
 import re
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -17,6 +19,7 @@ from typing import BinaryIO
 LONGEST_LINE = 8_000_000
 """The end of the largest ladder has well under a million characters."""
 
+_LEFT_FOR_SECONDS = 3600
 _PACKED = {b"PK\3\4": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 _FIRST_OF_A_MATCH = re.compile(
     r'\{"type":"(?:match_created|log_deleted|deleted)","(?:match|code)":"(\w+)"'
@@ -65,6 +68,7 @@ class NewDump:
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
         file = self._file
+        self._remove_leftovers()
         try:
             handle, name = tempfile.mkstemp(".partial", f"{file.name}.", file.parent)
         except OSError as error:
@@ -81,6 +85,13 @@ class NewDump:
             _sync_folder(file.parent)
         finally:
             partial.unlink(missing_ok=True)
+
+    def _remove_leftovers(self) -> None:
+        """A dump that was killed leaves a part, which has names and secrets too."""
+        for partial in self._file.parent.glob(f"{glob.escape(self._file.name)}.????????.partial"):
+            with suppress(OSError):
+                if partial.stat().st_mtime < time.time() - _LEFT_FOR_SECONDS:
+                    partial.unlink()
 
     def _keep_the_earlier(self, had: set[str], has: set[str]) -> None:
         """A nightly dump of a store that has lost games must not destroy their only copy."""
@@ -99,13 +110,10 @@ class NewDump:
 
 def _codes_in(dump: Path) -> set[str]:
     codes: set[str] = set()
-    try:
-        with dump.open("rb") as file:
-            for line in read_lines(file, lambda _: None):
-                if first := _FIRST_OF_A_MATCH.match(line):
-                    codes.add(first[1])
-    except ValueError:
-        pass
+    with suppress(ValueError), dump.open("rb") as file:
+        for line in read_lines(file, lambda _: None):
+            if first := _FIRST_OF_A_MATCH.match(line):
+                codes.add(first[1])
     return codes
 
 

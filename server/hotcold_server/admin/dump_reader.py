@@ -37,6 +37,7 @@ class _Whose(Struct):
     type: str
     match: str = ""
     tournament: str = ""
+    at: int = 0
 
 
 class _Line(NamedTuple):
@@ -66,7 +67,7 @@ def _lines_of(numbered: Iterator[tuple[int, str]]) -> Iterator[_Line]:
         if ended:
             yield _Line(number, "", ("note", ""), "comes after the end of the dump")
             return
-        if (whose := _decode(text, _Whose)) is None:
+        if (whose := _decode(text, _Whose)) is None or not 0 <= whose.at <= 2**53:
             yield _Line(number, "", part, "is cut off or is not an event")
             continue
         if whose.match or whose.tournament:

@@ -162,10 +162,12 @@ def forget(
             id = player.strip().lower()
             erased = await admin.forget(id) if id else None
             if admin.shortfalls:
+                # `walking` fails with them.
                 return
             if erased is None:
                 raise Failure(f"No stored game has a name for the player id {player!r}.")
-            print(f"Erased the name from {counted(erased)} and from the records.")
+            games = _games(erased, admin.erased_tournaments)
+            print(f"Erased the name from {games} and from the records.")
 
     run(work())
 

@@ -78,6 +78,9 @@ def _status_rows(found: "Status") -> list[tuple[str, str]]:
         ("Redis", size(found.redis_matches, found.redis_bytes)),
         ("Archive", archive),
     ]
+    if found.rebuild:
+        again = ": run `hotcold admin rebuild` again" * (found.rebuild == "stopped")
+        rows.append(("Rebuild", found.rebuild + again))
     for name, lag in found.lag.items():
         behind = f"{'at least ' * (lag.matches == MOST_COUNTED)}{counted(lag.matches)}"
         rows.append(

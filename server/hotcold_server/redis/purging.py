@@ -21,33 +21,30 @@ class _NotWritten(Exception):
 async def purge_files(shards: Shards) -> list[str]:
     """Has each master and replica write its files again. Says why, of each that has not."""
     failures = []
-    for master in shards.addresses:
+    servers: list[tuple[Address, int]] = [(master, 0) for master in shards.addresses]
+    while servers:
+        address, offset = servers.pop()
         try:
-            info = await _info(shards, master)
+            info = await _when_caught_up(shards, address, offset)
+            # A replica may have replicas of its own.
+            servers += [(each, int(info["master_repl_offset"])) for each in _replicas(info)]
+            if info.get("aof_enabled") == "1":
+                await _save(shards, address, "BGREWRITEAOF", "aof_last_bgrewrite_status")
+            if await _may_have_a_snapshot(shards, address, info):
+                await _save(shards, address, "BGSAVE", "rdb_last_bgsave_status")
+        except _NotWritten as why:
+            failures.append(f"{_name(address)} {why}")
         except BROKEN as error:
-            failures.append(f"{_name(shards, master)} does not say what it saves ({_why(error)})")
-            continue
-        servers: list[tuple[Address, int]] = [(master, 0)]
-        servers += [(replica, int(info["master_repl_offset"])) for replica in _replicas(info)]
-        for address, offset in servers:
-            try:
-                await _purge(shards, address, offset)
-            except _NotWritten as why:
-                failures.append(f"{_name(shards, address)} {why}")
-            except BROKEN as error:
-                failures.append(f"{_name(shards, address)} did not answer ({_why(error)})")
+            failures.append(f"{_name(address)} did not answer ({_why(error)})")
     return failures
 
 
-async def _purge(shards: Shards, address: Address, offset: int) -> None:
-    """`offset` is how much of its master's history a replica must have first."""
+async def _when_caught_up(shards: Shards, address: Address, offset: int) -> dict[str, str]:
+    """`offset` is how much of its master's history a replica must have."""
     async with asyncio.timeout(REPLICA_SECONDS):
         while int((info := await _info(shards, address))["master_repl_offset"]) < offset:
             await asyncio.sleep(_POLL_SECONDS)
-    if info.get("aof_enabled") == "1":
-        await _save(shards, address, "BGREWRITEAOF", "aof_last_bgrewrite_status")
-    if await _may_have_a_snapshot(shards, address, info):
-        await _save(shards, address, "BGSAVE", "rdb_last_bgsave_status")
+    return info
 
 
 async def _may_have_a_snapshot(shards: Shards, address: Address, info: dict[str, str]) -> bool:
@@ -108,7 +105,7 @@ def _replicas(info: dict[str, str]) -> list[Address]:
     return [(one[1], int(one[2])) for one in found if one]
 
 
-def _name(shards: Shards, address: Address) -> str:
+def _name(address: Address) -> str:
     return f"Redis at {address[0]}:{address[1]}" if address else "Redis"
 
 

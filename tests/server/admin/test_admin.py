@@ -12,7 +12,8 @@ from hotcold_protocol.analysis.verify import verify
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.rebuild import rebuild
 from hotcold_server.admin.walk import Walk
-from hotcold_server.clock import Clock
+from hotcold_server.clock import Clock, system_clock
+from hotcold_server.records.generations import STOPPED_MS, Generations
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig
 from tests.support.games import START
@@ -219,3 +220,20 @@ async def test_a_slip_of_the_hand_is_named_and_costs_no_backup(rig, tmp_path):
     assert f"{tmp_path / 'gmaes'}: there is no such folder" in fails(
         "rebuild", "--data-dir", "gmaes"
     )
+
+
+async def test_status_says_that_a_rebuild_was_killed_until_one_finishes(rig):
+    assert "Rebuild" not in await admin(rig, "status")
+    await Generations(rig.store.shards, Clock(lambda: system_clock() - STOPPED_MS)).begin()
+    assert "stopped" in await admin(rig, "status")
+    await admin(rig, "rebuild")
+    assert json.loads(await admin(rig, "status", "--json"))["rebuild"] is None
+
+
+async def test_a_search_or_a_tail_that_passes_over_a_damaged_match_says_so(rig):
+    code = (await stored(rig))[0].state.code
+    await rig.redis(code, "XADD", keys.stream(code), "999-1", "e", "{")
+    assert code in await admin(rig, "matches", "nobody", status=1)
+    command = [HOTCOLD, "admin", "tail", "--no-follow", "--redis", rig.store_config.redis]
+    done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+    assert (done.returncode, len(done.stdout.splitlines()), code in done.stderr) == (1, 29, True)

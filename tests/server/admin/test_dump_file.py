@@ -2,8 +2,8 @@
 
 import gzip
 import io
-import json
 import lzma
+import os
 
 import pytest
 
@@ -87,9 +87,10 @@ def test_an_endless_line_is_refused_at_its_limit():
         (1, "Zoë".encode(), b"Z" * 200, "name of 200"),
         (1, "Zoë".encode(), b"Zo\xeb", "not an event"),
         (3, b'"seq":4', b'"seq":5', "not the next event"),
+        (3, b'"at":', b'"at":-', "not an event"),
         (-1, b"}", b"", "not an event"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_line_costs_only_its_own_match(place, old, new, cause):
     line = encode(GAMES[1].events[place])
@@ -112,8 +113,10 @@ def test_an_earlier_dump_is_kept_only_if_it_has_a_match_that_the_store_has_lost(
             file.write(data)
         return new
 
+    (killed := tmp_path / "games.jsonl.abcd1234.partial").touch()
+    os.utime(killed, (0, 0))
     write(dump_of(*GAMES))
-    deleted = json.loads(f'{{"type":"deleted","code":"{CODES[2]}","at":1}}')
+    deleted = {"type": "deleted", "code": CODES[2], "at": 1}
     assert write(whole := dump_of(*GAMES[:2], notes=[deleted])).earlier is None
     after_a_loss = write(dump_of(GAMES[0], played(7, {"ana": [1]}), notes=[deleted]))
     assert (after_a_loss.lacks, after_a_loss.earlier.read_bytes()) == ({CODES[1]}, whole)
