@@ -4,10 +4,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.fetch import fetch
@@ -85,3 +87,25 @@ async def test_an_install_has_every_file_and_plays(source, checkout, tmp_path, m
         assert b"static/main.js" in await fetch(node.url, "/")
         script = (checkout / "clients/hotcold_clients/page/main.js").read_bytes()
         assert await fetch(node.url, "/static/main.js") == script
+
+
+@pytest.mark.parametrize(
+    ("machine", "kernel", "has_a_wheel"),
+    [
+        ("x86_64", "6.1.0-18-amd64", True),
+        ("aarch64", "6.8.0-1021-aws", True),
+        ("arm64", "24.1.0", True),
+        ("armv7l", "6.6.31+rpt-rpi-v7", False),
+        ("aarch64", "6.6.31+rpt-rpi-2712", False),
+        ("aarch64", "6.1.21-v8+", False),
+    ],
+)
+def test_psycopgs_binary_is_asked_for_only_where_it_has_a_wheel(machine, kernel, has_a_wheel):
+    """The last two may be a 32-bit Raspberry Pi OS, which runs on a 64-bit kernel."""
+    project = tomllib.loads(Path(__file__).parents[2].joinpath("pyproject.toml").read_text("utf-8"))
+    plain, binary = (
+        Requirement(line) for line in project["project"]["dependencies"] if "psycopg" in line
+    )
+    assert plain.marker is None and not plain.extras
+    asked = binary.marker.evaluate({"platform_machine": machine, "platform_release": kernel})
+    assert asked is has_a_wheel

@@ -72,7 +72,7 @@ class Archiver:
         return moved
 
     async def move(self, codes: Sequence[str]) -> set[str]:
-        """Gives those that are now out of Redis. One that changes meanwhile stays."""
+        """Gives the matches that are now out of Redis. One that changes meanwhile stays."""
         if not codes:
             return set()
         release = self._archive.markers.release
@@ -139,7 +139,7 @@ class Archiver:
         try:
             if isinstance(raw, Damaged):
                 raise raw
-            summary = await summary_of(raw, self._clock())
+            summary = await summary_of(raw, self._clock.trusted())
             # The archive keeps one event to a line, so it would read this one back as two.
             if any(b"\n" in payload for payload in raw.payloads):
                 raise Damaged.of(code, "an event is on several lines")

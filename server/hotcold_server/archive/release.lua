@@ -16,7 +16,7 @@ local version = edition and top[1] .. "/" .. edition or top[1]
 if version ~= archived or redis.call("ZSCORE", outbox, code) then
   return 0
 end
--- This first: a Redis that is out of memory lets a script write only once it has freed some.
+-- The removal comes first. A Redis that is out of memory refuses a script whose first write adds.
 if redis.call("ZREM", ended, code) == 0 then
   return 0
 end

@@ -76,7 +76,7 @@ class Retention:
             return False
         if match is None or match.state.ended is None:
             return False
-        remains = results_of(match, self._clock())
+        remains = results_of(match, self._clock.trusted())
         return await self._rewriter.rewrite(stream, raw.version, [remains], EXPIRED)
 
     async def _delete_whole(self, stream: Stream) -> None:

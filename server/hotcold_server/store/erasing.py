@@ -31,7 +31,7 @@ Erasing = Mapping[str, int]
 
 
 def without_names(log: Stored, erasing: Erasing) -> Stored:
-    """The very same object, if it has none of those names."""
+    """The log with those names erased. If it has none of them, the same object is returned."""
     for player in people_in(log) & erasing.keys():
         until = erasing[player]
         if isinstance(log, LogDeleted):
@@ -72,7 +72,7 @@ async def erase_again(
     codes: Sequence[str],
     forgotten: Erasing,
 ) -> None:
-    """For logs that have come back from a backup."""
+    """Erases forgotten names from streams that a restored Redis has brought back."""
     while codes:
         changed = []
         async for raw in read_logs(events, category, codes):

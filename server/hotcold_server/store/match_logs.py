@@ -51,7 +51,7 @@ async def summary_of(raw: RawLog, now: int) -> MatchSummary | None:
         rest = [each for each in raw.payloads[1:] if not each.startswith(b'{"type":"clue"')]
         return summarize([created, *map(decode_event, rest)], now)
     except (*UNREADABLE, ValueError):
-        # This says whether the log is damaged or too new.
+        # A full fold raises the right error: `Damaged`, or `Newer`.
         match = await MATCHES.fold_log(raw)
         return summarize(match.events, now) if match else None
 

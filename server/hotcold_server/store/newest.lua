@@ -8,7 +8,7 @@ local function sort_again(live, newest)
     local fields = cjson.decode(listing)
     redis.call("ZADD", newest, string.format("%.0f", fields.created_at), fields.match)
   end
-  -- Some listing stays, so this never empties the set.
+  -- At least one listing stays, so the set is never emptied: see "Removing from a key" in scripts.py.
   for _, code in ipairs(redis.call("ZRANGE", newest, "0", "-1")) do
     if redis.call("HEXISTS", live, code) == 0 then
       redis.call("ZREM", newest, code)

@@ -20,7 +20,7 @@ if not version or (asked.expected and asked.expected ~= version) or (top and ask
   return 0
 end
 
--- In a new edition, every node and cache finds its own copy out of date.
+-- A rewrite raises the edition, which tells every node and cache that its copy is out of date.
 local edition = tonumber(string.match(version, "/(%d+)$") or "0") + (asked.unchanged and 0 or 1)
 
 if asked.drafted then
@@ -29,7 +29,7 @@ if asked.drafted then
   end
   redis.call("RENAME", KEYS[2], stream)
 elseif top and not redis.acl_check_cmd then
-  -- The store in memory, which has no XSETID, and no slots either.
+  -- This is the store in memory. It lacks XSETID, but has no slots, so deleting the key is safe.
   redis.call("DEL", stream)
 elseif top then
   if not (redis.acl_check_cmd("XSETID", stream, "0-0") and redis.acl_check_cmd("XADD", stream, "*", "e", "")) then

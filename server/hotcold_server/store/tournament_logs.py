@@ -63,7 +63,7 @@ class TournamentStore:
         await self._heartbeat(code, now, "beat")
 
     async def outages(self, code: str, now: int) -> list[Outage]:
-        """The latest times at which none was. The last may reach up to `now`."""
+        """The latest spans in which no node attended to it. The last may reach up to `now`."""
         times = [int(time) for time in (await self._heartbeat(code, now, "read")).split()]
         return list(zip(times[::2], times[1::2], strict=True))
 

@@ -11,6 +11,7 @@ from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig
 from tests.server.archive.site import Site
+from tests.server.archive.test_ownership import as_hotcold_0_2_left_it
 from tests.support.databases import archived_logs, everything
 from tests.support.nodes import eventually
 from tests.support.seasons import all_records, played
@@ -183,7 +184,8 @@ async def test_the_archiver_itself_never_replaces_a_log_with_another(site):
     assert (await site.json("/api/players/ana"))["matches"] == 1
 
 
-async def test_a_data_folders_redis_from_before_it_had_an_archive(tmp_path):
+@pytest.mark.parametrize("of_hotcold_0_2", [False, True])
+async def test_a_data_folders_redis_from_before_it_had_an_archive(tmp_path, of_hotcold_0_2):
     folder, older = tmp_path / "games", tmp_path / "older"
 
     def site():
@@ -199,6 +201,8 @@ async def test_a_data_folders_redis_from_before_it_had_an_archive(tmp_path):
         await finish(first, code, ana, bob)
         export = await first.export(code)
     shutil.copy(folder / "archive.sqlite", folder := older)
+    if of_hotcold_0_2:
+        as_hotcold_0_2_left_it(f"sqlite:///{folder}/archive.sqlite")
     async with site() as restored:
         restored.ahead_ms += 600_000
         await restored.start()
