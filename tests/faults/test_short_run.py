@@ -28,7 +28,7 @@ async def test_the_promise_holds_through_every_kind_of_fault(store, tmp_path):
         evidence, done = await play_through_faults(
             store, nodes, len(kinds), seed=1, tables=3, longest=0.3
         )
-    assert check(evidence) == []
+    assert not (problems := check(evidence)), "\n".join(map(": ".join, problems))
     assert evidence.tournaments
     assert sorted(done) == sorted(kinds)
     assert any(log[0].get("kind") == "quick" for log in evidence.logs.values())
