@@ -31,8 +31,8 @@ from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
 from hotcold_server.clock import system_clock
 from hotcold_server.logs import log_nothing
-from hotcold_server.redis.checks import memory_used
 from hotcold_server.redis.embedded.process import REWRITE_FROM_BYTES, REWRITE_PERCENT
+from hotcold_server.redis.safety.checks import memory_used
 from hotcold_server.storage import Store, StoreConfig, open_store
 
 WORKS = ("fill", "time", "guess")

@@ -5,11 +5,17 @@ from redis.exceptions import OutOfMemoryError
 from hotcold_protocol.wire.refusal import Refusal
 
 
+class NotDurable(OSError):
+    """A master would not keep a write through a crash or a failover, so none is sent to it."""
+
+
 class Unavailable(Refusal):
     """The store did not answer, so what it did is unknown."""
 
     def __init__(self, cause: object) -> None:
         why = "is out of memory" if isinstance(cause, OutOfMemoryError) else "did not answer"
+        if isinstance(cause, NotDurable):
+            why = "cannot keep games safely just now"
         super().__init__("unavailable", f"The server's store {why}. Send that again.")
         self.error = cause
         self.cause = str(cause) or "no answer in time"

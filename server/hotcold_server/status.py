@@ -13,8 +13,8 @@ from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.generations import Generations, Rebuilding
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
-from hotcold_server.redis.checks import memory_used
 from hotcold_server.redis.indexes import Indexes
+from hotcold_server.redis.safety.checks import memory_used
 from hotcold_server.storage import Store
 from hotcold_server.store.journal import match_journal
 

@@ -14,11 +14,11 @@ from hotcold_server.archive.location import FILE_NAME, Location, read_location
 from hotcold_server.archive.ownership import MEMORY, AnotherStoresArchive
 from hotcold_server.archive.recovery.recovery import Recovery
 from hotcold_server.errors import ArchiveUnavailable, Unavailable
-from hotcold_server.redis import checks
 from hotcold_server.redis.clock import StoreClock
-from hotcold_server.redis.durability import Durability
 from hotcold_server.redis.embedded.programs import OLDEST, Program, how_to_get_one, redis_program
 from hotcold_server.redis.endpoint import Endpoint, read_url
+from hotcold_server.redis.safety import checks
+from hotcold_server.redis.safety.durability import Durability
 from hotcold_server.redis.shards import BROKEN, Shards
 
 

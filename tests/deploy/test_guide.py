@@ -8,7 +8,7 @@ from typer.main import get_command
 
 from hotcold_server.cli.main import app
 from hotcold_server.metrics import Metrics
-from hotcold_server.redis.checks import LEAST_ACL
+from hotcold_server.redis.safety.checks import LEAST_ACL
 from hotcold_server.status import Status
 from hotcold_server.web.gauges import StoreGauges
 from tests.deploy.guide import GUIDE

@@ -11,7 +11,7 @@ app = typer.Typer()
 @app.command()
 def retire_replica(redis: RedisOption = None) -> None:
     """Stop waiting for the Redis replicas that are away now."""
-    from hotcold_server.redis.replicas import KnownReplicas
+    from hotcold_server.redis.safety.replicas import KnownReplicas
     from hotcold_server.redis.shards import BROKEN
 
     if not redis:

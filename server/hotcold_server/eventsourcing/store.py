@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from hotcold_server.errors import Damaged, Diverged, Moved, Unavailable
+from hotcold_server.errors import Damaged, Diverged, Moved, NotDurable, Unavailable
 from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.eventsourcing.stream import EMPTY, PAGE, Category, RawLog, Stream, Version
 from hotcold_server.eventsourcing.subscriptions import Subscriptions
@@ -17,7 +17,7 @@ from hotcold_server.redis.batches import Batches
 from hotcold_server.redis.indexes import IndexEntry, index_keys
 from hotcold_server.redis.scan import every_key
 from hotcold_server.redis.scripts import Script, Word
-from hotcold_server.redis.shards import Call, NotDurable, Shards
+from hotcold_server.redis.shards import Call, Shards
 from hotcold_server.tasks import Tasks
 
 _STREAMS = Script(__name__, "streams")

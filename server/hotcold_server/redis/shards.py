@@ -17,7 +17,7 @@ from typing import Any
 from redis import exceptions as errors
 from redis.crc import key_slot
 
-from hotcold_server.errors import Unavailable
+from hotcold_server.errors import NotDurable, Unavailable
 from hotcold_server.logs import log
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address, Endpoint
@@ -43,10 +43,6 @@ ELSEWHERE = (errors.AskError, errors.TryAgainError, errors.ClusterDownError)
 def as_dict(flat: list[Any]) -> dict[str, Any]:
     """A reply of the form name, value, name, value…"""
     return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
-
-
-class NotDurable(OSError):
-    """A master would not keep a write through a crash or a failover, so none is sent to it."""
 
 
 class Shards:

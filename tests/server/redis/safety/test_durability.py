@@ -12,8 +12,9 @@ from structlog.testing import capture_logs
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.errors import Unavailable
 from hotcold_server.players.bans import Bans
-from hotcold_server.redis import durability, keys, pool
+from hotcold_server.redis import keys, pool
 from hotcold_server.redis.expiry import delete_expired
+from hotcold_server.redis.safety import durability
 from hotcold_server.storage import StoreConfig, open_store
 from tests.faults.proxy import Proxy
 from tests.support.nodes import Rig, eventually

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from redis.exceptions import ResponseError, TryAgainError
 
+from hotcold_server.errors import NotDurable
 from hotcold_server.logs import log
 from hotcold_server.redis.endpoint import Address
-from hotcold_server.redis.masters import NO_FILE, Flaw, read_master, read_sync_flaws
-from hotcold_server.redis.replicas import KnownReplicas
-from hotcold_server.redis.shards import BROKEN, NotDurable, Shards
+from hotcold_server.redis.safety.masters import NO_FILE, Flaw, read_master, read_sync_flaws
+from hotcold_server.redis.safety.replicas import KnownReplicas
+from hotcold_server.redis.shards import BROKEN, Shards
 
 WATCH_SECONDS = 0.25
 STALE_SECONDS = 0.5
@@ -170,7 +171,7 @@ class Durability:
         return None
 
     def _in_words(self, address: Address, flaws: list[Flaw]) -> str:
-        server = f"{address[0]}:{address[1]}" if address else "it"
+        server = f"{address[0]}:{address[1]}" if address else "Redis"
         if flaws == [_SILENT]:
             return f"{server} {_SILENT.words}. Let its user run INFO: `ACL SETUSER NAME +info`."
         client = self._shards.endpoint.redis_cli(address)

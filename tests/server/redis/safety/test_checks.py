@@ -9,8 +9,8 @@ import redis
 from structlog.testing import capture_logs
 
 from hotcold_server.redis import shards
-from hotcold_server.redis.checks import LEAST_ACL
 from hotcold_server.redis.endpoint import read_url
+from hotcold_server.redis.safety.checks import LEAST_ACL
 from hotcold_server.storage import StoreConfig, open_store
 from tests.docs.pages import page
 from tests.support.nodes import Rig

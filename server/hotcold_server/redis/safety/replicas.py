@@ -8,7 +8,7 @@ import msgspec
 
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address
-from hotcold_server.redis.masters import Master, read_master
+from hotcold_server.redis.safety.masters import Master, read_master
 from hotcold_server.redis.shards import BROKEN, Shards, as_dict
 
 _KEY = keys.key(keys.LOBBY, "replicas")

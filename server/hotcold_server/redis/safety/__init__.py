@@ -1,0 +1,1 @@
+"""Whether a Redis that the user gave can be trusted with games."""
