@@ -118,12 +118,14 @@ def _from_match(match: MatchLog, player: str) -> list[Event]:
         else event
         for event in match.events[1:]
     )
-    return [_from_creation(state, player), *later]
+    # The stored event, and not `state.created`, which has been upcast.
+    created = match.events[0]
+    assert isinstance(created, MatchCreated)
+    return [_from_creation(created, state, player), *later]
 
 
-def _from_creation(state: Match, player: str) -> MatchCreated:
+def _from_creation(created: MatchCreated, state: Match, player: str) -> MatchCreated:
     """A rematch names its room's members, and a match may name those who were invited to it."""
-    created = state.created
     if room := created.room:
         members = (
             replace(member, name=FORGOTTEN) if member.player == player else member
