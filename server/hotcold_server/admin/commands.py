@@ -91,7 +91,7 @@ class Admin:
         now = max([self._clock(), *eraser.theirs.values()])
         await records.erase_name(player, now)
         await self._note_forgotten({player: now})
-        # Also with nothing left to erase: an earlier run may have stopped just short of this.
+        # Even with nothing left to erase, since an earlier run may have failed to clear them.
         await self._clear_disks()
         self.erased_tournaments = sum(map(is_tournament_code, eraser.changed))
         return len(eraser.changed) - self.erased_tournaments

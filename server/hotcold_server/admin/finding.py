@@ -36,7 +36,7 @@ class Finder:
         if live_only:
             found = {code: summary for code, summary in found.items() if not summary.ended}
         else:
-            # Redis before the archive, so that a match which moves meanwhile is found in one.
+            # Redis is searched first. A match that leaves it meanwhile is then in the archive.
             ended, room = await self._indexes.times("ended"), most
             async for summary in self._summaries(sorted(ended, key=ended.__getitem__)[::-1]):
                 if wanted(summary):

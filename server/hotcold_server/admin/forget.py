@@ -18,6 +18,7 @@ from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
 
 ALWAYS = 2**53
+"""As the time up to which names are erased: whenever they were given."""
 _MOST_SEARCHED = 20
 """For more ids than this, it is quicker to decode each log than to search its text."""
 
@@ -49,7 +50,7 @@ class Eraser:
                 elif people_in(log) & self._erasing.keys() and not await self._erase(raw, log):
                     # It has changed meanwhile, so it is read again.
                     codes.append(raw.code)
-        # Also those with no name left: an earlier run may have stopped short of the archive.
+        # Matches with no name left are copied too: an earlier run may have stopped before this.
         matches = [code for code in self.theirs if category_of(code) is MATCHES]
         if self._archiver:
             for start in range(0, len(matches), MATCHES_PER_MOVE):
@@ -60,7 +61,7 @@ class Eraser:
         self.theirs[raw.code] = entries_of(log)[-1].at
         is_match = category_of(raw.code) is MATCHES
         if erased is not log:
-            # Only a ladder is both long and never still.
+            # A busy ladder grows all the time, so its rewrite has to catch up with it.
             later = None if is_match else partial(self._later, raw.code)
             try:
                 events = entries_of(erased)
@@ -70,7 +71,7 @@ class Eraser:
                 return False
             self.changed.add(raw.code)
         if not is_match and isinstance(erased, Log):
-            # Also with nothing left to erase: an earlier run may have stopped just before this.
+            # The snapshot has names too. An earlier run may have stopped just before this.
             await self._snapshots.drop(stream)
             if len(erased.events) > PAGE:
                 edition = reach(raw.version)[0] + (erased is not log)
@@ -79,7 +80,8 @@ class Eraser:
         return True
 
     async def _later(self, code: str, version: Version) -> tuple[Sequence[Any], Version]:
-        """A tournament's events since a version, unless one of them has a name to erase."""
+        """A tournament's events since a version. If one has a name to erase it gives none, and
+        the rewrite is begun again."""
         category, events = category_of(code), list[Any]()
         async for page in pages(self._events, category.stream(code), version):
             events += [category.decode(code, payload) for payload in page.payloads]

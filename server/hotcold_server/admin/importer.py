@@ -1,7 +1,7 @@
 """Adds to a store what it lacks of a dump.
 
 What an operator has erased or deleted stays so, whether it is the store or the dump that knows of
-it. Nothing else that the store has is ever changed.
+it. Nothing else that the store can read is ever changed.
 """
 
 import asyncio
@@ -29,9 +29,10 @@ from hotcold_server.admin.logs import (
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.config import Config
-from hotcold_server.errors import Damaged, Newer
+from hotcold_server.errors import Damaged, Moved, Newer
 from hotcold_server.eventsourcing.journal import START
 from hotcold_server.eventsourcing.projections import Projections
+from hotcold_server.eventsourcing.store import pages
 from hotcold_server.eventsourcing.stream import EMPTY, PAGE, Log, RawLog, Version, version_after
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matchmaking.lobby import Lobby
@@ -57,8 +58,8 @@ Repeat = Callable[[Mapping[str, int], Mapping[str, int]], Awaitable[None]]
 
 
 class Importer:
-    """It counts the records itself, and archives what is old as it goes, so that Redis need never
-    hold the whole of a dump. Other projections get the matches from the next node."""
+    """The importer counts the records itself, and archives what is old as it goes, so that Redis
+    need never hold a whole dump. Other projections get the matches when a node next runs."""
 
     def __init__(
         self,
@@ -72,7 +73,8 @@ class Importer:
         """How many were "imported", "already there" or "deleted"; of tournaments, with that word
         in front."""
         self.clashes: list[str] = []
-        """Codes that the store has for another game, or for this one played differently."""
+        """Codes that the store has for another game, for this one played differently, or for a
+        log that it cannot read."""
         self.banned: list[str] = []
         """The players whom the dump bans and the store did not."""
         self._shards = shards = store.shards
@@ -105,7 +107,8 @@ class Importer:
         any_taken = bool(batch)
         # Dropped first, since the archiver reads the logs again and one may be very long.
         batch.clear()
-        # The journal of a store from hotcold 0.1 is made here, from the matches still in Redis.
+        # A store from hotcold 0.1 has no journal. Asking for its end makes one from the matches in
+        # Redis, so that must come before any of them moves to the archive.
         if self._archiver and await self._journal.end() != START:
             self._moved += len(await self._archiver.move(old))
         return any_taken
@@ -138,8 +141,11 @@ class Importer:
             raw = await anext(stored)
             try:
                 held = await decoded(raw)
-            except (Damaged, Newer):
-                self.clashes.append(code_of(log))
+            except (Damaged, Newer) as refusal:
+                if isinstance(refusal, Damaged) and await self._mend(log):
+                    seats += _seats(log)
+                else:
+                    self.clashes.append(code_of(log))
                 continue
             assert isinstance(raw, RawLog)
             if isinstance(held, LogDeleted) and not held.summary:
@@ -157,7 +163,7 @@ class Importer:
                 seats += _seats(held)
             else:
                 lacking.append((log, raw.version, held))
-                # These have no log for a projection to read.
+                # Results that the retention left have no log for a projection to read.
                 seats += log.seats if isinstance(log, LogDeleted) else ()
             await self._keep_daily_number(log)
         await self._records.count(seats, await self._records.generations())
@@ -206,6 +212,23 @@ class Importer:
             self._count(log, "imported")
         else:
             self.clashes.append(held.match)
+
+    async def _mend(self, log: Stored) -> bool:
+        """Puts a finished match in the place of its damaged log. An open one may lack moves."""
+        if not (isinstance(log, Log) and isinstance(log.state, Match) and log.state.ended):
+            return False
+        stream, version = MATCHES.stream(log.state.code), EMPTY
+        try:
+            async for page in pages(self._events.redis, stream):
+                version = page.version
+        except Moved as moved:
+            version = moved.version
+        except Damaged:
+            return False
+        rewriter = Rewriter(self._shards)
+        if mended := await rewriter.rewrite(stream, version, log.events, log.state.ended.at):
+            self._count(log, "imported")
+        return mended
 
     async def _keep_daily_number(self, log: Stored) -> None:
         if isinstance(log, Log) and isinstance(log.state, Match):

@@ -103,7 +103,8 @@ def import_(
                 print(_imported(importer))
             if clashes := ", ".join(importer.clashes):
                 admin.shortfalls.append(
-                    f"The store has other games under these codes, and keeps them: {clashes}."
+                    f"The store has other or unreadable games under these codes: {clashes}. "
+                    "It keeps them."
                 )
 
     try:

@@ -181,7 +181,8 @@ def tail(
                         await asyncio.sleep(FOLLOW_SECONDS)
                         await _print_new(reader, store)
             except (Failure, OSError) as error:
-                # A folder's node may be just starting, but a wrong URL will stay wrong.
+                # Wait only for a store that has answered, or a folder whose node is starting.
+                # Otherwise the URL may be wrong, and will stay so.
                 starting = config.data_dir and has_node(config.data_dir)
                 if isinstance(error, BrokenPipeError) or not (follow and (began or starting)):
                     raise
@@ -191,7 +192,8 @@ def tail(
             if not follow:
                 return
             await asyncio.sleep(FOLLOW_SECONDS)
-            # With no node, nothing more can end, and holding the folder would keep a node out.
+            # Wait with the folder closed. No match ends without a node, and no node can start
+            # while this command has the folder open.
             while config.data_dir and not has_node(config.data_dir):
                 await asyncio.sleep(FOLLOW_SECONDS)
 
@@ -285,7 +287,7 @@ def delete(
     async def work() -> None:
         async with walking("Counting the rest", chosen_store(redis, data_dir, archive)) as admin:
             before = await admin.deleted_already(asked)
-            # Those too, in case the run that deleted them broke off.
+            # Those are deleted again, in case the earlier run broke off.
             found = await admin.delete(asked)
             if not admin.shortfalls:
                 if now := [code for code in found if code not in before]:

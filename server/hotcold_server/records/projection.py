@@ -77,7 +77,7 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
     if seat.level:
         # The server's bots have a new id in each match, and one record for each level.
         player, name = f"bot-{seat.level}", f"{seat.level.title()} bot"
-    # Others page through a history by its stamps, so a stamp must not lead to a code.
+    # Anybody who pages through a history sees its stamps, so none may reveal an unlisted code.
     origin = created.hidden.origin if created.hidden else state.code
     mark = digest("stamp", origin, seat.id)[:8]
     stamp = f"{ended.at:013d}{mark}"

@@ -26,7 +26,8 @@ _RECORD = Script(__name__, "record")
 class Naming(Struct):
     name: str
     claim: str
-    """The greatest claim names the player: the latest match in which they chose their name."""
+    """Of a player's matches, the one with the greatest claim gives their name. It is "1" if they
+    chose the name and else "0", and then the match's stamp."""
     since: int
     """When the match began. A name from before its owner was forgotten is not stored."""
 

@@ -195,3 +195,16 @@ async def test_a_forgotten_name_leaves_the_files_of_a_data_folder(tmp_path):
         assert b"Zelda" in on_disk()
         await site.admin.forget("zelda")
         assert b"Zelda" not in on_disk()
+
+
+async def test_an_import_mends_a_match_that_is_damaged_in_either_store(site):
+    await site.add(archived := played(1, {"ana": [2]}))
+    await site.an_hour_later()
+    await site.add(recent := played(2, {"ana": [3]}, now=site.clock() - 60_000))
+    dump = await site.dump()
+    site.sql(f"UPDATE logs SET events = substr(events, 1, 20) WHERE code = '{archived.code}'")
+    await site.redis(recent.code, "XADD", keys.stream(recent.code), "99-1", "e", "{")
+    assert await site.dump() != dump
+    assert await site.restore(dump) == {"imported": 2}
+    await site.an_hour_later()
+    assert await site.dump() == dump and not site.in_redis()

@@ -3,12 +3,16 @@
 import asyncio
 import csv
 import io
+import json
 
 from hotcold_protocol.client import connect
+from hotcold_server.admin.tail import Tail
 from hotcold_server.config import Config
+from hotcold_server.eventsourcing.journal import START
 from hotcold_server.node import running_node
 from hotcold_server.redis import keys
 from hotcold_server.storage import open_store
+from hotcold_server.store.journal import match_journal
 from tests.support.nodes import eventually
 from tests.support.tournaments import QUICK_GAME, entrants
 
@@ -44,9 +48,16 @@ async def test_a_ruling_after_the_end_reaches_the_match_its_reports_and_the_reco
 
         await eventually(agreed)
 
+    async def tailed():
+        lines = tail.lines(match_journal(rig.store.shards), rig.store.events, rig.clock())
+        return [json.loads(line)["result"]["winners"] async for line in lines]
+
+    tail = Tail(START, print)
     await all_say(ana)
+    assert await tailed() == [[ana]]
     await cup.award(code, bo)
     await all_say(bo)
+    assert await tailed() == [[bo]]
     assert (cup.board.ended, cup.board.champion) == (True, bo)
     (line,) = (await rig.json(f"/api/players/{bo}"))["history"]
     assert (line["rank"], line["verdict"]) == (1, "award")
