@@ -43,7 +43,7 @@ floors: .venv/installed programs
 		--constraint $(FLOORS)/floors.txt --editable '.[dev]'
 	$(FLOORS)/bin/pytest tests/protocol/rules tests/protocol/wire tests/server/test_storage.py \
 		$(addprefix tests/server/,eventsourcing redis store archive records admin) \
-		tests/release/test_open_games.py tests/release/test_tournaments_1.py
+		tests/release/test_open_games.py $(wildcard tests/release/test_tournaments*.py)
 
 lint: lint-python lint-javascript
 
