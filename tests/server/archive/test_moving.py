@@ -6,6 +6,7 @@ import json
 import pytest
 
 from hotcold_server.archive.archiver import Archiver
+from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.redis import keys
 from hotcold_server.storage import open_store
@@ -33,7 +34,7 @@ class Stalled:
 
         setattr(holder, step, stalling)
         journal = match_journal(parts.shards)
-        archiver = Archiver(store.archive, parts.events, parts.indexes, journal, site.clock)
+        archiver = Archiver(store.archive, parts.events, parts.indexes, journal, Clock(site.clock))
         self._moving = asyncio.create_task(archiver.move([code]))
 
     async def __aenter__(self):
