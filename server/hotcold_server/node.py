@@ -23,7 +23,6 @@ from hotcold_server.eventsourcing.deadlines import Deadlines
 from hotcold_server.eventsourcing.projections import Projections
 from hotcold_server.matches.absence import Absences
 from hotcold_server.matches.bots import BotDriver
-from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.feeds.crowd import Crowds
 from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.matches.feeds.room import RoomFeeds
@@ -34,10 +33,12 @@ from hotcold_server.matches.screening import screened
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
+from hotcold_server.matchmaking.recent import Recent
 from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.metrics import Metrics
 from hotcold_server.players.bans import Bans
-from hotcold_server.players.directory import DirectoryStore
+from hotcold_server.players.directory import Directory
+from hotcold_server.players.news import Newsdesk
 from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.generations import Generations
 from hotcold_server.records.projection import RecordsProjection
@@ -65,6 +66,9 @@ from hotcold_server.web.matches import MatchRoutes
 from hotcold_server.web.server import HttpServer
 from hotcold_server.web.tournaments import tournament_routes
 from hotcold_server.workers import Workers
+from hotcold_server.yours.calls import CallFeeds
+from hotcold_server.yours.lists import Lists
+from hotcold_server.yours.mending import Mender
 
 DRAIN_SECONDS = 3
 
@@ -96,7 +100,8 @@ class Node:
         )
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
-        self._directory = directory = Directory(DirectoryStore(shards), tasks)
+        self.newsdesk = newsdesk = Newsdesk(shards, tasks)
+        self._recent = recent = Recent(shards, tasks)
         self.absences = Absences(lambda match: crowds.of(match), events.subscriptions.probe, clock)
         self.matches = matches = Matches(
             partial(
@@ -104,7 +109,7 @@ class Node:
                 screened(MATCHES, config.blocked_words),
                 context,
                 bots,
-                directory,
+                newsdesk,
                 on_ended,
                 self.absences.on_change,
                 tasks,
@@ -118,10 +123,7 @@ class Node:
         notices = Notices(shards, events.subscriptions.node, tasks)
         crowds, stages = Crowds(matches, notices), Stages(self._report_workers, clock, tasks)
         events.subscriptions.on_notice = crowds.on_notice
-        tv = Tv(matches, listings, directory, Bans(shards), clock, tasks)
-        following = Following(
-            matches, directory, crowds, RoomFeeds(matches, crowds, tasks), stages, tv
-        )
+        tv = Tv(matches, listings, recent, Bans(shards), clock, tasks)
 
         opener = Opener(matches, lobby, context, config.blocked_words)
         quick = QuickMatches(opener, lobby, clock)
@@ -134,7 +136,16 @@ class Node:
             self._report_workers,
             tasks,
             config.blocked_words,
+            newsdesk,
         )
+        directory = Directory(shards)
+        self.mender = mender = Mender(shards, matches, tournaments, clock, tasks)
+        self._lists = lists = Lists(
+            directory, newsdesk, mender, matches, tournaments, events, config.blocked_words
+        )
+        self.calls = calls = CallFeeds(directory, lists, events.subscriptions, clock, tasks)
+        rooms = RoomFeeds(matches, crowds, tasks)
+        following = Following(matches, lists, calls, crowds, rooms, stages, tv)
         handlers = Handlers(
             matches,
             opener,
@@ -171,6 +182,7 @@ class Node:
         every(1, self.matches.tidy)
         every(1, self.absences.sweep)
         every(1, self.tournaments.tidy)
+        self.mender.start()
         every(1, self.connections.count_a_second)
         every(1, self.http.count_a_second)
         every(5, lambda: self.projections.outbox.sweep(self._clock()))
@@ -188,7 +200,7 @@ class Node:
             async with asyncio.timeout(DRAIN_SECONDS):
                 while not (self.matches.idle and self.tournaments.idle and self.http.idle):
                     await asyncio.sleep(0.01)
-                await self._directory.written()
+                await self.newsdesk.written()
                 await self.projections.caught_up(RecordsProjection.name)
         await self.connections.close()
         self.http.close()
@@ -218,11 +230,13 @@ class Node:
     def _on_match_ended(self, match: MatchLog) -> None:
         self.projections.outbox.add(match, final=not match.state.created.table)
         self.tournaments.on_match_ended(match)
+        self._recent.on_ended(match.state)
 
     async def _own_profile(self, player: str, before: str | None) -> Profile:
         """A player who has just finished a match finds it in their records."""
         await self.projections.caught_up(RecordsProjection.name)
-        return await self.records.profile(player, before, own=True)
+        profile = await self.records.profile(player, before, own=True)
+        return await self._lists.with_tournaments(profile, before)
 
 
 @asynccontextmanager

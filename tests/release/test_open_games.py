@@ -74,6 +74,7 @@ async def opened(request, tmp_path):
 
 
 async def test_it_opens_whole_and_its_games_carry_on(opened):
+    await assert_listed(opened)
     await assert_whole(opened)
     await finish_the_matches(opened)
     for name in ("knockout", "swiss"):
@@ -89,6 +90,21 @@ async def test_it_opens_whole_and_its_games_carry_on(opened):
             exported = "\n".join(map(json.dumps, await opened.export(code)))
             verdict = verify(read_log(exported).events, whole=True)
             assert verdict.ok, (code, verdict.message)
+
+
+async def assert_listed(site):
+    """That release listed no tournaments, and each is now in its players' lists or histories."""
+    for code, lines in logs_in(DUMP, "tournament").items():
+        ranks = {row["player"]: row["rank"] for line in lines for row in line.get("ranks", ())}
+        entered = {line["player"] for line in lines if line["type"] == "player_entered"}
+        for player in (site.by_id[one] for one in {lines[0]["organiser"], *entered}):
+            lists = (await player.do("get_stats"))["profile"] if ranks else None
+            rows = (lists or await player.do("get_open"))["tournaments"]
+            (row,) = (row for row in rows if row["tournament"] == code)
+            assert row.get("rank") == ranks.get(player.id)
+    for name, game in (("Ana", "open duel"), ("Ben", "open duel"), ("Di", "open rush")):
+        rows = (await site.named[name].do("get_open"))["open"]
+        assert CODES[game] in [row["match"] for row in rows]
 
 
 async def assert_whole(site):

@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.client.network import cause, is_this_machine, unreachable
 from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
+from hotcold_protocol.wire.calls import Calls
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello
 from hotcold_protocol.wire.events import AnyEvent, UnknownEvent
@@ -37,7 +38,7 @@ _ANSWER_SECONDS = 5
 # The review of a full room's longest round is the largest reply, at about 14 MB.
 _LARGEST_MESSAGE = 2**26
 
-Pushed = AnyEvent | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace
+Pushed = AnyEvent | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace | Calls
 """What a server sends without being asked each time."""
 
 

@@ -7,11 +7,13 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from hotcold_protocol.client.address import DEFAULT_SERVER, read_server, read_target
+from hotcold_protocol.client.calls import FollowedCalls
 from hotcold_protocol.client.connection import Connection, Disconnected, Pushed
 from hotcold_protocol.client.game import Game
 from hotcold_protocol.client.tournament import FollowedTournaments, Tournament
 from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.calls import Calls, OwnTournament
 from hotcold_protocol.wire.replies import Ok, Refusal, Reset
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Crowd, Stage
@@ -56,6 +58,7 @@ class Client:
         )
         self._games: dict[str, Game] = {}
         self._tournaments = FollowedTournaments(self._connection, self.join)
+        self._calls = FollowedCalls(self._connection)
         self._tasks: set[asyncio.Task[None]] = set()
         # The code of each match that is being subscribed to; None for one that is being created.
         self._subscribing: list[str | None] = []
@@ -156,6 +159,15 @@ class Client:
         """The unfinished matches in which you have a seat or are the host, newest first."""
         return (await self.request(c.GetOpen())).open or ()
 
+    async def open_tournaments(self) -> tuple[OwnTournament, ...]:
+        """The unfinished tournaments that you organise or have entered, newest first."""
+        return (await self.request(c.GetOpen())).tournaments or ()
+
+    async def follow_calls(self) -> FollowedCalls:
+        """What waits for you anywhere on the server, kept up to date from now on."""
+        await self._calls._follow()
+        return self._calls
+
     async def create_tournament(self, system: System, **settings: Any) -> Tournament:
         """Opens a tournament, and does not enter it. The arguments are the fields of the
         `create_tournament` command, with `game` as a dict."""
@@ -211,6 +223,9 @@ class Client:
         return min(ends, key=ends.__getitem__, default=None)
 
     def _receive(self, message: Pushed) -> None:
+        if isinstance(message, Calls):
+            self._calls._receive(message)
+            return
         if isinstance(message, TournamentBoard | TournamentPlace):
             self._tournaments.receive(message)
             return
@@ -247,8 +262,10 @@ class Client:
 
     def _status_changed(self) -> None:
         self._tournaments.notify()
+        self._calls._notify()
         if self.online:
             self._in_background(self._tournaments.resume())
+            self._in_background(self._calls._resume())
         for game in self._games.values():
             game._notify()
             if self.online and not game._unreadable:

@@ -293,7 +293,18 @@ class GetTv(_Command, frozen=True):
 
 
 class GetOpen(_Command, frozen=True):
-    """`ok {open}`: the unfinished matches in which you have a seat or are the host."""
+    """`ok {open, tournaments}`: the unfinished matches in which you have a seat or are the host,
+    and the unfinished tournaments that you organise or have entered."""
+
+
+class FollowCalls(_Command, frozen=True):
+    """From now on this socket is sent `calls`: soon after the `ok`, and whenever they change."""
+
+
+class DismissCall(_Command, frozen=True):
+    """Takes the call with this id off your list, on every device."""
+
+    call: Short
 
 
 class Quick(_Command, frozen=True):
@@ -378,6 +389,8 @@ Command = (
     | React
     | GetTv
     | GetOpen
+    | FollowCalls
+    | DismissCall
     | Quick
     | CancelQuick
     | Daily

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from hotcold_protocol.wire.calls import Calls, OwnTournament
 from hotcold_protocol.wire.refusal import ERROR_MEANINGS as ERROR_MEANINGS
 from hotcold_protocol.wire.refusal import ErrorCode as ErrorCode
 from hotcold_protocol.wire.refusal import LocalCode as LocalCode
@@ -82,6 +83,7 @@ class Ok(_Reply, frozen=True):
     replay: bool = False
     tournament: str | None = None
     name_refused: bool = False
+    tournaments: tuple[OwnTournament, ...] | None = None
 
 
 class Error(_Reply, frozen=True):
@@ -98,4 +100,6 @@ class Reset(_Reply, frozen=True):
     match: str
 
 
-Reply = Welcome | Ok | Error | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace
+Reply = (
+    Welcome | Ok | Error | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace | Calls
+)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hotcold_protocol.wire.calls import OwnTournament
 from hotcold_protocol.wire.vocabulary import Kind, Mode, Settings, TableOutcome
 
 Period = Literal["today", "all"]
@@ -127,7 +128,9 @@ class Rating(_Report, frozen=True):
 
 class Profile(_Report, frozen=True):
     """A player's records and one page of history, newest first. Pass `more` as `before` for the
-    next page. `ratings` are those of all time."""
+    next page. `ratings` are those of all time. `daily_guesses` are those of today's number once
+    it is played, and 0 if it was not found. Only the player is given `tournaments`: those that
+    ended in the time that this page covers."""
 
     player: str
     bot: bool
@@ -139,6 +142,8 @@ class Profile(_Report, frozen=True):
     name: str | None = None
     more: str | None = None
     ratings: tuple[Rating, ...] = ()
+    daily_guesses: int | None = None
+    tournaments: tuple[OwnTournament, ...] = ()
 
 
 class Leader(_Report, frozen=True):

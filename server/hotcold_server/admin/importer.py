@@ -23,6 +23,7 @@ from hotcold_server.admin.logs import (
     code_of,
     created_at,
     decoded,
+    directory_entries,
     folded,
     raw_logs,
 )
@@ -37,6 +38,7 @@ from hotcold_server.eventsourcing.stream import EMPTY, PAGE, Log, RawLog, Versio
 from hotcold_server.matches.listings import index_entry
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.players.bans import Bans
+from hotcold_server.players.directory import Directory, Entry
 from hotcold_server.players.erasures import Erasures
 from hotcold_server.records.projection import RecordsProjection, seat_records
 from hotcold_server.records.writing import Records, SeatRecord
@@ -136,7 +138,7 @@ class Importer:
 
     async def _add_logs(self, logs: list[Stored]) -> None:
         stored = raw_logs(self._events, [*map(code_of, logs)])
-        lacking, seats = [], list[SeatRecord]()
+        lacking, seats, entries = [], list[SeatRecord](), list[Entry]()
         for log in logs:
             raw = await anext(stored)
             try:
@@ -161,13 +163,16 @@ class Importer:
                 self._count(log, "already there")
                 # Redis may have lost the records, and the archive kept the match.
                 seats += _seats(held)
+                entries += directory_entries(held, self._now)
             else:
                 lacking.append((log, raw.version, held))
+                entries += directory_entries(log, self._now)
                 # Results that the retention left have no log for a projection to read.
                 seats += log.seats if isinstance(log, LogDeleted) else ()
             await self._keep_daily_number(log)
         await self._records.count(seats, await self._records.generations())
         added = [log for log in await asyncio.gather(*(self._append(*a) for a in lacking)) if log]
+        await Directory(self._shards).write(entries)
         await self._projections.outbox.relay(
             [(log.match, version_after(EMPTY, log)) for log in added if isinstance(log, LogDeleted)]
         )

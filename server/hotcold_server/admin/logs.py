@@ -5,15 +5,19 @@ from functools import reduce
 from itertools import groupby
 from typing import Any
 
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged
 from hotcold_server.eventsourcing.store import read_logs
 from hotcold_server.eventsourcing.stream import Category, Log, RawLog
+from hotcold_server.matches.news import match_entries
+from hotcold_server.players.directory import Entry
 from hotcold_server.store.deleted import LogDeleted, is_deleted
 from hotcold_server.store.erasing import Stored
 from hotcold_server.store.match_logs import MATCHES, remains_of
 from hotcold_server.store.tournament_logs import TOURNAMENTS
+from hotcold_server.tournaments.news import tournament_entries
 
 AnyLog = Log[Any, Any]
 """A match's or a tournament's."""
@@ -40,6 +44,15 @@ async def decoded(raw: RawLog | Damaged) -> Stored | None:
 
 def folded(code: str, events: Sequence[Any]) -> Any:
     return reduce(category_of(code).decider.evolve, events, None)
+
+
+def directory_entries(log: Stored, now: int) -> list[Entry]:
+    """What a log puts in its players' lists and calls."""
+    if isinstance(log, LogDeleted):
+        return []
+    if isinstance(log.state, Match):
+        return [entry for entry in match_entries(log.state) if entry.keep_until > now]
+    return tournament_entries(log.state)
 
 
 def code_of(log: Stored) -> str:

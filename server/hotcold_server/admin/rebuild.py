@@ -1,4 +1,5 @@
-"""Makes the records again from the logs alone, while nodes go on serving the old ones.
+"""Makes the records again from the logs alone, while nodes go on serving the old ones. It also
+writes whatever the players' directory lacks.
 
 Once a new generation is announced, nodes count each match that ends into both. Every match that
 ended before is found by the walk. One that both see is counted once.
@@ -7,9 +8,11 @@ ended before is found by the walk. One that both see is counted once.
 import asyncio
 from contextlib import suppress
 
+from hotcold_server.admin.logs import directory_entries
 from hotcold_server.admin.walk import Walk
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Unavailable
+from hotcold_server.players.directory import Directory
 from hotcold_server.records.generations import BEAT_SECONDS, Generations
 from hotcold_server.records.projection import seat_records
 from hotcold_server.records.writing import Records, SeatRecord
@@ -32,7 +35,7 @@ async def rebuild(shards: Shards, walk: Walk, clock: Clock) -> int:
 
     beating = asyncio.create_task(show_life())
     try:
-        counted = await _count(Records(shards), walk, generation)
+        counted = await _count(Records(shards), Directory(shards), walk, generation, clock())
     except (OSError, asyncio.CancelledError):
         with suppress(Unavailable):
             await generations.abandon(generation)
@@ -47,7 +50,9 @@ async def rebuild(shards: Shards, walk: Walk, clock: Clock) -> int:
     return counted
 
 
-async def _count(records: Records, walk: Walk, generation: int) -> int:
+async def _count(
+    records: Records, directory: Directory, walk: Walk, generation: int, now: int
+) -> int:
     counted = 0
     seats: list[SeatRecord] = []
     async for raw, match in walk.logs(await walk.matches()):
@@ -56,6 +61,7 @@ async def _count(records: Records, walk: Walk, generation: int) -> int:
                 f"Match {raw.code} was played on a newer hotcold, so rebuild with that one. "
                 "The records are as they were."
             )
+        await directory.write(directory_entries(match, now))
         if isinstance(match, LogDeleted):
             counted += match.summary is not None
             seats += match.seats
@@ -66,4 +72,7 @@ async def _count(records: Records, walk: Walk, generation: int) -> int:
             await records.count(seats, [generation])
             seats = []
     await records.count(seats, [generation])
+    if tournaments := await walk.tournaments():
+        async for _, log in walk.logs(tournaments):
+            await directory.write(directory_entries(log, now) if log else [])
     return counted

@@ -61,6 +61,9 @@ local function keep_indexes(stream, index)
     redis.call("ZADD", partition .. "outbox", index.ended_at, code)
     redis.call("ZADD", partition .. "ended", index.ended_at, code)
   end
+  if index.news then
+    redis.call("ZADD", partition .. "news", unpack(index.news))
+  end
 end
 
 local function publish(request, first, last, edition)

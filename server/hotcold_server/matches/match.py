@@ -14,10 +14,11 @@ from hotcold_server.eventsourcing.history import History
 from hotcold_server.eventsourcing.registry import LINGER_SECONDS
 from hotcold_server.eventsourcing.stream import Category, Log, Steps
 from hotcold_server.matches.bots import BotDriver, move_times
-from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.listings import index_entry
+from hotcold_server.matches.news import match_news
 from hotcold_server.matches.observers import Observer
 from hotcold_server.matches.subscribers import Subscribers, Subscription
+from hotcold_server.players.news import News, Newsdesk
 from hotcold_server.redis.indexes import IndexEntry
 from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.tasks import Tasks
@@ -33,7 +34,7 @@ class LiveMatch(Owner[Match, Event]):
         category: Category[Match, MatchCommand, Event],
         context: Context,
         bots: BotDriver,
-        directory: Directory,
+        newsdesk: Newsdesk,
         on_ended: Callable[[MatchLog], None],
         on_change: Callable[["LiveMatch"], None],
         tasks: Tasks,
@@ -44,7 +45,9 @@ class LiveMatch(Owner[Match, Event]):
         self.subscribers = Subscribers(code, self.history, context.clock)
         self.timer = Timer(context.clock)
         self._observers: tuple[Observer, ...] = ()
-        self._bots, self._directory, self._on_ended = bots, directory, on_ended
+        self._bots, self._newsdesk, self._on_ended = bots, newsdesk, on_ended
+        self._news: News | None = None
+        """That of the append which is under way."""
         self._context, self._tasks, self._on_change = context, tasks, on_change
 
     @property
@@ -74,7 +77,12 @@ class LiveMatch(Owner[Match, Event]):
     def index_entry(self, state: Match | None, steps: Steps[Event, Match]) -> IndexEntry | None:
         if steps and _only_guesses(steps):
             return None
-        return index_entry(state, _next_due(state), _ends_match(steps)) if state else IndexEntry()
+        if state is None:
+            return IndexEntry()
+        entry = index_entry(state, _next_due(state), _ends_match(steps))
+        self._news = news = match_news(self.history.state, steps)
+        entry.news = news.marking(state.at) if news else None
+        return entry
 
     def on_applied(self, steps: Steps[Event, Match], own: bool) -> None:
         self.subscribers.broadcast(steps)
@@ -85,7 +93,9 @@ class LiveMatch(Owner[Match, Event]):
             observer.on_events(steps)
         if not _only_guesses(steps):
             self._set_timer()
-            self._directory.on_applied(steps, own)
+            if own and self._news:
+                self._newsdesk.add(self._news)
+                self._news = None
             self._on_change(self)
             if own and _ends_match(steps):
                 history = self.history

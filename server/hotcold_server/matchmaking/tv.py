@@ -11,8 +11,8 @@ from hotcold_protocol.wire.reports import Listing
 from hotcold_server import limits
 from hotcold_server.clock import Clock
 from hotcold_server.made_once import MadeOnce
-from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.registry import Matches
+from hotcold_server.matchmaking.recent import Recent
 from hotcold_server.players.bans import Bans
 from hotcold_server.store.listings import Listings
 from hotcold_server.tasks import Tasks
@@ -39,12 +39,12 @@ class Tv:
         self,
         matches: Matches,
         listings: Listings,
-        directory: Directory,
+        recent: Recent,
         bans: Bans,
         clock: Clock,
         tasks: Tasks,
     ) -> None:
-        self._matches, self._listings, self._directory = matches, listings, directory
+        self._matches, self._listings, self._recent = matches, listings, recent
         self._bans, self._clock = bans, clock
         self._programme = MadeOnce[None, _Programme](tasks, 1, lambda _: 1)
 
@@ -71,7 +71,7 @@ class Tv:
         states = await self._matches.states([listing.match for listing in likely])
         if live := [state for state in states if not state.ended and state.at > since]:
             return _Programme(sorted(live, key=_appeal, reverse=True), True, time.monotonic())
-        states = await self._matches.states((await self._directory.recent())[:CANDIDATES])
+        states = await self._matches.states((await self._recent.codes())[:CANDIDATES])
         banned = await self._bans.among({player for state in states for player in people(state)})
         allowed = [
             state

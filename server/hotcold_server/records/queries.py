@@ -81,7 +81,8 @@ class RecordQueries:
         )
         page = [line.split(b" ", 1) for line in lines[:HISTORY_PAGE]]
         played = [msgspec.json.decode(line, type=Played) for _, line in page]
-        streak, best_streak = _daily_streaks(_fields(days), self._clock() // DAY_MS)
+        today = self._clock() // DAY_MS
+        streak, best_streak = _daily_streaks(_fields(days), today)
         boards = sorted({board.decode() for board in (*ranges, *unordered)})
         bests = await self._bests(names, player, await self._most_played(names, player, boards))
         name = _fields(facts).get("name")
@@ -99,6 +100,7 @@ class RecordQueries:
             history=tuple(one if own or one.public else replace(one, match=None) for one in played),
             more=page[-1][0].decode() if len(lines) > HISTORY_PAGE else None,
             ratings=await self._ratings(names, player, list(modes), None, bot),
+            daily_guesses=dict(_spread(_fields(days))).get(today),
         )
 
     async def leaderboard(

@@ -28,6 +28,8 @@ class IndexEntry(Struct, omit_defaults=True, gc=False):
     created_at: int | None = None
     ended_at: int | None = None
     """Given once, by the append that ends the stream. It puts the stream in the outbox."""
+    news: tuple[int, str] | None = None
+    """A time and a mark, which stays until the players' directory has what this append means."""
 
 
 @cache

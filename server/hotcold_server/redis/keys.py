@@ -15,10 +15,10 @@ TAGS = (*PARTITIONS, LOBBY, RECORDS)
 
 ALL_STREAMS = "hc:{??}:match:*"
 
-Index = Literal["deadlines", "live", "newest", "outbox", "ended"]
+Index = Literal["deadlines", "live", "newest", "outbox", "ended", "news"]
 """What each partition keeps beside its streams: each unfinished match's next time to wake, the
-public ones' listings and their order, the finished ones that the journal lacks, and the
-finished ones that are in Redis."""
+public ones' listings and their order, the finished ones that the journal lacks, the
+finished ones that are in Redis, and the appends that the players' directory lacks."""
 
 
 def partition(name: str) -> str:

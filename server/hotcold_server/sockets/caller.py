@@ -10,6 +10,7 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_server import limits
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.subscribers import Reader, Subscription
+from hotcold_server.yours.calls import CallFeeds
 
 MOST_QUICK_WAITS = 4
 REACTIONS_AT_ONCE, REACTIONS_PER_SECOND = 5, 1
@@ -17,6 +18,7 @@ REACTIONS_AT_ONCE, REACTIONS_PER_SECOND = 5, 1
 
 class Caller:
     __slots__ = (
+        "_calls",
         "_gone",
         "_quick_waits",
         "_reactions",
@@ -36,6 +38,7 @@ class Caller:
         self._reserved: list[str] = []
         self._quick_waits: list[asyncio.Event] = []
         self._reactions: limits.Allowance | None = None
+        self._calls: CallFeeds | None = None
         self._gone = False
 
     @property
@@ -64,6 +67,11 @@ class Caller:
         if code in self.subscriptions:
             match, subscription = self.subscriptions.pop(code)
             match.unsubscribe(subscription)
+
+    def follow_calls(self, calls: CallFeeds) -> None:
+        if not self._gone:
+            self._calls = calls
+            calls.follow(self.player.id, self.reader)
 
     @contextmanager
     def reserving(self, code: str) -> Iterator[None]:
@@ -109,6 +117,9 @@ class Caller:
     def end(self) -> None:
         self._gone = True
         self.stop_waiting()
+        if self._calls:
+            self._calls.unfollow(self.player.id, self.reader)
+            self._calls = None
         while self.tournaments:
             self.tournaments.popitem()[1]()
         for code in list(self.subscriptions):

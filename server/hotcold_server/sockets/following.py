@@ -1,4 +1,4 @@
-"""The handlers for finding and following matches: rooms, crowds, stages, view links and TV."""
+"""The handlers for finding and following matches: rooms, stages, view links, calls and TV."""
 
 import secrets
 from typing import cast
@@ -8,13 +8,11 @@ from msgspec import Raw
 from hotcold_protocol.rules.decide import GrantView, no_such_match
 from hotcold_protocol.rules.game.clues import reaches
 from hotcold_protocol.rules.identity.codes import read_code
-from hotcold_protocol.rules.room import rooms, sharing
+from hotcold_protocol.rules.room import sharing
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.stage import Stage
-from hotcold_server import limits
-from hotcold_server.matches.directory import Directory
 from hotcold_server.matches.feeds.crowd import Crowds
 from hotcold_server.matches.feeds.room import RoomFeeds
 from hotcold_server.matches.feeds.stage import Stages
@@ -23,9 +21,19 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Subscription
 from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.sockets.caller import Caller
+from hotcold_server.yours.calls import CallFeeds
+from hotcold_server.yours.lists import Lists
 
 FollowCommand = (
-    c.FollowRoom | c.FollowStage | c.GetStage | c.ShareView | c.React | c.GetOpen | c.GetTv
+    c.FollowRoom
+    | c.FollowStage
+    | c.GetStage
+    | c.ShareView
+    | c.React
+    | c.GetOpen
+    | c.GetTv
+    | c.FollowCalls
+    | c.DismissCall
 )
 
 
@@ -33,13 +41,14 @@ class Following:
     def __init__(
         self,
         matches: Matches,
-        directory: Directory,
+        lists: Lists,
+        calls: CallFeeds,
         crowds: Crowds,
         room_feeds: RoomFeeds,
         stages: Stages,
         tv: Tv,
     ) -> None:
-        self._matches, self._directory, self._crowds = matches, directory, crowds
+        self._matches, self._lists, self._calls, self._crowds = matches, lists, calls, crowds
         self._room_feeds, self._stages, self._tv = room_feeds, stages, tv
 
     async def handle(self, caller: Caller, command: FollowCommand) -> Ok:
@@ -65,7 +74,13 @@ class Following:
             case c.React():
                 return self._react(caller, command)
             case c.GetOpen():
-                return await self._open_matches(caller.player.id)
+                return await self._lists.open(caller.player.id)
+            case c.FollowCalls():
+                caller.follow_calls(self._calls)
+                return Ok(0)
+            case c.DismissCall():
+                await self._calls.dismiss(caller.player.id, command.call)
+                return Ok(0)
             case c.GetTv():
                 # Only a match that the socket follows, or this would tell which codes exist.
                 followed = caller.subscriptions.get(read_code(command.showing or ""))
@@ -92,12 +107,6 @@ class Following:
         named = state.seated(player) or player == state.host
         self._crowds.of(match).react(command.reaction, player if named else None)
         return Ok(0)
-
-    async def _open_matches(self, player: str) -> Ok:
-        states = await self._matches.states(await self._directory.unfinished(player))
-        rows = [row for state in states if (row := rooms.open_match(state, player))]
-        rows.sort(key=lambda row: row.at, reverse=True)
-        return Ok(0, open=tuple(rows[: limits.OPEN_MATCHES]))
 
 
 def _subscribed(caller: Caller, code: str) -> tuple[LiveMatch, Subscription, Match]:

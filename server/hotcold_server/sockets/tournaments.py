@@ -28,6 +28,7 @@ async def handle_tournament(
                     "limit_reached",
                     f"A socket follows at most {MOST_FOLLOWED} tournaments. Unwatch one first.",
                 )
+            held.list_for(caller.player.id)
             if not caller.gone:
                 held.followers.add(Follower(caller.reader, caller.player.id, command.board))
                 caller.tournaments[code] = partial(held.followers.remove, caller.reader)

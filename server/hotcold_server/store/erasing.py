@@ -58,6 +58,8 @@ def people_in(log: Stored) -> set[str]:
         people |= {member.player for member in room.members} if room else set()
         people |= {hidden.ghost.player} if hidden and hidden.ghost else set()
         people |= {guest for guest in state.guests if guest}
+    elif state.created.name:
+        people.add(state.organiser)
     return people
 
 
@@ -98,11 +100,16 @@ async def _less_the_names(
 
 
 def _from_tournament(events: list[Any], player: str) -> list[Any]:
+    """A tournament's own name goes with its organiser's, who typed it and may be named in it."""
+    created, *later = events
     return [
-        replace(event, name=FORGOTTEN)
-        if isinstance(event, PlayerEntered) and event.player == player
-        else event
-        for event in events
+        replace(created, name=None) if created.organiser == player else created,
+        *(
+            replace(event, name=FORGOTTEN)
+            if isinstance(event, PlayerEntered) and event.player == player
+            else event
+            for event in later
+        ),
     ]
 
 

@@ -23,7 +23,7 @@ from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import is_deleted
 
-SNAPSHOT_FORMAT = 2
+SNAPSHOT_FORMAT = 3
 """Raise it when `Tournament` or `evolve` changes. Older snapshots are then passed over."""
 OUTAGE_MS = 2500
 """If no node has attended to a tournament's tables for this long, the server was down."""
@@ -70,6 +70,10 @@ class TournamentStore:
     async def note_ended(self, code: str, at: int) -> None:
         await self._shards.ask(keys.partition(code), ("UNLINK", _heartbeat_key(code)))
         await self._shards.ask_all([(keys.LOBBY, ("ZADD", _ENDED, at, code))], durable=True)
+
+    async def ended(self) -> list[str]:
+        codes = await self._shards.ask(keys.LOBBY, ("ZRANGE", _ENDED, 0, -1))
+        return [code.decode() for code in codes]
 
     async def expire(self, ended_by: int) -> int:
         """Deletes the tournaments that had ended by then, and says how many."""

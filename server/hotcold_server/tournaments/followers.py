@@ -94,6 +94,10 @@ class Followers:
             self._overview_of, self._boards = state, {}
         return self._overview
 
+    def screened(self) -> Tournament:
+        """The state, with its names as they may be shown."""
+        return self.overview().state
+
     def board(self, every_table: bool = False) -> bytes:
         """The board as JSON."""
         overview, now = self.overview(), time.monotonic()

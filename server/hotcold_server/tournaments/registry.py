@@ -7,6 +7,7 @@ from itertools import count
 
 from hotcold_protocol.rules.decide import CODE_TAKEN
 from hotcold_protocol.rules.identity.codes import digest, read_code
+from hotcold_protocol.rules.identity.names import typed_title
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments.codes import (
     is_tournament_code,
@@ -23,6 +24,7 @@ from hotcold_server.eventsourcing.registry import Registry
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.news import Newsdesk
 from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from hotcold_server.tasks import Tasks
@@ -48,6 +50,7 @@ class Tournaments(Registry[LiveTournament]):
         workers: Workers,
         tasks: Tasks,
         blocked: BlockedWords,
+        newsdesk: Newsdesk,
     ) -> None:
         events = context.store
         hold = partial(
@@ -58,13 +61,17 @@ class Tournaments(Registry[LiveTournament]):
                 aggregate, matches, opener, context, store, workers, tasks
             ),
             lambda aggregate: Followers(aggregate, matches, events.subscriptions, tasks, blocked),
+            newsdesk,
             tasks,
         )
         super().__init__(_read_tournament_code, hold)
         self._matches, self._opener, self._tasks = matches, opener, tasks
+        self._blocked = blocked
 
     async def create(self, organiser: Player, token: str, command: CreateTournament) -> str:
-        settings = resolve_tournament(command)
+        settings, name = resolve_tournament(command), typed_title(command.name)
+        if name and self._blocked.blocks(name):
+            raise Refusal("bad_settings", "That name has a word that this server blocks.")
         key = secrets.token_hex(16) if command.key is None else command.key
         origin = digest("tournament", token, key)[:32]
         for attempt in count():
@@ -72,7 +79,9 @@ class Tournaments(Registry[LiveTournament]):
             await self._opener.retire_if_blocked(TOURNAMENTS.stream(code))
             await self._opener.admit(organiser.id, code)
             try:
-                await self.get(code).execute(organiser, OpenTournament(code, origin, settings))
+                await self.get(code).execute(
+                    organiser, OpenTournament(code, origin, settings, name=name)
+                )
                 break
             except Refusal as refusal:
                 if refusal.code != CODE_TAKEN and not isinstance(refusal, Deleted):

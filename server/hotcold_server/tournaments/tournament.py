@@ -18,11 +18,13 @@ from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_server.errors import Newer, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
 from hotcold_server.eventsourcing.stream import Steps
+from hotcold_server.players.news import News, Newsdesk
 from hotcold_server.redis.indexes import IndexEntry
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.timer import Timer
 from hotcold_server.tournaments.followers import Followers
+from hotcold_server.tournaments.news import tournament_entries, tournament_news
 from hotcold_server.tournaments.process_manager import ProcessManager, TournamentAggregate
 
 TAKE_OVER_MS = 3000
@@ -38,6 +40,7 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         store: TournamentStore,
         new_process: Callable[[TournamentAggregate], ProcessManager],
         new_followers: Callable[[TournamentAggregate], Followers],
+        newsdesk: Newsdesk,
         tasks: Tasks,
         code: str,
     ) -> None:
@@ -48,6 +51,9 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         self._timer = Timer(context.clock)
         self._checking: asyncio.Task[None] | None = None
         self._noted_as_ended = False
+        self._newsdesk = newsdesk
+        self._news: News | None = None
+        """That of the append which is under way."""
 
     @property
     def state(self) -> Tournament | None:
@@ -75,19 +81,29 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         self._set_timer()
         self.process.carry_on()
 
+    def list_for(self, player: str) -> None:
+        """Puts the tournament in this player's list, if it is theirs. They may have entered through
+        a node of an older hotcold, which writes no lists."""
+        if self.state and (entries := tournament_entries(self.state, only=player)):
+            self._newsdesk.add(News(entries))
+
     def index_entry(
         self, state: Tournament | None, steps: Steps[TournamentEvent, Tournament]
     ) -> IndexEntry:
         """Written in the same step as the events, so a table that is called is never forgotten."""
-        if state is None or (self._noted_as_ended and _is_done(state)):
+        self._news = news = tournament_news(self.state, steps) if steps else None
+        if state is None or (self._noted_as_ended and _is_done(state) and not news):
             return IndexEntry()
         soon = state.ended or state.unfinished_tables or field_to_pair(state)
-        return IndexEntry(self._clock() + TAKE_OVER_MS if soon else next_deadline(state))
+        wake_at = self._clock() + TAKE_OVER_MS if soon else next_deadline(state)
+        return IndexEntry(wake_at, news=news.marking(state.at) if news else None)
 
     def on_applied(self, steps: Steps[TournamentEvent, Tournament], own: bool) -> None:
         self._set_timer()
         self.followers.on_change()
         if own:
+            if self._news:
+                self._newsdesk.add(self._news)
             self.process.carry_on()
 
     def on_reloaded(self) -> None:

@@ -65,7 +65,9 @@ def _opening(created: e.TournamentEvent) -> tuple[Player, d.Decidable]:
         raise Objection(1, "a log begins with tournament_created")
     if fault := heading_fault(created):
         raise Objection(1, fault)
-    opening = d.OpenTournament(created.tournament, "", created.settings, created.revision)
+    opening = d.OpenTournament(
+        created.tournament, "", created.settings, created.revision, created.name
+    )
     return Player(created.organiser, ""), opening
 
 

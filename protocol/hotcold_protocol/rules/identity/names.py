@@ -10,6 +10,7 @@ from hotcold_protocol.wire.replies import Refusal
 LONGEST_NAME = 24
 LONGEST_TYPED = 5 * LONGEST_NAME
 """Before accents are joined to their letters, and what is invisible is dropped."""
+LONGEST_TITLE = 40
 FORGOTTEN = "Forgotten player"
 
 # Controls, and the marks that turn the direction of the text after them. Joiners stay: emoji and
@@ -59,6 +60,23 @@ def read_name(typed: str | None, player: str) -> str:
 def shown_name(stored: str, player: str) -> str:
     """A name as it would be stored today. An older log, or a file, may hold anything."""
     return _cleaned(stored[:LONGEST_TYPED]) or made_up_name(player)
+
+
+def typed_title(typed: str | None) -> str | None:
+    """A tournament's name to store, or None if nothing would show. Too long a one is refused."""
+    title = harmless(typed or "")
+    if len(title) <= 5 * LONGEST_TITLE:
+        title = legible(title)
+    if len(title) > LONGEST_TITLE:
+        why = f"A tournament's name has at most {LONGEST_TITLE} characters; that has {len(title)}."
+        raise Refusal("bad_settings", why)
+    return title or None
+
+
+@lru_cache(maxsize=256)
+def shown_title(stored: str | None) -> str | None:
+    """A tournament's name as it would be stored today. An imported log may hold anything."""
+    return legible(harmless((stored or "")[: 5 * LONGEST_TITLE]))[:LONGEST_TITLE].rstrip() or None
 
 
 # The same players come again and again, and a ladder's board shows hundreds of names.

@@ -163,12 +163,15 @@ def _given_name(state: Match, player: str, invitation: str | None) -> str | None
     return state.given_names.get(player) or on_invitation
 
 
-def open_match(state: Match, player: str) -> OpenMatch | None:
-    """The match as a row of this player's unfinished ones, if it is one."""
-    hosting = player == state.host
+def is_open_for(state: Match, player: str) -> bool:
+    """Whether this is one of the player's unfinished matches."""
     # A creator whose room was taken over still needs the way back to it.
-    leads = hosting or (player == state.creator and player in state.ousted)
-    if state.ended or not (leads or has_seat(state, player)):
+    leads = player == state.host or (player in state.ousted and player == state.creator)
+    return not state.ended and (leads or has_seat(state, player))
+
+
+def open_match(state: Match, player: str) -> OpenMatch | None:
+    if not is_open_for(state, player):
         return None
     return OpenMatch(
         state.code,
@@ -178,7 +181,7 @@ def open_match(state: Match, player: str) -> OpenMatch | None:
         len(state.rounds),
         len(state.present),
         seat_of(state, player),
-        hosting,
+        player == state.host,
         state.created.kind,
         state.created.sealed_until,
         untouched=_free_to_leave(state),

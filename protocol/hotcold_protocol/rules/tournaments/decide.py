@@ -37,6 +37,7 @@ class OpenTournament(Struct, frozen=True):
     origin: str
     settings: TournamentSettings
     revision: int = TOURNAMENT_REVISION
+    name: str | None = None
 
 
 class ReportOpened(Struct, frozen=True):
@@ -133,8 +134,9 @@ def _open(
         return [] if same else Refusal(CODE_TAKEN, "Another tournament has that code.")
     # The revision is stored as the version too, so that a node which lacks these rules leaves
     # the log alone. `view` gives the version of the format.
-    code, origin, settings, revision = astuple(command)
+    code, origin, settings, revision, name = astuple(command)
     created = e.TournamentCreated(code, 1, now, revision, settings, organiser.id, origin, revision)
+    created = replace(created, name=name)
     draft = Draft(evolve(None, created), now, draw)
     advance(draft)
     return [created, *draft.events]

@@ -1,7 +1,7 @@
 """A tournament's reducer. It never refuses and never judges: every verdict is in the event."""
 
 from collections.abc import Iterable
-from typing import Any, assert_never
+from typing import Any, Literal, assert_never
 
 from msgspec.structs import replace
 
@@ -12,11 +12,13 @@ from hotcold_protocol.rules.tournaments.state import (
     Record,
     Table,
     Tournament,
+    Unmet,
 )
 from hotcold_protocol.wire.tournaments import events as e
 
 LADDER_RESULTS_KEPT = 100
 ACTS_KEPT = 20
+UNMET_KEPT = 100
 REQUEST_WINDOW_MS = 60 * 60 * 1000
 
 _WIN, _DRAW, _LOSS = Record(wins=1), Record(draws=1), Record(losses=1)
@@ -54,9 +56,10 @@ def _after(state: Tournament, event: e.TournamentEvent) -> Tournament:
             state = replace(state, seeds=tuple(state.entrants[seed].id for seed in event.seeds))
             return _noted(state, Act(event.seq, "start")) if event.by_organiser else state
         case e.ChallengeMade():
-            state = _without_challenges(_requested(state, event.player), event.player)
-            return replace(state, challenges={**state.challenges, event.player: event})
+            return _challenged(state, event)
         case e.ChallengeDropped():
+            if event.why != "cancelled":
+                state = _unmet(state, event.why, event.player)
             return _without_challenges(state, event.player)
         case e.PlayersPaired():
             return _paired(state, event)
@@ -92,8 +95,22 @@ def _entered(state: Tournament, event: e.PlayerEntered) -> Tournament:
     return _requested(state, entrant.id)
 
 
+def _challenged(state: Tournament, event: e.ChallengeMade) -> Tournament:
+    state = _without_challenges(_requested(state, event.player), event.player)
+    two = {event.player, event.rival}
+    unmet = tuple(old for old in state.unmet if {old.challenge.player, old.challenge.rival} != two)
+    return replace(state, challenges={**state.challenges, event.player: event}, unmet=unmet)
+
+
+def _unmet(state: Tournament, why: Literal["declined", "lapsed"], *makers: str) -> Tournament:
+    made = (state.challenges[maker] for maker in makers if maker in state.challenges)
+    unmet = (*state.unmet, *(Unmet(challenge, why, state.at) for challenge in made))
+    return replace(state, unmet=unmet[-UNMET_KEPT:])
+
+
 def _withdrew(state: Tournament, event: e.PlayerWithdrew) -> Tournament:
     challengers = [made.player for made in state.challenges.values() if made.rival == event.player]
+    state = _unmet(state, "declined", *challengers)
     state = _without_challenges(state, event.player, *challengers)
     state = _entrant(state, event.player, withdrawn=event.why)
     for table in state.tables.values() if state.revision > 1 else ():

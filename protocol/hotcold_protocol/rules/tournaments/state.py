@@ -138,6 +138,14 @@ class Act(Struct, frozen=True, gc=False):
     winner: str | None = None
 
 
+class Unmet(Struct, frozen=True, gc=False):
+    """A challenge that led to no table. One whose rival withdrew counts as declined."""
+
+    challenge: ChallengeMade
+    why: Literal["declined", "lapsed"]
+    at: int
+
+
 class Tournament(Struct, frozen=True, gc=False):
     """A ladder forgets old pairings and their tables, so its state does not grow with its log."""
 
@@ -156,6 +164,8 @@ class Tournament(Struct, frozen=True, gc=False):
     """By their makers, oldest first."""
     acts: tuple[Act, ...] = ()
     ended: TournamentEnded | None = None
+    unmet: tuple[Unmet, ...] = ()
+    """The latest, so that their players can be told. A new challenge between the two ends one."""
 
     @property
     def settings(self) -> TournamentSettings:

@@ -6,6 +6,7 @@ the origin, from which the codes of future tables could be worked out.
 
 from collections.abc import Mapping
 
+from hotcold_protocol.rules.identity.names import shown_title
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments import wording
 from hotcold_protocol.rules.tournaments.absence import not_seated
@@ -24,7 +25,8 @@ def view(event: TournamentEvent) -> TournamentEvent:
     """The event as anyone may see it."""
     if isinstance(event, TournamentCreated):
         heading = event.tournament, event.seq, event.at, TOURNAMENT_LOG_VERSION
-        return TournamentCreated(*heading, event.settings, event.organiser, None, event.revision)
+        settings, organiser, name = event.settings, event.organiser, event.name
+        return TournamentCreated(*heading, settings, organiser, None, event.revision, name)
     return event
 
 
@@ -70,6 +72,7 @@ class Overview:
             closest=_closest(tables),
             reason=ended.reason if ended else None,
             champion=ended.champion if ended else None,
+            name=shown_title(state.created.name),
         )
 
     def standings(self) -> tuple[r.EntrantRow, ...]:

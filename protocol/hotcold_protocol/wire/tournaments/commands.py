@@ -3,7 +3,9 @@
 Each is safe to send twice: one that has already had its effect is answered `ok` again.
 """
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from hotcold_protocol.wire.command_base import BaseCommand, Short
 from hotcold_protocol.wire.tournaments.vocabulary import System
@@ -38,13 +40,14 @@ class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
 class CreateTournament(BaseCommand, frozen=True):
     """Opens a tournament with you as its organiser, and not entered: `ok {tournament}`. With no
     `game`, two bots play a duel and any other pair a Rush. The same `key` from the same player
-    gives the same tournament."""
+    gives the same tournament. A `name` has at most 40 characters, and no blocked word."""
 
     system: System
     entrants: Integer | None = None
     game: TableGame | None = None
     wait_seconds: Integer | float = 60
     key: Short | None = None
+    name: Annotated[str, Meta(max_length=1000)] | None = None
 
 
 class Enter(BaseCommand, frozen=True):

@@ -3,8 +3,8 @@
 A pairing is two players who are to meet. A table is one match between them, and a pairing has
 more than one after a play-off or a replay. Both are numbered from 1.
 
-A class's name is its stored tag, so none is ever renamed. Names stand only in `player_entered`,
-where they can be erased.
+A class's name is its stored tag, so none is ever renamed. Names stand only in `player_entered`
+and `tournament_created`, where they can be erased.
 """
 
 from typing import Literal
@@ -76,6 +76,7 @@ class TournamentCreated(_Event, frozen=True):
     # Stored and never sent: the codes of the tables derive from it.
     origin: str | None = None
     revision: int = 1
+    name: str | None = None
 
 
 class PlayerEntered(_Event, frozen=True):

@@ -144,6 +144,7 @@ class TournamentBoard(_Message, frozen=True):
     closest: str | None = None
     reason: Ending | None = None
     champion: str | None = None
+    name: str | None = None
 
 
 class TournamentPlace(_Message, frozen=True):

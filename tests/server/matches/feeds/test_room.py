@@ -262,21 +262,6 @@ async def test_every_unfinished_match_is_listed_until_it_is_over_for_the_player(
     assert await open_codes(ben) == [held]
 
 
-async def test_a_seat_that_a_dead_node_left_unlisted_is_listed_once_the_match_is_read(two_nodes):
-    rig, far = two_nodes, two_nodes.nodes[1]
-    ana, ben = await rig.player(), await rig.player()
-    code = await ana.create(seats=3)
-    await ben.do("join", match=code)
-    assert await open_codes(ben) == [code]
-    (key,) = await rig.redis(ben.id, "KEYS", "*:seated:*")
-    await rig.redis(ben.id, "DEL", key)
-    assert await open_codes(ben) == []
-
-    again = await rig.player(node=far, token=ben.token)
-    await again.do("join", match=code)
-    assert await open_codes(again) == [code]
-
-
 @pytest.fixture
 def logged():
     with capture_logs() as entries:
