@@ -77,7 +77,8 @@ class Site:
         store = await self._node.enter_async_context(open_store(place or StoreConfig(memory=True)))
         config = Config(port=self.port, commands_per_second=0)
         node = running_node(store, config, lambda: system_clock() + self.ahead_ms, self._draw)
-        self.port = (await self._node.enter_async_context(node)).port
+        self.node = await self._node.enter_async_context(node)
+        self.port = self.node.port
         self.url, self.server = f"http://{HOST}:{self.port}/", f"http://127.0.0.1:{self.port}"
 
     async def stop(self):

@@ -46,6 +46,7 @@ export function lanes(state, round, except, offline) {
       told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
     );
   });
-  const all = crowded && h("li.note", `Found by ${finders.length} of ${hunts.length} rivals.`);
+  const found = finders.length > 0 ? `, and ${finders.length} found it` : "";
+  const all = crowded && h("li.note", `${hunts.length} rivals${found}.`);
   return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, all, items);
 }

@@ -104,10 +104,10 @@ function tugOfWar(state, table, viewer, atMatchPoint) {
  * @type {typeof tugOfWar} */
 function field(state, table, viewer, atMatchPoint) {
   const goal = state.settings.first_to ?? 0;
-  const shown =
-    table.length > MOST_SCORES
-      ? leadersAnd(table, viewer, MOST_SCORES - 1)
-      : inPlace(state, table, viewer);
+  const crowded = table.length > MOST_SCORES;
+  const shown = crowded
+    ? leadersAnd(table, viewer, MOST_SCORES - 1)
+    : inPlace(state, table, viewer);
   const rest = table.filter((row) => !shown.includes(row));
   const lead = table[0].rounds_won;
   const cells = shown.map((row) =>
@@ -116,7 +116,8 @@ function field(state, table, viewer, atMatchPoint) {
       { key: row.player, "data-leads": lead > 0 && contends(row) && row.rounds_won === lead },
       called(state, row.player, viewer),
       h("b", { key: row.rounds_won }, row.rounds_won),
-      atMatchPoint(row) ? h("small.point", "Match point") : pips(row.rounds_won, goal),
+      pips(row.rounds_won, goal),
+      atMatchPoint(row) && h("small.point", "Match point"),
     ),
   );
   const best = Math.max(...rest.map((row) => row.rounds_won));
@@ -130,8 +131,8 @@ function field(state, table, viewer, atMatchPoint) {
         "p.score.rest",
         h("span.called", `${rest.length} others`),
         threats > 0
-          ? h("small.point", `${threats} at match point`)
-          : h("small", best > 0 ? `at most ${best}` : "none yet"),
+          ? h("small", `${threats} at match point`)
+          : h("small", best > 0 ? `best on ${best}` : "all on 0"),
       ),
   );
 }

@@ -117,10 +117,11 @@ export function roundWords(state, { outcome, results, winners }, viewer) {
   const byWinner = group && !addsUp(state.settings);
   if ((byWinner || (group && !own)) && !results.some(({ found }) => found))
     return "Nobody found it";
-  if (byWinner) {
-    // "Wins" alone would be read as the match.
-    return whoWins(state, winners, viewer) + (state.settings.rounds > 1 ? " the round" : "");
+  // Of one round among several, "wins" would be read as the match.
+  if (byWinner && state.settings.rounds > 1 && winners.length === 1) {
+    return winners[0] === viewer ? "You take it" : `${named(state, winners[0])} takes it`;
   }
+  if (byWinner) return whoWins(state, winners, viewer);
   const { player, found, guesses: count } = own ?? first ?? {};
   const who = own ? "You" : named(state, player);
   return found ? `${who} found it in ${guesses(count)}` : `${who} did not find it`;

@@ -44,7 +44,8 @@ export function ending(game, params, outcome) {
     draw(state) {
       panel ??= tab === "result" ? { value: result(game, outcome) } : awaited(PANELS[tab](game));
       // A host wants the downloads, so they go above the rows of all the players.
-      const hosting = state.round && state.host === me() && state.seats.size > 2;
+      const hosting =
+        tab === "result" && state.round && state.host === me() && state.seats.size > 2;
       return [
         state.round && tabs(state, tab),
         hosting && downloads(state),

@@ -125,7 +125,8 @@ export function open(params, game) {
       // The tally counts a match as soon as it ends, which the stage may not have shown yet.
       const tallied = state.ended ? !spectating() || stage.idle() : !state.round;
       const onwards = state.ended && tallied && roomNow(game, !end.studying());
-      const rushing = state.settings.first_to && state.round && !state.ended && seated(state, me());
+      const { first_to: goal, seats } = state.settings;
+      const rushing = goal && seats <= 2 && state.round && !state.ended && seated(state, me());
       startWhenReady(game, state);
       return h(
         "div.stack",
@@ -159,14 +160,14 @@ function underway(game, state, board, stage) {
   const waitsForHost =
     round.ended && (nextAct(game, state) ?? h("p.banner", "The host starts the next round."));
   if (settings.first_to) {
-    return h(
+    const own = h(
       "div.stack.rush",
       rushScore(state, standings(state), me()),
       board.draw(state, !open && interlude(state, me(), stage.told())),
       waitsForHost,
-      rivals,
-      open && lastNumber(state, me(), stage.told()),
     );
+    const beside = h("div.stack", rivals, open && lastNumber(state, me(), stage.told()));
+    return h("div.race", { "data-rivals": settings.seats > 2 }, own, beside);
   }
   const last = finishedRounds(state).at(-1);
   if (!open) return [waitsForHost, between(state, round, stage.told())];

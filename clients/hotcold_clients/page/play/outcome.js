@@ -41,6 +41,8 @@ function headline(state, last) {
   const { winners, standings } = ended;
   const lost = winners.length === 0 || (state.seats.has(me()) && !winners.includes(me()));
   const scored = settings.first_to && standings.length > 1 && standings.length <= MOST_IN_A_SCORE;
+  const news =
+    settings.seats > 1 ? whoWins(state, winners, me()) : `${standings[0]?.rounds_found} found`;
   const how = scored
     ? standings.map((row) => row.rounds_won).join(" to ")
     : `After ${counted(finishedRounds(state).length, "round")}`;
@@ -48,10 +50,7 @@ function headline(state, last) {
     "section.reveal",
     { "data-heat": lost ? "freezing" : "found" },
     h("p", walkoverWords(state, me()) ?? how),
-    h(
-      "h2.champion",
-      settings.seats > 1 ? whoWins(state, winners, me()) : `${standings[0]?.rounds_found} found`,
-    ),
+    h("h2.champion", { "data-long": news.length > 22 }, news),
     stoppedNotes(state, last),
   );
 }

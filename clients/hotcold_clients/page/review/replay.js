@@ -24,7 +24,7 @@ export function replay(log, game) {
   let state = fold(log().slice(0, 1));
   let speed = 1;
   let timer = 0;
-  // The story and its clock start where the guessing does; the lobby is a step back.
+  // The replay and its clock start with the first round. Stepping back shows the lobby.
   const start = log().findIndex((event) => event.type === "round_started");
   const renamed = lastNames(fold(log()));
 
@@ -79,6 +79,7 @@ export function replay(log, game) {
   function playOrPause() {
     if (timer) return pause();
     if (shown === log().length) seek(1);
+    bringIntoView();
     play();
   }
 
@@ -120,13 +121,22 @@ export function replay(log, game) {
   }
 
   seek(start + 1);
+  // After the frame that first draws it.
+  requestAnimationFrame(() => setTimeout(bringIntoView));
   return {
     close: pause,
-    draw: () => log().length >= shown && [controls(), picture(state, stageOf)],
+    draw: () =>
+      log().length >= shown && [
+        h("div.replay", controls(), picture(state, stageOf)),
+        result(state),
+      ],
   };
 }
 
-/** Gives each player the name that they ended with, so that none which the host took away is back.
+/** A small screen has room for the controls and the stage, but not for the headings as well. */
+const bringIntoView = () => document.querySelector(".replay")?.scrollIntoView({ block: "nearest" });
+
+/** Gives each player their final name, so that a name that the host took away is never shown.
  * @param {Match} end @returns {(event: MatchEvent) => MatchEvent} */
 const lastNames = (end) => (event) => {
   if (event.type !== "player_joined" && event.type !== "player_renamed") return event;
@@ -142,13 +152,18 @@ function picture(state, stageOf) {
     const seats = [...state.seats.keys()].map((player) => h("li", playerName(state, player)));
     return h("ul.names", seats);
   }
-  const table = (settings.seats > 1 || settings.rounds > 1) && standingsTable(state, "");
-  return [
-    rulesOf(settings).reverse
-      ? reverseBoard(settings, round)
-      : drawStage(state, sceneAt(round, stageOf(round.number))),
-    round.ended && h("div.columns.even", reveal(state, round, ""), table),
-  ];
+  return rulesOf(settings).reverse
+    ? reverseBoard(settings, round)
+    : drawStage(state, sceneAt(round, stageOf(round.number)));
+}
+
+/** @param {Match} state */
+function result(state) {
+  const round = openRound(state) ? undefined : finishedRounds(state).at(-1);
+  const table = state.settings.seats > 1 || state.settings.rounds > 1;
+  return (
+    round && h("div.columns.even", reveal(state, round, ""), table && standingsTable(state, ""))
+  );
 }
 
 /** The beats of the events that have been played. @param {Round} round @param {Stage} [stage]

@@ -5,7 +5,7 @@ import { progressWords } from "../board/lanes.js";
 import { reverseBoard } from "../board/reverse.js";
 import { rulesOf } from "../match/modes.js";
 import { finishedRounds, label, openRound, photoFinish, sealed } from "../match/state.js";
-import { counted, roundName } from "../match/words.js";
+import { guesses, roundName } from "../match/words.js";
 import { secondsUntil } from "../ui/clock.js";
 import { h } from "../ui/dom.js";
 import { drawStage, MOST_LANES } from "./draw.js";
@@ -128,6 +128,7 @@ function rightNow(state, progressOnly) {
   if (!round) return undefined;
   const hunts = [...round.hunts];
   const found = hunts.filter(([, hunt]) => hunt.status === "found").length;
+  const made = hunts.reduce((sum, [, hunt]) => sum + hunt.clues.length, 0);
   const each = hunts.map(([player, hunt]) => {
     const last = hunt.clues.at(-1);
     const heat = progressOnly && hunt.status !== "found" ? "plain" : heatOf(last);
@@ -145,6 +146,8 @@ function rightNow(state, progressOnly) {
     h("b", { "data-live": !round.ended }, roundName(settings, round.number)),
     photoFinish(state) && h("b", "Photo finish"),
     starts && h("span", { role: "timer" }, `starts in ${starts}`),
-    hunts.length > MOST_LANES ? `Found by ${found} of ${counted(hunts.length, "player")}` : each,
+    hunts.length > MOST_LANES
+      ? `${guesses(made)} by ${hunts.length} players${found ? `, and ${found} found it` : ""}`
+      : each,
   );
 }

@@ -36,7 +36,9 @@ export function open(_, game) {
 
   /** @param {Events["round_ended"]} ended */
   function spread({ seq, round, secret, results }) {
-    if (secret === undefined || results.length < 2) return undefined;
+    // A sprint stops everybody at the first find, so it has no spread.
+    const sprint = game.state?.settings.format === "sprint";
+    if (sprint || secret === undefined || results.length < 2) return undefined;
     if (asked?.seq !== seq) asked = { seq, reply: awaited(game.send("get_review", { round })) };
     return asked.reply.value && classHistogram(asked.reply.value.review);
   }
@@ -205,10 +207,11 @@ function outcome(game, state, round, spread) {
     state.settings.rounds > 1 && `Round ${round.number}: `,
     roundWords(state, ended, ""),
   ];
+  const title = final && !state.verdict ? `Final: ${whoWins(state, final.winners, "")}` : "Final";
   // At the end the card is the match's, whose winner need not be the last round's.
   const news = final
     ? [
-        h("h2.winner", state.verdict ? "Final" : `Final: ${whoWins(state, final.winners, "")}`),
+        h("h2.winner", { "data-long": title.length > 26 }, title),
         h(
           "p",
           state.verdict
