@@ -37,6 +37,13 @@ UNWANTED = [
     "PaintHolding",
 ]
 
+# Every text that the page has drawn, in order.
+RECORD = """
+    window.drawn = [];
+    new MutationObserver(() => drawn.push(document.querySelector("main")?.innerText ?? ""))
+        .observe(document, { childList: true, subtree: true });
+"""
+
 in_browser = pytest.mark.asyncio(loop_scope="session")
 """Chromium is started once, so its tests share its event loop."""
 

@@ -46,7 +46,8 @@ export function lanes(state, round, except, offline) {
       told && chips(hunt.clues.slice(-MOST_CHIPS), "Guesses"),
     );
   });
-  const found = finders.length > 0 ? `, and ${finders.length} found it` : "";
-  const all = crowded && h("li.note", `${hunts.length} rivals${found}.`);
+  const found = finders.length > 0 ? ` ${finders.length} found it.` : "";
+  const all =
+    crowded && h("li.note", `${shown.length} of your ${hunts.length} rivals are shown.${found}`);
   return items.length > 0 && h("ul.lanes", { "aria-label": "Rivals" }, all, items);
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 import msgspec
+import pytest_asyncio
 from msgspec.structs import replace
 from playwright.async_api import expect
 
@@ -17,11 +18,18 @@ from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.modes import FORMAT_1_RULES, MODES, ModeRules
 from hotcold_protocol.wire.vocabulary import Reaction
-from tests.clients.page.site import in_browser
+from tests.clients.page.site import in_browser, open_site
 from tests.support import games
 from tests.support.games import table
 
 pytestmark = in_browser
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def ana(chromium):
+    """One page for all the tests that only call its functions."""
+    async with open_site(chromium) as site:
+        yield await site.visit()
 
 
 def plain(value):
@@ -33,7 +41,7 @@ async def constant(visitor, module, name):
     return await visitor.page.evaluate(script, [module, name])
 
 
-async def test_numbers_are_read_as_the_terminal_reads_them(site):
+async def test_numbers_are_read_as_the_terminal_reads_them(ana):
     def terminal(typed):
         try:
             return read_number(typed)
@@ -41,14 +49,12 @@ async def test_numbers_are_read_as_the_terminal_reads_them(site):
             return str(hint)
 
     cases = json.loads(Path(games.__file__).with_name("typed_numbers.json").read_text("utf-8"))
-    ana = await site.visit()
     read = await ana.call("match/numbers.js", "readNumber", *([typed] for typed, _ in cases))
     assert [None if isinstance(got, str) else got for got in read] == [want for _, want in cases]
     assert read == [terminal(typed) for typed, _ in cases]
 
 
-async def test_names_are_told_apart_as_the_rules_tell_them(site):
-    ana = await site.visit()
+async def test_names_are_told_apart_as_the_rules_tell_them(ana):
     twins = {chr(twin): latin for twin, latin in letters._AS_LATIN.items()}
     assert await constant(ana, "match/names.js", "AS_LATIN") == twins
     rooms = [*permutations(["Ana", "Ana", "Ana (2)", "\u0410na"])]
@@ -60,14 +66,13 @@ async def test_names_are_told_apart_as_the_rules_tell_them(site):
     assert shown == [list(room.values()) for room in labels]
 
 
-async def test_sha256_is_right_on_both_sides_of_each_block_boundary(site):
+async def test_sha256_is_right_on_both_sides_of_each_block_boundary(ana):
     texts = ["é:−5", *(("0123456789abcdef" * 9)[:length] for length in range(131))]
-    hashes = await (await site.visit()).call("match/fairness.js", "sha256", *([t] for t in texts))
+    hashes = await ana.call("match/fairness.js", "sha256", *([t] for t in texts))
     assert hashes == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
-async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(site):
-    ana = await site.visit()
+async def test_what_the_page_says_of_modes_and_bands_is_what_the_rules_do(ana):
     every = [modes.resolve_settings(c.Create(name)) for name in MODES]
     every += [replace(one, mode_rules=msgspec.UNSET) for one in every if one.mode in FORMAT_1_RULES]
     every += [replace(every[0], mode_rules=ModeRules(high=9, attempts=3, temperature="relative"))]
@@ -151,8 +156,7 @@ def varied_games():
     reverse.send("ana", c.Answer(reverse.code, 1, 75, "correct"))
 
 
-async def test_the_shared_result_and_the_running_standings_are_pythons(site):
-    ana = await site.visit()
+async def test_the_shared_result_and_the_running_standings_are_pythons(ana):
     script = """async (events) => {
         const { fold } = await import("./static/match/state.js");
         const { standings } = await import("./static/match/standings.js");

@@ -2,7 +2,10 @@
 
 from playwright.async_api import expect
 
-from tests.clients.page.site import in_browser
+from hotcold_protocol.rules.decide import NOBODY, NoteAway
+from hotcold_protocol.wire import commands as c
+from hotcold_server.sockets.round_trip import RoundTrip
+from tests.clients.page.site import RECORD, in_browser
 
 pytestmark = in_browser
 
@@ -68,6 +71,31 @@ async def test_the_score_is_a_tug_of_war_and_the_keyboard_never_closes(site):
     assert await box.evaluate("box => [box === document.activeElement, blurs]") == [True, 0]
     await ana.page.keyboard.type("50\n37\n")
     await ana.sees("You win", "2 to 1", "You won 2–1", "Skill", "Luck")
+
+
+async def test_a_distant_rival_gets_a_photo_finish_and_an_absent_one_loses_to_a_claim(
+    site, monkeypatch
+):
+    monkeypatch.setattr(RoundTrip, "add", lambda trip, _: setattr(trip, "ms", 450))
+    client = await site.client("Ben")
+    ben = await client.create(seats=2, format="sprint", countdown_seconds=0, round_seconds=120)
+    ana = await site.join(ben, script=RECORD)
+    for value in (50, 20, 40):
+        site.ahead_ms += 500
+        await ben.guess(value, round=1)
+    await expect(ana.page.get_by_label("Score").get_by_label("Connection poor")).to_have_count(2)
+    await ana.type(37)
+    await ben.until(lambda state: state.round.number == 2)
+    await expect(ana.main.locator(".side > b")).to_have_text(["1", "0"])
+    drawn = await ana.page.evaluate("drawn")
+    assert any("Photo finish" in text and "Correct" in text for text in drawn)
+
+    await expect(ana.button("Claim the win")).to_have_count(0)
+    await client.request(c.Unwatch(ben.code))
+    await site.node.matches.get(ben.code).execute(NOBODY, NoteAway(client.player))
+    await ana.sees("Ben is away")
+    await ana.press("Claim the win")
+    await ana.sees("Ben was away", "You win")
 
 
 async def test_digits_typed_for_one_number_are_never_spent_on_the_next(site):

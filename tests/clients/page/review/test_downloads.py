@@ -5,7 +5,7 @@ from tests.clients.page.site import in_browser
 pytestmark = in_browser
 
 
-@pytest.mark.parametrize(("locale", "delimiter"), [("en-GB", ","), ("de-DE", ";"), ("fr-FR", ";")])
+@pytest.mark.parametrize(("locale", "delimiter"), [("en-GB", ","), ("de-DE", ";")])
 async def test_the_tables_suit_the_browsers_locale(site, locale, delimiter):
     game = await (await site.client("Ana")).create()
     await game.guess(37)

@@ -131,6 +131,7 @@ async def test_the_desk_the_projector_and_the_overlay_spoil_nothing_even_in_the_
         drawn = re.sub(r"\d:\d\d", "", await viewer.main.inner_html()).replace(str(site.port), "")
         assert not re.search("37|38|boiling|↓|too high", drawn.replace(teacher.code, ""))
     assert teacher.code not in await overlay.page.content()
+    await expect(overlay.main).to_be_in_viewport(ratio=1)
     await expect(overlay.page.locator("html")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     await expect(wall.main.locator(".tile").nth(1).get_by_label("9 attempts left")).to_be_visible()
     for tile in (wall.main.locator(".tile").first, wall.main.locator(".tile").nth(29)):

@@ -5,16 +5,9 @@ import re
 from playwright.async_api import expect
 
 from hotcold_protocol.wire import commands as c
-from tests.clients.page.site import DESKTOP, in_browser
+from tests.clients.page.site import DESKTOP, RECORD, in_browser
 
 pytestmark = in_browser
-
-# Every text that the page has drawn, in order.
-RECORD = """
-    window.drawn = [];
-    new MutationObserver(() => drawn.push(document.querySelector("main")?.innerText ?? ""))
-        .observe(document, { childList: true, subtree: true });
-"""
 
 
 async def race(site, **settings):
