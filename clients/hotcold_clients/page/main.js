@@ -1,4 +1,5 @@
-// From an address to a screen. A match's screens hang off its own link, after a `#`.
+// The router: it picks the screen for an address, and draws it. What follows the `#` of a match's
+// link chooses among that match's screens.
 
 import { header, noticeBar } from "./header.js";
 import { nameRefused } from "./match/words.js";
@@ -68,7 +69,7 @@ let upcoming;
 /** @type {Game | undefined} */
 let game;
 let routes = 0;
-/** Whether the screen that is shown only stands in until the address's own is ready. */
+/** Whether the previous screen is still up, because the new address's is not ready yet. */
 let standingIn = false;
 const page = /** @type {Element} */ (document.getElementById("page"));
 
@@ -76,7 +77,7 @@ const page = /** @type {Element} */ (document.getElementById("page"));
  * @type {Map<string, { open(): View, scroll: number }>} */
 const kept = new Map();
 
-/** @param {Event} [event] the browser's own, after Back or Forward, is the trusted one */
+/** @param {Event} [event] is trusted after Back or Forward, and not when `go` raised it */
 async function route(event) {
   closeDialogs();
   const fragment = location.hash.slice(1);
@@ -134,7 +135,7 @@ function paint() {
   if (game?.problem && shown.key !== lost) {
     const { problem } = game;
     show(lost, () => trouble(problem));
-    // The match's screen stands by, in case a later try finds the match.
+    // Get the match's screen ready too, in case a later try finds the match.
     if (!upcoming) route();
   } else if (upcoming && !game?.problem) {
     const { key, open } = upcoming;
@@ -171,7 +172,7 @@ function show(key, open) {
   const { view, address } = shown;
   view.close?.();
   if (view.kept && address) kept.set(address, { open: () => view, scroll: scrollY });
-  // A notice is about the screen on which it came.
+  // A notice belongs to the screen that raised it, so it goes with that screen.
   if (shown.key && key !== shown.key) notify("");
   const first = !shown.key;
   shown = { key, view: open(), address: location.href };
@@ -223,7 +224,7 @@ addEventListener("identitylink", (event) =>
   offerIdentity(/** @type {CustomEvent} */ (event).detail),
 );
 addEventListener("popstate", route);
-// The address is about to change under a relative base.
+// A relative base would move with the address, and links would then lead to the wrong folder.
 document.querySelector("base")?.setAttribute("href", ROOT.href);
 paintWith(paint);
 resendGuesses();

@@ -22,7 +22,7 @@ export class Refusal extends Error {
   }
 }
 
-/** At random, so that a node's clients do not all come back at once. @param {number} attempt */
+/** The wait before the next try. It is random, so that a node's clients do not all come back at once. @param {number} attempt */
 const backoff = (attempt) => (0.5 + Math.random() / 2) * Math.min(100 * 2 ** attempt, 2000);
 
 /** Raises `status` when `status` changes, `welcome` on each new socket, and each message that is
@@ -48,7 +48,7 @@ export class Connection extends EventTarget {
   #lastId = 0;
   #failures = 0;
   #timer = 0;
-  /** Set from a ping until the next message. */
+  /** Runs from a ping until the next message, and then marks the socket as slow. */
   #slowTimer = 0;
   #askedAt = 0;
   #clockOffset = 0;
@@ -87,7 +87,7 @@ export class Connection extends EventTarget {
     }
   }
 
-  /** Sends a command that is worth nothing later: once, whatever the answer.
+  /** Sends a command once, and ignores the answer. For what would be useless if it came late.
    * @param {Command} command */
   offer(command) {
     this.#exchange(command, () => false);
@@ -174,7 +174,7 @@ export class Connection extends EventTarget {
     this.#setClock(welcome.now);
     this.#renaming?.answer(welcome);
     this.#renaming = undefined;
-    // Subscriptions go first, so that a guess sent again finds one for its clue.
+    // Matches subscribe first. Otherwise a guess that is sent again would get no clue.
     this.dispatchEvent(new Event("welcome"));
     for (const { frame } of unanswered) this.#socket?.send(frame);
     this.#become("online");
@@ -193,7 +193,7 @@ export class Connection extends EventTarget {
   /** @param {number | undefined} serverTime */
   #setClock(serverTime) {
     const trip = Date.now() - this.#askedAt;
-    // An answer that lay unread while the tab was frozen tells an old time.
+    // Ignore a slow answer: it may have lain unread in a frozen tab, so its time is stale.
     if (serverTime && (trip < ANSWER_MS || !this.#clockOffset)) {
       this.#clockOffset = serverTime + trip / 2 - Date.now();
     }
@@ -228,7 +228,7 @@ export class Connection extends EventTarget {
     this.#timer = setTimeout(() => this.#open(), backoff(this.#failures++));
   }
 
-  /** Closing a dead socket can take minutes, so nothing waits for it. */
+  /** Forgets the socket without waiting for it to close, which can take minutes if it is dead. */
   #abandon() {
     this.#stopTimers();
     if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();

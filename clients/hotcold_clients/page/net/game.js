@@ -48,7 +48,7 @@ export class Game extends EventTarget {
     if (connection.welcome) this.#subscribe();
   }
 
-  /** The match, once its backlog is here. Through a rollback the old state stands in. */
+  /** The match, once its backlog is here. After a rollback, the old state until the new one is. */
   get state() {
     if (this.#stale && this.live) {
       this.#state = fold(this.events);
@@ -98,7 +98,7 @@ export class Game extends EventTarget {
     return this.connection.request(command, this.#wanted, (why) => this.#delayed(why));
   }
 
-  /** A match that is on the screen stays there. @param {string} why */
+  /** Shows why the server is slow to answer, unless the match is already on the screen. @param {string} why */
   #delayed(why) {
     if (this.state) return;
     this.problem = why;
@@ -107,7 +107,7 @@ export class Game extends EventTarget {
 
   /** `watch` gives a seated player their own view, so it is also the way back to a seat. */
   async #subscribe() {
-    // A finished round that came in part is read again, whole.
+    // Rivals' guesses came without their numbers. Reading a finished round again brings them.
     const partial = this.live && this.state?.rounds.find(fragmentary);
     const cursor = this.#cursor(partial ? partial.firstSeq : this.events.length);
     try {
@@ -134,7 +134,7 @@ export class Game extends EventTarget {
     changed();
   }
 
-  /** A new subscription has none of what the last one had beside its events. */
+  /** A new subscription brings only events, so the stage and the room are asked for again. */
   async #followMore() {
     if (!this.#wanted()) return;
     if (this.#staged) this.followStage();
@@ -144,7 +144,7 @@ export class Game extends EventTarget {
     changed();
   }
 
-  /** A host whose page is open has not gone. */
+  /** Answers a player's call to take over: a host whose page is open has not gone. */
   #answerCall() {
     const { state } = this;
     if (state?.call && state.host === this.connection.welcome?.player) this.send("take_over");
@@ -171,7 +171,7 @@ export class Game extends EventTarget {
   #takeRoom(room) {
     const linkEnded = this.room?.views?.some((maker) => !room.views?.includes(maker));
     this.room = room;
-    // Only the server knows whether it was the link that this page watches by.
+    // A view link has ended. Subscribing again tells whether it was the one that this page uses.
     if (linkEnded && this.keys.view) this.#subscribe();
   }
 
@@ -192,7 +192,8 @@ export class Game extends EventTarget {
     if (this.#showsPathsAfter(event) && this.state?.rounds.some(fragmentary)) this.#subscribe();
   }
 
-  /** Everyone's guesses are listed at the end, and for players between unhurried rounds.
+  /** Whether the screen after this event lists everyone's guesses: it does at the match's end, and
+   * for a player between rounds, except in a Rush.
    * @param {MatchEvent} event */
   #showsPathsAfter(event) {
     if (event.type !== "round_ended") return event.type === "match_ended";

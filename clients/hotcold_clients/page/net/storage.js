@@ -43,7 +43,7 @@ export function save(changes) {
   }
 }
 
-// Another tab has adopted an identity. This one would otherwise write the old one back.
+// Reload when another tab adopts an identity. Otherwise this one would write the old one back.
 addEventListener("storage", ({ key, oldValue }) => {
   const { token } = JSON.parse((key === KEY && oldValue) || "{}");
   if (token && token !== stored()?.token) location.reload();

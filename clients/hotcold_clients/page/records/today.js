@@ -18,7 +18,8 @@ export function today(profile, dayEnd = Number.POSITIVE_INFINITY) {
   let report;
   let askedAt = 0;
 
-  /** Asked for after the records, which wait to count a match that has just ended. */
+  /** The day's report. It is first asked for once the profile is here, so that it counts a match
+   * that has just ended. */
   function current() {
     const now = connection.now();
     const old = report?.value && report.value.ends_at <= now && now - askedAt > ASK_AGAIN_MS;

@@ -73,7 +73,7 @@ export function desk(game, stage) {
   };
 }
 
-/** One who is alone in a race of two needs the link, and seldom wants to start.
+/** Whether the host is alone in a race of two. They need the link then, more than the desk.
  * @param {Match} state */
 const awaitsFriend = (state) =>
   !state.round && state.settings.seats === 2 && present(state).length === 1 && seated(state, me());

@@ -115,7 +115,7 @@ export function seatOffer(game, state) {
   );
 }
 
-/** Your own name is offered only where the seat would have it.
+/** The name that you would sit under. It can be changed only if the match lets you choose it.
  * @param {Room["you"]} you @param {Settings} settings */
 function seatWords({ seat, sits_as: given }, settings) {
   if (seat === "held") return h("p", "Your seat is held for you.");

@@ -24,7 +24,7 @@ import { sceneOfClues } from "./scene.js";
 export function mountStage(game, { behind = false, replay = false, onreveal } = {}) {
   const current = () => /** @type {Match} */ (game.state);
   const closing = new AbortController();
-  /** The last round that there is no need to wait for. */
+  /** Rounds up to this one are skipped, and not played back. */
   let passed = current().ended && !replay ? current().rounds.length : 0;
   const playback = new Playback((stage) => stage.round > passed && onreveal?.(stage));
   /** @type {Stage | undefined} */
@@ -56,7 +56,7 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
     passed = finishedRounds(current()).length;
   }
 
-  /** No more of a live stage will come, so it must not stand there as if nobody guessed. */
+  /** When a view link ends, its live stage gets no more beats, and would look frozen. */
   function dropLive() {
     if (!playback.stage?.live) return;
     playback.stage = undefined;
@@ -87,7 +87,7 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
       return drawStage(state, { ...scene, answer: revealed ? stage : undefined }, extras);
     }
     if (replay || !state.round) return undefined;
-    // A round that has ended is about to be played, and must not be given away first.
+    // A round has ended but its stage is still to come. Empty lanes keep its result unspoiled.
     const coming = idle() ? undefined : finishedRounds(state).at(-1);
     if (coming) {
       const lanes = { round: coming.number, players: [...coming.hunts.keys()], beats: [] };

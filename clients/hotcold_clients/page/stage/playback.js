@@ -12,7 +12,7 @@ export class Playback {
 
   /** @type {Stage[]} */
   #waiting = [];
-  /** A finished round comes again with each new subscription. */
+  /** The rounds that were added, since each new subscription sends the last one again. */
   #seen = new Set();
   #timer = 0;
   #onreveal;

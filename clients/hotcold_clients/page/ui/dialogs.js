@@ -15,7 +15,7 @@ export function dialog(title, body, yes, take) {
   const element = document.body.appendChild(document.createElement("dialog"));
   const id = `dialog-${document.querySelectorAll("dialog").length}`;
   element.setAttribute("aria-labelledby", id);
-  /** The `close` event comes a moment later, and a second tap can come before it. */
+  /** Moves the double-tap cover out at once, since a second tap can beat the `close` event. */
   const close = () => {
     element.close();
     keepCoverOnTop();
@@ -38,7 +38,7 @@ export function dialog(title, body, yes, take) {
       resolve(form);
       close();
     };
-    // With nothing to answer, reading starts at the top and not at the button below.
+    // In a dialog that asks nothing, the heading gets the focus, so reading starts at the top.
     const heading = h("h2", { id, tabindex: yes ? undefined : -1 }, title);
     const draw = (fault = "") => {
       // An alert, because the page's live region is inert under a modal dialog.
@@ -90,7 +90,7 @@ export function copyable(label, text, action) {
     getSelection()?.selectAllChildren(/** @type {Node} */ (currentTarget.previousSibling));
     // The clipboard API does not exist over plain HTTP; this does.
     const outcome = document.execCommand("copy") ? "Copied" : "Selected: copy it by hand";
-    // On the button, because a notice would lie under an open dialog.
+    // The outcome goes on the button, because a notice would lie under an open dialog.
     currentTarget.textContent = outcome;
     announce(outcome);
   };

@@ -57,7 +57,7 @@ export function patch(parent, children) {
 /** @param {Tag | string} child */
 const isText = (child) => typeof child === "string";
 
-/** Moves no node that is in its place, since a move takes the focus away.
+/** Puts the nodes in order. One that is in its place is not moved, since that takes its focus away.
  * @param {Element} parent @param {Set<ChildNode>} nodes */
 function arrange(parent, nodes) {
   for (const node of [...parent.childNodes]) if (!nodes.has(node)) node.remove();
@@ -95,7 +95,8 @@ export function patchKeepingFocus(parent, children) {
 }
 
 /**
- * A child that is left out keeps its number, so that its siblings keep their elements.
+ * The children with their keys. One that is left out, such as `false`, still counts as a position,
+ * so its siblings keep their keys and their elements.
  * @param {Child[]} children @param {string} path @param {(text: string) => Tag | string} write
  * @returns {Generator<[string, Tag | string]>}
  */
@@ -126,7 +127,7 @@ function create(child, parent) {
   return element;
 }
 
-/** Never from something that the user is busy with. @param {HTMLElement | SVGElement} element */
+/** Takes the focus, unless the user has put it in a control. @param {HTMLElement | SVGElement} element */
 function takeFocus(element) {
   if (document.activeElement?.matches("body, [tabindex='-1']"))
     element.focus({ preventScroll: true });

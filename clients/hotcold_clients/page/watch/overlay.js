@@ -20,7 +20,7 @@ const MOST_PLACES = 8;
 export function open(_, game) {
   const stage = mountStage(game);
   const audience = crowd(game, { buttons: false });
-  // Streaming software keeps one address, so even an old one goes to where the room is.
+  // Streaming software keeps one address, so an old match's overlay leads to the room's newest.
   const follow = followWall(game, "overlay", game.code);
   return {
     title: "Overlay · hotcold",

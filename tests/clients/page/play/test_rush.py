@@ -78,7 +78,7 @@ async def test_a_distant_rival_gets_a_photo_finish_and_an_absent_one_loses_to_a_
 ):
     monkeypatch.setattr(RoundTrip, "add", lambda trip, _: setattr(trip, "ms", 450))
     client = await site.client("Ben")
-    ben = await client.create(seats=2, format="sprint", countdown_seconds=0, round_seconds=120)
+    ben = await client.create(seats=2, format="sprint", first_to=3, countdown_seconds=0)
     ana = await site.join(ben, script=RECORD)
     for value in (50, 20, 40):
         site.ahead_ms += 500

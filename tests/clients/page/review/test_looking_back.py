@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 from hotcold_protocol.analysis.export.share import share_text
 from hotcold_protocol.wire.commands import GetStats
-from tests.clients.page.site import in_browser
+from tests.clients.page.site import SMALL_PHONE, in_browser
 from tests.support.games import table
 
 pytestmark = in_browser
@@ -37,7 +37,9 @@ async def test_a_finished_matchs_link_is_its_replay(site):
     await fan.page.get_by_label("Position").press("Home")
     await fan.sees("The match was created")
     await fan.choose("4×")
+    await fan.page.set_viewport_size(SMALL_PHONE)
     await fan.press("Play")
+    await expect(fan.main.locator(".replay")).to_be_in_viewport(ratio=0.99)
     await fan.sees("event 8 of 8", "Ben found it in 3 guesses", "Fair play verified")
     await expect(fan.button("Play")).to_be_visible()
 
@@ -85,7 +87,11 @@ async def test_records_lead_to_replays_and_the_leaderboard_keeps_bots_apart(site
     await ana.follow("Replay")
     await expect(ana.page).to_have_url(f"{site.url}m/{code}#replay")
 
+    await ana.page.route("**/api/leaderboard*", lambda route: route.abort())
     await ana.page.goto("./#leaderboard")
+    await expect(ana.button("Try again")).to_be_visible()
+    await ana.page.unroute_all()
+    await ana.press("Try again")
     names = ana.main.locator("tbody bdi")
     await expect(names).to_have_text(["Ben"])
     await ana.choose("Today", "Bots")
