@@ -38,8 +38,8 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def store(running):
-    running.archive = running.postgres.new_database()
-    return running.emptied()
+    running.emptied().archive = running.postgres.new_database()
+    return running
 
 
 def finish_some(store):
