@@ -1,10 +1,9 @@
 // The router: it picks the screen for an address, and draws it. What follows the `#` of a match's
 // link chooses among that match's screens.
 
+import { Disconnected, Game, Refusal } from "./client/hotcold.js";
 import { header, noticeBar } from "./header.js";
 import { nameRefused } from "./match/words.js";
-import { Refusal } from "./net/connection.js";
-import { Game } from "./net/game.js";
 import { go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
 import { anonymous, connection, probeConnections } from "./net/session.js";
@@ -37,6 +36,8 @@ const SCREENS = {
 /** @type {Record<string, (game: Game) => Promise<MatchScreen>>} */
 const MATCH_SCREENS = {
   async match(game) {
+    // A link from outside mostly leads to a race. Its screen loads while the socket opens.
+    if (!shown.key) load(import("./play/match.js"), "race", "stage").catch(() => {});
     await game.arrived;
     const state = /** @type {Match} */ (game.state);
     if (state.created.table) return inRoom(game, import("./tournaments/table.js"), "tournament");
@@ -197,7 +198,7 @@ addEventListener("click", (event) => {
 
 // Any command may be refused, and the server's sentence is always the thing to show.
 addEventListener("unhandledrejection", (event) => {
-  if (!(event.reason instanceof Refusal)) return;
+  if (!(event.reason instanceof Refusal || event.reason instanceof Disconnected)) return;
   event.preventDefault();
   notify(event.reason.message);
 });

@@ -50,4 +50,4 @@ async def test_the_javascript_bot_comes_back_to_its_seat_after_a_restart(tmp_pat
 async def test_the_javascript_bot_says_why_it_cannot_play(server):
     status, _, errors = await finished(await script(server, "ABC234"))
     assert status == 1
-    assert errors.startswith("No match has that code.")
+    assert "No match has that code." in errors

@@ -6,7 +6,7 @@ from pathlib import Path
 
 PAGE = Path(str(files("hotcold_clients") / "page"))
 LAYERS = [
-    *("match", "net", "ui", "board", "stage", "records", "review", "room"),
+    *("match", "client", "net", "ui", "board", "stage", "records", "review", "room"),
     *("play", "watch", "start", "tournaments", "."),
 ]
 MODULES = {path: path.read_text("utf-8") for path in PAGE.rglob("*.js")}
@@ -30,6 +30,12 @@ def test_the_layers_below_ui_never_touch_the_document():
     dom = re.compile(r"\b(document|window)\.\w|\b(HTML\w*|SVG\w*)?Element\b")
     touching = {layer(path) for path, source in MODULES.items() if dom.search(source)}
     assert min(touching) == LAYERS.index("ui")
+
+
+def test_the_client_needs_nothing_that_node_lacks():
+    dom = re.compile(r"(?<![.\w])(location|history|localStorage|navigator|addEventListener)[.(]")
+    for path, source in MODULES.items():
+        assert layer(path) > LAYERS.index("client") or not dom.search(source), path
 
 
 def test_no_folder_has_more_than_a_dozen_files():

@@ -1,3 +1,5 @@
+export { readCode } from "../client/hotcold.js";
+
 /** The folder that the server's paths are relative to, whatever sub-path a proxy put it under. */
 export const ROOT = new URL("../../", import.meta.url);
 
@@ -5,14 +7,6 @@ export const ROOT = new URL("../../", import.meta.url);
  * @param {string} code @param {string} [invitation] */
 export const matchLink = (code, invitation) =>
   `${ROOT}m/${code}${invitation ? `#invite=${invitation}` : ""}`;
-
-/** A code as it was typed or cut out of a sentence, as the server reads it. @param {string} text */
-export const readCode = (text) =>
-  text
-    .normalize("NFKC")
-    .replace(/\s/g, "")
-    .replace(/[.,]+$/, "")
-    .toUpperCase();
 
 /** Whether this address means "this machine" to whoever opens it. */
 export const onLoopback = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.*\.)?localhost)$/.test(

@@ -1,11 +1,23 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
-import { Connection } from "./connection.js";
-import { go } from "./links.js";
+import { Connection, freshKey } from "../client/hotcold.js";
+import { go, ROOT } from "./links.js";
 import { save, saved } from "./storage.js";
-import { changed } from "./updates.js";
+import { changed, tell } from "./updates.js";
 
-export const connection = new Connection({ token: saved.token, name: saved.name });
+export { freshKey };
+
+/** @param {Partial<Identity>} hello */
+function open(hello) {
+  const opened = new Connection(ROOT.href.slice(0, -1), hello);
+  opened.addEventListener("change", changed);
+  opened.addEventListener("notice", (event) => tell(/** @type {CustomEvent} */ (event).detail));
+  addEventListener("online", () => opened.probe());
+  addEventListener("offline", () => opened.drop());
+  return opened;
+}
+
+export const connection = open({ token: saved.token, name: saved.name });
 
 connection.addEventListener("welcome", () => {
   save({ token: connection.welcome?.token, name: connection.welcome?.name });
@@ -19,7 +31,7 @@ let nobody;
 
 /** A second connection with no identity, which is sent only what any spectator may see. */
 export function anonymous() {
-  nobody ??= new Connection({});
+  nobody ??= open({});
   return nobody;
 }
 
@@ -31,9 +43,6 @@ export function probeConnections() {
 
 /** This player's public id. */
 export const me = () => connection.welcome?.player ?? "";
-
-/** Makes a command that opens something safe to send again. */
-export const freshKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 /** Sends a command that answers with a match, and goes there. @param {Command} command */
 export async function enter(command, { replace = false } = {}) {

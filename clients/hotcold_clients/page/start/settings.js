@@ -1,10 +1,10 @@
 // The choice of a game: its mode, range, challenge and assist. The browser remembers it.
 
+import { Refusal } from "../client/hotcold.js";
 import { halvings, modesWhere } from "../match/modes.js";
 import { readNumber } from "../match/numbers.js";
 import { MODES } from "../match/vocabulary.js";
 import { counted, span } from "../match/words.js";
-import { Refusal } from "../net/connection.js";
 import { save, saved } from "../net/storage.js";
 import { choices, signButton, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";

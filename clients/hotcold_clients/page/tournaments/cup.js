@@ -25,7 +25,7 @@ export class Cup {
   #connection;
   #following = new AbortController();
 
-  /** @param {import("../net/connection.js").Connection} via @param {string} code */
+  /** @param {import("../client/hotcold.js").Connection} via @param {string} code */
   constructor(via, code) {
     this.code = code;
     this.#connection = via;

@@ -1,7 +1,7 @@
 // A tournament for the front of a room: the board, the live scores, and the closest table on the
 // stage. It connects with no identity, so it shows no player's guesses, whoever opened it.
 
-import { Game } from "../net/game.js";
+import { Game } from "../client/hotcold.js";
 import { anonymous, me } from "../net/session.js";
 import { mountStage } from "../stage/mount.js";
 import { primary, quiet } from "../ui/controls.js";

@@ -1,9 +1,9 @@
 // Follows the best public match, and moves on by itself. With none on, it replays a recent one.
 // It connects with no identity, so it shows no more on a player's own screen.
 
+import { Game } from "../client/hotcold.js";
 import { openRound } from "../match/state.js";
 import { boardName, whoWins } from "../match/words.js";
-import { Game } from "../net/game.js";
 import { anonymous } from "../net/session.js";
 import { crowd } from "../stage/crowd.js";
 import { mountStage } from "../stage/mount.js";

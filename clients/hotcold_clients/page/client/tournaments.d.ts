@@ -103,5 +103,3 @@ interface Rivals {
 interface Ok {
   tournament: string;
 }
-
-type Cup = import("./hotcold_clients/page/tournaments/cup.js").Cup;

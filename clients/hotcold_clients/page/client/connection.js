@@ -1,8 +1,6 @@
 // One socket that outlives its breaks: it reconnects, and sends again what had no reply. The
 // protocol makes every command safe to send twice.
 
-import { ROOT } from "./links.js";
-
 const FINAL_CLOSES = new Set([1002, 1009]);
 const TRY_AGAIN = new Set(["unavailable", "rate_limited"]);
 const LARGEST_FRAME = 4096;
@@ -12,6 +10,8 @@ const SLOW_MS = 500;
 const DELAY_MS = 1_000;
 const ANSWER_MS = 5_000;
 const OPEN_MS = 10_000;
+/** @type {Refused} */
+const CANCELLED = { type: "error", code: "cancelled", message: "That was cancelled." };
 
 /** A command that the server did not carry out. Its message is a sentence for a person. */
 export class Refusal extends Error {
@@ -22,11 +22,19 @@ export class Refusal extends Error {
   }
 }
 
-/** The wait before the next try. It is random, so that a node's clients do not all come back at once. @param {number} attempt */
+/** The server cannot be reached, or the connection was closed. */
+export class Disconnected extends Error {}
+
+/** Makes a command that opens something safe to send again. */
+export const freshKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+/** The wait before the next try. It is random, so that a node's clients do not all come back at
+ * once. @param {number} attempt */
 const backoff = (attempt) => (0.5 + Math.random() / 2) * Math.min(100 * 2 ** attempt, 2000);
 
 /** Raises `status` when `status` changes, `welcome` on each new socket, and each message that is
- * about no followed match under its type. */
+ * about no followed match under its type. Its games raise `change` here when they have something
+ * new, and `notice` with a sentence for a person. */
 export class Connection extends EventTarget {
   /** `slow` is a socket that has not answered a ping yet. `waiting` is one that is up, to a server
    * that cannot take commands just now.
@@ -34,6 +42,8 @@ export class Connection extends EventTarget {
   status = "connecting";
   /** @type {Welcome | undefined} */
   welcome;
+  /** Why it has closed for good. @type {Error | undefined} */
+  failure;
   /** Who gets the events of each match. @type {Map<string, (told: Told) => void>} */
   followers = new Map();
 
@@ -45,6 +55,10 @@ export class Connection extends EventTarget {
   /** @type {{ name: string, answer: (reply: Welcome | Refused) => void } | undefined} */
   #renaming;
   #hello;
+  #patienceMs;
+  #pings;
+  /** When the present break began, or 0. */
+  #lostAt = 0;
   #lastId = 0;
   #failures = 0;
   #timer = 0;
@@ -53,14 +67,28 @@ export class Connection extends EventTarget {
   #askedAt = 0;
   #clockOffset = 0;
 
-  /** @param {{ token?: string, name?: string }} hello */
-  constructor(hello) {
+  /** @param {string} server its page's URL, with no slash at the end
+   * @param {{ token?: string, name?: string, bot?: boolean }} hello
+   * @param {number} patience seconds for which a lost server or store is tried again. With no limit
+   * it never gives up: it even does without a name or token that the server refuses. */
+  constructor(server, hello, patience = Infinity) {
     super();
+    this.server = server;
     this.#hello = hello;
+    this.#patienceMs = patience * 1000;
     this.#open();
-    setInterval(() => this.probe(), PING_MS);
-    addEventListener("online", () => this.probe());
-    addEventListener("offline", () => this.#drop());
+    this.#pings = setInterval(() => this.probe(), PING_MS);
+  }
+
+  /** Ends it for good. Whatever waits for an answer gets the failure. @param {Error} failure */
+  close(failure = new Disconnected("The client was closed.")) {
+    this.failure ??= failure;
+    clearInterval(this.#pings);
+    this.#abandon();
+    for (const { answer } of this.#unanswered.values()) answer(CANCELLED);
+    this.#unanswered.clear();
+    this.#renaming?.answer(CANCELLED);
+    this.#become("closed");
   }
 
   /** The server's time, whatever this device's clock says. */
@@ -75,8 +103,10 @@ export class Connection extends EventTarget {
   async request(command, wanted = () => true, ondelay) {
     const began = Date.now();
     for (let attempt = 0; ; attempt++) {
-      const reply = await this.#exchange(command, wanted);
-      const again = reply.type === "error" && TRY_AGAIN.has(reply.code);
+      const reply = this.failure ? CANCELLED : await this.#exchange(command, wanted);
+      if (this.failure && reply === CANCELLED) throw this.failure;
+      const patient = Date.now() - began < this.#patienceMs;
+      const again = reply.type === "error" && TRY_AGAIN.has(reply.code) && patient;
       if (this.#greeted) this.#become(again ? "waiting" : "online");
       if (reply.type === "ok") return reply;
       if (again && Date.now() > began + DELAY_MS) {
@@ -126,7 +156,7 @@ export class Connection extends EventTarget {
 
   #open() {
     this.#abandon();
-    const socket = new WebSocket(`${ROOT.href.replace("http", "ws")}ws`);
+    const socket = new WebSocket(`${this.server.replace("http", "ws")}/ws`);
     this.#socket = socket;
     this.#expectAnswer(OPEN_MS);
     socket.onopen = () => {
@@ -136,10 +166,11 @@ export class Connection extends EventTarget {
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = ({ code }) => {
-      if (!FINAL_CLOSES.has(code)) return this.#drop();
-      this.#abandon();
-      this.#become("closed");
+      if (!FINAL_CLOSES.has(code)) return this.drop();
+      this.close(new Disconnected(`The server closed the connection with code ${code}.`));
     };
+    // Node raises only `error` for a socket that could not be opened.
+    socket.onerror = () => this.drop();
   }
 
   /** @param {Message} message */
@@ -164,13 +195,14 @@ export class Connection extends EventTarget {
     for (const [id, { wanted, answer }] of this.#unanswered) {
       if (wanted()) continue;
       this.#unanswered.delete(id);
-      answer({ type: "error", code: "cancelled", message: "That was cancelled." });
+      answer(CANCELLED);
     }
     const unanswered = [...this.#unanswered.values()];
     this.welcome = welcome;
-    this.#hello = { token: welcome.token, name: welcome.name };
+    this.#hello = { ...this.#hello, token: welcome.token, name: welcome.name };
     this.#greeted = true;
     this.#failures = 0;
+    this.#lostAt = 0;
     this.#setClock(welcome.now);
     this.#renaming?.answer(welcome);
     this.#renaming = undefined;
@@ -182,7 +214,9 @@ export class Connection extends EventTarget {
 
   /** @param {Refused} error */
   #helloRefused(error) {
-    if (error.code !== "bad_message") return this.#drop();
+    const final = !TRY_AGAIN.has(error.code) && !this.#renaming && this.#patienceMs < Infinity;
+    if (final) return this.close(new Refusal(error));
+    if (error.code !== "bad_message") return this.drop();
     // Either the new name is at fault, or what the browser kept is no identity.
     if (this.#renaming) this.#renaming.answer(error);
     else this.#hello = this.#hello.name ? { token: this.#hello.token } : {};
@@ -213,7 +247,7 @@ export class Connection extends EventTarget {
   /** @param {number} within */
   #expectAnswer(within) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#drop(), within);
+    this.#timer = setTimeout(() => this.drop(), within);
   }
 
   #stopTimers() {
@@ -222,7 +256,15 @@ export class Connection extends EventTarget {
     this.#slowTimer = 0;
   }
 
-  #drop() {
+  /** Gives up the socket as broken, and opens another soon. */
+  drop() {
+    if (this.failure) return;
+    this.#lostAt ||= Date.now();
+    // A server that has never answered most likely has another address, so that is said at once.
+    const left = this.welcome ? this.#lostAt + this.#patienceMs - Date.now() : 0;
+    if (left <= 0 && this.#patienceMs < Infinity) {
+      return this.close(new Disconnected(`No hotcold server takes a socket at ${this.server}.`));
+    }
     this.#abandon();
     this.#become("offline");
     this.#timer = setTimeout(() => this.#open(), backoff(this.#failures++));
@@ -231,7 +273,8 @@ export class Connection extends EventTarget {
   /** Forgets the socket without waiting for it to close, which can take minutes if it is dead. */
   #abandon() {
     this.#stopTimers();
-    if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
+    const deaf = { onopen: null, onmessage: null, onerror: null, onclose: null };
+    if (this.#socket) Object.assign(this.#socket, deaf).close();
     this.#socket = undefined;
     this.#greeted = false;
   }
