@@ -38,6 +38,7 @@ from hotcold_server.matchmaking.tv import Tv
 from hotcold_server.metrics import Metrics
 from hotcold_server.players.bans import Bans
 from hotcold_server.players.directory import Directory
+from hotcold_server.players.names import Names
 from hotcold_server.players.news import Newsdesk
 from hotcold_server.projections.registry import all_projections
 from hotcold_server.records.generations import Generations
@@ -50,6 +51,7 @@ from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
 from hotcold_server.sockets.handlers import Handlers
+from hotcold_server.sockets.naming import Naming
 from hotcold_server.sockets.session import Session
 from hotcold_server.status import status
 from hotcold_server.storage import Store
@@ -128,6 +130,8 @@ class Node:
         opener = Opener(matches, lobby, context, config.blocked_words)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
+        names = Names(shards)
+        naming = Naming(names, self.records.name, config.blocked_words, clock)
         self.tournaments = tournaments = Tournaments(
             context,
             TournamentStore(shards),
@@ -137,6 +141,7 @@ class Node:
             tasks,
             config.blocked_words,
             newsdesk,
+            names,
         )
         directory = Directory(shards)
         self.mender = mender = Mender(shards, matches, tournaments, clock, tasks)
@@ -156,10 +161,13 @@ class Node:
             self._report_workers,
             clock,
             tournaments,
+            naming,
         )
         rate, words = config.commands_per_second, config.blocked_words
         guard = CodeGuard(lambda code: matches.exists(code) or tournaments.exists(code))
-        new_session = partial(Session, matches, handlers, rate, words, guard, clock, tasks, metrics)
+        new_session = partial(
+            Session, matches, handlers, rate, naming, guard, clock, tasks, metrics
+        )
         self.connections = Connections(new_session, config, metrics)
 
         gauges = StoreGauges(partial(status, store, clock), tasks)

@@ -16,11 +16,12 @@ from hotcold_protocol.client.network import cause, is_this_machine, unreachable
 from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
 from hotcold_protocol.wire.calls import Calls
 from hotcold_protocol.wire.codec import decode_message, encode
-from hotcold_protocol.wire.commands import Command, Hello
+from hotcold_protocol.wire.commands import Command, Hello, SetName
 from hotcold_protocol.wire.events import AnyEvent, UnknownEvent
 from hotcold_protocol.wire.replies import (
     CLOSE_MEANINGS,
     Error,
+    Named,
     Ok,
     Refusal,
     Reset,
@@ -113,6 +114,12 @@ class Connection:
                 self.delayed_by = reply.message
                 await asyncio.sleep(_backoff(attempt))
                 attempt += 1
+            if isinstance(command, SetName) and reply.name:
+                self.welcome = replace(
+                    self.welcome, name=reply.name, name_refused=reply.name_refused
+                )
+                if not command.if_unnamed:
+                    self._hello = replace(self._hello, name=None)
             return reply
         finally:
             self.delayed_by = None
@@ -210,6 +217,8 @@ class Connection:
                 self._answer(request_id(frame), Error(refusal.code, refusal.message))
             case UnknownEvent() if message.type in KNOWN_EVENTS:
                 self._on_unreadable(message.match, refusal_for(frame))
+            case Named():
+                self.welcome = replace(self.welcome, name=message.name, name_refused=False)
             case Welcome():
                 pass
             case _:

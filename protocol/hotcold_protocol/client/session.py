@@ -108,6 +108,11 @@ class Client:
         finally:
             self._subscribing.remove(code)
 
+    async def set_name(self, name: str) -> str:
+        """Stores your name at the server, and gives it as the server took it."""
+        await self.request(c.SetName(name))
+        return self.name
+
     async def create(self, **settings: Any) -> Game:
         """Opens a match. The arguments are the fields of the `create` command."""
         return await self._subscribe(c.Create(**{"key": secrets.token_hex(8), **settings}))

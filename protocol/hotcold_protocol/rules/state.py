@@ -35,6 +35,7 @@ class Player(Struct, frozen=True, gc=False):
     """Somebody who sends commands or holds a seat. The server plays those with a `level`.
 
     `round_trip_ms` is the server's measure of their connection, as they sent the command or sat.
+    With `stored_name`, `name` is the one that they have given the server with `set_name`.
     """
 
     id: str
@@ -43,6 +44,7 @@ class Player(Struct, frozen=True, gc=False):
     level: BotLevel | None = None
     ghost: bool = False
     round_trip_ms: int = 0
+    stored_name: bool = False
 
     @property
     def automatic(self) -> bool:

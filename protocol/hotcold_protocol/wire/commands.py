@@ -23,11 +23,22 @@ Token = Annotated[str, Meta(min_length=16, max_length=128)]
 
 class Hello(_Command, frozen=True):
     """Comes first, once, and is answered by `welcome`. Send the `token` of an earlier `welcome`
-    to be the same player again. Without a `name`, one is made up."""
+    to be the same player again. A `name` holds for this socket's seats. Without one you have the
+    name that `set_name` stored, or else a made-up one."""
 
     name: str | None = None
     token: Token | None = None
     bot: bool = False
+
+
+class SetName(_Command, frozen=True):
+    """Stores your name, for the records, tournaments and your new seats on every device:
+    `ok {name}`. An empty one gives a made-up name, and so does a blocked one, with `name_refused`.
+    `if_unnamed` is for a name that a client has saved: it is dropped if you have a stored name, or
+    if an operator has erased yours."""
+
+    name: str
+    if_unnamed: bool = False
 
 
 class Create(_Command, frozen=True):
@@ -375,6 +386,7 @@ Move = Guess | Answer | Resign | Leave | ClaimWin | Rename | TakeOver | Withdraw
 
 Command = (
     Hello
+    | SetName
     | Create
     | Join
     | Watch

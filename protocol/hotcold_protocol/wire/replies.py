@@ -84,6 +84,7 @@ class Ok(_Reply, frozen=True):
     tournament: str | None = None
     name_refused: bool = False
     tournaments: tuple[OwnTournament, ...] | None = None
+    name: str | None = None
 
 
 class Error(_Reply, frozen=True):
@@ -94,6 +95,13 @@ class Error(_Reply, frozen=True):
     re: int | None = None
 
 
+class Named(_Reply, frozen=True):
+    """Your stored name has changed on another socket, and this one's new seats will have it. It
+    is not sent after a `hello` with a `name`."""
+
+    name: str
+
+
 class Reset(_Reply, frozen=True):
     """The log is not the one that you followed. Drop what you have: it comes again from 1."""
 
@@ -101,5 +109,15 @@ class Reset(_Reply, frozen=True):
 
 
 Reply = (
-    Welcome | Ok | Error | Reset | Room | Crowd | Stage | TournamentBoard | TournamentPlace | Calls
+    Welcome
+    | Ok
+    | Error
+    | Reset
+    | Room
+    | Crowd
+    | Stage
+    | TournamentBoard
+    | TournamentPlace
+    | Calls
+    | Named
 )

@@ -23,6 +23,7 @@ from hotcold_server.errors import Damaged, Newer
 from hotcold_server.eventsourcing.store import read_logs
 from hotcold_server.eventsourcing.stream import EMPTY
 from hotcold_server.players.erasures import Erasures
+from hotcold_server.players.names import Names
 from hotcold_server.records.generations import Generations
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.indexes import Indexes
@@ -50,6 +51,7 @@ class Admin:
         self._clock = Clock(clock) if clock else store.clock
         self._events = ArchivingStore(self._shards, archive)
         self._indexes, self._erasures = Indexes(self._shards), Erasures(self._shards)
+        self._names = Names(self._shards)
         self._archiver = None
         if archive:
             journal = match_journal(self._shards)
@@ -72,7 +74,7 @@ class Admin:
 
     async def find(self, search: str, most: int, live_only: bool = False) -> list[MatchSummary]:
         archive = None if live_only else await self.reach_archive()
-        finder = Finder(self._events, self._indexes, archive, self._clock())
+        finder = Finder(self._events, self._indexes, archive, self._names, self._clock())
         found = await finder.find(search, most, live_only)
         if finder.unreadable:
             self.shortfalls.append(
@@ -85,10 +87,11 @@ class Admin:
         """Says from how many matches the name was erased, or None if the id is unknown here."""
         await self.reach_archive()
         records, eraser = Records(self._shards), await self._erase({player: ALWAYS})
-        known = eraser.theirs or await records.has_name(player)
+        named_at = await self._names.given_at(player)
+        known = eraser.theirs or named_at or await records.has_name(player)
         if not (known or player in await self._erasures.all()):
             return None
-        now = max([self._clock(), *eraser.theirs.values()])
+        now = max([self._clock(), named_at or 0, *eraser.theirs.values()])
         await records.erase_name(player, now)
         await self._note_forgotten({player: now})
         # Even with nothing left to erase, since an earlier run may have failed to clear them.
@@ -146,8 +149,10 @@ class Admin:
         erasing = {player: at for player, at in erasures.items() if at > done.get(player, 0)}
         erased = erasing and (await self._erase(erasing)).changed
         deleted = await self._delete(await self._still_stored(deletions))
+        had_a_name = await self._names.erase(erasures)
         if erased or deleted:
             await self.rebuild()
+        if erased or deleted or had_a_name:
             await self._clear_disks()
         # Last, so that a second import finishes one that broke off.
         await self._note_forgotten(erasing)
@@ -183,6 +188,8 @@ class Admin:
             await archive.note_forgotten(erasing)
         for player, at in erasing.items():
             await self._erasures.add(player, at)
+        # After the note, which keeps a browser from handing its saved name over again.
+        await self._names.erase(erasing)
 
     async def _delete(self, deletions: Mapping[str, int]) -> list[str]:
         rewriter, found = Rewriter(self._shards), []

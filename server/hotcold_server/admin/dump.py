@@ -17,6 +17,7 @@ from hotcold_server.admin.walk import Walk
 from hotcold_server.eventsourcing.stream import Log
 from hotcold_server.players.bans import Bans
 from hotcold_server.players.erasures import Erasures
+from hotcold_server.players.names import Names
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import LogDeleted
 
@@ -52,7 +53,15 @@ class Forgotten(_Line):
     at: int
 
 
-Note = Banned | Deleted | Forgotten
+class Name(_Line):
+    """This player stored this name with `set_name`."""
+
+    player: str
+    at: int
+    name: str
+
+
+Note = Banned | Deleted | Forgotten | Name
 """What a dump has beside its logs."""
 
 
@@ -72,6 +81,8 @@ async def dump(walk: Walk, shards: Shards, file: BinaryIO) -> tuple[int, int]:
     matches = await _write_matches(walk, await walk.matches(), notes, file)
     for payloads in tournaments:
         _write(file, payloads)
+    async for named in Names(shards).all():
+        _write(file, [encode(Name(*named))])
     # Read last, so that a name which is erased during the dump is erased by its import too.
     notes += [Forgotten(*each) for each in sorted((await Erasures(shards).all()).items())]
     notes += map(Banned, await Bans(shards).all())

@@ -8,19 +8,36 @@ from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Damaged, Newer
+from hotcold_server.players.names import Names
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.store.match_logs import summary_of
 
 
 class Finder:
     def __init__(
-        self, events: ArchivingStore, indexes: Indexes, archive: Archive | None, now: int
+        self,
+        events: ArchivingStore,
+        indexes: Indexes,
+        archive: Archive | None,
+        names: Names,
+        now: int,
     ) -> None:
         self._events, self._indexes, self._archive, self._now = events, indexes, archive, now
+        self._names = names
         self.unreadable: set[str] = set()
 
     async def find(self, search: str, most: int, live_only: bool) -> list[MatchSummary]:
         """The newest first. An empty `search` finds every match."""
+        searches = {search}
+        # A leaderboard shows a stored name, which its player may never have had in a seat.
+        if text := _folded(search):
+            searches |= {id async for id, _, name in self._names.all() if _folded(name) == text}
+        found = {
+            one.match: one for each in searches for one in await self._find(each, most, live_only)
+        }
+        return sorted(found.values(), key=latest_time, reverse=True)[:most]
+
+    async def _find(self, search: str, most: int, live_only: bool) -> list[MatchSummary]:
         code, text = read_code(search), _folded(search)
 
         def named(name: str) -> bool:
@@ -46,7 +63,7 @@ class Finder:
             if self._archive:
                 codes = await self._archive.newest(most, text, code, named if text else None)
                 found |= {summary.match: summary async for summary in self._summaries(codes)}
-        return sorted(found.values(), key=latest_time, reverse=True)[:most]
+        return list(found.values())
 
     async def _summaries(self, codes: Sequence[str]) -> AsyncIterator[MatchSummary]:
         logs = self._events.logs(codes)

@@ -15,7 +15,7 @@ from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.events import MatchCreated
-from hotcold_server.admin.dump import Banned, Deleted, Forgotten
+from hotcold_server.admin.dump import Banned, Deleted, Forgotten, Name
 from hotcold_server.admin.dump_reader import Dumped
 from hotcold_server.admin.logs import (
     AnyLog,
@@ -40,6 +40,7 @@ from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.players.bans import Bans
 from hotcold_server.players.directory import Directory, Entry
 from hotcold_server.players.erasures import Erasures
+from hotcold_server.players.names import Names
 from hotcold_server.records.projection import RecordsProjection, seat_records
 from hotcold_server.records.writing import Records, SeatRecord
 from hotcold_server.redis.indexes import EXPIRED, IndexEntry, Indexes
@@ -123,15 +124,19 @@ class Importer:
     async def _add_batch(self, parts: list[Dumped]) -> list[str]:
         """Gives the matches that are old enough for the archive."""
         erased, logs = await Erasures(self._shards).all(), []
+        names = []
         for part in parts:
             if isinstance(part, Banned):
                 self.banned += [part.player] * await Bans(self._shards).add(part.player)
+            elif isinstance(part, Name):
+                names.append((part.player, part.at, part.name))
             elif isinstance(part, Forgotten):
                 self._erasures[part.player] = part.at
             elif isinstance(part, Deleted):
                 self._deletions[part.code] = part.at
             else:
                 logs.append(without_names(part, erased))
+        await Names(self._shards).restore(names)
         await self._add_logs(logs)
         by = self._now - round(Config().archive_after * 1000)
         return [code_of(log) for log in logs if _is_old(log, by)]

@@ -4,7 +4,7 @@ dump cannot bring a name back."""
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Shards
 
-_ERASURES = keys.key(keys.RECORDS, "erasures")
+ERASURES = keys.key(keys.RECORDS, "erasures")
 
 
 class Erasures:
@@ -12,9 +12,9 @@ class Erasures:
         self._shards = shards
 
     async def all(self) -> dict[str, int]:
-        flat = await self._shards.ask(keys.RECORDS, ("ZRANGE", _ERASURES, 0, -1, "WITHSCORES"))
+        flat = await self._shards.ask(keys.RECORDS, ("ZRANGE", ERASURES, 0, -1, "WITHSCORES"))
         pairs = zip(flat[::2], flat[1::2], strict=True)
         return {player.decode(): int(float(at)) for player, at in pairs}
 
     async def add(self, player: str, at: int) -> None:
-        await self._shards.write(keys.RECORDS, ("ZADD", _ERASURES, "GT", at, player))
+        await self._shards.write(keys.RECORDS, ("ZADD", ERASURES, "GT", at, player))

@@ -26,6 +26,7 @@ from hotcold_protocol.wire.reports import (
 from hotcold_protocol.wire.vocabulary import Mode
 from hotcold_server.players.bans import BANNED
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.names import Names
 from hotcold_server.records.writing import RecordKeys, Records
 from hotcold_server.redis import keys
 from hotcold_server.redis.scripts import RedisCommand
@@ -63,6 +64,7 @@ class RecordQueries:
         self, shards: Shards, clock: Callable[[], int], blocked: BlockedWords | None = None
     ) -> None:
         self._shards, self._clock, self._blocked = shards, clock, blocked or BlockedWords()
+        self._stored = Names(shards)
 
     async def profile(self, player: str, before: str | None, own: bool = False) -> Profile:
         """Only a player's `own` profile has the codes of their unlisted matches."""
@@ -85,7 +87,7 @@ class RecordQueries:
         streak, best_streak = _daily_streaks(_fields(days), today)
         boards = sorted({board.decode() for board in (*ranges, *unordered)})
         bests = await self._bests(names, player, await self._most_played(names, player, boards))
-        name = _fields(facts).get("name")
+        name = await self._stored.of(player) or _fields(facts).get("name")
         bot = _fields(facts).get("bot") == "1"
         # A rated range need not be among the most played.
         modes = dict.fromkeys([*(one.mode for one in bests), *KNOWN_MODES])
@@ -120,14 +122,14 @@ class RecordQueries:
             *(("HGET", names.of_player(player), "name") for player in ratings),
             *(("HGET", sums, f"{player}:rounds") for player in ratings),
         )
+        stored = await self._stored.among(ratings)
         places: dict[str, int] = {}
         leaders = []
         for place, (player, rating) in enumerate(ratings.items()):
             rank = places.setdefault(rating, place + 1)
             name, rounds = facts[place] or b"", facts[len(ratings) + place] or 0
-            leaders.append(
-                Leader(rank, player, self._shown(name.decode(), player), float(rating), int(rounds))
-            )
+            shown = self._shown(stored.get(player) or name.decode(), player)
+            leaders.append(Leader(rank, player, shown, float(rating), int(rounds)))
         own = await self._ratings(names, asker, [mode], day, bots) if asker else ()
         return Leaderboard(mode, period, bots, METHOD, tuple(leaders), own[0] if own else None)
 
@@ -141,6 +143,8 @@ class RecordQueries:
 
     async def name(self, player: str) -> str | None:
         """What the records call a player, if they have any."""
+        if stored := await self._stored.of(player):
+            return self._shown(stored, player)
         (name,) = await self._ask(("HGET", (await self._names()).of_player(player), "name"))
         return None if name is None else self._shown(name.decode(), player)
 

@@ -23,6 +23,8 @@ class Caller:
         "_quick_waits",
         "_reactions",
         "_reserved",
+        "name_changes",
+        "named_in_hello",
         "player",
         "reader",
         "subscriptions",
@@ -30,8 +32,9 @@ class Caller:
         "tournaments",
     )
 
-    def __init__(self, reader: Reader, player: Player, token: str) -> None:
+    def __init__(self, reader: Reader, player: Player, token: str, named_in_hello: bool) -> None:
         self.reader, self.player, self.token = reader, player, token
+        self.named_in_hello, self.name_changes = named_in_hello, 0
         self.subscriptions: dict[str, tuple[LiveMatch, Subscription]] = {}
         self.tournaments: dict[str, Callable[[], None]] = {}
         """For each tournament that the socket follows, how to stop following it."""

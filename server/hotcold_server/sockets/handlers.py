@@ -22,6 +22,7 @@ from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import RoundReview, Wanted, Why
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
+from hotcold_server.sockets.naming import Naming
 from hotcold_server.sockets.tournaments import handle_tournament
 from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.workers import Workers
@@ -39,11 +40,12 @@ class Handlers:
         workers: Workers,
         clock: Clock,
         tournaments: Tournaments,
+        naming: Naming,
     ) -> None:
         self._matches, self._opener, self._quick = matches, opener, quick
         self._following, self._reports, self._own_profile = following, reports, own_profile
         self._workers, self._clock = workers, clock
-        self._tournaments = tournaments
+        self._tournaments, self._naming = tournaments, naming
 
     async def handle(self, caller: Caller, command: c.Command) -> Ok:
         """Carries out a command, or raises a refusal. The session fills in the reply's `re`."""
@@ -85,6 +87,8 @@ class Handlers:
                 return Ok(0, profile=await self._own_profile(player.id, command.before))
             case c.GetQr():
                 return Ok(0, qr=await self._workers.run(qr_rows, command.text))
+            case c.SetName():
+                return await self._naming.set(caller, command)
             case c.Ping():
                 return Ok(0, now=self._clock())
             case _ if isinstance(command, FollowCommand):

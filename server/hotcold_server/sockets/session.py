@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 from collections import deque
-from typing import cast, get_args
+from collections.abc import Coroutine
+from typing import Any, cast, get_args
 
 from msgspec.structs import replace
 
@@ -25,10 +26,10 @@ from hotcold_server.limits import Allowance
 from hotcold_server.logs import log
 from hotcold_server.matches.registry import Matches
 from hotcold_server.metrics import Metrics
-from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.handlers import Handlers
+from hotcold_server.sockets.naming import TAKES_A_SEAT, Naming
 from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))
@@ -36,21 +37,23 @@ _MOVES = frozenset(get_args(c.Move))
 _SLOW = frozenset((c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen))
 """These change nothing and can take seconds. They have a queue of their own, so no guess waits for
 them. It runs one at a time, so no socket can fill the workers."""
+_ABOUT_THE_NAME = TAKES_A_SEAT | {c.SetName}
 _SLOW_QUEUE = "slow"
 LARGE_REPLY_BYTES = 2**16
 
 
 class Session:
     __slots__ = (
-        "_blocked_words",
         "_caller",
         "_clock",
         "_connection",
         "_guard",
         "_handlers",
+        "_held",
         "_in_flight",
         "_matches",
         "_metrics",
+        "_naming",
         "_paused",
         "_rate",
         "_slow_task",
@@ -64,7 +67,7 @@ class Session:
         matches: Matches,
         handlers: Handlers,
         commands_per_second: float,
-        blocked_words: BlockedWords,
+        naming: Naming,
         guard: CodeGuard,
         clock: Clock,
         tasks: Tasks,
@@ -73,7 +76,7 @@ class Session:
     ) -> None:
         self._connection, self._matches, self._handlers = connection, matches, handlers
         self._clock, self._tasks, self._metrics = clock, tasks, metrics
-        self._blocked_words, self._guard = blocked_words, guard
+        self._naming, self._guard = naming, guard
         rate = commands_per_second
         self._rate = Allowance(rate, max(rate, 1)) if rate else None
         self._unknown_codes: Allowance | None = None
@@ -81,6 +84,8 @@ class Session:
         self._waiting: dict[str, deque[c.Command]] = {}
         """The command that is being handled and those behind it: for each match by its code, and
         for the slow commands. A code is in capitals, so it is never `_SLOW_QUEUE`."""
+        self._held: deque[tuple[bytes, bool]] | None = None
+        """The messages that have come while the player's name is being read or stored."""
         self._slow_task: asyncio.Task[None] | None = None
         self._in_flight = 0
         self._paused = False
@@ -94,18 +99,50 @@ class Session:
         if self._in_flight > limits.COMMANDS_IN_FLIGHT and not self._paused:
             self._paused = True
             self._connection.pause_reading()
+        if self._held is None:
+            self._take(message, text)
+        else:
+            self._held.append((message, text))
+
+    def _take(self, message: bytes, text: bool, name_is_fresh: bool = False) -> None:
         try:
             if self._rate:
                 self._spend(self._rate)
             if not text:
                 raise Refusal("bad_message", "A command is a text frame, and that was binary.")
             command = decode_command(message)
-            if self._caller is None:
+            if (caller := self._caller) is None:
                 self._greet(command)
+            elif type(command) not in _ABOUT_THE_NAME:
+                self._dispatch(command, caller)
+            elif type(command) is c.SetName:
+                self._hold_the_rest(self._handle(command, caller))
+            elif name_is_fresh or caller.named_in_hello:
+                self._dispatch(command, caller)
             else:
-                self._dispatch(command, self._caller)
+                self._hold_the_rest(self._dispatch_under_new_name(command, caller))
         except Refusal as refusal:
             self._refuse(command_id(message), refusal)
+
+    def _hold_the_rest(self, work: Coroutine[Any, Any, object]) -> None:
+        """Later messages wait for this work, so that they keep their order and get the name."""
+        held = self._held = deque[tuple[bytes, bool]]()
+
+        def release(task: asyncio.Task[Any]) -> None:
+            self._held = None
+            while held and self._held is None and not task.cancelled():
+                self._take(*held.popleft(), name_is_fresh=True)
+            if self._held is not None:
+                self._held.extend(held)
+
+        self._tasks.start(work).add_done_callback(release)
+
+    async def _dispatch_under_new_name(self, command: c.Command, caller: Caller) -> None:
+        await self._naming.follow(caller)
+        try:
+            self._dispatch(command, caller)
+        except Refusal as refusal:
+            self._refuse(command.id, refusal)
 
     def on_round_trip(self, milliseconds: int) -> None:
         """It travels with the sender of each command, so a guess has nothing more to do."""
@@ -168,7 +205,7 @@ class Session:
         elif type(decision) is Repeat:
             self._answer("repeat", Ok(move.id, seq=decision.seq, repeat=True))
         elif type(move) is c.Rename:
-            refused = self._blocked_words.blocks(typed_name(move.name))
+            refused = self._naming.words.blocks(typed_name(move.name))
             self._answer("ok", Ok(move.id, name_refused=refused))
         else:
             self._answer("ok", Ok(move.id))
@@ -216,13 +253,26 @@ class Session:
             raise Refusal("hello_first", "Say hello before any other command.")
         token = command.token or secrets.token_urlsafe(24)
         id = player_id(token)
-        typed, words = typed_name(command.name or ""), self._blocked_words
+        typed, words = typed_name(command.name or ""), self._naming.words
         refused = words.blocks(typed)
         name = typed if typed and not refused else words.made_up_name(id)
         player = Player(id, name, command.bot)
-        self._caller = Caller(self._connection, player, token)
-        self._answer("ok", Welcome(id, token, name, PROTOCOL, self._clock(), command.id, refused))
-        if not command.bot:
+        caller = self._caller = Caller(self._connection, player, token, named_in_hello=bool(typed))
+        if typed or not command.token:
+            self._welcome(command, caller, refused)
+        else:
+            self._hold_the_rest(self._welcome_back(command, caller))
+
+    async def _welcome_back(self, hello: c.Hello, caller: Caller) -> None:
+        """A store that is away keeps nobody out: the name follows when it is back."""
+        if not await self._naming.read(caller):
+            self._tasks.start(self._naming.catch_up(caller))
+        self._welcome(hello, caller, refused=False)
+
+    def _welcome(self, hello: c.Hello, caller: Caller, refused: bool) -> None:
+        id, name, now = caller.player.id, caller.player.name, self._clock()
+        self._answer("ok", Welcome(id, caller.token, name, PROTOCOL, now, hello.id, refused))
+        if not hello.bot:
             self._connection.measure_round_trip()
 
     def _spend(self, rate: Allowance) -> None:

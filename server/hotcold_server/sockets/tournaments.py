@@ -22,7 +22,7 @@ async def handle_tournament(
     # Each command first takes its turn in the tournament's queue, so they take effect in order.
     match command:
         case c.WatchTournament():
-            await held.current()
+            await held.followers.names.read_newcomers(await held.current())
             if len({*caller.tournaments, code}) > MOST_FOLLOWED:
                 raise Refusal(
                     "limit_reached",
@@ -38,6 +38,6 @@ async def handle_tournament(
             finally:
                 caller.tournaments.pop(code, lambda: None)()
         case _:
-            await held.execute(caller.player, command)
+            await held.followers.names.read_newcomers(await held.execute(caller.player, command))
     held.followers.bring_up_to_date(caller.reader)
     return Ok(0, tournament=code)

@@ -5,6 +5,7 @@ follower who reconnects needs no backlog. The board is made and encoded once for
 """
 
 import time
+from collections.abc import Mapping
 
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Tournament
@@ -17,8 +18,10 @@ from hotcold_server.frames import text_frame
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Reader
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.names import Names
 from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
+from hotcold_server.tournaments.names import EntrantNames, renamed_state
 from hotcold_server.tournaments.process_manager import TournamentAggregate
 from hotcold_server.tournaments.screening import screened_state
 
@@ -47,7 +50,9 @@ class Followers:
         subscriptions: Subscriptions,
         tasks: Tasks,
         blocked: BlockedWords,
+        names: Names,
     ) -> None:
+        self.names = EntrantNames(names)
         self._tournament, self._matches, self._blocked = tournament, matches, blocked
         self._subscriptions, self._tasks = subscriptions, tasks
         self._all: dict[Reader, Follower] = {}
@@ -55,6 +60,7 @@ class Followers:
         self._board_due = 0.0
         self._overview: Overview | None = None
         self._overview_of: Tournament | None = None
+        self._overview_names: Mapping[str, str] = {}
         self._boards: dict[bool, tuple[float, bytes]] = {}
 
     def __len__(self) -> int:
@@ -89,9 +95,11 @@ class Followers:
     def overview(self) -> Overview:
         state = self._tournament.history.state
         assert state
-        if self._overview is None or self._overview_of is not state:
-            self._overview = Overview(screened_state(state, self._blocked))
-            self._overview_of, self._boards = state, {}
+        names = self.names.stored
+        same = self._overview_of is state and self._overview_names is names
+        if self._overview is None or not same:
+            self._overview = Overview(screened_state(renamed_state(state, names), self._blocked))
+            self._overview_of, self._overview_names, self._boards = state, names, {}
         return self._overview
 
     def screened(self) -> Tournament:

@@ -24,6 +24,7 @@ from hotcold_server.eventsourcing.registry import Registry
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.names import Names
 from hotcold_server.players.news import Newsdesk
 from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
@@ -51,6 +52,7 @@ class Tournaments(Registry[LiveTournament]):
         tasks: Tasks,
         blocked: BlockedWords,
         newsdesk: Newsdesk,
+        names: Names,
     ) -> None:
         events = context.store
         hold = partial(
@@ -60,7 +62,9 @@ class Tournaments(Registry[LiveTournament]):
             lambda aggregate: ProcessManager(
                 aggregate, matches, opener, context, store, workers, tasks
             ),
-            lambda aggregate: Followers(aggregate, matches, events.subscriptions, tasks, blocked),
+            lambda aggregate: Followers(
+                aggregate, matches, events.subscriptions, tasks, blocked, names
+            ),
             newsdesk,
             tasks,
         )
@@ -95,6 +99,7 @@ class Tournaments(Registry[LiveTournament]):
         codes = {table.code for table in state.unfinished_tables if table.code}
         unread = (self._matches.get(code) for code in codes if not self._matches.exists(code))
         await asyncio.gather(*(match.current() for match in unread), return_exceptions=True)
+        await held.followers.names.refresh(state)
         held.process.carry_on()
         return held
 

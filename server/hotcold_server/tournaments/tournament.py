@@ -134,6 +134,8 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
             elif self.followers:
                 await self.current()
                 self.process.carry_on()
+            if self.followers and self.state:
+                await self.followers.names.refresh(self.state)
         except Refusal as refusal:
             # Disconnect the followers. When they reconnect, they reach a newer node or are told
             # that the tournament is gone.

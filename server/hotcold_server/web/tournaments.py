@@ -1,7 +1,7 @@
 """The routes under /api/tournaments."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
 import msgspec
@@ -20,6 +20,7 @@ from hotcold_server.eventsourcing.stream import Version
 from hotcold_server.made_once import MadeOnce
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.tasks import Tasks
+from hotcold_server.tournaments.names import renamed_event
 from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.tournaments.screening import screened_event
 from hotcold_server.tournaments.tournament import LiveTournament
@@ -45,8 +46,8 @@ def tournament_routes(
     guard: CodeGuard,
     tasks: Tasks,
 ) -> list[BaseRoute]:
-    # The key has the log's version, so a table that is kept is never out of date.
-    tables = MadeOnce[tuple[str, Version, bool], bytes](tasks, KEPT_BYTES, len)
+    # The key has the log's version and the names, so a table that is kept is never out of date.
+    tables = MadeOnce[tuple[str, Version, int, bool], bytes](tasks, KEPT_BYTES, len)
     # A ladder's log can be tens of megabytes, so only one is in memory at a time.
     one_log = asyncio.Lock()
 
@@ -89,7 +90,10 @@ def tournament_routes(
     async def download(request: Request, table: str, make: _MakeTable) -> Response:
         comma, live = read_query(request, _CsvQuery).decimal_comma, await find(request)
         name = f"hotcold-{live.code}-{table}.csv"
-        made = tables.get((name, live.aggregate.history.version, comma), partial(make, live, comma))
+        version, names = live.aggregate.history.version, live.followers.names.stored
+        made = tables.get(
+            (name, version, hash(frozenset(names.items())), comma), partial(make, live, comma)
+        )
         saved = {"Content-Disposition": f'attachment; filename="{name}"'}
         return uncached(await while_wanted(request, made), "text/csv", headers=saved)
 
@@ -102,7 +106,9 @@ def tournament_routes(
         stream = live.aggregate.stream
         async with one_log:
             stored = [b"\n".join(page.payloads) async for page in pages(store, stream)]
-            return await workers.run(_results_csv, stored, blocked, decimal_comma)
+            return await workers.run(
+                _results_csv, stored, live.followers.names.stored, blocked, decimal_comma
+            )
 
     path = "/api/tournaments/{code}"
     return [
@@ -114,9 +120,11 @@ def tournament_routes(
     ]
 
 
-def _results_csv(stored: Sequence[bytes], blocked: BlockedWords, decimal_comma: bool) -> bytes:
+def _results_csv(
+    stored: Sequence[bytes], names: Mapping[str, str], blocked: BlockedWords, decimal_comma: bool
+) -> bytes:
     from hotcold_protocol.analysis.tournaments.tables import results_csv
 
     payloads = (payload for page in stored for payload in page.split(b"\n"))
-    events = (screened_event(decode_tournament_event(payload), blocked) for payload in payloads)
-    return results_csv(events, decimal_comma)
+    events = (renamed_event(decode_tournament_event(payload), names) for payload in payloads)
+    return results_csv((screened_event(event, blocked) for event in events), decimal_comma)

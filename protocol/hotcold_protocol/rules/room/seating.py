@@ -124,11 +124,8 @@ def seat(draft: Draft, player: Player, guest: int | None = None) -> None:
     state = draft.state
     check_player_event_budget(state, player.id)
     name = player.name
-    if (
-        player.id in state.renamed
-        and player.id in state.members
-        and not state.ever_seated(player.id)
-    ):
+    renamed_earlier = player.id in state.renamed and not state.ever_seated(player.id)
+    if renamed_earlier and player.id in state.members and not player.stored_name:
         name = state.members[player.id].name
     if not (player.automatic or state.names_self(player.id)):
         name = state.given_names.get(player.id) or made_up_name(player.id)

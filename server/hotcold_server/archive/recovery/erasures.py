@@ -10,6 +10,7 @@ from hotcold_server.archive.sql.answers import Erasure
 from hotcold_server.eventsourcing.store import RedisEventStore, read_logs
 from hotcold_server.eventsourcing.stream import EMPTY, RawLog
 from hotcold_server.players.erasures import Erasures
+from hotcold_server.players.names import Names
 from hotcold_server.records.writing import Records
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Shards
@@ -62,3 +63,4 @@ async def forget_again(
         for player, at in forgotten.items():
             await Records(shards).erase_older_name(player, at)
             await Erasures(shards).add(player, at)
+        await Names(shards).erase(forgotten)

@@ -1,0 +1,88 @@
+"""The name under which a socket takes its seats: that of its `hello`, or else the stored one."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from hotcold_protocol.rules.identity.names import FORGOTTEN, typed_name
+from hotcold_protocol.wire import commands as c
+from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.replies import Named, Ok
+from hotcold_protocol.wire.tournaments.commands import Enter
+from hotcold_server.clock import Clock
+from hotcold_server.errors import Unavailable
+from hotcold_server.frames import text_frame
+from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.names import Names
+from hotcold_server.sockets.caller import Caller
+
+TAKES_A_SEAT = frozenset(
+    (c.Create, c.Join, c.Rematch, c.Quick, c.Daily, c.RaceGhost, c.Start, Enter)
+)
+"""The stored name is read again before these, since another device may have changed it."""
+
+READ_SECONDS = 2
+"""A socket waits no longer for its name. Clients give up on a `hello` after five seconds."""
+
+
+class Naming:
+    def __init__(
+        self,
+        names: Names,
+        name_in_records: Callable[[str], Awaitable[str | None]],
+        words: BlockedWords,
+        clock: Clock,
+    ) -> None:
+        self.words = words
+        self._names, self._name_in_records, self._clock = names, name_in_records, clock
+
+    async def read(self, caller: Caller) -> bool:
+        """Gives the caller their stored name. Says whether the store answered."""
+        before = caller.name_changes
+        try:
+            async with asyncio.timeout(READ_SECONDS):
+                stored = await self._names.of(caller.player.id)
+        except (Unavailable, TimeoutError):
+            return False
+        # A `set_name` on this socket may have overtaken the read.
+        if caller.name_changes == before:
+            self._give(caller, stored)
+        return True
+
+    async def follow(self, caller: Caller) -> bool:
+        """As `read`, and tells the socket if its name has changed."""
+        was = caller.player.name
+        answered = await self.read(caller)
+        if caller.player.name != was:
+            caller.reader.send(text_frame(encode(Named(caller.player.name))))
+        return answered
+
+    async def catch_up(self, caller: Caller) -> None:
+        """For a socket that was welcomed under a made-up name while the store was away."""
+        while not caller.gone and not await self.follow(caller):
+            await asyncio.sleep(READ_SECONDS)
+
+    async def set(self, caller: Caller, command: c.SetName) -> Ok:
+        player, typed = caller.player.id, typed_name(command.name)
+        refused, made_up = self.words.blocks(typed), self.words.made_up_name(player)
+        name = made_up if refused or not typed else typed
+        # A made-up name is no choice, and must not keep out the real one of another device.
+        # hotcold 0.2 noted an erasure only in the records.
+        if command.if_unnamed and (
+            name == made_up or await self._name_in_records(player) == FORGOTTEN
+        ):
+            stored = await self._names.of(player)
+        else:
+            await self._clock.ready()
+            stored = await self._names.set(player, name, self._clock(), command.if_unnamed)
+        caller.name_changes += 1
+        caller.named_in_hello &= command.if_unnamed
+        self._give(caller, stored)
+        return Ok(0, name=caller.player.name, name_refused=refused)
+
+    def _give(self, caller: Caller, stored: str | None) -> None:
+        if not caller.named_in_hello:
+            id, words = caller.player.id, self.words
+            name = words.allowed(stored, id) if stored else words.made_up_name(id)
+            caller.player = replace(caller.player, name=name, stored_name=bool(stored))
