@@ -17,7 +17,7 @@ from playwright.async_api import async_playwright, expect
 from hotcold_clients.bots.levels import next_guess
 from hotcold_server.logs import log_nothing
 from tests.clients.page import tour
-from tests.clients.page.site import DESKTOP, PHONE, launch, open_site
+from tests.clients.page.site import DESKTOP, PHONE, TOUCH, launch, open_site
 from tests.support.processes import require
 
 IMAGES = Path(__file__).parents[3] / "docs/images"
@@ -85,19 +85,21 @@ def side_by_side(pictures, gap=16):
     return sheet
 
 
-async def stops(site, walk, size, *wanted):
+async def stops(site, walk, size, *wanted, **look):
     pictures = []
-    async for name, visitor in walk(site):
+    async for name, visitor in walk(site, **look):
         if name in wanted:
             await visitor.page.set_viewport_size(size)
             await visitor.page.evaluate("scrollTo(0, 0)")
             pictures.append(await photograph(visitor.page))
+        if len(pictures) == len(wanted):
+            break
     return pictures
 
 
 async def stills(site):
-    home, review = await stops(site, tour.alone, PHONE, "home", "review")
-    (race,) = await stops(site, tour.rush, PHONE, "rush")
+    home, review = await stops(site, tour.alone, PHONE, "home", "review", **TOUCH)
+    (race,) = await stops(site, tour.rush, PHONE, "rush", **TOUCH)
     side_by_side([home, race, review]).save(IMAGES / "page-phone.png", optimize=True)
     (wall,) = await stops(site, tour.classroom, DESKTOP, "projector-stage")
     wall.save(IMAGES / "page-projector.png", optimize=True)

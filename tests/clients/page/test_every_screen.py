@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.clients.page.site import DESKTOP, SMALL_PHONE, TOUCH, WALL, in_browser
-from tests.clients.page.tour import TOURS
+from tests.clients.page.tour import TOURS, rush
 
 pytestmark = in_browser
 
@@ -41,7 +41,7 @@ async def audit(page, **rules):
 @pytest.mark.parametrize("tour", TOURS)
 async def test_axe_finds_nothing_serious_and_nothing_overflows(site, tour):
     found = {}
-    async for name, visitor in tour(site):
+    async for name, visitor in tour(site, **(TOUCH if tour is rush else {})):
         page = visitor.page
         await page.set_viewport_size(WALL if "projector" in name else SMALL_PHONE)
         await page.emulate_media(color_scheme="light")
