@@ -98,10 +98,14 @@ async def opened(config: "StoreConfig", new: bool = False) -> AsyncIterator["Sto
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator["Progress"]:
+    # Even a bar that is turned off prints an empty line in rich 14.0.
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as bar:
+    with Progress(console=Console(stderr=True)) as bar:
         task = bar.add_task(doing, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
