@@ -1,7 +1,8 @@
 // The router: it picks the screen for an address, and draws it. What follows the `#` of a match's
 // link chooses among that match's screens.
 
-import { Disconnected, Game, Refusal } from "./client/hotcold.js";
+import { Disconnected, Refusal } from "./client/connection.js";
+import { Game } from "./client/game.js";
 import { header, noticeBar } from "./header.js";
 import { nameRefused } from "./match/words.js";
 import { go, ROOT, readCode } from "./net/links.js";

@@ -1,4 +1,4 @@
-export { readCode } from "../client/hotcold.js";
+export { readCode } from "../client/address.js";
 
 /** The folder that the server's paths are relative to, whatever sub-path a proxy put it under. */
 export const ROOT = new URL("../../", import.meta.url);

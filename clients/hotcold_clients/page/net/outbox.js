@@ -1,7 +1,7 @@
 // Guesses that have no answer yet. The browser keeps them, so a reload sends them again; the server
 // counts a guess once however often it comes.
 
-import { Refusal } from "../client/hotcold.js";
+import { Refusal } from "../client/connection.js";
 import { number } from "../match/words.js";
 import { connection } from "./session.js";
 import { save, saved } from "./storage.js";

@@ -1,6 +1,6 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
-import { Connection, freshKey } from "../client/hotcold.js";
+import { Connection, freshKey } from "../client/connection.js";
 import { go, ROOT } from "./links.js";
 import { save, saved } from "./storage.js";
 import { changed, tell } from "./updates.js";

@@ -11,13 +11,21 @@ import { bests, keepingOffer, myProfile } from "../records/bests.js";
 import { primary, quiet } from "../ui/controls.js";
 import { changeName } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
-import { redraw } from "../ui/frame.js";
+import { awaited, redraw } from "../ui/frame.js";
+import { load } from "../ui/loading.js";
 import { codeBox } from "../ui/shell.js";
-import { chosen, gameFields, RUSH_GOAL, raceChoice, rushes, settingsToSend } from "./settings.js";
+import { chosen, RUSH_GOAL, raceChoice, rushes, settingsToSend } from "./settings.js";
 import { unfinished } from "./unfinished.js";
 
 const LISTING_MS = 5000;
 const DUEL_ROUNDS = 3;
+
+/** @type {Slot<typeof import("./fields.js")> | undefined} */
+let fields;
+
+function loadFields() {
+  fields ??= awaited(load(import("./fields.js")));
+}
 
 /** @returns {View} */
 export function open() {
@@ -76,6 +84,7 @@ function solo(box, profile, open) {
     reverse ? primary("I have one: start guessing", begin) : box.draw(fault ? undefined : settings),
     h(
       "details",
+      { ontoggle: loadFields },
       h(
         "summary",
         h("span", h("b", title), limit && ` · ${counted(limit, "attempt")}`),
@@ -83,7 +92,7 @@ function solo(box, profile, open) {
       ),
       h(
         "div.stack",
-        gameFields(),
+        fields?.value?.gameFields(),
         !reverse && h("a", { href: "./#host" }, "Rounds, a clock and more"),
       ),
     ),

@@ -5,7 +5,8 @@ import { capital } from "../match/words.js";
 import { create, FIELD_LABELS } from "../net/session.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { gameFields, RUSH_GOAL, settingsToSend } from "./settings.js";
+import { gameFields } from "./fields.js";
+import { RUSH_GOAL, settingsToSend } from "./settings.js";
 
 const USUAL_PACE = { round_seconds: 120, countdown_seconds: 3 };
 const RUSH_PACE = { round_seconds: 30, countdown_seconds: 2 };

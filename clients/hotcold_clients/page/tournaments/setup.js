@@ -2,7 +2,8 @@
 
 import { go } from "../net/links.js";
 import { connection, freshKey } from "../net/session.js";
-import { gameFields, RUSH_GOAL, settingsToSend } from "../start/settings.js";
+import { gameFields } from "../start/fields.js";
+import { RUSH_GOAL, settingsToSend } from "../start/settings.js";
 import { choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { SYSTEMS } from "./words.js";

@@ -1,7 +1,7 @@
 // Parts of the page that load when they are wanted. That fails with no network, and in a tab that
 // was left open across an upgrade. A browser does not try a failed module again until a reload.
 
-import { Refusal } from "../client/hotcold.js";
+import { Refusal } from "../client/connection.js";
 import { notify } from "./frame.js";
 
 const FAILED = "Part of this page could not be loaded. Reload it: no game is lost.";

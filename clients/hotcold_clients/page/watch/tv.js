@@ -1,7 +1,7 @@
 // Follows the best public match, and moves on by itself. With none on, it replays a recent one.
 // It connects with no identity, so it shows no more on a player's own screen.
 
-import { Game } from "../client/hotcold.js";
+import { Game } from "../client/game.js";
 import { openRound } from "../match/state.js";
 import { boardName, whoWins } from "../match/words.js";
 import { anonymous } from "../net/session.js";
