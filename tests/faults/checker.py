@@ -170,17 +170,17 @@ def _is_view_of(seen, log, forgotten):
     if seen["seq"] > len(log):
         return False
     stored = log[seen["seq"] - 1]
-    return _unnamed(seen, forgotten).items() <= _unnamed(stored, forgotten).items()
+    return unnamed(seen, forgotten).items() <= unnamed(stored, forgotten).items()
 
 
-def _unnamed(value, forgotten):
+def unnamed(value, forgotten):
     """Without the names of these players, wherever they stand."""
     if isinstance(value, list):
-        return [_unnamed(one, forgotten) for one in value]
+        return [unnamed(one, forgotten) for one in value]
     if not isinstance(value, dict) or not forgotten:
         return value
     erased = "name" if value.get("player") in forgotten else None
-    return {field: _unnamed(one, forgotten) for field, one in value.items() if field != erased}
+    return {field: unnamed(one, forgotten) for field, one in value.items() if field != erased}
 
 
 def _viewers(evidence):

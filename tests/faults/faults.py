@@ -19,6 +19,7 @@ from typing import NamedTuple
 from hotcold_protocol.rules.identity.names import FORGOTTEN
 from hotcold_server.redis import keys
 from tests.faults.admin import admin, logs_in, was_refused
+from tests.faults.checker import unnamed
 from tests.faults.players import Crowd
 from tests.faults.rig import Node, frozen, killed
 from tests.faults.stores import PATIENCE, Single
@@ -221,7 +222,14 @@ def back_up_and_restore(scene):
             restored = admin(store, "import", file)
             assert restored.returncode == 0, restored.stderr
         logs = logs_in(admin(elsewhere, "dump", "-").stdout)
-    short = [code for code, log in before.items() if logs.get(code, [])[: len(log)] != log]
+
+    def plain(log):
+        # An import also erases a name that its player gave again while `forget` was running.
+        return unnamed([json.loads(event) for event in log], scene.crowd.forgotten)
+
+    short = [
+        code for code, log in before.items() if plain(logs.get(code, [])[: len(log)]) != plain(log)
+    ]
     assert not short, f"the restored folder lacks all or part of {short}"
 
 

@@ -45,17 +45,20 @@ def status(
     """Show activity, the stores' sizes and each projection's lag."""
     from hotcold_server.status import status
 
-    async def work() -> "Status":
+    async def work() -> tuple["Status", str | None]:
         async with opened(chosen_store(redis, data_dir, archive)) as store:
-            return await status(store, store.clock, thorough=True)
+            found = await status(store, store.clock, thorough=True)
+            return found, await store.durability.why_unsafe() if store.durability else None
 
-    found = run(work())
+    found, unsafe = run(work())
     if as_json:
         sys.stdout.buffer.write(encode(found) + b"\n")
     else:
         say("\n".join(f"{label:<17}{value}" for label, value in _status_rows(found)))
     if found.archive_fault:
         raise Failure(found.archive_fault)
+    if unsafe:
+        raise Failure(f"Play is held up: {unsafe}.")
 
 
 def _status_rows(found: "Status") -> list[tuple[str, str]]:

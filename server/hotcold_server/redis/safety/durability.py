@@ -95,6 +95,14 @@ class Durability:
             raise NotDurable(trouble)
         return verdict.copies
 
+    async def why_unsafe(self) -> str | None:
+        """Why some master that answers gets no durable write, if there is one."""
+        for address in self._shards.addresses:
+            verdict = await self._survey_soon(address)
+            if isinstance(verdict, _Verdict) and (trouble := self._trouble(address, verdict)):
+                return trouble
+        return None
+
     def _survey_soon(self, address: Address) -> asyncio.Task[_Verdict | Exception]:
         if address not in self._surveys or self._surveys[address].done():
             self._surveys[address] = asyncio.create_task(self._survey(address))

@@ -125,7 +125,9 @@ async def test_a_replica_is_waited_for_until_it_is_retired(redis_server, replica
             assert not await takes_a_write(store)
             async with open_store(config._replace(wait_replicas=0)) as reckless:
                 assert await takes_a_write(reckless)
-            (cause,) = [line["cause"] for line in said if line["event"] == "store_unsafe"]
+            async with open_store(config, for_node=False) as admin:
+                assert str(replica.port) in await admin.durability.why_unsafe()
+            cause, *_ = [line["cause"] for line in said if line["event"] == "store_unsafe"]
             _, *words = shlex.split(re.search("`(.+?)`", cause)[1])
             retired = await asyncio.to_thread(subprocess.check_output, [HOTCOLD, *words])
             assert str(replica.port) in retired.decode()
