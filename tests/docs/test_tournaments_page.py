@@ -47,6 +47,8 @@ def test_the_limits_are_the_rules_own_and_every_file_that_is_linked_exists():
     assert [int(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d+)*", values)] == [
         settings.SHORTEST_WAIT,
         settings.LONGEST_WAIT,
+        1,
+        settings.LONGEST_RACE // 86_400,
         organising.MOST_TABLES,
         entering.MOST_REQUESTS,
         entering.MOST_EVER_ENTERED,

@@ -142,7 +142,7 @@ class Cup:
 
     def verify(self):
         """Checks the log, and each table against its match."""
-        for claim in check_log([view(event) for event in self.events]):
+        for claim in check_log([view(event, self.state) for event in self.events]):
             check_table(claim, self.matches[claim.code].seen_by(None))
 
     def catch_up(self):
@@ -165,7 +165,7 @@ class Cup:
         return [" ".join(table.players) for table in self.in_play]
 
     def export(self):
-        return b"".join(encode(view(event)) + b"\n" for event in self.events)
+        return b"".join(encode(view(event, self.state)) + b"\n" for event in self.events)
 
 
 async def halve(game):

@@ -27,7 +27,7 @@ async def play_tournament(
             place = tournament.place
             if place.note != said:
                 say(said := place.note)
-            if place.ended or place.status in ("removed", "left"):
+            if place.ended or place.played or place.status in ("removed", "left"):
                 return forfeits
             if tournament.table_waiting:
                 if game := await tournament.sit():
@@ -39,7 +39,7 @@ async def play_tournament(
             else:
                 await tournament.changed()
     finally:
-        if not tournament.place.ended:
+        if not tournament.place.ended and tournament.place.system != "own_pace":
             # Its rivals then get walkovers at once, and do not wait for it at each table.
             with suppress(TimeoutError, Refusal, Disconnected):
                 await asyncio.wait_for(tournament.withdraw(), LEAVE_SECONDS)

@@ -9,6 +9,7 @@ from hotcold_protocol.analysis.checking.difference import type_of
 from hotcold_protocol.analysis.checking.referee import Objection, Referee
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.rules.view import why_sealed
 from hotcold_protocol.wire.events import AnyEvent, RoundEnded, UnknownEvent
 
 
@@ -81,10 +82,7 @@ def _summary(events: Sequence[AnyEvent], referee: Referee, rounds: int) -> str:
         secret = "" if state.settings.rules.reverse else ", so its clues cannot be checked yet"
         said.append(f"Round {state.round.number} is still open{secret}.")
     elif rounds < sum(round.ended is not None for round in state.rounds):
-        said.append(
-            "This daily number is sealed until its day ends (UTC), so its commitment and clues "
-            "cannot be checked yet."
-        )
+        said.append(f"{why_sealed(state)}, so its commitment and clues cannot be checked yet.")
     elif not state.ended:
         said.append("The match has not ended yet.")
     if unknown := sum(isinstance(event, UnknownEvent) for event in events):

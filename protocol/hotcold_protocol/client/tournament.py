@@ -12,8 +12,14 @@ from hotcold_protocol.client.game import Game
 from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.tournaments.codes import is_tournament_code
 from hotcold_protocol.wire.replies import Refusal
+from hotcold_protocol.wire.stage import Stage
 from hotcold_protocol.wire.tournaments import commands as c
-from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace, YourTable
+from hotcold_protocol.wire.tournaments.reports import (
+    Progress,
+    TournamentBoard,
+    TournamentPlace,
+    YourTable,
+)
 from hotcold_protocol.wire.tournaments.vocabulary import System
 
 Join = Callable[[str], Awaitable[Game]]
@@ -99,8 +105,9 @@ class Tournament:
         return None
 
     async def tables(self) -> AsyncIterator[Game]:
-        """Seats you at each of your tables in turn, until the end or until you are removed."""
-        while not self.place.ended and self.place.status != "removed":
+        """Seats you at each of your tables in turn, until the end or until you are removed. In an
+        own-pace race, it stops after your one table."""
+        while not (self.place.ended or self.place.played) and self.place.status != "removed":
             if not self.table_waiting:
                 await self.changed()
             elif game := await self.sit():
@@ -139,6 +146,30 @@ class Tournament:
     async def end(self) -> None:
         await self._connection.request(c.EndTournament(self.code))
 
+    async def hunts(self, round: int, *players: str) -> tuple[Stage, dict[str, str]]:
+        """In an own-pace race, a number that you have finished as a stage, with its lanes' names.
+        They are you, and these players or else the leaders."""
+        ok = await self._connection.request(c.GetHunts(self.code, round, players))
+        assert ok.stage
+        return ok.stage, ok.names or {}
+
+    async def see_numbers(self) -> tuple[int, ...]:
+        """As an own-pace race's organiser, gives up playing it, and gives its numbers."""
+        await self._connection.request(c.SeeNumbers(self.code))
+        while not (self.board.own_pace and self.board.own_pace.secrets):
+            await self.changed()
+        return self.board.own_pace.secrets
+
+    async def again(self) -> str:
+        """As its organiser, opens the next race of the run, and gives its code."""
+        return (await self._connection.request(c.RaceAgain(self.code))).tournament or ""
+
+    async def progress(self) -> Progress:
+        """As its organiser, each player's results in each race of the run."""
+        ok = await self._connection.request(c.GetProgress(self.code))
+        assert ok.progress
+        return ok.progress
+
     async def _subscribe(self) -> None:
         await self._connection.request(c.WatchTournament(self.code, self._wants_board))
 
@@ -161,8 +192,9 @@ class FollowedTournaments:
         return await self.follow((await self._connection.request(command)).tournament or "", True)
 
     async def enter(self, code_or_link: str, board: bool) -> Tournament:
-        await self._connection.request(c.Enter(_code(code_or_link)))
-        return await self.follow(code_or_link, board)
+        # An own-pace race that has closed passes us on to its next.
+        ok = await self._connection.request(c.Enter(_code(code_or_link)))
+        return await self.follow(ok.tournament or code_or_link, board)
 
     async def follow(self, code_or_link: str, board: bool) -> Tournament:
         code = _code(code_or_link)

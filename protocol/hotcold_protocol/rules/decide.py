@@ -17,6 +17,7 @@ from hotcold_protocol.wire.events import (
     Event,
     MatchCreated,
     RematchOffered,
+    SealLifted,
     TableDecided,
     Tally,
     ViewKey,
@@ -81,6 +82,10 @@ class DecideTable(Struct, frozen=True):
     winner: str | None = None
 
 
+class LiftSeal(Struct, frozen=True):
+    """Opens an ended own-pace table to everybody, because its race was closed early."""
+
+
 class OfferRematch(Struct, frozen=True):
     """Points an ended match to the next one."""
 
@@ -110,6 +115,7 @@ MatchCommand = (
     | StopWaiting
     | CloseTable
     | DecideTable
+    | LiftSeal
     | OfferRematch
     | GrantView
     | Tick
@@ -180,6 +186,10 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
                 rounds.end_match(draft, "abandoned")
         case DecideTable():
             _decide_table(draft, command)
+        case LiftSeal():
+            state = draft.state
+            if state.own_pace and state.ended and draft.now < (state.created.sealed_until or 0):
+                draft.add(SealLifted(*draft.stamp()))
         case ComeBack():
             seating.come_back(draft, sender)
         case c.Rename():

@@ -107,6 +107,8 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             return replace(
                 state, verdict=event, ended=state.ended and overruled(state.ended, event)
             )
+        case e.SealLifted():
+            return replace(state, created=replace(state.created, sealed_until=event.at))
         case e.MatchCreated():
             raise ValueError(f"event {event.seq} creates the match a second time")
         case e.UnknownEvent():

@@ -154,6 +154,11 @@ class Match(Struct, frozen=True, gc=False):
         return OLD_RULES.get(self.created.revision, TODAY)
 
     @property
+    def own_pace(self) -> bool:
+        """Whether this is one entrant's table in a race that each plays at their own pace."""
+        return self.created.table is not None and self.created.table.own_pace
+
+    @property
     def begun(self) -> bool:
         """Whether the first round has opened. Its countdown does not count."""
         return bool(self.round and (self.round.started or self.earlier_rounds))
@@ -220,7 +225,7 @@ class Match(Struct, frozen=True, gc=False):
     def closed_early(self) -> bool:
         """Whether this is a table whose score decides nothing: the tournament has its result."""
         abandoned = self.ended is not None and self.ended.reason == "abandoned"
-        return bool(self.verdict or (self.created.table and abandoned))
+        return bool(self.verdict or (self.created.table and abandoned and not self.own_pace))
 
     def label(self, player: str) -> str:
         """What to call anybody, with a seat or without."""

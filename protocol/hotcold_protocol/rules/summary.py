@@ -8,7 +8,7 @@ from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.identity.names import shown_name
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import view_log
-from hotcold_protocol.wire.events import Clue, Event
+from hotcold_protocol.wire.events import Clue, Event, SealLifted
 from hotcold_protocol.wire.summaries import (
     MatchResult,
     MatchSummary,
@@ -21,8 +21,9 @@ from hotcold_protocol.wire.summaries import (
 def summarize(events: Iterable[Event], now: int) -> MatchSummary:
     """Takes stored events. It needs no clue, so a caller need not decode those."""
     outline = [event for event in events if type(event) is not Clue]
-    # Only a clue is shown differently as a match goes on, so the first state does for the rest.
-    seen = fold(view_log(outline, None, fold(outline[:1]), now))
+    # Apart from clues, what is shown depends only on the seal. So `view` needs no fuller state.
+    lifted = [event for event in outline[-1:] if type(event) is SealLifted]
+    seen = fold(view_log(outline, None, fold(outline[:1] + lifted), now))
     guests = {player: place for place, player in enumerate(seen.guests)}
     players = tuple(
         SeatSummary(id, "", seat.bot, seat.ghost, id in seen.departures, guests.get(id))

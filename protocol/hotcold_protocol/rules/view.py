@@ -54,7 +54,7 @@ def linked_audience(
 
 
 def is_sealed(state: Match, to: Audience, now: int) -> bool:
-    """Whether a daily number is still kept from this audience: from all but its one player."""
+    """Whether a daily or own-pace number is still kept from all but the match's one player."""
     until = state.created.sealed_until
     return until is not None and now < until and to not in ("guesser", "rival")
 
@@ -89,7 +89,7 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _only(event, "player everyone")
         case e.ViewWithdrawn():
             return _only(event, "player")
-        case e.HostArrived() | e.StartHeld():
+        case e.HostArrived() | e.StartHeld() | e.SealLifted():
             return _only(event, "")
         case e.HostCalled():
             return _only(event, "player until")
@@ -152,8 +152,14 @@ def revealed_round(state: Match, number: int, viewer: str | None, now: int) -> t
         raise Refusal("not_ended", f"Round {number} has not ended yet.")
     shown = view(round.ended, audience(round.ended, viewer, state), state, now)
     if not isinstance(shown, e.RoundEnded) or shown.secret is None:
-        raise Refusal("sealed", "This daily number is sealed until its day ends (UTC).")
+        raise Refusal("sealed", f"{why_sealed(state)}.")
     return round, shown.secret
+
+
+def why_sealed(state: Match) -> str:
+    if state.own_pace:
+        return "This table is sealed until its race closes"
+    return "This daily number is sealed until its day ends (UTC)"
 
 
 def _only(event: _E, allowed: str) -> _E:

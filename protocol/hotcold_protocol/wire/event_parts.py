@@ -63,13 +63,23 @@ class RoomRecord(Struct, frozen=True, omit_defaults=True):
     views: tuple[str, ...] = ()
 
 
-class TableOf(Struct, frozen=True):
+class TableOf(Struct, frozen=True, omit_defaults=True):
     """Makes a match a table of a `tournament`. Only its `players` can sit. It has no host and no
-    rematch, and closes if it has not begun after `wait_ms`."""
+    rematch, and closes if it has not begun after `wait_ms`. An `own_pace` table has one player,
+    and stays open until the match's `sealed_until`."""
 
     tournament: str
     players: tuple[str, ...]
     wait_ms: int
+    own_pace: bool = False
+
+
+class Number(Struct, frozen=True, omit_defaults=True):
+    """One number of an `own_pace` race. Its `secret` and `salt` are left out until the close."""
+
+    commitment: str
+    secret: int | None = None
+    salt: str | None = None
 
 
 class Ghost(Struct, frozen=True, omit_defaults=True):
@@ -122,3 +132,5 @@ class Hidden(Struct, frozen=True, omit_defaults=True):
     missed_by_host: int = 0
     views: tuple[ViewKey, ...] = ()
     guests: tuple[Guest, ...] = ()
+    # At an own-pace table: the race's numbers, one for each round.
+    numbers: tuple[Number, ...] = ()

@@ -302,6 +302,10 @@ class TableDecided(_Event, frozen=True):
     winner: str | None = None
 
 
+class SealLifted(_Event, frozen=True):
+    """This table's `own_pace` race was closed early. Its `at` replaces `sealed_until`."""
+
+
 Event = (
     MatchCreated
     | PlayerJoined
@@ -333,6 +337,7 @@ Event = (
     | MatchEnded
     | RematchOffered
     | TableDecided
+    | SealLifted
 )
 
 

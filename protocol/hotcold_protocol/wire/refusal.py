@@ -42,7 +42,7 @@ ERROR_MEANINGS: dict[ErrorCode, str] = {
     "already_finished": "You have found the number, are out, or resigned.",
     "out_of_range": "The number is outside the range, or is not the one asked about. No cost.",
     "not_ended": "The round or match must end first.",
-    "sealed": "A daily number stays hidden until its day ends.",
+    "sealed": "A number stays hidden until its day ends, or its own-pace race closes.",
     "not_allowed": "This match does not allow that, or not now. The message says why.",
     "limit_reached": "A stated limit was reached. The message names it.",
     "cancelled": "You stopped waiting for a quick match.",

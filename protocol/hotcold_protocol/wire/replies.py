@@ -13,7 +13,7 @@ from hotcold_protocol.wire.refusal import relayed_refusal as relayed_refusal
 from hotcold_protocol.wire.reports import Profile, Review
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Band, Crowd, Stage, Summary
-from hotcold_protocol.wire.tournaments.reports import TournamentBoard, TournamentPlace
+from hotcold_protocol.wire.tournaments.reports import Progress, TournamentBoard, TournamentPlace
 from hotcold_protocol.wire.vocabulary import tag
 
 
@@ -85,6 +85,8 @@ class Ok(_Reply, frozen=True):
     name_refused: bool = False
     tournaments: tuple[OwnTournament, ...] | None = None
     name: str | None = None
+    names: dict[str, str] | None = None
+    progress: Progress | None = None
 
 
 class Error(_Reply, frozen=True):

@@ -38,17 +38,19 @@ class Retention:
         tried: set[str] = set()
         while due := set(await self._indexes.due("ended", ended_by, since=0)) - tried:
             tried |= due
-            await self._expire(list(due), projected)
+            await self._expire(list(due), ended_by, projected)
         if not (self._archive and (found := await self._archive.find())):
             return
         due_there = await self._archive.ended_by(ended_by)
         if found.owner:
-            await self._expire(due_there, projected)
+            await self._expire(due_there, ended_by, projected)
         elif due_there:
             why = f"the archive may be another store's. If it is not, run `{ADOPT} --memory`"
             log.warning("retention_held", cause=why)
 
-    async def _expire(self, codes: Sequence[str], projected: Callable[[], Awaitable[bool]]) -> None:
+    async def _expire(
+        self, codes: Sequence[str], ended_by: int, projected: Callable[[], Awaitable[bool]]
+    ) -> None:
         count = 0
         for start in range(0, len(codes), MATCHES_PER_MOVE):
             some = await self._indexes.outside_outbox(codes[start : start + MATCHES_PER_MOVE])
@@ -56,13 +58,13 @@ class Retention:
                 break
             logs = self._events.logs(some)
             for code in some:
-                count += await self._delete_log(code, await anext(logs))
+                count += await self._delete_log(code, await anext(logs), ended_by)
             if self._archiver:
                 await self._archiver.move(some)
         if count:
             log.info("matches_expired", count=count)
 
-    async def _delete_log(self, code: str, raw: RawLog | Damaged) -> bool:
+    async def _delete_log(self, code: str, raw: RawLog | Damaged, ended_by: int) -> bool:
         stream = MATCHES.stream(code)
         try:
             if isinstance(raw, Damaged):
@@ -75,6 +77,9 @@ class Retention:
         except (Deleted, Newer):
             return False
         if match is None or match.state.ended is None:
+            return False
+        if match.state.own_pace and (match.state.created.sealed_until or 0) > ended_by:
+            # An own-pace table's retention counts from its race's close.
             return False
         remains = results_of(match, self._clock.trusted())
         return await self._rewriter.rewrite(stream, raw.version, [remains], EXPIRED)

@@ -2,7 +2,7 @@
 
 from msgspec import to_builtins
 
-from hotcold_protocol.rules.game.clock import IDLE_MS
+from hotcold_protocol.rules.game.clock import idle_at
 from hotcold_protocol.rules.room.room_view import people
 from hotcold_protocol.rules.room.seating import why_no_seat
 from hotcold_protocol.rules.state import Match
@@ -15,7 +15,7 @@ def index_entry(state: Match, due: int | None, just_ended: bool) -> IndexEntry:
     """`due` is the match's next deadline. With none, it is woken when it would close as idle."""
     if state.ended:
         return IndexEntry(ended_at=state.ended.at if just_ended else None)
-    wake_at = state.at + IDLE_MS if due is None else due
+    wake_at = idle_at(state) if due is None else due
     if not state.settings.public:
         return IndexEntry(wake_at)
     # With its people beside it, a listing can be hidden while one of them is banned.

@@ -104,6 +104,9 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
     naming = Naming(name, f"{int(chosen)}{stamp}", created.at)
     record = SeatRecord(player, stamp, naming, seat.bot, encode(line).decode(), hosted=line.hosted)
     record.verdict_seq = state.verdict.seq if state.verdict else 0
+    if state.own_pace:
+        # Another identity may have shown the player the numbers, so they set no best either.
+        return record
     if created.sealed_until is not None:
         day, result = created.sealed_until // DAY_MS - 1, rounds[0][1]
         record.daily = Daily(day, result.guesses if result.found else 0)

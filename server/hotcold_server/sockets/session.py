@@ -16,6 +16,7 @@ from hotcold_protocol.rules.state import Player
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import command_id, decode_command, encode
 from hotcold_protocol.wire.replies import Close, Error, Ok, Refusal, Reply, Welcome
+from hotcold_protocol.wire.tournaments.commands import GetHunts, GetProgress
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
 from hotcold_server.clock import Clock
@@ -34,7 +35,9 @@ from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move))
 """These need no handler, and go straight to their match's aggregate. A guess is one."""
-_SLOW = frozenset((c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen))
+_SLOW = frozenset(
+    (c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen, GetHunts, GetProgress)
+)
 """These change nothing and can take seconds. They have a queue of their own, so no guess waits for
 them. It runs one at a time, so no socket can fill the workers."""
 _ABOUT_THE_NAME = TAKES_A_SEAT | {c.SetName}

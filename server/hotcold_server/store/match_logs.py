@@ -2,7 +2,7 @@
 
 from hotcold_protocol.rules.decide import NOBODY, MatchCommand, Tick, decide
 from hotcold_protocol.rules.evolve import evolve
-from hotcold_protocol.rules.game.clock import IDLE_MS
+from hotcold_protocol.rules.game.clock import idle_at
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.codec import UNREADABLE, decode_event, is_from_newer
@@ -35,7 +35,7 @@ def _decode(code: str, payload: bytes) -> Event:
 
 
 MATCHES: Category[Match, MatchCommand, Event] = Category(
-    "match", Decider(decide, evolve, Tick(), NOBODY, lambda state: state.at + IDLE_MS), _decode
+    "match", Decider(decide, evolve, Tick(), NOBODY, idle_at), _decode
 )
 
 

@@ -1,5 +1,7 @@
 """Tournaments as a category of streams, and what is stored of one beside its stream."""
 
+from collections.abc import Sequence
+
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.tournaments.absence import Outage
 from hotcold_protocol.rules.tournaments.advance import idle_at
@@ -23,7 +25,7 @@ from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import is_deleted
 
-SNAPSHOT_FORMAT = 3
+SNAPSHOT_FORMAT = 4
 """Raise it when `Tournament` or `evolve` changes. Older snapshots are then passed over."""
 OUTAGE_MS = 2500
 """If no node has attended to a tournament's tables for this long, the server was down."""
@@ -66,6 +68,16 @@ class TournamentStore:
         """The latest spans in which no node attended to it. The last may reach up to `now`."""
         times = [int(time) for time in (await self._heartbeat(code, now, "read")).split()]
         return list(zip(times[::2], times[1::2], strict=True))
+
+    async def out_of_play(self, matches: Sequence[str]) -> set[str]:
+        """Those of these matches that have ended or are gone. Any other has a deadline."""
+        tags = map(keys.partition, matches)
+        calls = [
+            (tag, ("ZSCORE", keys.index(tag, "deadlines"), code))
+            for tag, code in zip(tags, matches, strict=True)
+        ]
+        deadlines = await self._shards.ask_all(calls)
+        return {code for code, at in zip(matches, deadlines, strict=True) if at is None}
 
     async def note_ended(self, code: str, at: int) -> None:
         await self._shards.ask(keys.partition(code), ("UNLINK", _heartbeat_key(code)))

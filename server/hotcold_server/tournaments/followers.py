@@ -8,8 +8,9 @@ import time
 from collections.abc import Mapping
 
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview, Sight, sight_of
 from hotcold_protocol.rules.tournaments.state import Tournament
-from hotcold_protocol.rules.tournaments.view import Overview
+from hotcold_protocol.rules.tournaments.view import Overview, overview_of
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Close
 from hotcold_protocol.wire.tournaments.reports import TournamentPlace
@@ -58,10 +59,10 @@ class Followers:
         self._all: dict[Reader, Follower] = {}
         self._soon: Soon | None = None
         self._board_due = 0.0
-        self._overview: Overview | None = None
+        self._overview: Overview | OwnPaceOverview | None = None
         self._overview_of: Tournament | None = None
         self._overview_names: Mapping[str, str] = {}
-        self._boards: dict[bool, tuple[float, bytes]] = {}
+        self._boards: dict[tuple[bool, Sight], tuple[float, bytes]] = {}
 
     def __len__(self) -> int:
         return len(self._all)
@@ -92,13 +93,13 @@ class Followers:
         for reader in list(self._all):
             reader.close(code)
 
-    def overview(self) -> Overview:
+    def overview(self) -> Overview | OwnPaceOverview:
         state = self._tournament.history.state
         assert state
         names = self.names.stored
         same = self._overview_of is state and self._overview_names is names
         if self._overview is None or not same:
-            self._overview = Overview(screened_state(renamed_state(state, names), self._blocked))
+            self._overview = overview_of(screened_state(renamed_state(state, names), self._blocked))
             self._overview_of, self._overview_names, self._boards = state, names, {}
         return self._overview
 
@@ -106,13 +107,17 @@ class Followers:
         """The state, with its names as they may be shown."""
         return self.overview().state
 
-    def board(self, every_table: bool = False) -> bytes:
+    def board(self, every_table: bool = False, viewer: str | None = None) -> bytes:
         """The board as JSON."""
         overview, now = self.overview(), time.monotonic()
-        made_at, board = self._boards.get(every_table, (0, b""))
-        if not board or now - made_at >= SCORES_SECONDS:
-            board = encode(overview.board(self._matches_in_play(overview), every_table))
-            self._boards[every_table] = now, board
+        sight = sight_of(overview.state, viewer)
+        made_at, board = self._boards.get((every_table, sight), (0, b""))
+        if isinstance(overview, OwnPaceOverview):
+            board = board or encode(overview.board(sight))
+        elif not board or now - made_at >= SCORES_SECONDS:
+            in_play = self._matches_in_play(overview)
+            made_at, board = now, encode(overview.board(in_play, every_table))
+        self._boards[every_table, sight] = made_at, board
         return board
 
     def _matches_in_play(self, overview: Overview) -> dict[str, Match]:
@@ -134,7 +139,8 @@ class Followers:
     def _send(self, follower: Follower, with_board: bool) -> int:
         """Gives the size of the board, if it sent one."""
         size = 0
-        if with_board and follower.wants_board and (board := self.board()) != follower.board:
+        wanted = with_board and follower.wants_board
+        if wanted and (board := self.board(viewer=follower.player)) != follower.board:
             follower.board, size = board, len(board)
             follower.reader.send(text_frame(board))
         if (place := self.overview().place(follower.player)) != follower.place:

@@ -12,6 +12,9 @@ finds the first. A match ignores a verdict that it already has, and a tournament
 Any number of nodes can therefore do this at once, and each step has its effect exactly once.
 
 Some node always does: the append that calls a table also sets the tournament's time to wake.
+
+An own-pace table can be open for weeks, so no job waits for its end. The node that ends it reports
+it. If that node dies first, the next look at the race finds the table, and so does the close.
 """
 
 import asyncio
@@ -20,7 +23,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from hotcold_protocol.rules.decide import NOBODY, CloseTable
+from hotcold_protocol.rules.decide import NOBODY, CloseTable, LiftSeal
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.absence import Outage, any_clock_ran_out
 from hotcold_protocol.rules.tournaments.decide import (
@@ -33,6 +36,7 @@ from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
 from hotcold_protocol.rules.tournaments.tables import (
     lost_result,
+    own_result,
     should_close,
     table_opening,
     table_result,
@@ -40,7 +44,7 @@ from hotcold_protocol.rules.tournaments.tables import (
 )
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
-from hotcold_server.errors import Damaged, Unavailable
+from hotcold_server.errors import Damaged, Deleted, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate, Context
 from hotcold_server.eventsourcing.store import is_durable
 from hotcold_server.matches.registry import Matches
@@ -54,9 +58,21 @@ TournamentAggregate = Aggregate[Tournament, Decidable, TournamentEvent]
 LOOK_SECONDS = 0.5
 """How often a table's match is read. The node that ends it does not wait for that."""
 BEAT_SECONDS = 0.75
+SEARCH_SECONDS = 5
+"""How often an own-pace race that somebody looks at is searched for tables that have ended."""
+OWN_TABLES_AT_ONCE = 8
 
 _PAIRING = 0
 """Stands for the job of pairing a round. Every other job has the number of its table."""
+
+
+def _accuracy(match: Match) -> int | None:
+    """This runs in a worker, so that the node itself never loads the solver."""
+    from hotcold_protocol.analysis.review.review import review_of
+
+    reviews = (review_of(match, one.number, len(match.rounds)) for one in match.rounds if one.ended)
+    marks = [guess.accuracy for review in reviews for guess in review.players[0].guesses]
+    return sum(marks) // len(marks) if marks else None
 
 
 class ProcessManager:
@@ -75,7 +91,9 @@ class ProcessManager:
         self._tournament, self._matches, self._opener = tournament, matches, opener
         self._events, self._clock, self._store = context.store, context.clock, store
         self._workers, self._tasks = workers, tasks
-        self._next_beat = 0.0
+        self._next_beat = self._next_search = 0.0
+        self._turns = asyncio.Semaphore(OWN_TABLES_AT_ONCE)
+        self._maybe_ended: set[str] = set()
         self._jobs: dict[int, asyncio.Task[None]] = {}
         self._ends: dict[str, asyncio.Event] = {}
 
@@ -88,22 +106,42 @@ class ProcessManager:
         if state := self._tournament.history.state:
             for table in state.unfinished_tables:
                 self._start(table.number, self._run_table)
+            for table in state.tables.values() if self._maybe_ended else ():
+                if table.code in self._maybe_ended:
+                    self._start(table.number, self._run_table)
             if field_to_pair(state):
                 self._start(_PAIRING, self._pair_round)
 
-    def on_match_ended(self, code: str) -> None:
+    def on_match_ended(self, match: Match) -> None:
         """Only a hint, which saves a wait."""
-        if ended := self._ends.get(code):
+        if match.own_pace:
+            self._maybe_ended.add(match.code)
+            self.carry_on()
+        elif ended := self._ends.get(match.code):
             ended.set()
+
+    async def search(self) -> None:
+        """Finds the own-pace tables whose end was never reported, and carries on."""
+        state = self._tournament.history.state
+        if state and state.own_pace and time.monotonic() >= self._next_search:
+            self._next_search = time.monotonic() + SEARCH_SECONDS
+            resting = [one.code for one in state.tables.values() if one.code and state.rests(one)]
+            with suppress(Unavailable):
+                self._maybe_ended |= await self._store.out_of_play(resting)
+        self.carry_on()
 
     async def _run_table(self, number: int) -> None:
         while state := self._tournament.history.state:
             table = state.tables.get(number)
-            if table is None or not table.unfinished:
+            if table is None:
+                return
+            hinted = table.code in self._maybe_ended
+            self._maybe_ended.discard(table.code or "")
+            if not table.unfinished or (state.rests(table) and not hinted):
                 return
             try:
-                await self._step(state, table)
-            except Damaged:
+                await (self._own_step if state.own_pace else self._step)(state, table)
+            except (Damaged, Deleted):
                 await self._tournament.execute(NOBODY, ReportEnded(table, lost_result(table)))
                 return
             except Unavailable:
@@ -129,6 +167,28 @@ class ProcessManager:
                 await self._store.beat(state.code, self._clock())
             await self._pause(match.code)
 
+    async def _own_step(self, state: Tournament, table: Table) -> None:
+        """A table that an operator has deleted is not opened again: that would be a second try."""
+        async with self._turns:
+            match = await self._read(table.code, deleted_too=False) if table.code else None
+            if match is None and not table.result:
+                await self._open(state, table)
+            elif match and not match.ended:
+                if not state.rests(table):
+                    await self._wait_until_safe(self._tournament)
+                    await self._matches.get(match.code).execute(NOBODY, CloseTable())
+            elif table.result:
+                await self._wait_until_safe(self._tournament)
+                if match:
+                    await self._matches.get(match.code).execute(NOBODY, LiftSeal())
+                await self._tournament.execute(NOBODY, ReportEnded(table, table.result))
+            elif match:
+                await self._wait_until_safe(self._matches.get(match.code).aggregate)
+                accuracy = await self._workers.run(_accuracy, match) if match.round else None
+                await self._tournament.execute(
+                    NOBODY, ReportEnded(table, own_result(match, accuracy))
+                )
+
     async def _report(self, state: Tournament, table: Table, match: Match) -> None:
         live = self._matches.get(match.code)
         await self._wait_until_safe(live.aggregate)
@@ -153,15 +213,17 @@ class ProcessManager:
         opened = await self._opener.open(NOBODY, table_opening(state, table))
         match = opened.history.state
         assert match and match.created.table
-        closes_at = match.created.at + match.created.table.wait_ms
+        closes_at = match.created.sealed_until or match.created.at + match.created.table.wait_ms
         await self._tournament.execute(NOBODY, ReportOpened(table, match.code, closes_at))
 
-    async def _read(self, code: str) -> Match | None:
+    async def _read(self, code: str, deleted_too: bool = True) -> Match | None:
         """None if a failover, an operator or the retention has taken the match away."""
         try:
             return await self._matches.get(code).current()
         except Refusal as refusal:
-            if refusal.code != "no_such_match":
+            if refusal.code != "no_such_match" or (
+                isinstance(refusal, Deleted) and not deleted_too
+            ):
                 raise
         return None
 

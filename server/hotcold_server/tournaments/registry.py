@@ -18,6 +18,8 @@ from hotcold_protocol.rules.tournaments.decide import OpenTournament
 from hotcold_protocol.rules.tournaments.settings import resolve_tournament
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.commands import CreateTournament
+from hotcold_protocol.wire.tournaments.events import Run
+from hotcold_protocol.wire.tournaments.vocabulary import TournamentSettings
 from hotcold_server.errors import Deleted
 from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.registry import Registry
@@ -31,6 +33,7 @@ from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.followers import Followers
 from hotcold_server.tournaments.process_manager import ProcessManager
+from hotcold_server.tournaments.races import Races
 from hotcold_server.tournaments.tournament import LiveTournament
 from hotcold_server.workers import Workers
 
@@ -69,6 +72,7 @@ class Tournaments(Registry[LiveTournament]):
             tasks,
         )
         super().__init__(_read_tournament_code, hold)
+        self.races = Races(self.get, self.open, matches, workers, tasks)
         self._matches, self._opener, self._tasks = matches, opener, tasks
         self._blocked = blocked
 
@@ -77,14 +81,24 @@ class Tournaments(Registry[LiveTournament]):
         if name and self._blocked.blocks(name):
             raise Refusal("bad_settings", "That name has a word that this server blocks.")
         key = secrets.token_hex(16) if command.key is None else command.key
-        origin = digest("tournament", token, key)[:32]
+        return await self.open(organiser, digest("tournament", token, key)[:32], settings, name)
+
+    async def open(
+        self,
+        organiser: Player,
+        origin: str,
+        settings: TournamentSettings,
+        name: str | None,
+        run: Run | None = None,
+    ) -> str:
+        """The code of the tournament with this origin, new or found."""
         for attempt in count():
             code = tournament_code(origin, attempt)
             await self._opener.retire_if_blocked(TOURNAMENTS.stream(code))
             await self._opener.admit(organiser.id, code)
             try:
                 await self.get(code).execute(
-                    organiser, OpenTournament(code, origin, settings, name=name)
+                    organiser, OpenTournament(code, origin, settings, name=name, run=run)
                 )
                 break
             except Refusal as refusal:
@@ -96,16 +110,18 @@ class Tournaments(Registry[LiveTournament]):
         """The tournament at its stream's end, with the matches at its tables for their scores."""
         held = self.get(typed)
         state = await held.current()
-        codes = {table.code for table in state.unfinished_tables if table.code}
+        codes = {
+            table.code for table in state.unfinished_tables if table.code and not state.own_pace
+        }
         unread = (self._matches.get(code) for code in codes if not self._matches.exists(code))
         await asyncio.gather(*(match.current() for match in unread), return_exceptions=True)
         await held.followers.names.refresh(state)
-        held.process.carry_on()
+        await held.process.search()
         return held
 
     def on_match_ended(self, match: MatchLog) -> None:
         if table := match.state.created.table:
             process = self.get(table.tournament).process
-            process.on_match_ended(match.state.code)
+            process.on_match_ended(match.state)
             if not process.busy:
                 self._tasks.start(self.get(table.tournament).wake())

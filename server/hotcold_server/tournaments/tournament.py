@@ -133,7 +133,7 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
                 await self.wake()
             elif self.followers:
                 await self.current()
-                self.process.carry_on()
+                await self.process.search()
             if self.followers and self.state:
                 await self.followers.names.refresh(self.state)
         except Refusal as refusal:

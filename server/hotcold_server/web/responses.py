@@ -17,6 +17,8 @@ _STATUSES = {
     "bad_message": HTTPStatus.BAD_REQUEST,
     "bad_settings": HTTPStatus.BAD_REQUEST,
     "limit_reached": HTTPStatus.TOO_MANY_REQUESTS,
+    "not_allowed": HTTPStatus.BAD_REQUEST,
+    "not_organiser": HTTPStatus.FORBIDDEN,
     "sealed": HTTPStatus.FORBIDDEN,
     "not_found": HTTPStatus.NOT_FOUND,
     "no_such_match": HTTPStatus.NOT_FOUND,

@@ -9,7 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute
 
-from hotcold_protocol.rules.tournaments.view import view
+from hotcold_protocol.rules.identity.codes import player_id
+from hotcold_protocol.rules.tournaments.view import Overview, view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
@@ -25,6 +26,7 @@ from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.tournaments.screening import screened_event
 from hotcold_server.tournaments.tournament import LiveTournament
 from hotcold_server.web.connection import while_wanted
+from hotcold_server.web.new_match import read_token
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
 from hotcold_server.workers import Workers
@@ -62,17 +64,22 @@ def tournament_routes(
     async def tournament_rivals(request: Request) -> Response:
         """One entrant's record against each rival."""
         overview, player = (await find(request)).followers.overview(), request.path_params["player"]
+        if not isinstance(overview, Overview):
+            raise Refusal("not_found", "In an own-pace race nobody meets a rival.")
         if player not in overview.state.entrants:
             raise Refusal("not_found", "That player has not entered this tournament.")
         return json(overview.rivals(player))
 
     async def tournament_events(request: Request) -> Response:
         """A tournament's log, as JSON Lines."""
-        stream = (await find(request)).aggregate.stream
+        live = await find(request)
+        stream, state = live.aggregate.stream, live.followers.overview().state
 
         async def lines() -> AsyncIterator[bytes]:
             async for page in pages(store, stream):
-                seen = (view(decode_tournament_event(payload)) for payload in page.payloads)
+                # It stops where `state` does, since that decides what is shown.
+                events = map(decode_tournament_event, page.payloads)
+                seen = (view(event, state) for event in events if event.seq <= state.seq)
                 yield b"".join(encode(screened_event(event, blocked)) + b"\n" for event in seen)
 
         return StreamingResponse(
@@ -86,6 +93,17 @@ def tournament_routes(
     async def tournament_results(request: Request) -> Response:
         """A tournament's results, as CSV."""
         return await download(request, "results", results)
+
+    async def tournament_progress(request: Request) -> Response:
+        """Each player's results across a run of own-pace races, as CSV. It needs the organiser's
+        token, in `Authorization: Bearer TOKEN`."""
+        from hotcold_protocol.analysis.tournaments.tables import progress_csv
+
+        viewer, comma = player_id(read_token(request)), read_query(request, _CsvQuery).decimal_comma
+        code = (await find(request)).code
+        made = progress_csv(await tournaments.races.progress(viewer, code), comma)
+        saved = {"Content-Disposition": f'attachment; filename="hotcold-{code}-progress.csv"'}
+        return uncached(made, "text/csv", headers=saved)
 
     async def download(request: Request, table: str, make: _MakeTable) -> Response:
         comma, live = read_query(request, _CsvQuery).decimal_comma, await find(request)
@@ -117,6 +135,7 @@ def tournament_routes(
         ApiRoute(path + "/events", tournament_events, "application/x-ndjson"),
         ApiRoute(path + "/standings.csv", tournament_standings, "text/csv", _CsvQuery),
         ApiRoute(path + "/results.csv", tournament_results, "text/csv", _CsvQuery),
+        ApiRoute(path + "/progress.csv", tournament_progress, "text/csv", _CsvQuery),
     ]
 
 

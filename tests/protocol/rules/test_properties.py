@@ -15,7 +15,7 @@ from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.rules.view import audience, view, view_log
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import decode_event, encode
-from hotcold_protocol.wire.events import Event, TableDecided
+from hotcold_protocol.wire.events import Event, SealLifted, TableDecided
 from tests.protocol.rules.fuzzing import PEOPLE, fuzzed_matches
 from tests.support.games import types
 
@@ -29,7 +29,7 @@ def games():
 
 def test_the_fuzzed_matches_reach_every_kind_of_event(games):
     seen = Counter(type(event) for game in games for event in game.events)
-    assert all(seen[kind] >= 10 for kind in {*get_args(Event)} - {TableDecided}), seen
+    assert all(seen[kind] >= 10 for kind in {*get_args(Event)} - {TableDecided, SealLifted}), seen
 
 
 def hunts_with_secrets(games):

@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.codec import encode
-from hotcold_protocol.wire.events import Event, TableDecided
+from hotcold_protocol.wire.events import Event, SealLifted, TableDecided
 from hotcold_protocol.wire.schema import wire_schema
 from tests.protocol.rules.fuzzing import fuzzed_matches
 from tests.protocol.wire.schemas import validator
@@ -22,7 +22,8 @@ def test_it_is_a_schema_with_no_null_and_nothing_that_is_only_stored():
 
 def test_every_shape_of_viewed_event_is_valid():
     verdict = TableDecided("ABC234", 9, 0, "award", 12, "ana")
-    shapes = {(TableDecided,): json.loads(encode(verdict))}
+    told = verdict, SealLifted("ABC234", 9, 0)
+    shapes = {(type(event),): json.loads(encode(event)) for event in told}
     for game in fuzzed_matches():
         for viewer in ("ana", "bo", None):
             for event in game.seen_by(viewer):

@@ -10,6 +10,7 @@ from hotcold_protocol.rules.decide import (
     GhostGuess,
     GrantView,
     HoldStart,
+    LiftSeal,
     MatchCommand,
     NoteAway,
     NoteBack,
@@ -122,6 +123,8 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
             return [(NOBODY, OfferRematch(event.next))] if state.ended else []
         case e.TableDecided():
             return [(NOBODY, DecideTable(event.how, event.as_of, event.winner))]
+        case e.SealLifted():
+            return [(NOBODY, LiftSeal())]
         case e.MatchCreated() | e.ComputerGuessed() | e.PhotoFinish():
             return []
         case _:

@@ -48,14 +48,15 @@ class Referee:
             )
         if fault := settings_fault(created.settings):
             raise Objection(1, fault)
-        if (created.kind == "daily") != (created.sealed_until is not None):
-            raise Objection(1, "a daily number is sealed, and no other match is")
+        sealed = created.kind == "daily" or bool(created.table and created.table.own_pace)
+        if sealed != (created.sealed_until is not None):
+            raise Objection(1, "a daily number or an own-pace table is sealed, and no other match")
         self._settings = created.settings
         self._endings = _endings(events)
         self._started = 0
         self._blind = False
-        # The player of a daily number is shown its secret, and nobody else is shown a guess.
-        self._may_be_sealed = created.kind == "daily" and not any(
+        # The player of a sealed match is shown its secrets, and nobody else is shown a guess.
+        self._may_be_sealed = sealed and not any(
             isinstance(event, e.Clue) and event.value is not None for event in events
         )
         opened = decide(None, NOBODY, opening(created, events), created.at, self._draw())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from hotcold_protocol.analysis.stage.script import Ending, Exit
-from hotcold_protocol.analysis.wording import counted, mention, seconds
+from hotcold_protocol.analysis.wording import counted, mention, mentions, seconds
 from hotcold_protocol.wire.stage import Beat
 
 _EXITS: dict[Exit, str] = {
@@ -66,6 +66,8 @@ def on_guess(beat: Beat, before: int | None, takes_lead: bool, exact: bool) -> s
 
 def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> str:
     """Who took the round and by how much, from each player's `latest` beat."""
+    if not latest:
+        return "Nobody has finished this number."
     won = latest.get(ending.winners[0]) if ending.winners else None
     others = [beat for beat in latest.values() if beat and beat is not won]
     finders = [beat for beat in others if beat.status == "found"]
@@ -79,6 +81,8 @@ def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> s
     if won is None:
         return f"Nobody {'won the round' if finders else 'found it'}{chasing}."
     who = mention(won.player)
+    if ending.winners[1:]:
+        return f"{mentions(ending.winners)} each found it in {counted(won.guesses, 'guess')}."
 
     def merit(beat: Beat) -> tuple[int, int]:
         return 0 if sprint else beat.guesses, beat.ms

@@ -55,4 +55,7 @@ def heading_fault(created: TournamentCreated) -> str | None:
     # As it is stored, a log has its revision for its version.
     if created.version not in (TOURNAMENT_LOG_VERSION, created.revision):
         return f"it is in format {created.version}, so update hotcold to read it"
-    return tournament_fault(created.settings)
+    settings = created.settings
+    if len(created.numbers) != settings.game.rounds * (settings.system == "own_pace"):
+        return "an own-pace race commits to a number for each round, and no other system does"
+    return tournament_fault(settings)

@@ -12,7 +12,7 @@ from hotcold_protocol.analysis.checking.difference import difference
 from hotcold_protocol.analysis.checking.referee import Objection
 from hotcold_protocol.analysis.tournaments.logfile import heading_fault
 from hotcold_protocol.rules.decide import NOBODY
-from hotcold_protocol.rules.game.fairness import Draw
+from hotcold_protocol.rules.game.fairness import Draw, commitment
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve
@@ -39,6 +39,7 @@ def replayed(events: Events) -> Iterator[tuple[Tournament | None, e.TournamentEv
             if isinstance(event, e.TournamentCreated) and isinstance(ruled, e.TournamentCreated):
                 # An export has the version of its format and no origin, and a dump has both.
                 ruled = replace(ruled, version=event.version, origin=event.origin)
+                ruled = replace(ruled, numbers=event.numbers)
             if why := difference(event, ruled):
                 raise Objection(place + 1, why)
             yield state, event
@@ -65,9 +66,12 @@ def _opening(created: e.TournamentEvent) -> tuple[Player, d.Decidable]:
         raise Objection(1, "a log begins with tournament_created")
     if fault := heading_fault(created):
         raise Objection(1, fault)
-    opening = d.OpenTournament(
-        created.tournament, "", created.settings, created.revision, created.name
-    )
+    for place, number in enumerate(created.numbers, start=1):
+        secret, salt = number.secret, number.salt or ""
+        if secret is not None and commitment(salt, secret) != number.commitment:
+            raise Objection(1, f"the secret and salt of number {place} do not give its commitment")
+    code, settings = created.tournament, created.settings
+    opening = d.OpenTournament(code, "", settings, created.revision, created.name, created.run)
     return Player(created.organiser, ""), opening
 
 
@@ -93,6 +97,12 @@ def _causes(state: Tournament, events: Events, place: int) -> list[tuple[Player,
             return [(Player(sender or "", ""), c.CancelChallenge(code, event.player))]
         case e.TableOpened() | e.TableEnded() | e.TableRuled():
             return _table_causes(state, event)
+        case e.NumbersSeen():
+            return [(organiser, c.SeeNumbers(code))]
+        case e.RaceClosed():
+            return [(organiser, c.EndTournament(code))]
+        case e.NextOpened():
+            return [(NOBODY, d.PointToNext(event.next))]
         case e.TournamentEnded() if event.reason == "stopped":
             return [(organiser, c.EndTournament(code))]
         case e.PlayersPaired() | e.TournamentEnded():

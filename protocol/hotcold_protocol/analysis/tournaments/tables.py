@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 
 from hotcold_protocol.analysis.export.tables import Cell, write_csv
 from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.tournaments import events as e
+from hotcold_protocol.wire.tournaments.reports import EntrantRow, Progress
 
 STANDING_COLUMNS = """tournament rank player name bot champion status wins draws losses byes points
 tiebreak rating provisional""".split()  # noqa: SIM905
 RESULT_COLUMNS = """tournament pairing round player_1 name_1 player_2 name_2 how winner rounds_1
 rounds_2 guesses_1 guesses_2 rating_1 rating_2 match decided_unix winner_name unrated""".split()  # noqa: SIM905
+OWN_PACE_COLUMNS = "rank player name bot status found guesses accuracy".split()  # noqa: SIM905
 
 _Result = tuple[e.PairingDecided, Pairing, Table | None]
 
@@ -19,6 +22,10 @@ _Result = tuple[e.PairingDecided, Pairing, Table | None]
 def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
     """A row for each entrant, best first."""
     champion = state.ended.champion if state.ended else None
+    if state.own_pace:
+        standings = OwnPaceOverview(state).standings()
+        own = ((state.code, *_own_cells(row), row.player == champion) for row in standings)
+        return write_csv(["tournament", *OWN_PACE_COLUMNS, "champion"], own, decimal_comma)
     rows = (
         (
             state.code,
@@ -40,6 +47,23 @@ def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
         for row in Overview(state).standings()
     )
     return write_csv(STANDING_COLUMNS, rows, decimal_comma)
+
+
+def progress_csv(progress: Progress, decimal_comma: bool = False) -> bytes:
+    """A row for each entrant of each race of a run."""
+    rows = (
+        (race.number, race.tournament, race.opened_at // 1000, *_own_cells(row))
+        for race in progress.races
+        for row in race.standings
+    )
+    return write_csv(["race", "tournament", "opened_unix", *OWN_PACE_COLUMNS], rows, decimal_comma)
+
+
+def _own_cells(row: EntrantRow) -> tuple[Cell, ...]:
+    ended = "finished" if row.finished else "unfinished"
+    status = {"playing": "started", "out": ended}.get(row.status, row.status)
+    score = (row.own.found, row.own.guesses, row.own.accuracy) if row.own else (None, None, None)
+    return row.rank or None, row.player, row.name, row.bot, status, *score
 
 
 def results_csv(events: Iterable[e.TournamentEvent], decimal_comma: bool = False) -> bytes:

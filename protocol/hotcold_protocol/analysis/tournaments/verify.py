@@ -4,6 +4,8 @@ match. The caller fetches the matches in between, so a ladder's are never all in
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hotcold_protocol.analysis.checking.difference import difference, type_of
 from hotcold_protocol.analysis.checking.referee import Objection
 from hotcold_protocol.analysis.tournaments.referee import replayed
@@ -14,7 +16,12 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments.state import Table
-from hotcold_protocol.rules.tournaments.tables import table_opening, table_result, verdict_to_tell
+from hotcold_protocol.rules.tournaments.tables import (
+    own_result,
+    table_opening,
+    table_result,
+    verdict_to_tell,
+)
 from hotcold_protocol.wire.events import AnyEvent, TableDecided
 from hotcold_protocol.wire.tournaments.events import (
     TableEnded,
@@ -42,6 +49,8 @@ class Claim(NamedTuple):
     ended: TableEnded
     ruled: Table
     """As it was when its match was last told what it counts for."""
+    may_close_at: int = 0
+    """From when an own-pace table could be closed unfinished."""
 
 
 def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
@@ -50,12 +59,18 @@ def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
     opened: dict[str, int] = {}
     try:
         for state, event in replayed(events):
-            if isinstance(event, TableOpened):
+            if isinstance(event, TableOpened) and event.code:
                 if opened.setdefault(event.code, event.table) != event.table:
                     raise Objection(event.seq, f"its match is that of table {opened[event.code]}")
             elif state and isinstance(event, TableEnded):
                 table = state.tables[event.table]
+                if state.own_pace and event.result.own is None:
+                    # Its match was deleted or damaged, so it counts for nothing.
+                    continue
                 first = Claim(table.code or "", table, table_opening(state, table), event, table)
+                if not table.conceded_by:
+                    closed_at = state.closed.at if state.closed else state.closes_at
+                    first = first._replace(may_close_at=min(closed_at, state.closes_at))
                 claims[table.number] = claims.get(table.number, first)._replace(ruled=table)
     except Objection as objection:
         seq, why = objection.seq, harmless(objection.why).removesuffix(".")
@@ -80,6 +95,8 @@ def _fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
         return "that match is not this tournament's table for these two players."
     if match.settings != opening.settings:
         return "that match was not played with the tournament's settings."
+    if match.own_pace:
+        return _own_pace_fault(claim, match)
     ended = claim.ended
     result = table_result(claim.table, match, ended.result.outages)
     if why := difference(
@@ -90,6 +107,22 @@ def _fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:
     if unexplained and not claim.table.conceded_by and _closed_early(match, events, result):
         return "that match was closed while its players still had time."
     return _verdict_fault(claim, events)
+
+
+def _own_pace_fault(claim: Claim, match: Match) -> str | None:
+    """The accuracy decides nothing, and a later solver may differ, so it is taken on trust."""
+    assert match.ended
+    for round, number in zip(match.rounds, claim.opening.hidden.numbers, strict=False):
+        if round.started and round.started.commitment != number.commitment:
+            return f"its round {round.number} was not played on the race's number."
+    if match.ended.reason != "completed" and match.ended.at < claim.may_close_at:
+        return "that match was closed while its player still had time."
+    if match.ended.reason == "completed" and match.ended.at >= (claim.opening.sealed_until or 0):
+        return "that match went on after the race had closed."
+    ended, own = claim.ended, claim.ended.result.own
+    result = own_result(match, own.accuracy if own else None)
+    why = difference(ended, replace(ended, result=result))
+    return why and f"{harmless(why)} for that match."
 
 
 def _verdict_fault(claim: Claim, events: Sequence[AnyEvent]) -> str | None:

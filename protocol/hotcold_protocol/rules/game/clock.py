@@ -25,6 +25,12 @@ def quick_lobby_ms(state: Match) -> int:
     return 2_000 if state.old.brief_quick_lobby else 5 * 60_000
 
 
+def idle_at(state: Match) -> int:
+    """When a match closes if nothing more happens. An own-pace table lasts as long as its race."""
+    until = state.created.sealed_until
+    return until if until and state.own_pace else state.at + IDLE_MS
+
+
 def next_deadline(state: Match) -> int | None:
     """When something is next due, other than closing a match that has gone idle."""
     round = state.round
@@ -32,7 +38,7 @@ def next_deadline(state: Match) -> int | None:
         return None
     due = None
     if round is None and state.created.table:
-        due = state.created.at + state.created.table.wait_ms
+        due = None if state.own_pace else state.created.at + state.created.table.wait_ms
     elif round is None:
         due = state.created.at + quick_lobby_ms(state) if state.created.kind == "quick" else None
     elif round.started is None:
@@ -51,7 +57,7 @@ def sooner(one: int | None, other: int | None) -> int | None:
 def pass_time(draft: Draft) -> None:
     """Adds the events that have fallen due. Timers and late commands both come through here."""
     state = draft.state
-    if draft.now >= state.at + IDLE_MS and not state.ended:
+    if draft.now >= idle_at(state) and not state.ended:
         rounds.end_match(draft, "abandoned")
         return
     while (due := next_deadline(state)) is not None and due <= draft.now:

@@ -2,6 +2,8 @@
 
 from math import ceil
 
+from msgspec.structs import astuple
+
 from hotcold_protocol.rules.draft import Draft
 from hotcold_protocol.rules.game import photo_finish, ranking
 from hotcold_protocol.rules.game.fairness import commitment, draw_salt, draw_secret
@@ -40,14 +42,18 @@ def open_round(draft: Draft, number: int) -> None:
     settings, created = draft.state.settings, draft.state.created
     clock = milliseconds(settings.round_seconds)
     # A daily round ends with its day, because other players' logs then reveal the number.
-    deadline = draft.now + clock if clock else created.sealed_until
+    day_ends = created.sealed_until if created.kind == "daily" else None
+    deadline = draft.now + clock if clock else day_ends
     if settings.rules.reverse:
         draft.add(e.RoundStarted(*draft.stamp(), number, deadline=deadline))
         ask(draft, number, 1, ((settings.low, settings.high),))
         return
-    given = created.hidden.secret if created.hidden else None
+    given, salt = created.hidden.secret if created.hidden else None, None
+    if created.hidden and created.hidden.numbers:
+        # With its race's salt too, an own-pace round repeats the commitment that the race made.
+        _, given, salt = astuple(created.hidden.numbers[number - 1])
     secret = draw_secret(settings, draft.draw) if given is None else given
-    salt = draw_salt(draft.draw)
+    salt = salt or draw_salt(draft.draw)
     draft.add(
         e.RoundStarted(*draft.stamp(), number, commitment(salt, secret), deadline, secret, salt)
     )

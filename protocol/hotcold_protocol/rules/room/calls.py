@@ -40,7 +40,7 @@ def _call(
 
 def _to_the_table(state: Match) -> Called:
     table, call = state.created.table, partial(_call, state, "table")
-    if table is None or state.round:
+    if table is None or table.own_pace or state.round:
         return
     closes_at = state.created.at + table.wait_ms
     for player in table.players:

@@ -167,7 +167,8 @@ def is_open_for(state: Match, player: str) -> bool:
     """Whether this is one of the player's unfinished matches."""
     # A creator whose room was taken over still needs the way back to it.
     leads = player == state.host or (player in state.ousted and player == state.creator)
-    return not state.ended and (leads or has_seat(state, player))
+    # The way back to an own-pace table is through its race.
+    return not (state.ended or state.own_pace) and (leads or has_seat(state, player))
 
 
 def open_match(state: Match, player: str) -> OpenMatch | None:

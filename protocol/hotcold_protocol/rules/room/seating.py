@@ -24,7 +24,8 @@ def why_no_seat(state: Match, player: str | None = None, guest: int | None = Non
     if state.ended:
         return "This match is over. You can replay it."
     if state.created.table and player not in state.created.table.players:
-        return "This is a tournament's table, for the two who are paired. You can watch it."
+        whose = "one entrant" if state.own_pace else "the two who are paired"
+        return f"This is a tournament's table, for {whose}. You can watch it."
     if round and not settings.late_join:
         return "This match has already started. You can watch it."
     if round and round.started and round.number == settings.rounds:
@@ -160,6 +161,9 @@ def leave(draft: Draft, player: str) -> Repeat | None:
         if player in state.former_hosts:
             return Repeat(state.former_hosts[player])
         require_seat(state, player)
+    if state.own_pace and not state.ended:
+        # There is no second try, so a client that leaves as it quits must not end this one.
+        raise Refusal("not_allowed", "Your seat is kept until the race closes. Come back any time.")
     if not state.ended:
         if has_seat(state, player):
             draft.add(PlayerLeft(*draft.stamp(), player))

@@ -17,7 +17,7 @@ from hotcold_protocol.wire.replies import Refusal
 def share_refusal(state: Match, player: str) -> Refusal | None:
     """Why this player cannot make a view link."""
     if state.created.sealed_until is not None:
-        return Refusal("not_allowed", "A daily number has no view link: it is everybody's secret.")
+        return Refusal("not_allowed", "Others play this number too, so it has no view link.")
     if state.settings.rules.reverse:
         return Refusal("not_allowed", "In reverse there are no clues to show.")
     if state.ended:

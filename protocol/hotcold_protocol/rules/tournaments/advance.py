@@ -10,7 +10,12 @@ from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Pairing, Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.ladder import CHALLENGE_MS
-from hotcold_protocol.wire.tournaments.events import PairingDecided, TableCalled, TournamentStarted
+from hotcold_protocol.wire.tournaments.events import (
+    PairingDecided,
+    RaceClosed,
+    TableCalled,
+    TournamentStarted,
+)
 from hotcold_protocol.wire.tournaments.vocabulary import How
 
 IDLE_DAYS = 30
@@ -18,8 +23,11 @@ LADDER_IDLE_DAYS = 365
 
 
 def advance(draft: Draft) -> None:
-    if not draft.state.ended and draft.now >= idle_at(draft.state):
-        standings.end(draft, "abandoned")
+    if not (draft.state.ended or draft.state.closed) and draft.now >= idle_at(draft.state):
+        if draft.state.own_pace:
+            draft.add(RaceClosed(*draft.stamp()))
+        else:
+            standings.end(draft, "abandoned")
     if draft.state.ended:
         return
     if _ready_to_start(draft.state):
@@ -31,14 +39,16 @@ def advance(draft: Draft) -> None:
     while seq != draft.state.seq:
         seq = draft.state.seq
         system.pair(draft)
-        _call_tables(draft)
+        if not draft.state.own_pace:
+            _call_tables(draft)
     if system.is_complete(draft.state):
-        standings.end(draft, "completed")
+        closed = draft.state.closed
+        standings.end(draft, "stopped" if closed and closed.by_organiser else "completed")
 
 
 def next_deadline(state: Tournament) -> int | None:
     """When time alone next ends a challenge, or the tournament."""
-    if state.ended:
+    if state.ended or state.closed:
         return None
     return min([idle_at(state), *(made.at + CHALLENGE_MS for made in state.challenges.values())])
 
@@ -80,10 +90,13 @@ def _call_tables(draft: Draft) -> None:
 def _ready_to_start(state: Tournament) -> bool:
     wanted = state.settings.entrants
     if state.started or wanted is None:
-        return not state.started and state.settings.system == "ladder"
+        return not state.started and state.settings.system in ("ladder", "own_pace")
     return len(state.remaining) >= wanted
 
 
 def idle_at(state: Tournament) -> int:
+    """When it closes if nothing more happens. A jump of the server's clock never gets this far."""
+    if state.own_pace:
+        return state.closes_at
     days = LADDER_IDLE_DAYS if state.settings.system == "ladder" else IDLE_DAYS
     return state.at + days * DAY_MS

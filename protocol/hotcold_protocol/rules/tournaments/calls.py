@@ -19,6 +19,7 @@ def title(created: TournamentCreated) -> str:
 def tournament_calls(state: Tournament) -> Called:
     yield from _challenges(state)
     yield from _unmet_challenges(state)
+    yield from _to_the_next_race(state)
 
 
 def in_tournament(call: Call, state: Tournament, rival: str) -> Call:
@@ -53,6 +54,15 @@ def _unmet_challenges(state: Tournament) -> Called:
             told = {made.player: f"{_name(state, made.rival)} declined your challenge."}
         for player, text in told.items():
             yield player, replace(_call(state, made, text, unmet.at), over=True)
+
+
+def _to_the_next_race(state: Tournament) -> Called:
+    created = state.created
+    if created.run and not state.closed:
+        text = f"{title(created)}: race {created.run.number} is open, with new numbers."
+        call = Call(f"{state.code}-race", "race", text, created.at, state.closes_at)
+        call = replace(call, tournament=state.code)
+        yield from ((one, call) for one in created.run.called if one not in state.entrants)
 
 
 def _call(state: Tournament, made: ChallengeMade, text: str, at: int) -> Call:

@@ -20,6 +20,7 @@ from hotcold_protocol.rules.tournaments.evolve import evolve
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.knockout import PLAY_OFFS
+from hotcold_protocol.rules.tournaments.systems.own_pace import draw_numbers
 from hotcold_protocol.rules.tournaments.systems.swiss import Field, Pairs, field_to_pair, total_cost
 from hotcold_protocol.rules.tournaments.tables import verdict_on
 from hotcold_protocol.wire.replies import Refusal
@@ -38,6 +39,13 @@ class OpenTournament(Struct, frozen=True):
     settings: TournamentSettings
     revision: int = TOURNAMENT_REVISION
     name: str | None = None
+    run: e.Run | None = None
+
+
+class PointToNext(Struct, frozen=True):
+    """The race that follows an own-pace race in its run exists."""
+
+    next: str
 
 
 class ReportOpened(Struct, frozen=True):
@@ -66,7 +74,9 @@ class Tick(Struct, frozen=True):
     """Time has passed."""
 
 
-Decidable = c.TournamentMove | OpenTournament | ReportOpened | ReportEnded | PairRound | Tick
+Decidable = (
+    c.TournamentMove | OpenTournament | ReportOpened | ReportEnded | PairRound | PointToNext | Tick
+)
 """Players' commands, and those that only the server gives."""
 
 Decision = list[e.TournamentEvent] | Refusal
@@ -110,8 +120,13 @@ def _carry_out(draft: Draft, sender: Player, command: Decidable) -> None:
             _pair_round(draft, command)
         case Tick() | OpenTournament():
             pass
+        case PointToNext():
+            if draft.state.own_pace and draft.state.next != command.next:
+                draft.add(e.NextOpened(*draft.stamp(), command.next))
         case _ if sender.id != draft.state.organiser:
-            raise Refusal("not_organiser", "Only the tournament's organiser can do that.")
+            organising.require_organiser(draft.state, sender.id)
+        case c.SeeNumbers():
+            organising.see_numbers(draft)
         case c.StartTournament():
             organising.start(draft)
         case c.RemoveEntrant():
@@ -134,9 +149,11 @@ def _open(
         return [] if same else Refusal(CODE_TAKEN, "Another tournament has that code.")
     # The revision is stored as the version too, so that a node which lacks these rules leaves
     # the log alone. `view` gives the version of the format.
-    code, origin, settings, revision, name = astuple(command)
-    created = e.TournamentCreated(code, 1, now, revision, settings, organiser.id, origin, revision)
-    created = replace(created, name=name)
+    code, origin, settings, revision, name, run = astuple(command)
+    numbers = draw_numbers(settings.game, draw) if settings.system == "own_pace" else ()
+    created = e.TournamentCreated(
+        code, 1, now, revision, settings, organiser.id, origin, revision, name, numbers, run
+    )
     draft = Draft(evolve(None, created), now, draw)
     advance(draft)
     return [created, *draft.events]
@@ -162,6 +179,9 @@ def _report_ended(draft: Draft, report: ReportEnded) -> None:
         return
     if table.result:
         draft.add(e.TableEnded(*draft.stamp(), table.number, table.result))
+        return
+    if draft.state.own_pace:
+        draft.add(e.TableEnded(*draft.stamp(), table.number, result))
         return
     interrupted = result.interrupted and table.revision > 1
     if (result.how == "stopped") != (table.set_aside or interrupted):

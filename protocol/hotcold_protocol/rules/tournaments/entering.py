@@ -18,8 +18,12 @@ MOST_REQUESTS = 60
 def why_no_entry(state: Tournament) -> str | None:
     """Why a newcomer cannot enter, if there is a reason."""
     system = system_of(state)
+    if state.closed:
+        return "This race has closed."
     if state.ended:
         return "This tournament is over."
+    if state.own_pace and not system.has_room_for_latecomer(state):
+        return f"This race is full: it takes {system.most} players."
     if len(state.remaining) >= system.most:
         return f"This tournament is full: it takes {system.most} entrants. You can watch it."
     if state.started and not system.has_room_for_latecomer(state):
@@ -35,8 +39,10 @@ def enter(draft: Draft, player: Player) -> None:
     name = made_up_name(player.id) if state.settings.game.made_up_names else player.name
     if known and not known.withdrawn and (known.name == name or state.ended):
         return
-    if known and known.withdrawn == "removed":
+    if is_removed(state, player.id):
         raise Refusal("not_invited", "The organiser has removed you from this tournament.")
+    if state.numbers_seen and player.id == state.organiser and not known:
+        raise Refusal("not_allowed", "You have asked to see the numbers, so you cannot play them.")
     if not (known and _has_kept_a_place(state, known)) and (reason := why_no_entry(state)):
         raise Refusal("match_full", reason)
     _check_budgets(draft, known)
@@ -73,6 +79,12 @@ def cancel_challenge(draft: Draft, player: str, maker: str | None) -> None:
         draft.add(e.ChallengeDropped(*draft.stamp(), player, "cancelled"))
     elif made and made.rival == player:
         draft.add(e.ChallengeDropped(*draft.stamp(), made.player, "declined"))
+
+
+def is_removed(state: Tournament, player: str) -> bool:
+    """From this tournament, or from an earlier race of its run."""
+    known, run = state.entrants.get(player), state.created.run
+    return known.withdrawn == "removed" if known else bool(run and player in run.removed)
 
 
 def require_entrant(state: Tournament, player: str) -> Entrant:

@@ -75,7 +75,18 @@ def _after(state: Tournament, event: e.TournamentEvent) -> Tournament:
             return _ruled(state, event)
         case e.PairingDecided():
             return _decided(state, event)
+        case e.NumbersSeen():
+            state = _own_table_closing(replace(state, numbers_seen=True), state.organiser)
+            return _noted(state, Act(event.seq, "see"))
+        case e.RaceClosed():
+            return replace(state, closed=event)
+        case e.NextOpened():
+            return replace(state, next=event.next)
         case e.TournamentEnded():
+            if state.closed and state.closed.by_organiser:
+                # Each match is sealed until the time that was planned, so it must be told.
+                tables = {n: replace(one, match_outdated=True) for n, one in state.tables.items()}
+                state = replace(state, tables=tables)
             state = replace(_stopped(state, state.tables), ended=event, challenges={})
             return _noted(state, Act(event.seq, "end")) if event.reason == "stopped" else state
         case e.TournamentCreated():
@@ -113,12 +124,19 @@ def _withdrew(state: Tournament, event: e.PlayerWithdrew) -> Tournament:
     state = _unmet(state, "declined", *challengers)
     state = _without_challenges(state, event.player, *challengers)
     state = _entrant(state, event.player, withdrawn=event.why)
-    for table in state.tables.values() if state.revision > 1 else ():
+    if state.own_pace and event.why == "removed":
+        state = _own_table_closing(state, event.player)
+    for table in state.tables.values() if state.revision > 1 and not state.own_pace else ():
         if table.in_play and event.player in table.players and not table.conceded_by:
             state = _overruled(state, table.number, conceded_by=event.player)
     if event.why == "removed":
         return _noted(state, Act(event.seq, "remove", (event.player,)))
     return state
+
+
+def _own_table_closing(state: Tournament, player: str) -> Tournament:
+    table = state.own_table(player)
+    return _overruled(state, table.number, conceded_by=player) if table and table.in_play else state
 
 
 def _paired(state: Tournament, event: e.PlayersPaired) -> Tournament:

@@ -33,8 +33,28 @@ def start(draft: Draft) -> None:
 
 
 def end(draft: Draft) -> None:
-    if not draft.state.ended:
+    if draft.state.ended or draft.state.closed:
+        return
+    if draft.state.own_pace:
+        draft.add(e.RaceClosed(*draft.stamp(), by_organiser=True))
+    else:
         standings.end(draft, "stopped")
+
+
+def see_numbers(draft: Draft) -> None:
+    require_own_pace(draft.state)
+    if not (draft.state.numbers_seen or draft.state.ended):
+        draft.add(e.NumbersSeen(*draft.stamp()))
+
+
+def require_own_pace(state: Tournament) -> None:
+    if not state.own_pace:
+        raise Refusal("not_allowed", "That is only for an own_pace race.")
+
+
+def require_organiser(state: Tournament, player: str) -> None:
+    if player != state.organiser:
+        raise Refusal("not_organiser", "Only the tournament's organiser can do that.")
 
 
 def remove(draft: Draft, player: str) -> None:
@@ -95,6 +115,8 @@ def why_no_ruling(state: Tournament, pairing: Pairing) -> str | None:
 
 
 def _table_with(state: Tournament, code: str) -> Table:
+    if state.own_pace:
+        raise Refusal("not_allowed", "An own-pace table has no ruling and no second try.")
     for table in state.tables.values():
         if table.code == read_code(code):
             return table

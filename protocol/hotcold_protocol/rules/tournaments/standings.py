@@ -39,14 +39,17 @@ def _leaders(state: Tournament, merits: dict[str, Merit], reason: Ending) -> lis
 
 
 def _champion(state: Tournament, leaders: list[str], reason: Ending) -> str | None:
-    if reason == "completed":
+    # An own-pace race has no lot: its seeds are in the order of entry, and time must not count.
+    if reason == "completed" and not (state.own_pace and leaders[1:]):
         return leaders[0] if leaders else None
     if reason == "abandoned" or len(leaders) != 1:
         return None
     (leader,) = leaders
     # An organiser cannot take the title by stopping while ahead. A ladder has no other way to end.
     stopped_ahead = leader == state.organiser and state.settings.system != "ladder"
-    earned = state.entrants[leader].record.wins and _may_be_champion(state, leader)
+    earned = (state.own_pace or state.entrants[leader].record.wins) and _may_be_champion(
+        state, leader
+    )
     return leader if earned and not stopped_ahead else None
 
 

@@ -8,11 +8,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hotcold_protocol.rules.game.rounds import milliseconds
 from hotcold_protocol.rules.identity.names import told_apart
 from hotcold_protocol.rules.tournaments.verdicts import is_draw
 from hotcold_protocol.wire.tournaments.events import (
     ChallengeMade,
     PairingDecided,
+    RaceClosed,
     Skill,
     TableResult,
     TournamentCreated,
@@ -86,7 +88,7 @@ class Table(Struct, frozen=True, gc=False):
     ruling: Literal["award", "replay"] | None = None
     awarded_to: str | None = None
     conceded_by: str | None = None
-    """Who withdrew while it was in play."""
+    """Who withdrew while it was in play, or at an own-pace table may not play on."""
     changed_seq: int = 0
     """The last event that changed one of the four fields above."""
     match_outdated: bool = False
@@ -133,7 +135,7 @@ class Act(Struct, frozen=True, gc=False):
     """Something that the organiser did, and to whom."""
 
     seq: int
-    kind: Literal["start", "remove", "award", "replay", "end"]
+    kind: Literal["start", "remove", "award", "replay", "end", "see"]
     players: tuple[str, ...] = ()
     winner: str | None = None
 
@@ -166,6 +168,10 @@ class Tournament(Struct, frozen=True, gc=False):
     ended: TournamentEnded | None = None
     unmet: tuple[Unmet, ...] = ()
     """The latest, so that their players can be told. A new challenge between the two ends one."""
+    closed: RaceClosed | None = None
+    """This and the two fields below are an own-pace race's."""
+    numbers_seen: bool = False
+    next: str | None = None
 
     @property
     def settings(self) -> TournamentSettings:
@@ -178,6 +184,15 @@ class Tournament(Struct, frozen=True, gc=False):
     @property
     def organiser(self) -> str:
         return self.created.organiser
+
+    @property
+    def own_pace(self) -> bool:
+        return self.settings.system == "own_pace"
+
+    @property
+    def closes_at(self) -> int:
+        """When an own-pace race closes, unless its organiser closes it sooner."""
+        return self.created.at + milliseconds(self.settings.closes_in_seconds or 0)
 
     @property
     def started(self) -> bool:
@@ -196,7 +211,17 @@ class Tournament(Struct, frozen=True, gc=False):
     @property
     def unfinished_tables(self) -> list[Table]:
         """The work that is left for the process manager."""
-        return [table for table in self.tables.values() if table.unfinished]
+        return [one for one in self.tables.values() if one.unfinished and not self.rests(one)]
+
+    def rests(self, table: Table) -> bool:
+        """Whether this is an own-pace table that needs nothing until its player has finished."""
+        left_alone = self.own_pace and not (self.closed or table.conceded_by)
+        return left_alone and table.in_play and table.code is not None
+
+    def own_table(self, player: str) -> Table | None:
+        """In an own-pace race, each entrant has one pairing and one table, of the same number."""
+        entrant = self.entrants.get(player)
+        return self.tables.get(entrant.last_pairing) if entrant else None
 
     def remains(self, player: str) -> bool:
         return player in self.entrants and not self.entrants[player].withdrawn

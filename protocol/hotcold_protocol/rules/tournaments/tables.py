@@ -1,6 +1,7 @@
 """Where a tournament meets a match: the match that a table is, and the result that it gives."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -19,18 +20,42 @@ from hotcold_protocol.rules.tournaments.absence import (
 )
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.wire.events import Hidden, TableOf
-from hotcold_protocol.wire.tournaments.events import TableResult, TableScore
+from hotcold_protocol.wire.tournaments.events import OwnScore, TableResult, TableScore
 
 
 def table_opening(state: Tournament, table: Table) -> Opening:
     """The same on every node and at every try, so opening a table twice gives one match."""
     settings = state.settings
+    if state.own_pace:
+        return _own_opening(state, table)
     origin = digest("table", state.created.origin, table.number, *table.players)[:16]
     return Opening(
         settings.bot_game if table.bots else settings.game,
         Hidden(origin),
         table=TableOf(state.code, table.players, milliseconds(settings.wait_seconds)),
     )
+
+
+def _own_opening(state: Tournament, table: Table) -> Opening:
+    # A race that was deleted can be opened again with the same key. It has new numbers, so with
+    # their commitments in the origin it never finds the old race's tables.
+    numbers = state.created.numbers
+    origin = digest("table", state.created.origin, numbers[0].commitment, *table.players)[:16]
+    return Opening(
+        state.settings.game,
+        Hidden(origin, numbers=numbers),
+        sealed_until=state.closes_at,
+        table=TableOf(state.code, table.players, 0, own_pace=True),
+    )
+
+
+def own_result(match: Match, accuracy: int | None) -> TableResult:
+    """What an own-pace table's match, which has ended, means for its race."""
+    assert match.ended
+    rows = match.ended.standings
+    found, guesses = sum(row.rounds_found for row in rows), sum(row.guesses for row in rows)
+    how: Literal["played", "forfeit"] = "played" if match.ended.reason == "completed" else "forfeit"
+    return TableResult(how, own=OwnScore(found, guesses, accuracy))
 
 
 def should_close(table: Table, match: Match, outages: Sequence[Outage] = ()) -> bool:

@@ -1,10 +1,13 @@
 """The one way out of a tournament: its events for an export, and its board for everyone.
 
-As with a match, what goes out is built from the fields that are allowed. The only secret here is
-the origin, from which the codes of future tables could be worked out.
+As with a match, what goes out is built from the fields that are allowed. Every tournament hides its
+origin, from which the codes of future tables could be worked out. An own-pace race hides more, and
+has its board in `own_pace_view.py`.
 """
 
 from collections.abc import Mapping
+
+from msgspec.structs import replace
 
 from hotcold_protocol.rules.identity.names import shown_title
 from hotcold_protocol.rules.state import Match
@@ -12,22 +15,44 @@ from hotcold_protocol.rules.tournaments import wording
 from hotcold_protocol.rules.tournaments.absence import not_seated
 from hotcold_protocol.rules.tournaments.entering import why_no_entry
 from hotcold_protocol.rules.tournaments.organising import why_no_ruling
+from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview
 from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import ladder, system_of
 from hotcold_protocol.rules.tournaments.tables import table_score
+from hotcold_protocol.wire.event_parts import Number
 from hotcold_protocol.wire.tournaments import reports as r
-from hotcold_protocol.wire.tournaments.events import TournamentCreated, TournamentEvent
+from hotcold_protocol.wire.tournaments.events import (
+    OwnScore,
+    TableEnded,
+    TableOpened,
+    TournamentCreated,
+    TournamentEvent,
+)
 from hotcold_protocol.wire.tournaments.vocabulary import TOURNAMENT_LOG_VERSION
 
 
-def view(event: TournamentEvent) -> TournamentEvent:
-    """The event as anyone may see it."""
+def view(event: TournamentEvent, state: Tournament) -> TournamentEvent:
+    """The event as anyone may see it, as of `state`."""
+    sealed = state.own_pace and not state.ended
     if isinstance(event, TournamentCreated):
         heading = event.tournament, event.seq, event.at, TOURNAMENT_LOG_VERSION
+        numbers = tuple(Number(one.commitment) if sealed else one for one in event.numbers)
         settings, organiser, name = event.settings, event.organiser, event.name
-        return TournamentCreated(*heading, settings, organiser, None, event.revision, name)
+        return TournamentCreated(
+            *heading, settings, organiser, None, event.revision, name, numbers, event.run
+        )
+    if sealed and isinstance(event, TableOpened):
+        # With its code, anybody could follow how far an entrant has got.
+        table = state.tables.get(event.table)
+        return event if table and table.result else replace(event, code="")
+    if sealed and isinstance(event, TableEnded) and (own := event.result.own):
+        return replace(event, result=replace(event.result, own=OwnScore(own.found, own.guesses)))
     return event
+
+
+def overview_of(state: Tournament) -> "Overview | OwnPaceOverview":
+    return OwnPaceOverview(state) if state.own_pace else Overview(state)
 
 
 class Overview:

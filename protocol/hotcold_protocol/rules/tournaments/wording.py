@@ -51,6 +51,8 @@ def act(done: Act, names: Names) -> str:
             return f"The organiser had {who} played again."
         case "end":
             return "The organiser ended the tournament."
+        case "see":
+            return "The organiser has asked to see the numbers, and has given up playing."
         case _:
             assert_never(done.kind)
 
@@ -80,7 +82,7 @@ def farewell(state: Tournament, names: Names, player: str, rank: int | None) -> 
     if rank is None or vacant or not state.started:
         return said
     shared = "joint " * (sum(row.rank == rank for row in state.ended.ranks) > 1)
-    return f"{said} You came {shared}{_ordinal(rank)} of {len(state.ended.ranks)}."
+    return f"{said} You came {shared}{ordinal(rank)} of {len(state.ended.ranks)}."
 
 
 def _why_no_champion(state: Tournament) -> str:
@@ -121,6 +123,6 @@ def _outlook(state: Tournament, names: Names, player: str, status: EntrantStatus
     return "Challenge someone, or play whoever is free."
 
 
-def _ordinal(number: int) -> str:
+def ordinal(number: int) -> str:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{'th' if 11 <= number % 100 <= 13 else ending}"

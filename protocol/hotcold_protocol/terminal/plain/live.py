@@ -279,7 +279,7 @@ def _input_hint(session: PlaySession) -> str:
         return ""
     if state.round and state.round.open:
         return "" if state.round.photo_finish else "Waiting for the round to end."
-    if state.created.table and state.round is None:
+    if state.created.table and state.round is None and not state.own_pace:
         return briefing.waiting_at_table(state.created.table.wait_ms)
     awaited = "the next round" if state.round else "the start"
     return f"Waiting for {awaited}." + " If the host has gone, type takeover." * bool(state.host)

@@ -76,7 +76,7 @@ def _after_the_end(session: PlaySession) -> str:
 
 def _waiting_for(scene: Scene) -> str:
     state = scene.state
-    if state.round is None and (table := state.created.table):
+    if state.round is None and (table := state.created.table) and not table.own_pace:
         return briefing.waiting_at_table(state.created.at + table.wait_ms - scene.now)
     if state.round is None and state.held:
         # A full room starts by itself, unless its host starts each round.

@@ -79,6 +79,8 @@ def describe(event: e.AnyEvent, before: Match | None, state: Match, me: str | No
             return _match_ended(event, state, me)
         case e.RematchOffered():
             return [f"A rematch is on offer: {harmless(event.next)}."] if me else []
+        case e.SealLifted():
+            return ["The race has closed, so this table is open to everybody."]
         case e.TableDecided():
             return [verdicts.sentence(event, lambda player: name(state, player))]
         case e.PlayerAway():

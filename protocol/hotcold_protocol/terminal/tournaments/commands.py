@@ -1,6 +1,7 @@
 """What can be typed at a tournament's board. A leading slash is allowed, as in a match."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from hotcold_protocol.client import Client, Refusal, Tournament
@@ -9,12 +10,20 @@ from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.identity.letters import caseless_look
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.session.session import Output
+from hotcold_protocol.terminal.tournaments import own_pace
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
 from hotcold_protocol.wire.tournaments.reports import Rivals
 
 
 class Quit(Exception):
     pass
+
+
+class MoveOn(Exception):
+    """Leaves this board for that of the race `code`."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
 
 
 class Command(NamedTuple):
@@ -41,6 +50,9 @@ class Commands:
         ruling = self.may_rule()
         removing = organising and bool(board.standings)
         cancelling = place.challenging or bool(place.challengers)
+        race = board.own_pace
+        leads = race is not None and board.organiser == self._client.player
+        shown = race is not None and bool(place.played or race.secrets)
         # fmt: off
         return [
             Command("enter", "", "Enter, or come back.", going and may_enter, self._enter),
@@ -55,7 +67,16 @@ class Commands:
             Command("record", "[NAME]", "Their record, or yours, against each rival.",
                     ladder, self._record),
             Command("standings", "", "Show the standings.", True, self._standings),
-            Command("results", "", "Show the results, with codes to replay.", True, self._results),
+            Command("results", "", "Show the results, with codes to replay.",
+                    not race, self._results),
+            Command("hunts", "[N] [NAME]", "Everyone's hunt of a number, side by side.",
+                    shown, self._hunts),
+            Command("see", "", "Give up playing, and see the numbers.",
+                    leads and not (race and race.secrets), self._see),
+            Command("again", "", "Go to the next race. The organiser opens it.",
+                    leads or bool(race and race.next), self._again),
+            Command("progress", "[FILE]", "Accuracy from race to race, or save it as CSV.",
+                    leads, self._progress),
             Command("withdraw", "", "Stop playing, until you enter again.",
                     going and inside, lambda _: cup.withdraw()),
             Command("award", "NAME [CODE]", "Give them their latest table, or that one.",
@@ -137,6 +158,40 @@ class Commands:
         if rest.lower() != "now":
             raise Refusal("not_allowed", "That ends it for everyone, for good. To do so: end now")
         await self._cup.end()
+
+    async def _hunts(self, rest: str) -> None:
+        first, _, who = rest.partition(" ")
+        number, who = (int(first[:9]), who) if first.isdecimal() else (1, rest)
+        stage, names = await self._cup.hunts(number, *filter(None, [self._player_if(who)]))
+        rounds = self._cup.board.settings.game.rounds
+        more = [f"For the next, type: hunts {number + 1}"] * (number < rounds)
+        self._output.show(f"Number {number} of {rounds}", [*own_pace.hunts(stage, names), *more])
+
+    async def _see(self, rest: str) -> None:
+        race = self._cup.board.own_pace
+        if race and not (race.seen or race.closed or rest.lower() == "now"):
+            raise Refusal("not_allowed", "You cannot play this race after that. To do so: see now")
+        numbers = await self._cup.see_numbers()
+        self._output.show("The numbers", ["  ".join(f"{number:,}" for number in numbers)])
+
+    async def _again(self, _: str) -> None:
+        race, organiser = self._cup.board.own_pace, self._cup.board.organiser
+        following = race.next if race and organiser != self._client.player else None
+        raise MoveOn(following or await self._cup.again())
+
+    async def _progress(self, file: str) -> None:
+        from hotcold_protocol.analysis.tournaments.tables import progress_csv
+
+        run = await self._cup.progress()
+        if not file:
+            self._output.show("Accuracy in each race", own_pace.progress(run))
+            return
+        try:
+            with Path(file).expanduser().open("xb") as saved:
+                saved.write(progress_csv(run))
+        except OSError as error:
+            raise Refusal("not_allowed", f"{file} was not written: {error.strerror}.") from None
+        self._output.say(f"Saved as {file}.")
 
     async def _help(self, _: str) -> None:
         offered = [command for command in self.all() if command.offered]

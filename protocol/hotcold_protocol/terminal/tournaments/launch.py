@@ -9,12 +9,13 @@ from hotcold_protocol.client import Client, Game, Refusal, Tournament, connect
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal import launch
 from hotcold_protocol.terminal.identity import NotKept, load_identity
-from hotcold_protocol.terminal.plain.pipes import is_typed, write
+from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.session.delays import explaining_delay
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
 from hotcold_protocol.terminal.text.briefing import command_line, name_refused
-from hotcold_protocol.terminal.tournaments.commands import Quit
+from hotcold_protocol.terminal.tournaments.commands import MoveOn, Quit
+from hotcold_protocol.terminal.tournaments.own_pace import closing
 from hotcold_protocol.terminal.tournaments.plain import PlainBoard
 from hotcold_protocol.terminal.tournaments.text import BoardText
 
@@ -47,26 +48,49 @@ async def follow(server: str, open: OpenTournament, options: PlayOptions, plain:
         if client.name_refused:
             write(name_refused(client.name))
         cup = await explaining_delay(client, open(client))
-        board: Board
-        if full_screen:
-            # Imported here, so that the plain interface starts without prompt_toolkit.
-            from hotcold_protocol.terminal.tournaments.screen import BoardScreen
-
-            board = screen = BoardScreen(client, cup, options.watching)
-            if client.name_refused:
-                screen.say(name_refused(client.name))
-        else:
-            board = PlainBoard(client, cup, options.watching)
+        lines = None if full_screen else Lines()
         try:
             with suppress(Quit):
-                await _attend(client, cup, board, options._replace(rest_after=board.rest_seconds))
+                while code := await _attend(
+                    client, cup, _board(client, cup, options, lines), options
+                ):
+                    cup = await _move_on(client, cup, code)
         finally:
             write(*_last_words(client, cup, options))
 
 
-async def _attend(client: Client, cup: Tournament, board: Board, options: PlayOptions) -> None:
+def _board(client: Client, cup: Tournament, options: PlayOptions, lines: Lines | None) -> Board:
+    if lines:
+        return PlainBoard(client, cup, options.watching, lines)
+    # Imported here, so that the plain interface starts without prompt_toolkit.
+    from hotcold_protocol.terminal.tournaments.screen import BoardScreen
+
+    screen = BoardScreen(client, cup, options.watching)
+    if client.name_refused:
+        screen.say(name_refused(client.name))
+    return screen
+
+
+async def _move_on(client: Client, cup: Tournament, code: str) -> Tournament:
+    """Whoever played the last race plays the next, if it will have them."""
+    await client.unwatch(cup)
+    if cup.place.status:
+        with suppress(Refusal):
+            return await client.enter(code)
+    return await client.watch_tournament(code)
+
+
+async def _attend(
+    client: Client, cup: Tournament, board: Board, options: PlayOptions
+) -> str | None:
+    """Gives the code of the race to move on to, if the player asks for one."""
+    options = options._replace(rest_after=board.rest_seconds)
     while True:
-        if match := await board.run():
+        try:
+            match = await board.run()
+        except MoveOn as moving:
+            return moving.code
+        if match:
             watched = await client.watch(match)
             # Ctrl-C there leads back to the board, and so does the player's own table.
             await first_of(
@@ -76,7 +100,7 @@ async def _attend(client: Client, cup: Tournament, board: Board, options: PlayOp
             await client.unwatch(watched)
         elif game := await cup.sit():
             if not await _at_table(client, game, board, options):
-                return
+                return None
             await client.unwatch(game)
 
 
@@ -102,6 +126,9 @@ def _last_words(client: Client, cup: Tournament, options: PlayOptions) -> list[s
         ruling = board.organiser == client.player and any(p.disputable for p in board.pairings)
         hint = ["To rule on a table:", f"  {again}"] if ruling and options.interactive else []
         return [*BoardText(board, client.player).standings(), harmless(place.note), *hint]
+    if board.own_pace and place.status:
+        said = f"{harmless(place.note)} {closing(board.own_pace)} To come back:"
+        return [said, f"  {command_line('play', cup.link, *flags)}"]
     if place.status in ("waiting", "playing"):
         stays = "You are still entered."
         if place.table or board.settings.system != "ladder":

@@ -14,15 +14,17 @@ from hotcold_protocol.terminal.tournaments.text import BoardText
 class PlainBoard:
     rest_seconds = 0.0
 
-    def __init__(self, client: Client, cup: Tournament, watching: bool) -> None:
+    def __init__(self, client: Client, cup: Tournament, watching: bool, lines: Lines) -> None:
         self._client, self._cup, self._watching = client, cup, watching
-        self._lines = Lines()
+        self._lines = lines
         self._output = Plain(self._lines)
         self._commands = Commands(client, cup, self._output, watching)
         self._said: dict[str, str] = {}
         self._listed: set[object] = set()
         # A script that waits for the end exits there. Only an organiser who comes after it stays.
-        self._stays_to_rule = cup.board.ended and self._commands.may_rule()
+        self._stays = cup.board.ended and self._commands.may_rule()
+        # An own-pace race may have days to go, so there the end of the input is the time to exit.
+        self._stays |= cup.board.own_pace is not None and not watching
         text = BoardText(cup.board)
         write(f"{text.title()}: {cup.link}", text.terms())
         if cup.board.started and not cup.board.ended:
@@ -45,9 +47,9 @@ class PlainBoard:
             news = self._news(text)
             write(*(line for key, line in news.items() if key not in self._listed))
             self._listed = set(news)
-            if cup.place.ended and cup.board.ended and not self._stays_to_rule:
+            if cup.place.ended and cup.board.ended and not self._stays:
                 raise Quit
-            if not cup.board.ended or self._stays_to_rule:
+            if not cup.board.ended or self._stays:
                 self._say_once("headline", f"{harmless(cup.board.headline)}.")
             if cup.place.status and not cup.place.ended:
                 self._say_once("note", harmless(cup.place.note))
@@ -66,6 +68,11 @@ class PlainBoard:
             if pairing.how and pairing.players:
                 key = pairing.round, pairing.players, pairing.matches, pairing.how, pairing.winner
                 news[key] = text.result(pairing).strip()
+        if board.own_pace:
+            for row, line in zip(board.standings, text.standings()[1:], strict=True):
+                news[row.player, row.status] = line
+            if board.own_pace.next:
+                news[board.own_pace.next] = "There is a next race, with new numbers: type again."
         return news | dict(zip(board.challenges, text.challenges(), strict=True))
 
     def _say_once(self, topic: str, line: str) -> None:
@@ -81,6 +88,8 @@ class PlainBoard:
             self._lines.drop()
             if match := await self._commands.run(line):
                 return match
-        if self._stays_to_rule:
+        if self._stays:
+            # An entrant's table is still to be opened, played or counted.
+            await self._cup.until(lambda cup: cup.place.status != "playing")
             raise Quit
         return await asyncio.Future[str]()

@@ -102,12 +102,12 @@ class BoardScreen:
         board, body = self._cup.board, []
         if board.takes_entries:
             body += wrap(f"To enter: {self._cup.link}", width, "accent")
-        if not board.started:
+        if not board.started or board.own_pace:
             body += wrap(words.terms(), width, "faint")
         body += [text(harmless(act.text), "warm") for act in board.acts[-2:]]
         body += [text(line, "accent") for line in words.challenges()]
-        own = [table for table in board.tables if self._client.player in table.players]
-        tables = [*own, *(table for table in board.tables if table not in own)]
+        in_play = [table for table in board.tables if not table.ended]
+        tables = sorted(in_play, key=lambda table: self._client.player not in table.players)
         if tables:
             body += [BLANK, text("In play", "faint"), *(text(words.table(one)) for one in tables)]
         heading, *rows = words.standings()

@@ -4,6 +4,7 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.rules.tournaments.systems.base import halves
 from hotcold_protocol.rules.tournaments.verdicts import MEANS, is_draw
+from hotcold_protocol.terminal.tournaments import own_pace
 from hotcold_protocol.wire.tournaments.events import TableScore
 from hotcold_protocol.wire.tournaments.reports import (
     EntrantRow,
@@ -30,6 +31,8 @@ class BoardText:
 
     def terms(self) -> str:
         settings = self._board.settings
+        if race := self._board.own_pace:
+            return own_pace.terms(settings.game, race)
         bots = self._board.standings and all(row.bot for row in self._board.standings)
         game = _game(settings.bot_game if bots else settings.game)
         return f"{game}. A table waits {settings.wait_seconds:g} s for you."
@@ -37,6 +40,8 @@ class BoardText:
     def standings(self) -> list[str]:
         """A heading, and a line for each entrant. The name comes last, so any width lines up."""
         board = self._board
+        if board.own_pace:
+            return own_pace.standings(board.standings, self._who)
         if not board.started:
             return [f"Entered: {len(board.standings)}", *map(self._who, board.standings)]
         figures = {
@@ -84,6 +89,10 @@ class BoardText:
 
     def _who(self, row: EntrantRow) -> str:
         marks = ["you"] * (row.player == self._me) + ["bot"] * row.bot
+        if self._board.own_pace:
+            ended = "" if row.finished else "unfinished"
+            marks += filter(None, [{**_STATUS, "playing": "started", "out": ended}.get(row.status)])
+            return harmless(row.name) + f" ({', '.join(marks)})" * bool(marks)
         marks += ["champion"] * (row.player == self._board.champion)
         marks += ["had a bye"] * (row.points is not None and row.byes > 0)
         marks += filter(None, [_STATUS.get(row.status)])

@@ -14,7 +14,8 @@ from hotcold_protocol.wire.vocabulary import Format, Integer, Level, Mode
 
 class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """What is played at a tournament's tables: the settings of `create`, with its defaults. A
-    table has two seats, a round clock and no host, so the settings that need a host stay off."""
+    table has two seats, a round clock and no host, so the settings that need a host stay off. An
+    `own_pace` table has one seat, no clock and no listing, and five `rounds` by default."""
 
     mode: Mode = "classic"
     low: Integer | None = None
@@ -40,7 +41,8 @@ class TableGame(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
 class CreateTournament(BaseCommand, frozen=True):
     """Opens a tournament with you as its organiser, and not entered: `ok {tournament}`. With no
     `game`, two bots play a duel and any other pair a Rush. The same `key` from the same player
-    gives the same tournament. A `name` has at most 40 characters, and no blocked word."""
+    gives the same tournament. A `name` has at most 40 characters, and no blocked word. An
+    `own_pace` race is open at once, for `closes_in_seconds`: 1 second to 90 days, or a week."""
 
     system: System
     entrants: Integer | None = None
@@ -48,10 +50,12 @@ class CreateTournament(BaseCommand, frozen=True):
     wait_seconds: Integer | float = 60
     key: Short | None = None
     name: Annotated[str, Meta(max_length=1000)] | None = None
+    closes_in_seconds: Integer | float | None = None
 
 
 class Enter(BaseCommand, frozen=True):
-    """Enters a tournament under the name in your `hello`, or returns to it after a withdrawal."""
+    """Enters a tournament under the name in your `hello`, or returns to it after a withdrawal:
+    `ok {tournament}`. An `own_pace` race that has closed passes you on to the next of its run."""
 
     tournament: Short
 
@@ -127,6 +131,35 @@ class EndTournament(BaseCommand, frozen=True):
     tournament: Short
 
 
+class SeeNumbers(BaseCommand, frozen=True):
+    """The organiser of an `own_pace` race gives up playing it, and may then see every number."""
+
+    tournament: Short
+
+
+class GetHunts(BaseCommand, frozen=True):
+    """One number of an `own_pace` race as a stage, a guess a turn: `ok {stage, names}`. Its lanes
+    are yours, then those of `players` or else the leaders, up to eight who have finished that
+    number. Until the close it is `sealed` unless you have finished it, or sent `see_numbers`."""
+
+    tournament: Short
+    round: Integer
+    players: Annotated[tuple[Short, ...], Meta(max_length=8)] = ()
+
+
+class RaceAgain(BaseCommand, frozen=True):
+    """The organiser of an `own_pace` race opens the next of its run, with new numbers, and its
+    entrants are called to that: `ok {tournament}`. A race has only one next."""
+
+    tournament: Short
+
+
+class GetProgress(BaseCommand, frozen=True):
+    """The organiser asks for each player's results in an `own_pace` race's run: `ok {progress}`."""
+
+    tournament: Short
+
+
 TournamentMove = (
     Enter
     | Withdraw
@@ -137,7 +170,16 @@ TournamentMove = (
     | AwardTable
     | ReplayTable
     | EndTournament
+    | SeeNumbers
 )
 """The commands that are only a decision on one tournament's log."""
 
-TournamentCommand = CreateTournament | WatchTournament | UnwatchTournament | TournamentMove
+TournamentCommand = (
+    CreateTournament
+    | WatchTournament
+    | UnwatchTournament
+    | TournamentMove
+    | GetHunts
+    | RaceAgain
+    | GetProgress
+)

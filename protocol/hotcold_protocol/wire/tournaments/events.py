@@ -12,6 +12,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from hotcold_protocol.wire.event_parts import Number
 from hotcold_protocol.wire.tournaments.vocabulary import Ending, How, TournamentSettings, Withdrawal
 from hotcold_protocol.wire.vocabulary import tag
 
@@ -24,11 +25,21 @@ class TableScore(Struct, frozen=True, omit_defaults=True, gc=False):
     guesses: tuple[int, int] | None = None
 
 
+class OwnScore(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An `own_pace` table's score: the numbers `found`, and the `guesses` that those took. Until
+    the close, `accuracy` is sent only to the organiser and to those who have finished."""
+
+    found: int
+    guesses: int
+    accuracy: int | None = None
+
+
 class TableResult(Struct, frozen=True, omit_defaults=True, gc=False):
     """What came of a table. With no `winner`, one that was `played` is a draw, and a `forfeit`
     is lost by both. Those who are `absent` did not come, or stopped answering. Those who are `idle`
     made no guess. `outages` are the times, from and to, at which the server was down. A table that
-    they `interrupted` is `stopped`, and played again."""
+    they `interrupted` is `stopped`, and played again. An `own_pace` table has its `own` score, and
+    is a `forfeit` if it closed unfinished."""
 
     how: Literal["played", "forfeit", "stopped"]
     winner: str | None = None
@@ -37,6 +48,17 @@ class TableResult(Struct, frozen=True, omit_defaults=True, gc=False):
     idle: tuple[str, ...] = ()
     interrupted: bool = False
     outages: tuple[tuple[int, int], ...] = ()
+    own: OwnScore | None = None
+
+
+class Run(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An `own_pace` race is the `number`-th of a run, after `previous`. The earlier races' players
+    are `called` to it, and those who were `removed` cannot enter."""
+
+    previous: str
+    number: int
+    called: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
 
 
 class Skill(Struct, frozen=True, gc=False):
@@ -68,7 +90,8 @@ class _Event(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type"
 
 
 class TournamentCreated(_Event, frozen=True):
-    """The first event. The tournament is played and counted under this `revision` of the rules."""
+    """The first event. The tournament is played and counted under this `revision` of the rules. An
+    `own_pace` race commits to its `numbers` here."""
 
     version: int
     settings: TournamentSettings
@@ -77,6 +100,8 @@ class TournamentCreated(_Event, frozen=True):
     origin: str | None = None
     revision: int = 1
     name: str | None = None
+    numbers: tuple[Number, ...] = ()
+    run: Run | None = None
 
 
 class PlayerEntered(_Event, frozen=True):
@@ -139,7 +164,8 @@ class TableCalled(_Event, frozen=True):
 
 
 class TableOpened(_Event, frozen=True):
-    """The table is the match with this `code`, which waits for its players until `closes_at`."""
+    """The table is the match with this `code`, which waits for its players until `closes_at`. In an
+    open `own_pace` race, an export leaves `code` empty until the table has ended."""
 
     table: int
     code: str
@@ -177,6 +203,22 @@ class PairingDecided(_Event, frozen=True):
     restores: int | None = None
 
 
+class NumbersSeen(_Event, frozen=True):
+    """The organiser of an `own_pace` race asked to see its numbers, and can play no more."""
+
+
+class RaceClosed(_Event, frozen=True):
+    """An `own_pace` race takes no more guesses. It ends when each of its tables has a result."""
+
+    by_organiser: bool = False
+
+
+class NextOpened(_Event, frozen=True):
+    """The race `next` follows this `own_pace` race in its run."""
+
+    next: str
+
+
 class TournamentEnded(_Event, frozen=True):
     """It was `completed`, `stopped` by the organiser, or `abandoned` when long idle. A champion
     `by_lot` shares first place, and was drawn first among those who do."""
@@ -201,6 +243,9 @@ TournamentEvent = (
     | TableEnded
     | TableRuled
     | PairingDecided
+    | NumbersSeen
+    | RaceClosed
+    | NextOpened
     | TournamentEnded
 )
 

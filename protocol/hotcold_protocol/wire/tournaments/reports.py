@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hotcold_protocol.wire.tournaments.events import TableScore
+from hotcold_protocol.wire.tournaments.events import OwnScore, TableScore
 from hotcold_protocol.wire.tournaments.vocabulary import (
     Ending,
     How,
@@ -27,7 +27,9 @@ class _Row(Struct, frozen=True, omit_defaults=True, gc=False):
 
 class EntrantRow(_Row, frozen=True):
     """One line of a tournament's standings. A round robin and a Swiss have `points`, and a
-    `tiebreak`: the points against those level with them, or Buchholz. A ladder has `rating`."""
+    `tiebreak`: the points against those level with them, or Buchholz. A ladder has `rating`.
+    An `own_pace` entrant has their `own` score once their table has ended, and may have `finished`
+    it. Their `rank` is 0 while they have none."""
 
     player: str
     name: str
@@ -42,6 +44,8 @@ class EntrantRow(_Row, frozen=True):
     rating: int | None = None
     provisional: bool = False
     byes: int = 0
+    own: OwnScore | None = None
+    finished: bool = False
 
 
 class PairingRow(_Row, frozen=True):
@@ -92,7 +96,8 @@ class OrganiserAct(_Row, frozen=True):
 
 
 class YourTable(_Row, frozen=True):
-    """The match to `join` before `closes_at`, whom you face there, and what is at stake."""
+    """The match to `join` before `closes_at`, whom you face there, and what is at stake. An
+    `own_pace` table has no rival, so both of those fields are empty."""
 
     match: str
     rival: str
@@ -119,6 +124,37 @@ class Rivals(_Row, frozen=True):
     rivals: tuple[RivalRow, ...]
 
 
+class OwnPaceRow(_Row, frozen=True):
+    """An `own_pace` race: when it `closes_at`, the `commitments` to its numbers, and how many have
+    `entered`. It is the `number`-th of its run, between `previous` and `next`. The `secrets` come
+    after the close, and to an organiser who has `seen` them."""
+
+    closes_at: int
+    commitments: tuple[str, ...]
+    entered: int
+    number: int
+    closed: bool = False
+    seen: bool = False
+    secrets: tuple[int, ...] = ()
+    previous: str | None = None
+    next: str | None = None
+
+
+class ProgressRace(_Row, frozen=True):
+    """One race of a run, with a row for each of its entrants."""
+
+    tournament: str
+    number: int
+    opened_at: int
+    standings: tuple[EntrantRow, ...]
+
+
+class Progress(_Row, frozen=True):
+    """A run of `own_pace` races as its organiser sees it, oldest first: at most the latest 100."""
+
+    races: tuple[ProgressRace, ...]
+
+
 class _Message(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="type", tag=tag):
     tournament: str
 
@@ -126,7 +162,8 @@ class _Message(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="typ
 class TournamentBoard(_Message, frozen=True):
     """A whole tournament, as of its event `seq`. `rounds` are the titles of all its rounds, and
     `headline` says where it stands. On a socket `tables` are those in play, and `closest` is the
-    one to watch. A ladder keeps its last 100 results here."""
+    one to watch. A ladder keeps its last 100 results here. Until an `own_pace` race has ended, only
+    its organiser is shown those who have not finished."""
 
     seq: int
     settings: TournamentSettings
@@ -145,12 +182,14 @@ class TournamentBoard(_Message, frozen=True):
     reason: Ending | None = None
     champion: str | None = None
     name: str | None = None
+    own_pace: OwnPaceRow | None = None
 
 
 class TournamentPlace(_Message, frozen=True):
     """Your own part in a tournament, also as a sentence in `note`. It has no `status` if you have
     not entered, and a `table` while one waits for you or is in play. On a ladder, `challengers`
-    want to play you, you `can_challenge` while you are free, and are `challenging` once you do."""
+    want to play you, you `can_challenge` while you are free, and are `challenging` once you do.
+    In an `own_pace` race, `played` is your table's match once that has ended."""
 
     system: System
     ended: bool
@@ -162,3 +201,4 @@ class TournamentPlace(_Message, frozen=True):
     challenging: bool = False
     rank: int | None = None
     champion: str | None = None
+    played: str | None = None

@@ -100,6 +100,8 @@ def _summary(state: Tournament, checked: list[bool]) -> str:
         said.append(f"The results of {counted(done, 'table')} follow from verified matches.")
     if gone := checked.count(False):
         said.append(f"Not checked: {counted(gone, 'table')} that the server no longer has.")
-    if not state.ended:
+    if state.own_pace and not state.ended:
+        said.append("Its numbers and clues are sealed until it closes, so they are not checked.")
+    elif not state.ended:
         said.append("It has not ended yet.")
     return " ".join(said)

@@ -1,5 +1,6 @@
 """The command tournament, and what play and watch do with a tournament's code."""
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
@@ -22,6 +23,7 @@ app = typer.Typer()
 
 Game = Literal["rush", "duel"]
 _SYSTEMS: tuple[System, ...] = get_args(System)
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 
 
 def read_tournament(text: str | None) -> Target | None:
@@ -83,6 +85,9 @@ def tournament(
     wait_seconds: Annotated[
         float | None, typer.Option(metavar="S", help="How long a table waits. Default: 60.")
     ] = None,
+    closes_in: Annotated[
+        str | None, typer.Option(metavar="TIME", help="For own_pace: 90s, 45m, 12h. Default: 7d.")
+    ] = None,
     made_up_names: Annotated[
         bool, typer.Option("--made-up-names", help="Nobody picks a name.")
     ] = False,
@@ -91,14 +96,21 @@ def tournament(
     name: Annotated[str | None, typer.Option(help="Your name. Each is its own player.")] = None,
     plain: Annotated[bool, typer.Option("--plain", help="Lines in and out.")] = False,
 ) -> None:
-    """Organise a knockout, a round robin, a Swiss or a ladder."""
+    """Organise a knockout, a round robin, a Swiss, a ladder, or a race to play any time."""
     name = harmless((name or "").encode(errors="replace").decode()) or None
     given: dict[str, Any] = {"mode": mode, "low": low, "high": high, "rounds": rounds}
     given |= {"first_to": first_to, "round_seconds": round_seconds}
     given |= {"made_up_names": made_up_names or None}
     given = {field: value for field, value in given.items() if value is not None}
     if target := read_tournament(what):
-        if given or game or entrants is not None or wait_seconds is not None or not watch:
+        if (
+            given
+            or game
+            or closes_in
+            or entrants is not None
+            or wait_seconds is not None
+            or not watch
+        ):
             raise typer.BadParameter("A tournament's settings are fixed when it is opened.")
         attend(target, server, name, plain, "entrant" if play else "self")
         return
@@ -106,6 +118,9 @@ def tournament(
         raise typer.BadParameter("--play does not go with --no-watch.")
     system = _system(what)
     settings: dict[str, Any] = {"entrants": entrants, "game": _game(game, given)}
+    if system == "own_pace" and game != "rush":
+        settings["game"] = TableGame(**given)
+    settings |= {} if closes_in is None else {"closes_in_seconds": _seconds(closes_in)}
     settings |= {} if wait_seconds is None else {"wait_seconds": wait_seconds}
     _check(CreateTournament(system, **settings), name)
 
@@ -129,6 +144,15 @@ def _system(typed: str) -> System:
     raise typer.BadParameter(
         f"{harmless(typed)!r} is no tournament's code, and none of {', '.join(_SYSTEMS)}."
     )
+
+
+def _seconds(typed: str) -> float:
+    """A number with no unit is seconds."""
+    read = re.fullmatch(r"(\d{1,9}(?:[.,]\d{1,2})?) *([a-z]*?)s?", typed.strip().lower())
+    for unit, seconds in _SECONDS.items():
+        if read and unit.startswith(read[2]):
+            return float(read[1].replace(",", ".")) * seconds
+    raise typer.BadParameter(f"--closes-in takes a time such as 12h, not {harmless(typed)!r}.")
 
 
 def _game(game: Game | None, given: dict[str, Any]) -> TableGame | None:

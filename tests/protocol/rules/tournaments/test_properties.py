@@ -22,7 +22,7 @@ SIZES = [
     (name, size)
     for name, system in SYSTEMS.items()
     for size in (*range(2, 10), 13, 16, 17, 33)
-    if system.fewest <= size <= system.most
+    if system.fewest <= size <= system.most and name != "own_pace"
 ]
 LADDER_STEPS = 60
 
@@ -145,5 +145,5 @@ def test_the_pairing_rules_hold_and_a_champion_has_played(system, size):
             assert state.ended.reason == "completed"
             check_champion(cup, untroubled=not trouble)
         if size % 2:
-            check_log([view(event) for event in cup.events])
+            check_log([view(event, cup.state) for event in cup.events])
             assert msgspec.json.decode(msgspec.json.encode(state), type=Tournament) == state
