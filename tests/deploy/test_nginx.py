@@ -135,7 +135,7 @@ async def test_a_browser_plays_from_a_link_under_the_sub_path(site):
         await ana.page.goto(site.url + "/")
         await ana.box.wait_for()
         await browser.close()
-    assert (f"{site.url}/static/main.js", 200) in answers
+    assert [status for url, status in answers if url.endswith("/main.js")] == [200, 200]
     assert [url for url, status in answers if status >= 400 or not url.startswith(site.url)] == []
 
 

@@ -84,7 +84,7 @@ async def test_an_install_has_every_file_and_plays(source, checkout, tmp_path, m
     with ServerProcess(tmp_path, "--memory") as node:
         async with connect(node.url) as ana:
             assert (await finish(await ana.create())).state.ended.winners == (ana.player,)
-        assert b"static/main.js" in await fetch(node.url, "/")
+        assert b"/main.js" in await fetch(node.url, "/")
         script = (checkout / "clients/hotcold_clients/page/main.js").read_bytes()
         assert await fetch(node.url, "/static/main.js") == script
 

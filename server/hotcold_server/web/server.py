@@ -14,7 +14,8 @@ from hotcold_server.web.connection import HttpConnection
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'self'"
+    "connect-src 'self'; manifest-src 'self'; base-uri 'self'; form-action 'none'; "
+    "frame-ancestors 'self'"
 )
 _HEADERS = [
     ("Content-Security-Policy", POLICY),

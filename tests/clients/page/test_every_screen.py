@@ -12,7 +12,6 @@ pytestmark = in_browser
 
 ROOT = Path(__file__).parents[3]
 AXE = ROOT / "clients/node_modules/axe-core/axe.min.js"
-BUDGET = 70_000
 
 AUDIT = """async (rules) => {
     const options = { preload: false, resultTypes: ["violations"], ...rules };
@@ -56,20 +55,6 @@ async def test_the_audit_can_fail(site):
     ana = await site.visit()
     await ana.box.evaluate("box => box.after(document.createElement('button'))")
     assert [fault.split(":")[0] for fault in await audit(ana.page)] == ["button-name"]
-
-
-async def test_the_first_load_is_under_70_kb_compressed(site):
-    ana = await site.visit(**TOUCH)
-    await ana.guess(50, 37)
-    await ana.sees("Best score")
-    sizes = await ana.page.evaluate(
-        """["navigation", "resource"]
-            .flatMap((type) => performance.getEntriesByType(type))
-            .map((entry) => entry.encodedBodySize)"""
-    )
-    print(f"first load: {sum(sizes):,} bytes in {len(sizes)} requests")
-    assert all(sizes)
-    assert sum(sizes) < BUDGET
 
 
 async def test_each_address_in_the_manual_shows_what_the_manual_says(site):

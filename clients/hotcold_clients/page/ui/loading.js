@@ -11,7 +11,7 @@ const sheets = new Map();
 
 /** @param {string} name */
 function stylesheet(name) {
-  const href = `static/style/${name}.css`;
+  const { href } = new URL(`../style/${name}.css`, import.meta.url);
   const link = () =>
     new Promise((onload, onerror) => {
       const fields = { rel: "stylesheet", href, onload, onerror };

@@ -1,0 +1,1 @@
+"""The page's scripts, styles and icons, and the JavaScript client, as browsers are sent them."""
