@@ -1,6 +1,7 @@
 // The router: it picks the screen for an address, and draws it. What follows the `#` of a match's
 // link chooses among that match's screens.
 
+import { present } from "./calls.js";
 import { Disconnected, Refusal } from "./client/connection.js";
 import { Game } from "./client/game.js";
 import { header, noticeBar } from "./header.js";
@@ -10,6 +11,7 @@ import { resendGuesses } from "./net/outbox.js";
 import { anonymous, connection, probeConnections } from "./net/session.js";
 import { save, saved } from "./net/storage.js";
 import { updates } from "./net/updates.js";
+import { followCalls } from "./net/yours.js";
 import * as solo from "./play/solo.js";
 import * as home from "./start/home.js";
 import { keepAwake } from "./ui/awake.js";
@@ -148,10 +150,13 @@ function paint() {
   }
   markBusy();
   const { key, view } = shown;
-  document.title = view.title;
+  const place = { game, tournament: codeAfter("t"), wall: Boolean(view.bare) };
+  const called = view.bare === "overlay" ? {} : present(place);
+  document.title = called.title ? `${called.title} · hotcold` : view.title;
   // After a move from another screen, a keyboard or a screen reader starts at the new content.
   const moved = before !== "" && before !== key;
   const content = [
+    called.bar,
     !view.bare && header(),
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
     view.bare !== "overlay" && noticeBar(),
@@ -176,17 +181,8 @@ function show(key, open) {
   if (view.kept && address) kept.set(address, { open: () => view, scroll: scrollY });
   // A notice belongs to the screen that raised it, so it goes with that screen.
   if (shown.key && key !== shown.key) notify("");
-  const first = !shown.key;
   shown = { key, view: open(), address: location.href };
-  if (first && !shown.view.bare) listenForTables();
-}
-
-/** An entrant is called to their table on any screen, so also after a reload. A socket can follow
- * only eight tournaments, and some of those are left for the screens. */
-async function listenForTables() {
-  for (const { code } of saved.tournaments?.slice(0, 4) ?? []) {
-    (await load(import("./tournaments/cup.js"))).listenTo(code);
-  }
+  if (shown.view.bare !== "overlay") followCalls();
 }
 
 addEventListener("click", (event) => {
@@ -230,4 +226,6 @@ addEventListener("popstate", route);
 document.querySelector("base")?.setAttribute("href", ROOT.href);
 paintWith(paint);
 resendGuesses();
+const remembered = saved.tournaments;
+if (remembered?.length) load(import("./tournaments/cup.js")).then((cup) => cup.handOver(remembered));
 route();

@@ -55,6 +55,7 @@ interface TableRow {
 
 interface TournamentBoard {
   tournament: string;
+  name?: string;
   settings: {
     system: TournamentSystem;
     game: Settings;

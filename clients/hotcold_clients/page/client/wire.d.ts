@@ -190,6 +190,7 @@ interface Ok {
   review: Review;
   profile: Profile;
   open?: OpenMatch[];
+  tournaments?: OwnTournament[];
   bands?: Band[];
   stage: Stage;
   summary: Summary;
@@ -243,6 +244,30 @@ interface Room {
   host_online?: boolean;
   reactions?: boolean;
   views?: string[];
+}
+
+interface Call {
+  id: string;
+  kind: string;
+  text: string;
+  at: number;
+  until?: number;
+  match?: string;
+  tournament?: string;
+  player?: string;
+  needs_answer?: boolean;
+  over?: boolean;
+}
+
+interface OwnTournament {
+  tournament: string;
+  at: number;
+  title: string;
+  organiser?: boolean;
+  entered?: boolean;
+  started?: boolean;
+  rank?: number;
+  ranked?: number;
 }
 
 interface OpenMatch {
@@ -388,6 +413,8 @@ interface Profile {
   history: Played[];
   more?: string;
   ratings?: Rating[];
+  daily_guesses?: number;
+  tournaments?: OwnTournament[];
 }
 
 interface Rating {

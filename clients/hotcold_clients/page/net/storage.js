@@ -15,8 +15,7 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
  * @property {boolean} [muted] whether reactions are hidden
  * @property {"rush" | "duel"} [race] what Race a friend and Quick match play
  * @property {boolean} [listed] whether others may watch your quick matches
- * @property {{ code: string, title: string }[]} [tournaments] unfinished ones that you are part of
- * @property {number} [dailyDoneUntil] when the last daily number that was played gives way
+ * @property {{ code: string }[]} [tournaments] what an older page kept, until it is handed over
  * @property {Guess[]} [outbox] guesses that have no answer yet
  * @property {boolean} [offeredKeeping] whether the identity link was shown or declined
  */

@@ -7,7 +7,6 @@ import { celebration, paths, reveal } from "../board/results.js";
 import { rulesOf } from "../match/modes.js";
 import { boardName, playWords } from "../match/words.js";
 import { enter, me } from "../net/session.js";
-import { save, saved } from "../net/storage.js";
 import { countdown, midnightWarning } from "../ui/clock.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
@@ -35,11 +34,9 @@ export function open(params, game) {
   let crowd;
   const meetCrowd = async () => (await load(import("../stage/crowd.js"), "race")).crowd(game);
   let wonAt = 0;
-  rememberDaily(current());
   game.onnews = (event) => {
     narrate(current(), event, playWords(current(), event, me()));
     board.hear(event);
-    rememberDaily(current());
     if (event.type === "match_ended" && event.winners.includes(me())) wonAt = event.seq;
   };
 
@@ -70,10 +67,4 @@ export function open(params, game) {
       );
     },
   };
-}
-
-/** @param {Match} state */
-function rememberDaily({ created, ended }) {
-  const until = created.sealed_until ?? 0;
-  if (ended && until > (saved.dailyDoneUntil ?? 0)) save({ dailyDoneUntil: until });
 }

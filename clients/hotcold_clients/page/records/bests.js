@@ -1,12 +1,38 @@
 import { number } from "../match/words.js";
 import { connection } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
+import { edition } from "../net/yours.js";
 import { figures, quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { fetched, redraw } from "../ui/frame.js";
 
 const LOOKS = 8;
 const MATCHES_WORTH_KEEPING = 3;
+
+/**
+ * Something about the player, for a screen to read at each draw. It is fetched again whenever it may
+ * have changed, and the last answer stands meanwhile.
+ * @template T @param {() => Promise<T>} ask @returns {() => Slot<T>}
+ */
+export function keptFresh(ask) {
+  const slot = fetched(ask);
+  let asked = edition();
+  return () => {
+    const now = edition();
+    if (asked === now) return slot;
+    asked = now;
+    /** @param {T} value */
+    const take = (value) => {
+      if (asked === now) Object.assign(slot, { value, problem: undefined });
+      redraw();
+    };
+    ask().then(take, () => {});
+    return slot;
+  };
+}
+
+export const freshProfile = () =>
+  keptFresh(async () => (await connection.request({ type: "get_stats" })).profile);
 
 /** Your records. They are written just after a match ends, so this can wait to see it in them.
  * @param {string} [including] that match's code */

@@ -1,14 +1,14 @@
-import { connection, enter } from "../net/session.js";
-import { saved } from "../net/storage.js";
+import { enter } from "../net/session.js";
 import { primary } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { myProfile } from "./bests.js";
+import { freshProfile } from "./bests.js";
 import { today } from "./today.js";
 
 /** @returns {View} */
 export function open() {
-  const panel = today(myProfile());
-  const done = () => connection.now() < (saved.dailyDoneUntil ?? 0);
+  const profile = freshProfile();
+  const panel = today(profile());
+  const done = () => profile().value?.daily_guesses !== undefined;
   return {
     title: "Daily number · hotcold",
     draw: () =>

@@ -4,14 +4,14 @@ import { getJson } from "../net/links.js";
 import { me } from "../net/session.js";
 import { choices, table, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { fetched } from "../ui/frame.js";
+import { keptFresh } from "./bests.js";
 import { standing } from "./rating.js";
 
 /** @returns {View} */
 export function open() {
   const query = { mode: "classic", period: "all", bots: "false", player: me() };
-  /** @returns {Slot<Leaderboard>} */
-  const ask = () => fetched(() => getJson(`api/leaderboard?${new URLSearchParams(query)}`));
+  /** @returns {() => Slot<Leaderboard>} */
+  const ask = () => keptFresh(() => getJson(`api/leaderboard?${new URLSearchParams(query)}`));
   let board = ask();
 
   /** @param {string} legend @param {keyof typeof query} field @param {Record<string, string>} options */
@@ -40,7 +40,7 @@ export function open() {
           filter("When", "period", { today: "Today", all: "All time" }),
           filter("Who", "bots", { false: "People", true: "Bots" }),
         ),
-        whenHere(board, leaders),
+        whenHere(board(), leaders),
       );
     },
   };

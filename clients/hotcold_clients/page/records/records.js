@@ -7,7 +7,8 @@ import { getJson } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { button, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { fetched, notify, redraw } from "../ui/frame.js";
+import { notify, redraw } from "../ui/frame.js";
+import { keptFresh } from "./bests.js";
 import { histogram } from "./charts.js";
 import { RATING_EXPLAINED, standing } from "./rating.js";
 
@@ -30,15 +31,30 @@ export function open(params) {
   /** @param {Profile} profile */
   async function older(profile) {
     try {
-      const { history, more } = await page(profile.more);
-      Object.assign(profile, { history: [...profile.history, ...history], more });
+      const { history, tournaments = [], more } = await page(profile.more);
+      // A second press may have fetched the same page meanwhile.
+      if (more === profile.more) return;
+      profile.history.push(...history);
+      Object.assign(profile, {
+        tournaments: [...(profile.tournaments ?? []), ...tournaments],
+        more,
+      });
       redraw();
     } catch (error) {
       notify(/** @type {Error} */ (error).message);
     }
   }
 
-  const slot = fetched(page);
+  /** @type {Profile | undefined} */
+  let last;
+  const slot = keptFresh(async () => {
+    const fresh = await page();
+    // The older pages that have been fetched stay, unless a new match has moved them all.
+    const paged = last?.matches === fresh.matches && last.more !== fresh.more ? last : undefined;
+    const { history, tournaments, more } = paged ?? fresh;
+    last = { ...fresh, history, tournaments, more };
+    return last;
+  });
   return {
     title: "Records · hotcold",
     kept: true,
@@ -47,10 +63,10 @@ export function open(params) {
         "div.narrow.stack",
         h(
           "h1",
-          mine ? "Your records" : h("bdi", slot.value?.name ?? "Records"),
-          slot.value?.bot && [" ", h("small.mark", "bot")],
+          mine ? "Your records" : h("bdi", slot().value?.name ?? "Records"),
+          slot().value?.bot && [" ", h("small.mark", "bot")],
         ),
-        whenHere(slot, (profile) => [
+        whenHere(slot(), (profile) => [
           figures([
             ["Matches", number(profile.matches)],
             ["Daily streak", profile.daily_streak],
@@ -63,14 +79,33 @@ export function open(params) {
           ),
           Boolean(profile.ratings?.length) && h("p.note", RATING_EXPLAINED),
           profile.bests.map(bestsCard),
-          profile.history.length > 0 && [
-            h("h2", "History"),
-            h("ol.history", profile.history.map(played)),
-          ],
+          pastGames(profile),
           profile.more && button("Show older", () => older(profile)),
         ]),
       ),
   };
+}
+
+/** Matches and tournaments together, the latest first. @param {Profile} profile */
+function pastGames({ history, tournaments = [] }) {
+  const all = [...tournaments, ...history].sort((one, other) => other.at - one.at);
+  const rows = all.map((one) => ("tournament" in one ? finished(one) : played(one)));
+  return rows.length > 0 && [h("h2", "History"), h("ol.history", rows)];
+}
+
+/** @param {number} time */
+const when = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {OwnTournament} row */
+function finished({ tournament, title, at, organiser, rank, ranked }) {
+  const facts = [when(at), organiser && "Organised", rank && `place ${rank} of ${ranked}`];
+  return h(
+    "li",
+    { "data-heat": rank === 1 ? "found" : "plain" },
+    h("p.between", h("bdi", h("b", title)), h("a", { href: `t/${tournament}` }, "Standings")),
+    h("p.note", facts.filter(Boolean).join(" · ")),
+  );
 }
 
 /** @param {Bests} bests */
@@ -110,7 +145,7 @@ function played(game) {
   const [tab, link] = game.hosted ? ["result", "Results"] : ["replay", "Replay"];
   const lostAs = game.hosted ? "plain" : "freezing";
   const facts = [
-    new Date(game.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    when(game.at),
     game.kind && KINDS[game.kind],
     ...(game.hosted
       ? [`Hosted, ${counted(game.players, "player")}`, counted(game.rounds, "round")]

@@ -17,13 +17,16 @@ export function today(profile, dayEnd = Number.POSITIVE_INFINITY) {
   /** @type {Slot<DailyReport> | undefined} */
   let report;
   let askedAt = 0;
+  /** Your own result when the report was asked for. @type {number | undefined} */
+  let own;
 
   /** The day's report. It is first asked for once the profile is here, so that it counts a match
    * that has just ended. */
   function current() {
     const now = connection.now();
     const old = report?.value && report.value.ends_at <= now && now - askedAt > ASK_AGAIN_MS;
-    if (report && !old) return report;
+    if (report && !old && own === profile.value?.daily_guesses) return report;
+    own = profile.value?.daily_guesses;
     askedAt = now;
     report = fetched(() => getJson("api/daily"));
     return report;

@@ -6,8 +6,7 @@ import { MODES, SCALES } from "../match/vocabulary.js";
 import { boardName, counted, number } from "../match/words.js";
 import { getJson } from "../net/links.js";
 import { connection, create } from "../net/session.js";
-import { saved } from "../net/storage.js";
-import { bests, keepingOffer, myProfile } from "../records/bests.js";
+import { bests, freshProfile, keepingOffer } from "../records/bests.js";
 import { primary, quiet } from "../ui/controls.js";
 import { changeName } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
@@ -29,11 +28,12 @@ function loadFields() {
 
 /** @returns {View} */
 export function open() {
-  const profile = myProfile();
+  const profile = freshProfile();
   const mine = unfinished();
-  const box = new GuessBox(async (value) =>
-    create(settingsToSend(), (code) => firstGuesses.set(code, value)),
-  );
+  const box = new GuessBox(async (value) => {
+    await mine.makeRoom();
+    return create(settingsToSend(), (code) => firstGuesses.set(code, value));
+  });
   /** @type {Listing[]} */
   let live = [];
   const list = async () => {
@@ -46,15 +46,12 @@ export function open() {
   list();
   return {
     title: "hotcold: guess the number",
-    close() {
-      clearInterval(listing);
-      mine.close();
-    },
+    close: () => clearInterval(listing),
     draw: () =>
       h(
         "div.narrow.stack.roomy",
-        solo(box, profile.value, mine.draw()),
-        ways(),
+        solo(box, profile().value, mine.draw()),
+        ways(dailyWords(profile().value, mine.matches())),
         watching(live),
         foot(),
       ),
@@ -97,15 +94,22 @@ function solo(box, profile, open) {
       ),
     ),
     open,
-    saved.tournaments?.map(({ code, title }) =>
-      h("p", h("a", { href: `t/${code}` }, `Back to your tournament: ${title} `, h("bdi", code))),
-    ),
     !fault && bests(profile, settings),
     keepingOffer(profile),
   );
 }
 
-function ways() {
+/** @param {Profile | undefined} profile @param {OpenMatch[]} open */
+function dailyWords(profile, open) {
+  const { daily_guesses: took, daily_streak: streak } = profile ?? {};
+  const run = streak ? ` · Streak ${number(streak)}` : "";
+  if (took !== undefined) return (took ? `Found today in ${took}` : "Missed today") + run;
+  if (open.some(({ kind }) => kind === "daily")) return `Started: carry on${run}`;
+  return run ? `Not played today${run}` : "One try, and the same for everyone";
+}
+
+/** @param {string} daily how the daily number stands for this player */
+function ways(daily) {
   const format = rushes() ? { format: "sprint", first_to: RUSH_GOAL } : { rounds: DUEL_ROUNDS };
   const raceFriend = async () =>
     create({ ...settingsToSend({ group: true }), seats: 2, hold_start: true, ...format });
@@ -117,7 +121,7 @@ function ways() {
     h("button.way", { onclick: raceFriend }, face("Race a friend", "Send a link, or add a bot")),
     h("a.way", { href: "./#quick" }, face("Quick match", "Race whoever else is waiting")),
     raceChoice(),
-    h("a.way", { href: "./#daily" }, face("Daily number", "One try, and the same for everyone")),
+    h("a.way", { href: "./#daily" }, face("Daily number", daily)),
     h("a.way", { href: "./#host" }, face("Host a group", "A party, class or stream")),
     h(
       "a.way.wide",

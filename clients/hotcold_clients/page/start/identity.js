@@ -41,7 +41,7 @@ export async function adopt(link) {
     await whatIsReplaced(),
   ];
   if (!(await dialog(`Play as ${who} in this browser?`, body, "Use this identity"))) return;
-  const ofTheOldPlayer = { outbox: [], tournaments: [], dailyDoneUntil: 0 };
+  const ofTheOldPlayer = { outbox: [], tournaments: [] };
   save({ ...identity, ...ofTheOldPlayer, offeredKeeping: true });
   location.reload();
 }

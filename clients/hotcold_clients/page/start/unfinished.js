@@ -1,101 +1,92 @@
-// Your open matches, as the server lists them.
+// Your open matches and tournaments, as the server lists them.
 
 import { rulesOf } from "../match/modes.js";
-import { boardName, counted, DAILY_COST, dayOf, roundName } from "../match/words.js";
-import { go } from "../net/links.js";
+import { boardName, counted, DAILY_COST, dayOf } from "../match/words.js";
 import { connection } from "../net/session.js";
+import { keptFresh } from "../records/bests.js";
 import { quiet } from "../ui/controls.js";
 import { sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
-import { notify, redraw } from "../ui/frame.js";
 
 const UNFOLDED = 3;
+/** A game that is opened while this many are unfinished is only practice. */
+const MOST_RANKED = 3;
 const IDLE_MS = 10 * 60_000;
-const ASK_AGAIN_MS = 2500;
 
 export function unfinished() {
-  /** @type {OpenMatch[]} */
-  let open = [];
-  let closed = false;
-  let timer = 0;
-  /** The full lobby that a notice has told of. @type {string | undefined} */
-  let called;
-
-  async function ask() {
-    const reply = await connection.request({ type: "get_open" });
-    if (closed) return;
-    const lobbies = open.filter(({ round }) => !round).map(({ match }) => match);
-    open = reply.open ?? [];
-    const begun = open.find(
-      (row) => row.round && row.seat === "taken" && lobbies.includes(row.match),
-    );
-    const ready = open.find(waitsForYou);
-    const call = begun ?? (ready?.match === called ? undefined : ready);
-    called = ready?.match;
-    if (call) {
-      const news = begun ? "Your match has started." : "Everybody is here for your race.";
-      notify(news, { label: "Go to it", act: () => go(`m/${call.match}`) });
-    }
-    // Only a match with others in it moves on while you are here.
-    clearTimeout(timer);
-    if (open.some(({ settings }) => settings.seats > 1))
-      timer = setTimeout(askIfSeen, ASK_AGAIN_MS);
-    // Games with no guess are closed, since a player may have only so many open. A recent one is
-    // spared: it may be on the screen of another tab.
-    for (const { match, at } of open.filter(idle)) {
-      if (connection.now() - at > IDLE_MS) connection.offer({ type: "leave", match });
-    }
-    redraw();
-  }
-
-  function askIfSeen() {
-    if (document.hidden) timer = setTimeout(askIfSeen, ASK_AGAIN_MS);
-    else ask();
-  }
-
-  /** @param {OpenMatch} row */
-  async function leave(row) {
-    if (!(await sure(`Leave ${title(row)}?`, cost(row), "Leave"))) return;
-    await connection.request({ type: "leave", match: row.match });
-    await ask();
-  }
-
-  /** @param {OpenMatch} row */
-  const item = (row) =>
-    h(
-      "li",
-      { key: row.match },
-      h("a.between", { href: `m/${row.match}` }, h("b", title(row)), h("span.note", stand(row))),
-      quiet("✕", () => leave(row), { "aria-label": `Leave ${title(row)}` }),
-    );
-
-  ask();
+  const lists = keptFresh(() => connection.request({ type: "get_open" }));
+  const matches = () => lists().value?.open ?? [];
   return {
-    close() {
-      closed = true;
-      clearTimeout(timer);
+    matches,
+    /** Leaves the oldest games with no guess, if the next game would otherwise not be ranked. One
+     * may be on the screen of another device, so none is left sooner, nor is a recent one. */
+    async makeRoom() {
+      const solo = matches().filter(({ settings, kind }) => settings.seats === 1 && !kind);
+      const old = solo.filter((row) => idle(row) && connection.now() - row.at > IDLE_MS).reverse();
+      const leaving = old.slice(0, Math.max(0, solo.length + 1 - MOST_RANKED));
+      if (leaving.length === 0) return;
+      // Asked again, since leaving a game that has just had its first guess would lose it.
+      const { open } = await connection.request({ type: "get_open" });
+      for (const { match } of leaving) {
+        const still = open?.some((row) => row.match === match && idle(row));
+        if (still) await connection.request({ type: "leave", match }).catch(() => {});
+      }
     },
-    draw() {
-      const items = open.filter((row) => !idle(row)).map(item);
-      const rest = items.splice(UNFOLDED);
-      return [
-        items.length > 0 &&
-          h(
-            "section.open",
-            { "aria-label": "Your open matches" },
-            h("h2.note", "Your open matches"),
-            h("ul.listing", items),
-            rest.length > 0 &&
-              h("details", h("summary", `${rest.length} more`), h("ul.listing", rest)),
-          ),
-      ];
-    },
+    draw: () => [
+      section(
+        "Your open matches",
+        matches()
+          .filter((row) => !idle(row))
+          .map(matchItem),
+      ),
+      section("Your tournaments", lists().value?.tournaments?.map(tournamentItem) ?? []),
+    ],
   };
 }
 
+/** @param {string} heading @param {Child[]} items */
+function section(heading, items) {
+  const rest = items.splice(UNFOLDED);
+  return (
+    items.length > 0 &&
+    h(
+      "section.open",
+      { key: heading, "aria-label": heading },
+      h("h2.note", heading),
+      h("ul.listing", items),
+      rest.length > 0 && h("details", h("summary", `${rest.length} more`), h("ul.listing", rest)),
+    )
+  );
+}
+
 /** @param {OpenMatch} row */
-const waitsForYou = ({ host, round, players, settings }) =>
-  host && !round && players === settings.seats && !settings.manual_start;
+function matchItem(row) {
+  const leave = async () => {
+    if (!(await sure(`Leave ${title(row)}?`, cost(row), "Leave"))) return;
+    await connection.request({ type: "leave", match: row.match });
+  };
+  return h(
+    "li",
+    { key: row.match },
+    h("a.between", { href: `m/${row.match}` }, h("b", title(row)), h("span.note", stand(row))),
+    quiet("✕", leave, { "aria-label": `Leave ${title(row)}` }),
+  );
+}
+
+/** @param {OwnTournament} row */
+function tournamentItem({ tournament, title, organiser, entered, started }) {
+  const facts = [organiser && "Organising", entered && "Entered", !started && "Not started"];
+  return h(
+    "li",
+    { key: tournament },
+    h(
+      "a.between",
+      { href: `t/${tournament}` },
+      h("bdi", h("b", title)),
+      h("span.note", facts.filter(Boolean).join(" · ")),
+    ),
+  );
+}
 
 /** A daily number is one try, so it is kept even with no guess in it. @param {OpenMatch} row */
 const idle = (row) => row.untouched && !row.kind;
@@ -104,12 +95,12 @@ const idle = (row) => row.untouched && !row.kind;
 const title = ({ settings, sealed_until: day }) =>
   day ? `Daily number, ${dayOf(day)}` : boardName(settings);
 
-/** @param {OpenMatch} row */
+/** It has only facts that the server tells of when they change. @param {OpenMatch} row */
 function stand({ settings, round, players, seat, host }) {
   if (settings.seats === 1) return "Carry on";
   const role = [host && "Hosting", seat === "held" && "Your seat is held"];
-  const stage = round ? roundName(settings, round) : "Lobby";
-  return [settings.first_to && "Rush", ...role, stage, counted(players, "player")]
+  const stage = round ? "Under way" : "Lobby";
+  return [settings.first_to && "Rush", ...role, stage, host && counted(players, "player")]
     .filter(Boolean)
     .join(" · ");
 }

@@ -1,14 +1,13 @@
 // One tournament as this page sees it. The server sends its board and your place in it whole, so
 // nothing is folded here.
 
-import { go } from "../net/links.js";
 import { connection } from "../net/session.js";
-import { save, saved } from "../net/storage.js";
-import { announce, notify, redraw } from "../ui/frame.js";
+import { save } from "../net/storage.js";
+import { announce, redraw } from "../ui/frame.js";
 import { sound } from "../ui/sound.js";
-import { SYSTEMS } from "./words.js";
 
-const MOST_REMEMBERED = 10;
+/** The last table that this tab was taken to, in each tournament. @type {Map<string, YourTable>} */
+export const visited = new Map();
 
 export class Cup {
   /** @type {TournamentBoard | undefined} */
@@ -17,8 +16,6 @@ export class Cup {
   place;
   /** Why it cannot be shown. @type {string | undefined} */
   problem;
-  /** The last table that this tab was taken to. @type {YourTable | undefined} */
-  visited;
   /** How many screens show it. */
   shown = 0;
 
@@ -48,8 +45,8 @@ export class Cup {
   /** Your table, if this tab has not been to it. One that is opened again has a new time. */
   get called() {
     const { table } = this.place ?? {};
-    const same =
-      table?.match === this.visited?.match && table?.closes_at === this.visited?.closes_at;
+    const last = visited.get(this.code);
+    const same = table?.match === last?.match && table?.closes_at === last?.closes_at;
     return same ? undefined : table;
   }
 
@@ -82,9 +79,6 @@ export class Cup {
       this.problem = undefined;
     } catch (refusal) {
       this.problem = /** @type {Error} */ (refusal).message;
-      if (/** @type {{ code?: string }} */ (refusal).code === "no_such_tournament") {
-        remember(this.code, undefined);
-      }
     }
     redraw();
   }
@@ -101,17 +95,9 @@ export class Cup {
     const before = this.place;
     this.place = place;
     if (this.#connection !== connection || !this.board) return;
-    const mine = place.status || this.board.organiser === connection.welcome?.player;
-    const going = mine && !place.ended && place.status !== "removed";
-    remember(this.code, going ? SYSTEMS[this.board.settings.system].title : undefined);
     if (before && place.status && before.note !== place.note) announce(place.note);
     const { table } = place;
-    if (table && table.match !== before?.table?.match) {
-      sound("start");
-      const offer = { label: "Go to it", act: () => go(`m/${table.match}`) };
-      if (!this.shown) notify("Your table in the tournament is ready.", offer);
-    }
-    if (!this.shown) release(this);
+    if (table && table.match !== before?.table?.match) sound("start");
   }
 }
 
@@ -120,15 +106,9 @@ const followed = new Map();
 
 /** The tournament for a screen, which calls `leave` when it closes. @param {string} code */
 export function follow(code) {
-  const cup = listenTo(code);
-  cup.shown++;
-  return cup;
-}
-
-/** Follows it with no screen, for as long as a table may be called. @param {string} code */
-export function listenTo(code) {
   const cup = followed.get(code) ?? new Cup(connection, code);
   followed.set(code, cup);
+  cup.shown++;
   return cup;
 }
 
@@ -136,21 +116,18 @@ export function listenTo(code) {
 export function leave(cup) {
   cup.shown--;
   // The next screen may be of the same tournament.
-  queueMicrotask(() => release(cup));
+  queueMicrotask(() => {
+    if (!cup.shown && followed.get(cup.code) === cup && followed.delete(cup.code)) cup.close();
+  });
 }
 
-/** An entrant who wanders off to another screen is still told of their table. @param {Cup} cup */
-function release(cup) {
-  if (cup.shown || cup.expecting || followed.get(cup.code) !== cup) return;
-  followed.delete(cup.code);
-  cup.close();
-}
-
-/** Keeps a way back on the first screen, or with no title takes it away.
- * @param {string} code @param {string | undefined} title */
-function remember(code, title) {
-  const known = saved.tournaments ?? [];
-  const others = known.filter((one) => one.code !== code);
-  if (others.length < known.length === Boolean(title)) return;
-  save({ tournaments: (title ? [{ code, title }, ...others] : others).slice(0, MOST_REMEMBERED) });
+/** An older page kept a player's tournaments in the browser. The server puts a tournament in the
+ * list of whoever watches it and has a part in it. @param {{ code: string }[]} remembered */
+export async function handOver(remembered) {
+  for (const { code: tournament } of remembered) {
+    // A refusal means that it has been deleted.
+    await connection.request({ type: "watch_tournament", tournament }).catch(() => {});
+    if (!followed.has(tournament)) connection.offer({ type: "unwatch_tournament", tournament });
+  }
+  save({ tournaments: undefined });
 }

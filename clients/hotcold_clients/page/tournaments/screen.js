@@ -12,7 +12,7 @@ import { follow, leave } from "./cup.js";
 import { bracket, cards, inPlay, results } from "./pairings.js";
 import { standings } from "./standings.js";
 import { summons } from "./summons.js";
-import { nameOf, SYSTEMS, terms, tournamentLink, withEntrants } from "./words.js";
+import { nameOf, terms, titleOf, tournamentLink, withEntrants } from "./words.js";
 
 const ACTS_SHOWN = 3;
 
@@ -22,8 +22,8 @@ export function open(code) {
   const call = summons(cup);
   return {
     get title() {
-      const system = cup.board ? SYSTEMS[cup.board.settings.system].title : "Tournament";
-      return `${cup.called ? "Your table is ready" : system} · hotcold`;
+      const name = cup.board ? titleOf(cup.board) : "Tournament";
+      return `${cup.called ? "Your table is ready" : name} · hotcold`;
     },
     awake: () => Boolean(cup.expecting),
     close: () => leave(cup),
@@ -35,11 +35,7 @@ export function open(code) {
       const playing = inPlay(board);
       return h(
         "div.stack.tournament",
-        h(
-          "div.between",
-          h("h1", SYSTEMS[board.settings.system].title),
-          !board.champion && h("p.note", board.headline),
-        ),
+        h("div.between", h("h1", titleOf(board)), !board.champion && h("p.note", board.headline)),
         board.champion && champion(board),
         call() || yourPart(cup, board, place),
         organising(cup, board),

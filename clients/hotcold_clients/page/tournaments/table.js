@@ -10,9 +10,9 @@ import { secondsUntil } from "../ui/clock.js";
 import { quiet } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
-import { follow, leave } from "./cup.js";
+import { follow, leave, visited } from "./cup.js";
 import { summons } from "./summons.js";
-import { fate, nameOf, SYSTEMS } from "./words.js";
+import { fate, nameOf, titleOf } from "./words.js";
 
 const RESULT_MS = 6000;
 
@@ -34,7 +34,7 @@ export function open(params, game) {
   function sit(state) {
     const table = cup.called;
     if (table?.match !== game.code) return;
-    cup.visited = table;
+    visited.set(tournament, table);
     // If it has just closed, the screen says so in a moment.
     if (!state.ended && !seated(state, me())) game.join().catch(() => {});
   }
@@ -70,12 +70,7 @@ export function open(params, game) {
     return h(
       "nav.strip",
       { "aria-label": "Tournament" },
-      h(
-        "a",
-        { href: path },
-        "← ",
-        [SYSTEMS[board.settings.system].title, round].filter(Boolean).join(" · "),
-      ),
+      h("a", { href: path }, "← ", [titleOf(board), round].filter(Boolean).join(" · ")),
       said && h("p", said),
       state.ended && returning && wayBack(),
     );

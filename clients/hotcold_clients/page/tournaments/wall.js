@@ -13,7 +13,7 @@ import { Cup } from "./cup.js";
 import { bracket, cards, inPlay } from "./pairings.js";
 import { champion } from "./screen.js";
 import { standings } from "./standings.js";
-import { SYSTEMS, tournamentLink, withEntrants } from "./words.js";
+import { titleOf, tournamentLink, withEntrants } from "./words.js";
 
 const DWELL_MS = 10_000;
 const MOST_ROWS = 20;
@@ -96,7 +96,7 @@ export function open(code) {
       return [
         h(
           "div.wall-top",
-          h("h1", SYSTEMS[board.settings.system].title, !board.champion && ` · ${board.headline}`),
+          h("h1", titleOf(board), !board.champion && ` · ${board.headline}`),
           board.started &&
             (!board.ended || board.champion) &&
             h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),

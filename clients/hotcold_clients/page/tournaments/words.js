@@ -28,6 +28,10 @@ export const HOW = {
   award: "by the organiser’s ruling",
 };
 
+/** @param {TournamentBoard} board */
+export const titleOf = ({ name, settings }) =>
+  name ? isolated(name) : SYSTEMS[settings.system].title;
+
 /** @param {string} code */
 export const tournamentLink = (code) => `${ROOT}t/${code}`;
 

@@ -178,9 +178,6 @@ async def test_what_the_first_release_stored_is_still_the_same_player(site):
         }`)"""
     )
     await ana.sees("You are Åna", "Sound on", "−5 to 500", "Hi-Lo · 9 attempts")
-    await ana.follow("Daily number")
-    await ana.sees("See today’s result")
-    await ana.follow("hotcold: home")
     await ana.type(50)
     await ana.sees("Show timer")
     game = await (await site.client()).watch(ana.code)

@@ -170,7 +170,7 @@ async def test_an_organiser_opens_a_knockout_from_the_first_screen_and_rules_on_
     await olga.sees("The organiser removed <b>Cy</b>.")
 
     await olga.page.goto("./")
-    await olga.follow("Back to your tournament")
+    await olga.follow("Organising")
     await olga.press("End the tournament")
     await olga.confirm("End it")
     await olga.sees("The organiser ended the tournament.")
@@ -178,7 +178,7 @@ async def test_an_organiser_opens_a_knockout_from_the_first_screen_and_rules_on_
     await olga.sees("by the organiser’s ruling", "Replay")
     await olga.page.goto("./")
     await olga.page.get_by_label("Match code").fill(f" {code.lower()} ")
-    await expect(olga.page.get_by_text("Back to your tournament")).to_have_count(0)
+    await expect(olga.page.get_by_label("Your tournaments")).to_have_count(0)
     await olga.press("Open")
     await olga.sees("Standings")
 
@@ -221,19 +221,6 @@ async def test_a_ladder_member_is_challenged_called_from_another_screen_and_rate
     await ladder.challenge(hers)
     await ana.sees("You face Bo")
     await look(ana, "summons")
-
-
-async def test_an_entrant_who_reloads_another_screen_is_still_called(site):
-    cup = await (await site.client("Olga")).create_tournament("knockout", entrants=2)
-    ana = await enter(site, cup, "Ana")
-    await ana.page.goto("./#records")
-    await ana.arrives()
-    await cup.enter()
-    await ana.press("Go to it")
-    await ana.sees("Waiting for Olga")
-    await ana.page.reload()
-    await ana.sees("Waiting for Olga")
-    await expect(ana.button("Go to it")).to_have_count(0)
 
 
 async def test_a_tables_page_gives_the_tournaments_result_also_after_the_end(site):
