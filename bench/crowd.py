@@ -10,7 +10,7 @@ from hotcold_clients.load.meter import Meter
 from hotcold_clients.load.pace import Pace
 from hotcold_clients.load.player import Player, Shape
 from hotcold_clients.load.table import Table
-from hotcold_protocol.wire.commands import Unwatch, Watch
+from hotcold_protocol.wire.commands import FollowCalls, Unwatch, Watch
 from hotcold_protocol.wire.events import AnyEvent, Clue, Event
 
 _codes = (f"{number:06}" for number in count())
@@ -87,6 +87,10 @@ class Spectator:
         if isinstance(self._table, Table) and self._follow in self._table.followers:
             self._table.followers.remove(self._follow)
         self._line.socket.close()
+
+    async def follow_calls(self) -> None:
+        assert isinstance(self._line, Line)
+        await self._line.request(FollowCalls())
 
     async def _follow(self, last: str | None, code: str) -> None:
         assert isinstance(self._line, Line)

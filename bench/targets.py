@@ -92,6 +92,8 @@ TARGETS = (
         1.25,
     ),
     _peer("idle", "Idle socket's memory, against Colyseus", ("KiB",), "colyseus", 1.2),
+    Target("calls", "Idle socket's memory, added by calls", ("added KiB",), "hotcold", None, 1),
+    Target("calls", "Polling for 6,000 idle players", ("idle commands",), "hotcold", None, 0),
     Target("latency", "p99 across two nodes", ("p99 ms",), "at half of that rate", None, 10),
     _tenfold("seats", "20 seats", "2 seats, 18 spectators"),
     _tenfold("rounds", "rounds 22 to 24", "rounds 2 to 4"),

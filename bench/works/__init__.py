@@ -30,6 +30,7 @@ WORKS = {
     "crowd": Work("CPU per delivery, 30 players at once", partial(watching.fan_out, seats=30)),
     "stage": Work("CPU per delivery in a Rush, with and without the stage", staging.stage_cost),
     "idle": Work("Memory per idle socket", sockets.idle),
+    "calls": Work("What following calls adds to an idle socket", sockets.idle_calls),
     "latency": Work("Guess to the rival's clue, across two nodes", guessing.across_nodes),
     "scale": Work("CPU per guess at ten times the usual", scaling.ten_times),
     "bystanders": Work("A reader that never reads, and sockets that come and go", bystanders.bear),

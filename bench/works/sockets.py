@@ -1,10 +1,16 @@
 """Many sockets: the memory of one that does nothing, and 10,000 that play."""
 
+import asyncio
+import re
 import signal
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from redis.asyncio import Redis
+
 from bench.crowd import Spectator, tables
+from bench.install import BenchError
 from bench.rig import PATIENCE, Rig, Run, Stopwatch, check, playing, quiet, wait
 from bench.servers import Server, running
 from bench.works.guessing import rival_latency
@@ -39,6 +45,47 @@ async def idle(rig: Rig) -> Run:
                 "KiB, counted from none": (after - empty) / (FIRST_SOCKETS + COUNTED_SOCKETS),
             }
     return run
+
+
+async def idle_calls(rig: Rig) -> Run:
+    """The same sockets before and after `follow_calls`, each of a player with nothing waiting."""
+    with running("hotcold") as server:
+        assert server.redis
+        meter = Meter(PATIENCE)
+        [table] = tables(server, 1, Shape(), Pace(), meter)
+        first = [Spectator(server, table) for _ in range(FIRST_SOCKETS)]
+        counted = [Spectator(server, table) for _ in range(COUNTED_SOCKETS)]
+        async with present([table]), present(first), present(counted):
+            await _follow_calls(first)
+            before, in_redis = await _settled_kibibytes(server), server.redis.mebibytes()
+            await _follow_calls(counted)
+            after = await _settled_kibibytes(server)
+            reads = await _commands_on_players(server.redis.url, rig.seconds * 3)
+            check(meter)
+            figures = {
+                "added KiB": (after - before) / COUNTED_SOCKETS,
+                "Redis KiB": (server.redis.mebibytes() - in_redis) * 1024 / COUNTED_SOCKETS,
+                "idle commands": reads,
+            }
+    return {"hotcold": figures}
+
+
+async def _follow_calls(spectators: list[Spectator]) -> None:
+    for start in range(0, len(spectators), 50):
+        await asyncio.gather(*(one.follow_calls() for one in spectators[start : start + 50]))
+
+
+async def _commands_on_players(url: str, seconds: float) -> int:
+    """How many of the commands that Redis runs in this time name a player's key or channel."""
+    heard = []
+    async with Redis.from_url(url) as redis, redis.monitor() as monitor:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    heard.append((await monitor.next_command())["command"])
+    if not heard:
+        raise BenchError("MONITOR showed nothing, not even the node's sweeps.")
+    return sum(bool(re.search(r":[0-9a-f]{20}\b", command)) for command in heard)
 
 
 async def _settled_kibibytes(server: Server) -> float:

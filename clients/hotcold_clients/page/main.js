@@ -227,5 +227,6 @@ document.querySelector("base")?.setAttribute("href", ROOT.href);
 paintWith(paint);
 resendGuesses();
 const remembered = saved.tournaments;
-if (remembered?.length) load(import("./tournaments/cup.js")).then((cup) => cup.handOver(remembered));
+if (remembered?.length)
+  load(import("./tournaments/cup.js")).then((cup) => cup.handOver(remembered));
 route();

@@ -79,8 +79,14 @@ async def _players(session: PlaySession, _: str) -> None:
 
 async def _matches(session: PlaySession, _: str) -> None:
     client, others = session.client, await session.other_matches()
-    lines = open_matches.lines(others, client.server, session.options.name, client.now())
+    rows = (*session.inbox.shown, *others, *await client.open_tournaments())
+    lines = open_matches.lines(rows, client.server, session.options.name, client.now())
     session.output.show("Your other open matches", lines or ["There are none."])
+
+
+async def _go(session: PlaySession, _: str) -> None:
+    if game := await session.inbox.go():
+        await session.switch_to(game)
 
 
 async def _standings(session: PlaySession, _: str) -> None:
@@ -248,7 +254,9 @@ PLAYING = (
            lambda s: s.may_claim, _send(c.ClaimWin)),
     Action("standings", "", "The table so far", _always, _standings),
     Action("players", "", "Who is here and connected, by number", _always, _players),
-    Action("matches", "", "Your other unfinished matches", _always, _matches),
+    Action("matches", "", "Your calls, other matches and tournaments", _always, _matches),
+    Action("go", "", "Say yes to what is waiting for you elsewhere", _always, _go),
+    Action("dismiss", "", "Say no to it, or clear it", _always, lambda s, _: s.inbox.dismiss()),
     Action("invite", "", "What a friend types to join", _always, _invite),
     Action("qr", "", "The match's link as a QR code, for phones", _always, _qr),
     Action("name NAME", "", "Change your name in this match", _always, _name),

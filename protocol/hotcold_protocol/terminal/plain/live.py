@@ -77,7 +77,7 @@ class Plain:
         await asyncio.Event().wait()
 
     async def run(self, session: PlaySession) -> None:
-        await first_of(follow(session), self._read_and_print(session))
+        await first_of(follow(session), session.inbox.follow(write), self._read_and_print(session))
 
     async def _read_and_print(self, session: PlaySession) -> None:
         while True:

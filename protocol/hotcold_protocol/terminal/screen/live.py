@@ -96,6 +96,7 @@ class FullScreen:
         self._bind_keys()
         loops = (
             follow(session),
+            session.inbox.follow(None),
             self._redraw_on_change(),
             self._verify_and_count(),
             self._run_entered_lines(),
@@ -255,7 +256,9 @@ class FullScreen:
     def _frame(self, width: int, height: int) -> Frame:
         session = self._session
         scene = _scene(session)
-        note = self._note_lines(scene, width)[: height - 1]
+        call = session.inbox.line("/")
+        called = wrap(call, width, "strong hot") if call else []
+        note = (called + self._note_lines(scene, width))[: height - 1]
         if self._page:
             heading, lines = self._page
             body = [text(heading, "strong accent"), *paragraphs(lines, width)]

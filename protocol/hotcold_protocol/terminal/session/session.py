@@ -10,8 +10,10 @@ from hotcold_protocol.rules.room.hosting import can_start_at
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.terminal.session.findings import Findings
+from hotcold_protocol.terminal.session.inbox import Inbox
 from hotcold_protocol.terminal.session.pacing import Moment, Pacer
 from hotcold_protocol.terminal.text import briefing, outcomes, roster
+from hotcold_protocol.wire.calls import Call
 from hotcold_protocol.wire.commands import GetStage
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Stage
@@ -91,7 +93,20 @@ class PlaySession:
         self.switched = asyncio.Event()
         self.skipped = asyncio.Event()
         """Set when a viewer of TV asks for another match."""
+        self.inbox = Inbox(client, options.name, self._tells_of)
         self._begin(game)
+
+    def _tells_of(self, call: Call) -> bool:
+        """Whether this screen has its own way to say what a call says."""
+        room, table = self.room, self.state.created.table
+        if call.match == self.game.code:
+            return True
+        if call.over:
+            # Old news can wait until the player is not in the middle of a race.
+            return self.seated and self.state.round is not None and self.state.settings.seats > 1
+        if call.kind == "table" and table and self.options.rest_after is not None:
+            return call.tournament == table.tournament
+        return call.kind == "rematch" and room is not None and call.match == room.current
 
     def _begin(self, game: Game) -> None:
         state = game.state

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from hotcold_protocol.analysis.wording import counted, game_name
 from hotcold_protocol.client.address import match_link
+from hotcold_protocol.client.tournament import tournament_link
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.reports import (
     DailyReport,
@@ -100,7 +101,7 @@ def class_text(review: Review) -> str:
 def profile_text(profile: Profile, server: str) -> str:
     """A player's records, then a page of their matches with the links that replay them."""
     name = harmless(profile.name or "This player") + (" (bot)" if profile.bot else "")
-    if not profile.matches:
+    if not (profile.matches or profile.tournaments):
         return f"{name} has not finished a match on this server yet."
     lines = [f"{name}: {counted(profile.matches, 'match')}, player id {harmless(profile.player)}"]
     if profile.best_daily_streak:
@@ -125,6 +126,11 @@ def profile_text(profile: Profile, server: str) -> str:
             lines.append(row)
             if played.match:
                 lines.append(f"  {match_link(server, harmless(played.match))}")
+    for cup in profile.tournaments:
+        place = f"place {cup.rank} of {cup.ranked}" if cup.rank else ""
+        facts = [_when(cup.at), harmless(cup.title), "organised" * cup.organiser, place]
+        lines += ["", " · ".join(filter(None, facts))]
+        lines.append(f"  {tournament_link(server, harmless(cup.tournament))}")
     return "\n".join(lines)
 
 

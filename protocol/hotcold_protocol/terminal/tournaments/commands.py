@@ -9,8 +9,10 @@ from hotcold_protocol.client.fetch import fetch_report
 from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.identity.letters import caseless_look
 from hotcold_protocol.rules.identity.names import harmless
+from hotcold_protocol.terminal.session.inbox import Inbox
 from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.tournaments import own_pace
+from hotcold_protocol.terminal.text import open_matches
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
 from hotcold_protocol.wire.tournaments.reports import Rivals
 
@@ -38,6 +40,7 @@ class Command(NamedTuple):
 class Commands:
     def __init__(self, client: Client, cup: Tournament, output: Output, watching: bool) -> None:
         self._client, self._cup, self._output, self._watching = client, cup, output, watching
+        self.inbox = Inbox(client, None, lambda call: call.tournament == cup.code and not call.over)
 
     def all(self) -> list[Command]:
         """Only some are `offered`. The others can be typed too, and the server says why not."""
@@ -53,6 +56,7 @@ class Commands:
         race = board.own_pace
         leads = race is not None and board.organiser == self._client.player
         shown = race is not None and bool(place.played or race.secrets)
+        called = bool(self.inbox.shown)
         # fmt: off
         return [
             Command("enter", "", "Enter, or come back.", going and may_enter, self._enter),
@@ -88,6 +92,10 @@ class Commands:
             Command("remove", "NAME", "Take an entrant out for good.",
                     removing, lambda who: cup.remove(self._player(who))),
             Command("end", "", "End the tournament now.", organising, self._end),
+            Command("go", "", "Say yes to what is waiting for you elsewhere.", called, self._go),
+            Command("dismiss", "", "Say no to it, or clear it.",
+                    called, lambda _: self.inbox.dismiss()),
+            Command("matches", "", "List all that is waiting for you.", called, self._calls),
             Command("help", "", "Show this.", True, self._help),
             Command("quit", "", "Close this program. An entry stays.", True, self._quit),
         ]
@@ -121,6 +129,15 @@ class Commands:
         if self._watching:
             raise Refusal("not_allowed", f"To enter, run: hotcold play {self._cup.link}")
         await self._cup.enter()
+
+    async def _go(self, _: str) -> str | None:
+        game = await self.inbox.go()
+        return game.code if game else None
+
+    async def _calls(self, _: str) -> None:
+        client = self._client
+        lines = open_matches.lines(self.inbox.shown, client.server, None, client.now())
+        self._output.show("Waiting for you", lines or ["Nothing."])
 
     async def _watch(self, who: str) -> str:
         board = self._cup.board

@@ -92,9 +92,11 @@ async def _attend(
             return moving.code
         if match:
             watched = await client.watch(match)
+            # A call may have led to a match of the player's own.
+            own = watched.state.seated(client.player) or watched.state.host == client.player
             # Ctrl-C there leads back to the board, and so does the player's own table.
             await first_of(
-                _at_table(client, watched, board, options._replace(watching=True)),
+                _at_table(client, watched, board, options._replace(watching=not own)),
                 cup.until(lambda _: cup.table_waiting),
             )
             await client.unwatch(watched)

@@ -36,7 +36,9 @@ class PlainBoard:
         return Plain(self._lines)
 
     async def run(self) -> str | None:
-        return await first_of(self._print_changes(), self._obey())
+        return await first_of(
+            self._print_changes(), self._obey(), self._commands.inbox.follow(write)
+        )
 
     async def _print_changes(self) -> None:
         cup, online = self._cup, True

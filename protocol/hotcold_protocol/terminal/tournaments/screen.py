@@ -49,7 +49,8 @@ class BoardScreen:
         window.bind("enter c-j", self._submit)
         window.bind("escape", self._back)
         window.bind("?", lambda: self._entered.put_nowait("help"), lambda: not window.typing.text)
-        return await first_of(self._until_closed(), self._until_called(), self._obey())
+        calls = self._commands.inbox.follow(None)
+        return await first_of(self._until_closed(), self._until_called(), self._obey(), calls)
 
     async def _until_closed(self) -> None:
         await self._window.run()
@@ -96,7 +97,9 @@ class BoardScreen:
         status = text("● online", "good") if online else text("○ reconnecting", "strong boiling")
         title = text(words.title(), "strong")
         ticker = text(harmless(board.headline), "strong good" if board.champion else "strong")
-        return Frame(title, status, body, self._note_lines(width)[: height - 1], keys, "› ", ticker)
+        call = self._commands.inbox.line("")
+        note = [*(wrap(call, width, "strong hot") if call else []), *self._note_lines(width)]
+        return Frame(title, status, body, note[: height - 1], keys, "› ", ticker)
 
     def _body(self, words: BoardText, width: int) -> list[Line]:
         board, body = self._cup.board, []

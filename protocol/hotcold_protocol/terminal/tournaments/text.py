@@ -27,7 +27,9 @@ class BoardText:
         return self._names.get(player or "", "A former member")
 
     def title(self) -> str:
-        return f"{SYSTEMS[self._board.settings.system].title} {self._board.tournament}"
+        board = self._board
+        title = f"{SYSTEMS[board.settings.system].title} {board.tournament}"
+        return f"{harmless(board.name)}, {title}" if board.name else title
 
     def terms(self) -> str:
         settings = self._board.settings

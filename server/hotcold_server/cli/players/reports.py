@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import typer
 
 from hotcold_protocol.client.address import read_target
-from hotcold_protocol.wire.commands import GetStats, Leave
+from hotcold_protocol.wire.commands import GetOpen, GetStats, Leave
 from hotcold_protocol.wire.modes import KNOWN_MODES, has_leaderboard
 from hotcold_protocol.wire.reports import Leaderboard, Period, Profile
 from hotcold_protocol.wire.vocabulary import BotLevel
@@ -160,8 +160,11 @@ def matches(
     ] = None,
     server: ServerOption = None,
     json: JsonOption = False,
+    tournaments: Annotated[
+        bool, typer.Option("--tournaments", help="Only your tournaments, also with --json.")
+    ] = False,
 ) -> None:
-    """List your unfinished matches, and the way back to each."""
+    """List what waits for you, your unfinished matches and tournaments, and the way to each."""
     from hotcold_protocol.client import connect
     from hotcold_protocol.terminal.identity import load_token
     from hotcold_protocol.terminal.text import open_matches
@@ -178,13 +181,17 @@ def matches(
         ):
             for code in codes:
                 await client.request(Leave(code))
-            rows = await client.open_matches()
+            lists = await client.request(GetOpen())
+            open, cups = lists.open or (), lists.tournaments or ()
             if json:
-                for row in rows:
+                for row in cups if tournaments else open:
                     say_json(row)
             else:
+                calls = (await client.follow_calls()).current
+                rows = cups if tournaments else (*calls, *open, *cups)
                 lines = open_matches.lines(rows, url, name, client.now())
-                nothing = f"You, {client.name}, have no unfinished match"
+                what = "tournament" if tournaments else "match"
+                nothing = f"You, {client.name}, have no unfinished {what}"
                 where = f"at {url}." if server else "here. For another server, give --server."
                 say("\n".join(lines) or f"{nothing} {where}")
 

@@ -9,7 +9,7 @@ import typer
 from hotcold_protocol.client import Client, Refusal, Tournament, connect
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target
 from hotcold_protocol.client.tournament import tournament_target
-from hotcold_protocol.rules.identity.names import harmless, read_name
+from hotcold_protocol.rules.identity.names import harmless, read_name, typed_title
 from hotcold_protocol.wire.modes import guessing_modes
 from hotcold_protocol.wire.tournaments.commands import CreateTournament, TableGame
 from hotcold_protocol.wire.tournaments.vocabulary import System
@@ -91,6 +91,7 @@ def tournament(
     made_up_names: Annotated[
         bool, typer.Option("--made-up-names", help="Nobody picks a name.")
     ] = False,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Its name.")] = None,
     watch: Annotated[bool, typer.Option(help="Stay and watch, or only print the link.")] = True,
     server: ServerOption = None,
     name: Annotated[str | None, typer.Option(help="Your name. Each is its own player.")] = None,
@@ -103,14 +104,8 @@ def tournament(
     given |= {"made_up_names": made_up_names or None}
     given = {field: value for field, value in given.items() if value is not None}
     if target := read_tournament(what):
-        if (
-            given
-            or game
-            or closes_in
-            or entrants is not None
-            or wait_seconds is not None
-            or not watch
-        ):
+        numbers = entrants is not None or wait_seconds is not None
+        if given or game or title or closes_in or numbers or not watch:
             raise typer.BadParameter("A tournament's settings are fixed when it is opened.")
         attend(target, server, name, plain, "entrant" if play else "self")
         return
@@ -122,6 +117,7 @@ def tournament(
         settings["game"] = TableGame(**given)
     settings |= {} if closes_in is None else {"closes_in_seconds": _seconds(closes_in)}
     settings |= {} if wait_seconds is None else {"wait_seconds": wait_seconds}
+    settings |= {"name": title.encode(errors="replace").decode()} if title else {}
     _check(CreateTournament(system, **settings), name)
 
     async def open(client: Client) -> Tournament:
@@ -173,6 +169,7 @@ def _check(command: CreateTournament, name: str | None) -> None:
 
     try:
         read_name(name, "")
+        typed_title(command.name)
         resolve_tournament(command)
     except Refusal as refusal:
         raise typer.BadParameter(refusal.message) from None

@@ -65,7 +65,7 @@ class Ana:
         await self.phone.page.reload()
         await expect(waiting(self.phone)).to_contain_text(words)
         await expect(waiting(self.phone).get_by_role("timer")).to_have_count(int(timed))
-        await look(self.phone, f"call-{name}", audited=timed)
+        await look(self.phone, f"call-{name}", audited=name == "table")
 
     async def is_left_alone(self):
         for device in self.devices:

@@ -1,0 +1,46 @@
+"""Calls reach a player who is doing something else in the terminal."""
+
+import json
+
+from tests.support.terminal import ENTER
+
+GAME = {"countdown_seconds": 0}
+
+
+def ladder_with_ana(piped, ben):
+    code = ben.send("create_tournament", system="ladder", name="Office", game=GAME)["tournament"]
+    ben.send("enter", tournament=code)
+    board = piped("play", code, "--name", "Ana")
+    board.hear(r"(?s)Office, Ladder.*You are in")
+    ben.send("watch_tournament", tournament=code)
+    shown = [message for message in ben.events if "standings" in message][-1]
+    return code, board, next(row["player"] for row in shown["standings"] if row["name"] == "Ana")
+
+
+def test_a_challenge_and_its_table_reach_a_solo_game_on_the_full_screen(terminal, piped, rival):
+    ben = rival()
+    code, board, ana = ladder_with_ana(piped, ben)
+    ben.send("challenge", tournament=code, player=ana)
+    screen = terminal("play", "--name", "Ana")
+    screen.see(r"Office: Ben challenges you\. \d+:\d\d left\. Type /go to accept")
+    screen.type("/dismiss" + ENTER)
+    board.send("challenge Ben")
+    board.hear("Waiting for Ben to accept")
+    ben.send("cancel_challenge", tournament=code, player=ana)
+    board.hear("Ben declined your challenge")
+    screen.see("Ben declined your challenge")
+    board.kill()
+
+    ben.send("challenge", tournament=code, player=ana)
+    piped("matches", "--name", "Ana").hear(rf"(?s)challenges you.*you have entered.*/t/{code}")
+    row = piped("matches", "--name", "Ana", "--tournaments", "--json").hear(r"\{.*\}")[0]
+    assert json.loads(row)["tournament"] == code
+    screen.see("Ben challenges you")
+    screen.type("/go" + ENTER)
+    screen.see(r"Your table is ready\. You face Ben\. \d:\d\d left")
+    screen.type("/go" + ENTER)
+    screen.see("Waiting for both players")
+    assert "Your table is ready" not in screen.text
+
+    ben.send("end_tournament", tournament=code)
+    piped("stats", "--name", "Ana").hear(rf"Office · place 1 of 2\n.*/t/{code}")
