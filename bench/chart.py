@@ -30,7 +30,8 @@ def chart(results: Results) -> str:
 
 def _bar(standing: Standing, top: int) -> str:
     target = standing.target
-    length = round(_TARGET * min(max(standing.reached / target.most, 0), 2))
+    share = standing.reached / target.most if target.most else 2 * (not standing.met)
+    length = round(_TARGET * min(max(share, 0), 2))
     colour, verdict = (_MET, "met") if standing.met else (_MISSED, "missed")
     note = f"{target.show(standing.reached)} of {target.show(target.most)}, {verdict}"
     return (

@@ -1,6 +1,7 @@
 import re
 
 from hotcold_protocol.analysis.stage import script
+from hotcold_protocol.rules.calls import MOST_SHOWN
 from hotcold_protocol.rules.game import modes, play
 from hotcold_protocol.rules.identity import names
 from hotcold_protocol.rules.room import rooms, seating
@@ -26,6 +27,7 @@ def test_the_table_gives_the_limits_in_force():
         limits.UNKNOWN_CODES,
         limits.NODE_UNKNOWN_CODES,
         limits.WAITING_JOBS,
+        MOST_SHOWN,
         limits.LISTED_MATCHES,
         names.LONGEST_NAME,
         modes.MOST_SEATS,

@@ -90,8 +90,11 @@ function row(call) {
     "li",
     { key: id, "data-heat": over ? "plain" : "hot" },
     h("p", h("bdi", text), until && [" ", h("b", { role: "timer" }, timeLeft(until))]),
-    answers(call),
-    !call.needs_answer && quiet("✕", () => dismiss(call), { "aria-label": `Dismiss: ${text}` }),
+    h(
+      "span",
+      answers(call),
+      !call.needs_answer && quiet("✕", () => dismiss(call), { "aria-label": `Dismiss: ${text}` }),
+    ),
   );
 }
 

@@ -82,8 +82,8 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         self.process.carry_on()
 
     def list_for(self, player: str) -> None:
-        """Puts the tournament in this player's list, if it is theirs. They may have entered through
-        a node of an older hotcold, which writes no lists."""
+        """Puts the tournament in this player's list, if it is theirs. That is how a browser hands
+        over the tournaments that an older page remembered in it."""
         if self.state and (entries := tournament_entries(self.state, only=player)):
             self._newsdesk.add(News(entries))
 

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.processes import wait_for
 from tests.support.terminal import ENTER
 
 GAME = {"countdown_seconds": 0}
@@ -24,6 +25,7 @@ def test_a_challenge_and_its_table_reach_a_solo_game_on_the_full_screen(terminal
     screen = terminal("play", "--name", "Ana")
     screen.see(r"Office: Ben challenges you\. \d+:\d\d left\. Type /go to accept")
     screen.type("/dismiss" + ENTER)
+    wait_for(lambda: "challenges you" not in screen.text)
     board.send("challenge Ben")
     board.hear("Waiting for Ben to accept")
     ben.send("cancel_challenge", tournament=code, player=ana)

@@ -11,8 +11,8 @@ from hotcold_protocol.rules.identity.letters import caseless_look
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.session.inbox import Inbox
 from hotcold_protocol.terminal.session.session import Output
-from hotcold_protocol.terminal.tournaments import own_pace
 from hotcold_protocol.terminal.text import open_matches
+from hotcold_protocol.terminal.tournaments import own_pace
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
 from hotcold_protocol.wire.tournaments.reports import Rivals
 

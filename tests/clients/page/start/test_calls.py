@@ -161,7 +161,7 @@ async def test_the_first_screen_follows_what_the_player_does_elsewhere(site, far
     cup = await ana.create_tournament("swiss")
     await ana.enter((other := await (await site.client()).create_tournament("ladder")).code)
     await ana.request(c.GetOpen())
-    # As if she had entered through a node of the last release, which wrote no lists.
+    # Only her browser knows of them now.
     lists = (
         keys.key(keys.partition(ana.player), name, ana.player) for name in ("entered", "places")
     )
