@@ -79,7 +79,7 @@ async def _players(session: PlaySession, _: str) -> None:
 
 async def _matches(session: PlaySession, _: str) -> None:
     client, others = session.client, await session.other_matches()
-    rows = (*session.inbox.shown, *others, *await client.open_tournaments())
+    rows: list[open_matches.Row] = [*session.inbox.shown, *others, *await client.open_tournaments()]
     lines = open_matches.lines(rows, client.server, session.options.name, client.now())
     session.output.show("Your other open matches", lines or ["There are none."])
 

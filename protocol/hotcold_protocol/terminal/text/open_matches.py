@@ -11,13 +11,13 @@ from hotcold_protocol.terminal.text.words import clock
 from hotcold_protocol.wire.calls import Call, OwnTournament
 from hotcold_protocol.wire.rooms import OpenMatch
 
+Row = Call | OpenMatch | OwnTournament
+
 _MINUTE_MS = 60_000
 _DAY_MS = 24 * 60 * _MINUTE_MS
 
 
-def lines(
-    rows: Sequence[Call | OpenMatch | OwnTournament], server: str, name: str | None, now: int
-) -> list[str]:
+def lines(rows: Sequence[Row], server: str, name: str | None, now: int) -> list[str]:
     listed = []
     for row in rows:
         if isinstance(row, Call):
@@ -36,7 +36,7 @@ def call_line(call: Call, now: int) -> str:
     return f"{harmless(call.text)} {time} left."
 
 
-def way_to(row: Call | OpenMatch | OwnTournament, server: str, name: str | None) -> str:
+def way_to(row: Row, server: str, name: str | None) -> str:
     flags = ["--name", name] if name else []
     if isinstance(row, OpenMatch):
         flags += ["--no-seat"] * (row.seat not in ("taken", "held"))

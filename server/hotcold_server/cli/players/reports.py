@@ -188,7 +188,7 @@ def matches(
                     say_json(row)
             else:
                 calls = (await client.follow_calls()).current
-                rows = cups if tournaments else (*calls, *open, *cups)
+                rows: list[open_matches.Row] = [*cups] if tournaments else [*calls, *open, *cups]
                 lines = open_matches.lines(rows, url, name, client.now())
                 what = "tournament" if tournaments else "match"
                 nothing = f"You, {client.name}, have no unfinished {what}"
