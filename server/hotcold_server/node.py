@@ -27,6 +27,7 @@ from hotcold_server.matches.feeds.crowd import Crowds
 from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.matches.feeds.room import RoomFeeds
 from hotcold_server.matches.feeds.stage import Stages
+from hotcold_server.matches.host_calls import HostCalls
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.screening import screened
@@ -51,7 +52,7 @@ from hotcold_server.reports.cache import Reports
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
 from hotcold_server.sockets.handlers import Handlers
-from hotcold_server.sockets.naming import Naming
+from hotcold_server.sockets.naming import RENAMED, Naming
 from hotcold_server.sockets.session import Session
 from hotcold_server.status import status
 from hotcold_server.storage import Store
@@ -113,7 +114,7 @@ class Node:
                 bots,
                 newsdesk,
                 on_ended,
-                self.absences.on_change,
+                self._on_match_changed,
                 tasks,
             )
         )
@@ -124,14 +125,12 @@ class Node:
 
         notices = Notices(shards, events.subscriptions.node, tasks)
         crowds, stages = Crowds(matches, notices), Stages(self._report_workers, clock, tasks)
-        events.subscriptions.on_notice = crowds.on_notice
         tv = Tv(matches, listings, recent, Bans(shards), clock, tasks)
 
         opener = Opener(matches, lobby, context, config.blocked_words)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
         names = Names(shards)
-        naming = Naming(names, self.records.name, config.blocked_words, clock)
         self.tournaments = tournaments = Tournaments(
             context,
             TournamentStore(shards),
@@ -149,6 +148,11 @@ class Node:
             directory, newsdesk, mender, matches, tournaments, events, config.blocked_words
         )
         self.calls = calls = CallFeeds(directory, lists, events.subscriptions, clock, tasks)
+        naming = Naming(names, self.records.name, config.blocked_words, calls, notices, clock)
+        events.subscriptions.on_notice = lambda code, notice: (
+            naming.on_renamed(code) if notice == RENAMED else crowds.on_notice(code, notice)
+        )
+        self.host_calls = HostCalls(matches, crowds, directory.follows_calls)
         rooms = RoomFeeds(matches, crowds, tasks)
         following = Following(matches, lists, calls, crowds, rooms, stages, tv)
         handlers = Handlers(
@@ -162,6 +166,7 @@ class Node:
             clock,
             tournaments,
             naming,
+            self.host_calls,
         )
         rate, words = config.commands_per_second, config.blocked_words
         guard = CodeGuard(lambda code: matches.exists(code) or tournaments.exists(code))
@@ -189,6 +194,7 @@ class Node:
         every(self.deadlines.seconds, self.deadlines.sweep)
         every(1, self.matches.tidy)
         every(1, self.absences.sweep)
+        every(1, self.host_calls.sweep)
         every(1, self.tournaments.tidy)
         self.mender.start()
         every(1, self.connections.count_a_second)
@@ -234,6 +240,10 @@ class Node:
 
     async def _wake(self, code: str) -> None:
         await (self.tournaments if is_tournament_code(code) else self.matches).get(code).wake()
+
+    def _on_match_changed(self, match: LiveMatch) -> None:
+        self.absences.on_change(match)
+        self.host_calls.on_change(match)
 
     def _on_match_ended(self, match: MatchLog) -> None:
         self.projections.outbox.add(match, final=not match.state.created.table)

@@ -59,6 +59,10 @@ class NoteBack(Struct, frozen=True):
     player: str
 
 
+class CallConnectedHost(Struct, frozen=True):
+    """A `take_over` that finds the host connected. It also lengthens a call that did not."""
+
+
 class GhostGuess(Struct, frozen=True):
     """Makes the sender's move as a ghost. It is for `verify`, which lacks the ghost's script."""
 
@@ -111,6 +115,7 @@ MatchCommand = (
     | HoldStart
     | NoteAway
     | NoteBack
+    | CallConnectedHost
     | GhostGuess
     | StopWaiting
     | CloseTable
@@ -196,6 +201,8 @@ def _carry_out(draft: Draft, sender: Player, command: MatchCommand) -> Repeat | 
             hosting.rename(draft, sender.id, command)
         case c.TakeOver():
             succession.take_over(draft, sender.id)
+        case CallConnectedHost():
+            succession.call_connected_host(draft, sender.id)
         case GrantView():
             sharing.share(draft, sender.id, command.key)
         case c.WithdrawView():

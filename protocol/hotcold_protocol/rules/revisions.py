@@ -18,6 +18,8 @@ class OldRules(Struct, frozen=True, kw_only=True):
     """Rounds and wins count even if they were cut short or unopposed, whoever opened the match."""
     fixed_race: bool = False
     """The lobby can neither change the race nor hold its start."""
+    brief_calls: bool = False
+    """A host who is called has a minute to answer, even while connected."""
 
     # In revision 1.
     no_rooms: bool = False
@@ -31,7 +33,13 @@ class OldRules(Struct, frozen=True, kw_only=True):
 
 
 TODAY = OldRules()
-_SECOND = OldRules(network_counts=True, ignores_absence=True, counts_unplayed=True, fixed_race=True)
+_SECOND = OldRules(
+    network_counts=True,
+    ignores_absence=True,
+    counts_unplayed=True,
+    fixed_race=True,
+    brief_calls=True,
+)
 _FIRST = replace(
     _SECOND, no_rooms=True, ranks_races=True, unbounded_ranges=True, brief_quick_lobby=True
 )

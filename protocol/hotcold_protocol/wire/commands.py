@@ -238,7 +238,8 @@ class EndMatch(_Command, frozen=True):
 
 class TakeOver(_Command, frozen=True):
     """From a player kept waiting: calls the host, and makes you host if no answer comes in a
-    minute. From the host: the answer. From the room's creator: takes the room back."""
+    minute, or in five from a host who is connected. From the host: the answer. From the room's
+    creator: takes the room back."""
 
     match: Short
 

@@ -166,7 +166,8 @@ class HostArrived(_Event, frozen=True):
 
 
 class HostCalled(_Event, frozen=True):
-    """`player` becomes host at `until`, unless the host answers or the wait ends before."""
+    """`player` becomes host at `until`, unless the host answers or the wait ends before. A
+    later call replaces it, as when a host who had gone connects again."""
 
     player: str
     until: int

@@ -99,7 +99,8 @@ class Error(_Reply, frozen=True):
 
 class Named(_Reply, frozen=True):
     """Your stored name has changed on another socket, and this one's new seats will have it. It
-    is not sent after a `hello` with a `name`."""
+    comes at once after `follow_calls`, else before your next seat, and never after a `hello` with a
+    `name`."""
 
     name: str
 

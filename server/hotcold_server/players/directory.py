@@ -133,6 +133,12 @@ class Directory:
             for flat, ids in zip(replies[::2], replies[1::2], strict=True)
         ]
 
+    async def follows_calls(self, player: str) -> bool:
+        """Whether a socket of this player's does so, on any node."""
+        stream = channel(player)
+        _, nodes = await self._shards.ask(stream.partition, ("PUBSUB", "SHARDNUMSUB", stream.key))
+        return bool(nodes)
+
     async def dismiss(self, player: str, call: str, now: int) -> None:
         tag = keys.partition(player)
         key = keys.key(tag, "dismissed", player)

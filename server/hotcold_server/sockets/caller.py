@@ -71,10 +71,13 @@ class Caller:
             match, subscription = self.subscriptions.pop(code)
             match.unsubscribe(subscription)
 
+    def send(self, frames: bytes) -> None:
+        self.reader.send(frames)
+
     def follow_calls(self, calls: CallFeeds) -> None:
         if not self._gone:
             self._calls = calls
-            calls.follow(self.player.id, self.reader)
+            calls.follow(self.player.id, self)
 
     @contextmanager
     def reserving(self, code: str) -> Iterator[None]:
@@ -121,7 +124,7 @@ class Caller:
         self._gone = True
         self.stop_waiting()
         if self._calls:
-            self._calls.unfollow(self.player.id, self.reader)
+            self._calls.unfollow(self.player.id, self)
             self._calls = None
         while self.tournaments:
             self.tournaments.popitem()[1]()

@@ -14,6 +14,7 @@ from hotcold_protocol.wire.reports import Profile, Review
 from hotcold_protocol.wire.stage import Summary
 from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_server.clock import Clock
+from hotcold_server.matches.host_calls import HostCalls
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
@@ -41,11 +42,12 @@ class Handlers:
         clock: Clock,
         tournaments: Tournaments,
         naming: Naming,
+        host_calls: HostCalls,
     ) -> None:
         self._matches, self._opener, self._quick = matches, opener, quick
         self._following, self._reports, self._own_profile = following, reports, own_profile
         self._workers, self._clock = workers, clock
-        self._tournaments, self._naming = tournaments, naming
+        self._tournaments, self._naming, self._host_calls = tournaments, naming, host_calls
 
     async def handle(self, caller: Caller, command: c.Command) -> Ok:
         """Carries out a command, or raises a refusal. The session fills in the reply's `re`."""
@@ -61,6 +63,9 @@ class Handlers:
                 return await self._watch(caller, command)
             case c.Unwatch():
                 return await self._unwatch(caller, command)
+            case c.TakeOver():
+                await self._host_calls.take_over(self._matches.get(command.match), player, command)
+                return Ok(0)
             case c.Rematch():
                 following = await self._opener.rematch(player, command.match, command.hold_start)
                 return Ok(0, following.code)

@@ -13,14 +13,20 @@ from hotcold_protocol.wire.tournaments.commands import Enter
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Unavailable
 from hotcold_server.frames import text_frame
+from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.directory import channel
 from hotcold_server.players.names import Names
 from hotcold_server.sockets.caller import Caller
+from hotcold_server.yours.calls import CallFeeds
 
 TAKES_A_SEAT = frozenset(
     (c.Create, c.Join, c.Rematch, c.Quick, c.Daily, c.RaceGhost, c.Start, Enter)
 )
 """The stored name is read again before these, since another device may have changed it."""
+
+RENAMED = b"renamed"
+"""The notice on a player's channel that has their other screens show the new name."""
 
 READ_SECONDS = 2
 """A socket waits no longer for its name. Clients give up on a `hello` after five seconds."""
@@ -32,9 +38,11 @@ class Naming:
         names: Names,
         name_in_records: Callable[[str], Awaitable[str | None]],
         words: BlockedWords,
+        calls: CallFeeds,
+        notices: Notices,
         clock: Clock,
     ) -> None:
-        self.words = words
+        self.words, self._calls, self._notices = words, calls, notices
         self._names, self._name_in_records, self._clock = names, name_in_records, clock
 
     async def read(self, caller: Caller) -> bool:
@@ -55,7 +63,7 @@ class Naming:
         was = caller.player.name
         answered = await self.read(caller)
         if caller.player.name != was:
-            caller.reader.send(text_frame(encode(Named(caller.player.name))))
+            caller.send(text_frame(encode(Named(caller.player.name))))
         return answered
 
     async def catch_up(self, caller: Caller) -> None:
@@ -76,10 +84,17 @@ class Naming:
         else:
             await self._clock.ready()
             stored = await self._names.set(player, name, self._clock(), command.if_unnamed)
+            self._notices.publish(channel(player), RENAMED)
+            self.on_renamed(player, but=caller)
         caller.name_changes += 1
         caller.named_in_hello &= command.if_unnamed
         self._give(caller, stored)
         return Ok(0, name=caller.player.name, name_refused=refused)
+
+    def on_renamed(self, player: str, but: Caller | None = None) -> None:
+        for caller in self._calls.readers(player):
+            if isinstance(caller, Caller) and caller is not but and not caller.named_in_hello:
+                self._notices.tasks.start(self.follow(caller))
 
     def _give(self, caller: Caller, stored: str | None) -> None:
         if not caller.named_in_hello:

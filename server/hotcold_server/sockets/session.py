@@ -33,7 +33,7 @@ from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.sockets.naming import TAKES_A_SEAT, Naming
 from hotcold_server.tasks import Tasks
 
-_MOVES = frozenset(get_args(c.Move))
+_MOVES = frozenset(get_args(c.Move)) - {c.TakeOver}
 """These need no handler, and go straight to their match's aggregate. A guess is one."""
 _SLOW = frozenset(
     (c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen, GetHunts, GetProgress)

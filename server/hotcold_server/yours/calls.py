@@ -6,6 +6,7 @@ waiting costs a subscription, and no timer, task or read.
 """
 
 import asyncio
+from typing import Protocol
 
 from hotcold_protocol.rules.calls import KEPT_MS, is_shown, most_urgent
 from hotcold_protocol.rules.room.calls import ENDED_BY_PLAY
@@ -15,7 +16,6 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.subscriptions import Published, Subscriptions
 from hotcold_server.frames import text_frame
-from hotcold_server.matches.subscribers import Reader
 from hotcold_server.players.directory import Directory, Entry, Waiting, channel
 from hotcold_server.soon import Soon
 from hotcold_server.tasks import Tasks
@@ -26,6 +26,10 @@ RETRY_MS = 1000
 LOOK_AGAIN_MS = 2000
 """Guesses are no news, or each would cost more. So a call that one could end is looked at again."""
 _PLAYERS_AT_ONCE, _STREAMS_AT_ONCE = 200, 20
+
+
+class Reader(Protocol):
+    def send(self, frames: bytes) -> None: ...
 
 
 class _Follower:
@@ -79,6 +83,9 @@ class CallFeeds:
             self._due.pop(follower, None)
             self._subscriptions.remove(follower.stream)
             self._look_at(follower, None)
+
+    def readers(self, player: str) -> tuple[Reader, ...]:
+        return self._followers[player].readers if player in self._followers else ()
 
     async def dismiss(self, player: str, call: str) -> None:
         await self._directory.dismiss(player, call, self._clock())

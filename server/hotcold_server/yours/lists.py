@@ -90,7 +90,7 @@ class Lists:
 
     async def _current(self, code: str) -> Tournament:
         held = self._tournaments.get(code)
-        await held.current()
+        await held.followers.names.refresh(await held.current())
         return held.followers.screened()
 
     async def _tournament(self, code: str) -> Tournament | None:

@@ -12,6 +12,7 @@ from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.errors import Unavailable
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.players.directory import channel
 from hotcold_server.players.names import Names
 from hotcold_server.records.writing import Records
 from hotcold_server.sockets import naming
@@ -52,9 +53,18 @@ async def test_every_device_and_list_follows_and_no_older_game_undoes_it(redis_s
         phone = await rig.player(node=other, token=old.token)
         laptop = await rig.player(token=old.token)
 
+        screens = [await rig.player(node=node, token=old.token) for node in rig.nodes]
+        for screen in screens:
+            await screen.do("follow_calls")
+        await eventually(
+            lambda: all(
+                node.events.subscriptions.confirmed >= {channel(old.id).key} for node in rig.nodes
+            )
+        )
         assert (await laptop.do("set_name", name="  Owl\u200b "))["name"] == "Owl"
         assert await new_seat(phone) == await welcomed_as(rig, old, node=other) == "Owl"
-        await phone.wait_for(type="named", name="Owl")
+        for screen in (phone, *screens):
+            await screen.wait_for(type="named", name="Owl")
         assert await new_seat(old) == "Ana Real"
 
         await old.guess(unfinished, 37)

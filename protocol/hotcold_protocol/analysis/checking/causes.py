@@ -5,6 +5,7 @@ from typing import assert_never
 
 from hotcold_protocol.rules.decide import (
     NOBODY,
+    CallConnectedHost,
     CloseTable,
     DecideTable,
     GhostGuess,
@@ -104,7 +105,8 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.RoomLocked():
             return [(host, c.Lock(code, event.locked))]
         case e.HostCalled():
-            return [(Player(event.player, ""), c.TakeOver(code))]
+            caller = Player(event.player, "")
+            return [(caller, c.TakeOver(code)), (caller, CallConnectedHost())]
         case e.HostChanged():
             return [*host_leaves, (Player(event.host, ""), c.TakeOver(code))]
         case e.RoundScheduled() | e.RoundStarted():

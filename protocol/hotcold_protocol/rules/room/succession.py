@@ -9,7 +9,9 @@ from hotcold_protocol.wire.events import HostCalled, HostChanged
 from hotcold_protocol.wire.replies import Refusal
 
 PATIENCE_MS = 60_000
-"""How long players wait before they may call the host, and the host has to answer."""
+"""How long players wait before they may call the host, and a host who has gone has to answer."""
+CONNECTED_ANSWER_MS = 5 * 60_000
+"""How long a host who is connected has."""
 
 
 def waits_for_host(state: Match) -> bool:
@@ -20,7 +22,21 @@ def waits_for_host(state: Match) -> bool:
     return round is None or round.ended is not None or (round.open and round.deadline is None)
 
 
-def take_over(draft: Draft, player: str) -> None:
+def call_is_brief(state: Match) -> bool:
+    """Whether the host is being called as one who has gone, and would get longer if connected."""
+    call = state.call
+    return bool(call and call.until - call.at < CONNECTED_ANSWER_MS and not state.old.brief_calls)
+
+
+def call_connected_host(draft: Draft, player: str) -> None:
+    state = draft.state
+    if state.call and call_is_brief(state):
+        draft.add(HostCalled(*draft.stamp(), state.call.player, draft.now + CONNECTED_ANSWER_MS))
+    else:
+        take_over(draft, player, PATIENCE_MS if state.old.brief_calls else CONNECTED_ANSWER_MS)
+
+
+def take_over(draft: Draft, player: str, answer_ms: int = PATIENCE_MS) -> None:
     state = draft.state
     if player in (state.host, state.creator):
         require_unended(state)
@@ -39,7 +55,7 @@ def take_over(draft: Draft, player: str) -> None:
         raise Refusal("not_allowed", "The match is not waiting for its host.")
     require_patience(draft, "the host")
     seating.check_event_budget(state)
-    draft.add(HostCalled(*draft.stamp(), player, draft.now + PATIENCE_MS))
+    draft.add(HostCalled(*draft.stamp(), player, draft.now + answer_ms))
 
 
 def require_patience(draft: Draft, awaited: str) -> None:

@@ -227,6 +227,11 @@ class Crowds:
             self._crowds[code] = LiveCrowd(match, self._notices, lambda: self._crowds.pop(code))
         return self._crowds[code]
 
+    def online(self, match: LiveMatch) -> set[str]:
+        """Those whom this node knows to be following the match or its room."""
+        crowd = self._crowds.get(match.code)
+        return {*match.subscribers.viewers(), *(crowd.online if crowd else ())}
+
     def on_notice(self, code: str, payload: bytes) -> None:
         # A newer node may send a reaction that is unknown here.
         with suppress(msgspec.DecodeError):

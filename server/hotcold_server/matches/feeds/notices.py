@@ -1,6 +1,6 @@
-"""What nodes tell each other about a match outside its log. Nothing is stored, and any may be lost.
+"""What nodes tell each other about a match or a player. Nothing is stored, and any may be lost.
 
-A notice goes out on the match's own channel, so it reaches just the nodes that have subscribers.
+A notice goes out on their own channel, so it reaches just the nodes that have subscribers.
 """
 
 from hotcold_server.eventsourcing.stream import Stream

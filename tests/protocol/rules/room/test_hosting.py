@@ -1,6 +1,8 @@
 import pytest
 
-from hotcold_protocol.rules.room.succession import PATIENCE_MS
+from hotcold_protocol.analysis.verify import verify
+from hotcold_protocol.rules.decide import NOBODY, CallConnectedHost
+from hotcold_protocol.rules.room.succession import CONNECTED_ANSWER_MS, PATIENCE_MS
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table, types
 
@@ -89,6 +91,27 @@ def test_players_take_over_from_a_host_who_walked_away():
     assert game.do("cy", c.TakeOver) == game.wait(PATIENCE_MS - 1) == []
     assert game.wait(1)[0].host == "bo"
     assert types(game.do("bo", c.Start)) == ["round_started"]
+
+
+@pytest.mark.parametrize("connects_late", [False, True])
+def test_a_connected_host_has_five_minutes_and_no_more(connects_late):
+    game = classroom()
+    game.wait(PATIENCE_MS)
+    if connects_late:
+        game.do("bo", c.TakeOver)
+        game.wait(PATIENCE_MS - 1)
+    game.send(NOBODY if connects_late else "bo", CallConnectedHost())
+    assert game.wait(CONNECTED_ANSWER_MS - 1) == game.send("cy", CallConnectedHost()) == []
+    assert game.wait(1)[0].host == "bo"
+    assert verify(game.seen_by(None)).ok
+
+
+def test_under_revision_2_a_connected_host_has_a_minute():
+    game = classroom(revision=2)
+    game.wait(PATIENCE_MS)
+    game.send("bo", CallConnectedHost())
+    assert game.send("bo", CallConnectedHost()) == []
+    assert game.wait(PATIENCE_MS)[0].host == "bo"
 
 
 @pytest.mark.parametrize("act", [("ana", c.TakeOver), ("ana", c.Start), ("bo", c.Leave)])
