@@ -5,7 +5,6 @@ import { present } from "./calls.js";
 import { Disconnected, Refusal } from "./client/connection.js";
 import { Game } from "./client/game.js";
 import { header, noticeBar } from "./header.js";
-import { nameRefused } from "./match/words.js";
 import { go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
 import { anonymous, connection, probeConnections } from "./net/session.js";
@@ -202,10 +201,6 @@ addEventListener("unhandledrejection", (event) => {
 
 addEventListener("keydown", (event) => {
   if (!document.querySelector("dialog")) shown.view.onkey?.(event);
-});
-connection.addEventListener("welcome", () => {
-  const { name, name_refused: refused } = /** @type {Welcome} */ (connection.welcome);
-  if (refused && !document.querySelector("dialog")) notify(nameRefused(name));
 });
 
 let wasOffline = false;

@@ -9,6 +9,8 @@ from hotcold_protocol.rules.identity.codes import CODE_LENGTH, is_code, read_cod
 DEFAULT_PORT = 8765
 DEFAULT_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 
+TOKEN_LENGTH = 32
+
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
 
@@ -27,6 +29,11 @@ class IdentityLink(NamedTuple):
     server: str
     token: str
     name: str | None = None
+
+    @property
+    def may_be_cut(self) -> bool:
+        """Whether the link ends in a token of another length than those that hotcold makes."""
+        return not self.name and len(self.token) != TOKEN_LENGTH
 
 
 def read_server(text: str) -> str:

@@ -35,8 +35,8 @@ class _Versioned(msgspec.Struct, omit_defaults=True):
 
 
 class Identity(_Versioned):
-    """`name` is the --name that selects it; empty for none. An imported identity brings a name of
-    its own, which is `plays_as`."""
+    """`name` is the --name that selects it; empty for none. `plays_as` is the name that an
+    import brought, or that `/name` gave."""
 
     server: str
     name: str
@@ -49,7 +49,7 @@ class Identity(_Versioned):
 
     @property
     def chosen_name(self) -> str | None:
-        """The name for `hello`. With none, the server makes one up."""
+        """The name as this machine last knew it."""
         return self.plays_as or self.name or None
 
     @property

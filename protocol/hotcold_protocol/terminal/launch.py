@@ -7,9 +7,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from hotcold_protocol.analysis.verify import Verification
-from hotcold_protocol.client import Client, Game, Refusal, connect
+from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal import tv
+from hotcold_protocol.terminal.connecting import connect_as
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.live import Plain
 from hotcold_protocol.terminal.plain.pipes import is_typed, write
@@ -69,8 +70,7 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
     for warning in options.warnings:
         print(f"hotcold: {harmless(warning)}", file=sys.stderr)
     patience = PATIENCE_SECONDS["screen" if full_screen else "plain"]
-    name, token = (identity.chosen_name, identity.token) if identity else (options.name, None)
-    async with connect(server, name=name, token=token, patience=patience) as client:
+    async with connect_as(server, identity, options.name, patience) as client:
         if client.name_refused:
             write(name_refused(client.name))
         game = await open_game(client, interface)

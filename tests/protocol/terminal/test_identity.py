@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hotcold_protocol.terminal.identity import load_token
+from hotcold_protocol.terminal.connecting import connect_as, remember_name
+from hotcold_protocol.terminal.identity import load_identity, load_token
 
 HERE = "http://127.0.0.1:8765"
 
@@ -67,3 +68,13 @@ def test_a_file_that_cannot_be_used_is_named_and_kept(tmp_path, content, says):
 
 def test_a_name_with_an_invisible_character_keeps_its_own_identity():
     assert load_token(HERE, "Ana\u200b") != load_token(HERE, "Ana")
+
+
+async def test_the_name_that_selects_a_player_does_not_undo_a_later_one(rig):
+    async with connect_as(rig.url, load_identity(rig.url, "Ana"), "Ana") as first:
+        assert first.name == "Ana"
+        await first.set_name("Bea")
+        remember_name(first)
+    await (await rig.player(token=first.token)).do("set_name", name="Cat")
+    async with connect_as(rig.url, load_identity(rig.url, "Ana"), "Ana") as again:
+        assert (again.player, again.name) == (first.player, "Cat")

@@ -82,6 +82,7 @@ def test_an_import_takes_no_name_from_another_player_and_with_a_name_leaves_the_
         (["identity", "import"], LINK, 1, "no terminal to ask"),
         (["identity", "import"], f"{TOKEN}\ny\n", 1, "not an identity link"),
         (["identity", "import"], f"{LINK[:40]}\ny\n", 1, "cut short"),
+        (["identity", "import"], f"http://127.0.0.1:1/#identity={'t' * 31}\ny\n", 1, "cut short"),
         (["identity", "import", TOKEN], "y\n", 2, "command line"),
         (["identity", "import", LINK], "y\n", 2, "command line"),
         (["play", LINK], "", 2, "command line"),

@@ -52,8 +52,6 @@ export class Connection extends EventTarget {
   #greeted = false;
   /** @type {Map<number, { frame: string, wanted(): boolean, answer(reply: Ok | Refused): void }>} */
   #unanswered = new Map();
-  /** @type {{ name: string, answer: (reply: Welcome | Refused) => void } | undefined} */
-  #renaming;
   #hello;
   #patienceMs;
   #pings;
@@ -87,7 +85,6 @@ export class Connection extends EventTarget {
     this.#abandon();
     for (const { answer } of this.#unanswered.values()) answer(CANCELLED);
     this.#unanswered.clear();
-    this.#renaming?.answer(CANCELLED);
     this.#become("closed");
   }
 
@@ -123,16 +120,19 @@ export class Connection extends EventTarget {
     this.#exchange(command, () => false);
   }
 
-  /** A name comes with `hello`, so a new one takes a new socket. @param {string} name */
-  async rename(name) {
-    this.#frame({ type: "hello", ...this.#hello, name });
-    /** @type {Welcome | Refused} */
-    const reply = await new Promise((answer) => {
-      this.#renaming = { name, answer };
-      this.#open();
-    });
-    if (reply.type === "error") throw new Refusal(reply);
-    return reply.name;
+  /** Stores the player's name at the server. With `ifUnnamed`, only if they have none there.
+   * @param {string} name */
+  async setName(name, { ifUnnamed = false } = {}) {
+    const ok = await this.request({ type: "set_name", name, if_unnamed: ifUnnamed });
+    if (!ifUnnamed) this.#hello = { ...this.#hello, name: undefined };
+    this.#named(ok);
+    return ok;
+  }
+
+  /** @param {{ name: string, name_refused?: boolean }} told */
+  #named({ name, name_refused }) {
+    this.welcome &&= { ...this.welcome, name, name_refused };
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {Command} command */
@@ -160,9 +160,8 @@ export class Connection extends EventTarget {
     this.#socket = socket;
     this.#expectAnswer(OPEN_MS);
     socket.onopen = () => {
-      const name = this.#renaming?.name ?? this.#hello.name;
       this.#askedAt = Date.now();
-      socket.send(JSON.stringify({ type: "hello", ...this.#hello, name }));
+      socket.send(JSON.stringify({ type: "hello", ...this.#hello }));
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = ({ code }) => {
@@ -178,6 +177,7 @@ export class Connection extends EventTarget {
     this.#stopTimers();
     if (this.status === "slow") this.#become("online");
     if (message.type === "welcome") this.#greet(message);
+    else if (message.type === "named") this.#named(message);
     else if (message.type === "error" && !this.#greeted) this.#helloRefused(message);
     else if (message.type === "ok" && message.re === 0) this.#setClock(message.now);
     else if (message.type === "ok" || message.type === "error") {
@@ -199,13 +199,11 @@ export class Connection extends EventTarget {
     }
     const unanswered = [...this.#unanswered.values()];
     this.welcome = welcome;
-    this.#hello = { ...this.#hello, token: welcome.token, name: welcome.name };
+    this.#hello = { ...this.#hello, token: welcome.token };
     this.#greeted = true;
     this.#failures = 0;
     this.#lostAt = 0;
     this.#setClock(welcome.now);
-    this.#renaming?.answer(welcome);
-    this.#renaming = undefined;
     // Matches subscribe first. Otherwise a guess that is sent again would get no clue.
     this.dispatchEvent(new Event("welcome"));
     for (const { frame } of unanswered) this.#socket?.send(frame);
@@ -214,13 +212,11 @@ export class Connection extends EventTarget {
 
   /** @param {Refused} error */
   #helloRefused(error) {
-    const final = !TRY_AGAIN.has(error.code) && !this.#renaming && this.#patienceMs < Infinity;
+    const final = !TRY_AGAIN.has(error.code) && this.#patienceMs < Infinity;
     if (final) return this.close(new Refusal(error));
     if (error.code !== "bad_message") return this.drop();
-    // Either the new name is at fault, or what the browser kept is no identity.
-    if (this.#renaming) this.#renaming.answer(error);
-    else this.#hello = this.#hello.name ? { token: this.#hello.token } : {};
-    this.#renaming = undefined;
+    // Either the name is at fault, or the token that was kept is no identity.
+    this.#hello = this.#hello.name ? { token: this.#hello.token } : {};
     this.#open();
   }
 

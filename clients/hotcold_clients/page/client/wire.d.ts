@@ -196,14 +196,16 @@ interface Ok {
   summary: Summary;
   view: string;
   replay?: boolean;
+  name: string;
   name_refused?: boolean;
 }
 
 type Reset = { type: "reset"; match: string };
+type Named = { type: "named"; name: string };
 type Refused = { type: "error"; code: string; message: string; re?: number };
 /** What a subscription brings. */
 type Told = MatchEvent | Reset | Room | Stage | Crowd;
-type Message = Told | Welcome | Ok | Refused;
+type Message = Told | Welcome | Named | Ok | Refused;
 
 type Seated = "taken" | "held" | "none" | "removed";
 type Phase = "lobby" | "playing" | "over";

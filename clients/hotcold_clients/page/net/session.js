@@ -1,6 +1,7 @@
 // This browser's player: their connection, their name, and the ways into a match.
 
 import { Connection, freshKey } from "../client/connection.js";
+import { isolated, nameRefused } from "../match/words.js";
 import { go, ROOT } from "./links.js";
 import { save, saved } from "./storage.js";
 import { changed, tell } from "./updates.js";
@@ -8,7 +9,7 @@ import { changed, tell } from "./updates.js";
 export { freshKey };
 
 /** @param {Partial<Identity>} hello */
-function open(hello) {
+export function open(hello) {
   const opened = new Connection(ROOT.href.slice(0, -1), hello);
   opened.addEventListener("change", changed);
   opened.addEventListener("notice", (event) => tell(/** @type {CustomEvent} */ (event).detail));
@@ -17,12 +18,26 @@ function open(hello) {
   return opened;
 }
 
-export const connection = open({ token: saved.token, name: saved.name });
+export const connection = open({ token: saved.token });
 
 connection.addEventListener("welcome", () => {
-  save({ token: connection.welcome?.token, name: connection.welcome?.name });
+  save({ token: connection.welcome?.token });
   changed();
 });
+
+connection.addEventListener("welcome", handOverName, { once: true });
+
+/** The server takes a saved name only for a player who has none, and has not been forgotten. */
+async function handOverName() {
+  const { name, adopted } = saved;
+  // A name that is refused is dropped like one that is taken.
+  const ok = name ? await connection.setName(name, { ifUnnamed: true }).catch(() => null) : null;
+  if (connection.failure || !(name || adopted)) return;
+  save({ name: undefined, adopted: undefined });
+  const now = connection.welcome?.name ?? "";
+  if (ok?.name_refused) tell(nameRefused(now));
+  else if (adopted) tell(`You are ${isolated(now)} in this browser now.`);
+}
 
 connection.addEventListener("status", changed);
 

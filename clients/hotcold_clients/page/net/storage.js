@@ -8,7 +8,8 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
 /**
  * @typedef {object} Saved
  * @property {string} [token]
- * @property {string} [name]
+ * @property {string} [name] one from an identity link or an older page, until the server has it
+ * @property {boolean} [adopted] whether this page is still to say whose link it has taken
  * @property {boolean} [sound]
  * @property {boolean} [hideTimer]
  * @property {Choice} [choice]

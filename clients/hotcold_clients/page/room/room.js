@@ -14,6 +14,8 @@ import { h } from "../ui/dom.js";
 import { rematch } from "./race.js";
 
 const MOST_TALLIED = 4;
+/** A host who is connected is given longer than this to answer a call. */
+const BRIEF_CALL_MS = 60_000;
 
 /** Matches won in this room. @param {Room | undefined} room */
 export function tally(room) {
@@ -131,16 +133,24 @@ export function hostCall(state) {
   if (!call || state.host === me()) return undefined;
   const left = h("b", { role: "timer" }, minutes(secondsUntil(call.until)));
   const caller = call.player === me() ? "You become" : `${named(state, call.player)} becomes`;
-  return h("p.banner", h("span", `${caller} host in `, left, " unless the host comes back."));
+  const connected = call.until - call.at > BRIEF_CALL_MS;
+  const why = connected ? "The host is online, and has been called." : "The host has gone.";
+  const words = [`${why} ${caller} host in `, left, " if there is no answer."];
+  return h("p.banner.hostless", h("span", words));
 }
 
-/** Not offered while the host is connected, since their page would answer the call at once.
+/** Not offered while the host has this room on screen, since their page would answer at once.
  * @param {Game} game */
 export function takeOverOffer(game) {
   const { room } = game;
   if (!room?.you.can_call_at || room.host_online !== false) return undefined;
   const offer = button("Host gone? Take over", () => game.send("take_over"));
-  return secondsUntil(room.you.can_call_at) === 0 && h("div.row", offer);
+  const news = h(
+    "p",
+    { role: "status" },
+    "The host is not here, and the match is waiting for them.",
+  );
+  return secondsUntil(room.you.can_call_at) === 0 && h("div.banner.hostless", news, offer);
 }
 
 /** @param {Game} game */

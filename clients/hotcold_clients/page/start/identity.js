@@ -3,7 +3,7 @@
 
 import { counted, isolated } from "../match/words.js";
 import { ROOT } from "../net/links.js";
-import { connection } from "../net/session.js";
+import { open as connect, connection } from "../net/session.js";
 import { save, saved } from "../net/storage.js";
 import { button, primary } from "../ui/controls.js";
 import { copyable, dialog } from "../ui/dialogs.js";
@@ -12,6 +12,10 @@ import { notify, redraw } from "../ui/frame.js";
 import { loopbackWarning, qrCode } from "../ui/sharing.js";
 
 const LONGEST_QR = 300;
+/** The length of the tokens that hotcold makes. A program may choose its own. */
+const TOKEN_LENGTH = 32;
+const CUT_SHORT =
+  "That is not a whole identity link, so nothing was changed. Copy all of it again.";
 
 /** @param {Identity} identity */
 export function identityLink({ token, name }) {
@@ -32,24 +36,46 @@ export function readIdentity(pasted) {
 /** Asks, and then makes this browser the link's player. @param {string} link */
 export async function adopt(link) {
   const identity = readIdentity(link);
-  if (!identity)
-    return notify("That is not a whole identity link. It has #identity= and a long key.");
+  if (!identity) return notify(CUT_SHORT);
   if (identity.token === saved.token) return notify("This browser is that player already.");
-  const who = identity.name ? isolated(identity.name) : "this link’s player";
+  const { profile, known } = await lookUp(identity.token);
+  // The name comes after the token, so a link that has one was not cut within the token.
+  if (!(known || identity.name || identity.token.length === TOKEN_LENGTH)) return notify(CUT_SHORT);
+  const name = profile.name ?? identity.name;
+  const who = name ? isolated(name) : "this link’s player";
   const body = [
+    h(
+      "p",
+      known ? `That player has ${finished(profile)} here.` : "That player has never played here.",
+    ),
     h("p", "Go on only if the link is your own: whoever sent it can see and make your moves."),
     await whatIsReplaced(),
   ];
   if (!(await dialog(`Play as ${who} in this browser?`, body, "Use this identity"))) return;
   const ofTheOldPlayer = { outbox: [], tournaments: [] };
-  save({ ...identity, ...ofTheOldPlayer, offeredKeeping: true });
+  save({ ...identity, ...ofTheOldPlayer, offeredKeeping: true, adopted: true });
   location.reload();
 }
+
+/** What this server knows of a token's player. @param {string} token */
+async function lookUp(token) {
+  const theirs = connect({ token });
+  try {
+    const { profile } = await theirs.request({ type: "get_stats" });
+    const { open, tournaments } = await theirs.request({ type: "get_open" });
+    return { profile, known: Boolean(profile.name || open?.length || tournaments?.length) };
+  } finally {
+    theirs.close();
+  }
+}
+
+/** @param {Profile} profile */
+const finished = ({ matches }) => counted(matches, "finished match", "finished matches");
 
 async function whatIsReplaced() {
   const { profile } = await connection.request({ type: "get_stats" });
   const now = /** @type {Welcome} */ (connection.welcome);
-  const played = counted(profile.matches, "finished match", "finished matches");
+  const played = finished(profile);
   return [
     h("p", `It replaces ${isolated(now.name)}, who has ${played}. Records are not merged.`),
     button("Copy the old player’s link first", () => showLink(now)),

@@ -77,9 +77,9 @@ export function askName(title, value, take) {
 /** Asks for a new name. @param {(name: string) => unknown} [then] gets it as the server took it */
 export const changeName = (then) =>
   askName("What should we call you?", connection.welcome?.name ?? "", async (typed) => {
-    const name = await connection.rename(typed);
+    const { name, name_refused: refused } = await connection.setName(typed);
     await then?.(name);
-    if (connection.welcome?.name_refused) throw new Error(nameRefused(name));
+    if (refused) throw new Error(nameRefused(name));
   });
 
 /** Text that can be selected by hand, and a button that copies it.

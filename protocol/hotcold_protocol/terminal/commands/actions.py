@@ -13,6 +13,7 @@ from hotcold_protocol.rules.room.seating import why_no_seat
 from hotcold_protocol.rules.room.succession import waits_for_host
 from hotcold_protocol.terminal.commands import audience, hosting, racing
 from hotcold_protocol.terminal.commands.numbers import read_number
+from hotcold_protocol.terminal.connecting import remember_name
 from hotcold_protocol.terminal.session.rematches import play_again
 from hotcold_protocol.terminal.session.session import PlaySession
 from hotcold_protocol.terminal.text import (
@@ -53,7 +54,20 @@ def _round(session: PlaySession, text: str) -> int:
 
 
 async def _name(session: PlaySession, name: str) -> None:
-    await hosting.send_name(session, name)
+    if not name:
+        raise ValueError("Give the new name too.")
+    if session.options.watching:
+        raise ValueError("This screen only watches, and has no name.")
+    client = session.client
+    name = await client.set_name(name)
+    remember_name(client)
+    if client.name_refused:
+        session.output.say(briefing.name_refused(name))
+    state = session.state
+    if session.seated and not state.ended and (session.hosting or state.names_self(session.me)):
+        await client.request(c.Rename(session.game.code, name))
+    else:
+        session.output.say(f"You are {name} now. This match keeps the names that it has.")
 
 
 async def _sit(session: PlaySession, _: str) -> None:
@@ -259,7 +273,7 @@ PLAYING = (
     Action("dismiss", "", "Say no to it, or clear it", _always, lambda s, _: s.inbox.dismiss()),
     Action("invite", "", "What a friend types to join", _always, _invite),
     Action("qr", "", "The match's link as a QR code, for phones", _always, _qr),
-    Action("name NAME", "", "Change your name in this match", _always, _name),
+    Action("name NAME", "", "Change your name, here and on every device", _always, _name),
     Action("takeover", "t", "Call a host who has gone, or take your room back",
            may_take_over, _send(c.TakeOver)),
     Action("leave", "", "Give up your seat for good, and quit",

@@ -53,10 +53,6 @@ async def free_seat(session: PlaySession, text: str) -> None:
 
 async def rename(session: PlaySession, text: str) -> None:
     player, name = roster.find_player(session.state, text)
-    await send_name(session, name, player)
-
-
-async def send_name(session: PlaySession, name: str, player: str | None = None) -> None:
     if not name:
         raise ValueError("Give the new name too.")
     if (await session.client.request(c.Rename(session.game.code, name, player))).name_refused:

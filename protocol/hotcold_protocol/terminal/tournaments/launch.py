@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Protocol
 
-from hotcold_protocol.client import Client, Game, Refusal, Tournament, connect
+from hotcold_protocol.client import Client, Game, Refusal, Tournament
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal import launch
+from hotcold_protocol.terminal.connecting import connect_as
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.session.delays import explaining_delay
@@ -36,15 +37,14 @@ class Board(Protocol):
 async def follow(server: str, open: OpenTournament, options: PlayOptions, plain: bool) -> None:
     full_screen = launch.is_full_screen(plain)
     options = options._replace(full_screen=full_screen, interactive=is_typed())
-    name, token = options.name, None
+    identity = None
     try:
         if not options.watching:
             identity = load_identity(server, options.name)
-            name, token = identity.chosen_name, identity.token
     except NotKept as error:
         print(f"hotcold: {harmless(str(error))} You cannot come back if you quit.", file=sys.stderr)
     patience = launch.PATIENCE_SECONDS["screen" if full_screen else "plain"]
-    async with connect(server, name=name, token=token, patience=patience) as client:
+    async with connect_as(server, identity, options.name, patience) as client:
         if client.name_refused:
             write(name_refused(client.name))
         cup = await explaining_delay(client, open(client))

@@ -1,5 +1,6 @@
 """The command identity: shows, exports and imports who you are at a server."""
 
+import asyncio
 import getpass
 import shlex
 import sys
@@ -113,6 +114,11 @@ def import_(
     if not _confirm(f"Play as {new.shown_name} at {server} from now on? [y/N] "):
         raise Failure("Nothing was imported, since the answer was not yes.")
 
+    if link.may_be_cut and not asyncio.run(_has_played(server, link.token)):
+        raise Failure(
+            f"That identity link looks cut short, and {server} does not confirm its player. "
+            "Nothing was imported. Copy all of it again."
+        )
     saved.adopt(new)
     say(f"You are {new.shown_name} now: hotcold play {_flags(server, new.name)}")
     # Someone who was `--name Ana` on the other machine will type that here too.
@@ -120,6 +126,20 @@ def import_(
         named = saved.save_if_free(saved.new_identity(server, plays_as, link.token))
         if named.token != new.token:
             say(f"With --name {shlex.quote(named.name)} you are still {_who(named)}.")
+
+
+async def _has_played(server: str, token: str) -> bool:
+    from hotcold_protocol.client import Disconnected, Refusal, connect
+    from hotcold_protocol.wire.commands import GetOpen, GetStats
+
+    with suppress(Disconnected, Refusal):
+        async with connect(server, token=token, patience=5) as client:
+            profile, open = (
+                (await client.request(GetStats())).profile,
+                await client.request(GetOpen()),
+            )
+            return bool((profile and profile.name) or open.open or open.tournaments)
+    return False
 
 
 def _read_link() -> str:

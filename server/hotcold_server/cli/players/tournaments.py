@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from hotcold_protocol.client import Client, Refusal, Tournament, connect
+from hotcold_protocol.client import Client, Refusal, Tournament
 from hotcold_protocol.client.address import DEFAULT_SERVER, Target
 from hotcold_protocol.client.tournament import tournament_target
 from hotcold_protocol.rules.identity.names import harmless, read_name, typed_title
@@ -176,10 +176,10 @@ def _check(command: CreateTournament, name: str | None) -> None:
 
 
 async def _link(server: str, open: "OpenTournament", name: str | None) -> str:
+    from hotcold_protocol.terminal.connecting import connect_as
     from hotcold_protocol.terminal.identity import load_identity
 
-    identity = load_identity(server, name)
-    async with connect(server, name=identity.chosen_name, token=identity.token) as client:
+    async with connect_as(server, load_identity(server, name), name) as client:
         return (await open(client)).link
 
 

@@ -1,3 +1,5 @@
+import json
+
 from playwright.async_api import expect
 
 from tests.clients.page.site import in_browser
@@ -55,12 +57,37 @@ async def test_a_link_to_an_old_address_is_pasted_as_it_comes(site):
     await field.fill("http://old.example/#identity=short")
     await ana.press("Use it")
     await ana.sees("not a whole identity link")
+    await ana.press("Dismiss")
+    await field.fill(f"http://old.example/#identity={token[:-1]}")
+    await ana.press("Use it")
+    await ana.sees("not a whole identity link")
     await field.fill(f" <http://old.example/#identity={token[:9]} {token[9:]}&name=%C3%85na%20B> ")
     await ana.press("Use it")
     await expect(ana.page.get_by_role("dialog")).to_contain_text("Play as Åna B")
     async with ana.page.expect_navigation():
         await ana.confirm("Use this identity")
+    await ana.sees("Åna B in this browser")
     await ana.follow("hotcold: home")
     await ana.sees("You are Åna B")
     await ana.page.goto(f"m/{game.code}")
     await expect(ana.history).to_have_text(["50"])
+
+
+async def test_a_saved_name_moves_over_once_and_a_new_one_reaches_the_other_device(site):
+    token = "a-token-of-the-older-page-0123456"
+    saved = "localStorage.getItem('hotcold:1:/')"
+    devices = [await site.visit() for _ in range(2)]
+    for device, name in zip(devices, ("Ana Real", "Older name"), strict=True):
+        await device.sees("You are")
+        kept = json.dumps({"token": token, "name": name})
+        await device.page.evaluate("kept => localStorage.setItem('hotcold:1:/', kept)", kept)
+        await device.page.reload()
+        await device.sees("You are Ana Real")
+        await device.page.wait_for_function(f"() => !JSON.parse({saved}).name")
+    phone, laptop = devices
+    await phone.press("Change name")
+    await phone.page.get_by_role("dialog").get_by_label("Name").fill("Owl")
+    await phone.confirm("Save")
+    await laptop.sees("You are Owl")
+    await phone.page.reload()
+    await phone.sees("You are Owl")
