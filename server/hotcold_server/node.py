@@ -67,6 +67,7 @@ from hotcold_server.web.app import operator_routes, web_app
 from hotcold_server.web.gauges import StoreGauges
 from hotcold_server.web.matches import MatchRoutes
 from hotcold_server.web.server import HttpServer
+from hotcold_server.web.sharing.previews import Previews
 from hotcold_server.web.tournaments import tournament_routes
 from hotcold_server.workers import Workers
 from hotcold_server.yours.calls import CallFeeds
@@ -184,7 +185,8 @@ class Node:
             *tournament_routes(tournaments, events, self._report_workers, words, guard, tasks),
             *operator_routes(self._probe, metrics, gauges, tasks),
         ]
-        self.http = HttpServer(web_app(routes), self.connections.new, config.host, config.port)
+        app = web_app(routes, Previews(matches, tournaments, guard, clock, tasks), config.origins)
+        self.http = HttpServer(app, self.connections.new, config.host, config.port)
 
     async def start(self) -> None:
         self.addresses = await self.http.listen()

@@ -5,7 +5,7 @@ import { present } from "./calls.js";
 import { Disconnected, Refusal } from "./client/connection.js";
 import { Game } from "./client/game.js";
 import { header, noticeBar } from "./header.js";
-import { go, ROOT, readCode } from "./net/links.js";
+import { embedded, go, ROOT, readCode } from "./net/links.js";
 import { resendGuesses } from "./net/outbox.js";
 import { anonymous, connection, probeConnections } from "./net/session.js";
 import { save, saved } from "./net/storage.js";
@@ -29,19 +29,21 @@ const SCREENS = {
   daily: () => load(import("./records/daily.js"), "reports"),
   records: () => load(import("./records/records.js"), "reports"),
   leaderboard: () => load(import("./records/leaderboard.js")),
-  file: () => load(import("./review/file.js"), "reports", "race", "stage"),
+  file: () => load(import("./review/file.js"), "reports", "race", "stage", "log"),
   tv: () => load(import("./watch/tv.js"), "race", "stage"),
   tournament: () => load(import("./tournaments/setup.js")),
   devices: () => load(import("./start/identity.js")),
 };
 
-/** @type {Record<string, (game: Game) => Promise<MatchScreen>>} */
+/** @type {Record<string, (game: Game, params: URLSearchParams) => Promise<MatchScreen>>} */
 const MATCH_SCREENS = {
-  async match(game) {
+  async match(game, params) {
     // A link from outside mostly leads to a race. Its screen loads while the socket opens.
     if (!shown.key) load(import("./play/match.js"), "race", "stage").catch(() => {});
     await game.arrived;
     const state = /** @type {Match} */ (game.state);
+    // Until a match has a replay, a link to one of its moments opens the Log view there.
+    if (params.get("replay") && !state.ended) return MATCH_SCREENS.log(game, params);
     if (state.created.table) return inRoom(game, import("./tournaments/table.js"), "tournament");
     if (!solo.suits(state)) return inRoom(game, import("./play/match.js"));
     if (state.ended) await game.ready;
@@ -49,6 +51,7 @@ const MATCH_SCREENS = {
   },
   projector: (game) => inRoom(game, import("./watch/projector.js"), "reports", "wall"),
   overlay: (game) => inRoom(game, import("./watch/overlay.js"), "wall"),
+  log: (game) => inRoom(game, import("./watch/log.js"), "reports", "log"),
 };
 
 /** @type {Record<string, () => Promise<{ open(code: string): View }>>} */
@@ -56,6 +59,9 @@ const TOURNAMENT_SCREENS = {
   board: () => load(import("./tournaments/screen.js"), "race", "tournament"),
   projector: () => load(import("./tournaments/wall.js"), "race", "stage", "wall", "tournament"),
 };
+
+/** @param {Game} game */
+const embedScreen = (game) => inRoom(game, import("./watch/embed.js"), "embed");
 
 /** @param {Game} game @param {Promise<MatchScreen>} module @param {string[]} styles */
 async function inRoom(game, module, ...styles) {
@@ -83,14 +89,15 @@ const kept = new Map();
 /** @param {Event} [event] is trusted after Back or Forward, and not when `go` raised it */
 async function route(event) {
   closeDialogs();
-  const fragment = location.hash.slice(1);
+  // Whoever frames an embed chooses its address, so that can pick no other screen and carry no key.
+  const fragment = embedded ? "" : location.hash.slice(1);
   if (carriesIdentity(fragment)) {
     history.replaceState(history.state, "", location.pathname);
     offerIdentity(fragment);
   }
   const address = location.href;
-  const params = new URLSearchParams(location.hash.slice(1));
-  const [code, cup] = ["m", "t"].map(codeAfter);
+  const params = new URLSearchParams(embedded ? "" : location.hash.slice(1));
+  const [code, cup] = embedded ? [codeAfter("embed") || "NONE"] : ["m", "t"].map(codeAfter);
   const names = Object.keys(code ? MATCH_SCREENS : cup ? TOURNAMENT_SCREENS : SCREENS);
   const name = names.find((other) => params.has(other)) ?? names[0];
   const via = name === "overlay" ? anonymous() : connection;
@@ -109,7 +116,9 @@ async function route(event) {
   // Where storage is blocked, each history entry needs its copy of the identity.
   save({});
   const open = await (followed
-    ? MATCH_SCREENS[name](followed).then((screen) => () => screen.open(params, followed))
+    ? (embedded ? embedScreen : MATCH_SCREENS[name])(followed, params).then(
+        (screen) => () => screen.open(params, followed),
+      )
     : cup
       ? TOURNAMENT_SCREENS[name]().then((screen) => () => screen.open(cup))
       : SCREENS[name]().then((screen) => () => screen.open(params))
@@ -150,21 +159,21 @@ function paint() {
   markBusy();
   const { key, view } = shown;
   const place = { game, tournament: codeAfter("t"), wall: Boolean(view.bare) };
-  const called = view.bare === "overlay" ? {} : present(place);
+  const called = view.bare === "overlay" || embedded ? {} : present(place);
   document.title = called.title ? `${called.title} · hotcold` : view.title;
   // After a move from another screen, a keyboard or a screen reader starts at the new content.
-  const moved = before !== "" && before !== key;
+  const moved = before !== "" && before !== key && !embedded;
   const content = [
     called.bar,
-    !view.bare && header(),
+    !view.bare && !embedded && header(),
     h("main", { key, tabindex: -1, focus: moved }, view.draw()),
-    view.bare !== "overlay" && noticeBar(),
+    view.bare !== "overlay" && !embedded && noticeBar(),
   ];
   const draw = () => patchKeepingFocus(page, content);
   if (moved) draw();
   else coverKeysThatGo(draw);
   const typing = page.querySelector(".board .keypad") ? "typing" : "";
-  document.documentElement.className = view.bare ?? typing;
+  document.documentElement.className = embedded ? "embed" : (view.bare ?? typing);
   if (moved) scrollTo(0, scroll);
   keepAwake(view.awake?.() ?? false);
 }
@@ -181,7 +190,7 @@ function show(key, open) {
   // A notice belongs to the screen that raised it, so it goes with that screen.
   if (shown.key && key !== shown.key) notify("");
   shown = { key, view: open(), address: location.href };
-  if (shown.view.bare !== "overlay") followCalls();
+  if (shown.view.bare !== "overlay" && !embedded) followCalls();
 }
 
 addEventListener("click", (event) => {

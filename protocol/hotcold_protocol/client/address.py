@@ -56,7 +56,7 @@ def read_target(text: str) -> Target:
     """A match's code or link."""
     text = text.strip()
     server, code, fragment = None, text, {}
-    if link := re.fullmatch(r"(.+)/m/([^/?#]*)/?(?:\?[^#]*)?(?:#(.*))?", text):
+    if link := re.fullmatch(r"(.+)/(?:m|embed)/([^/?#]*)/?(?:\?[^#]*)?(?:#(.*))?", text):
         server, code = read_server(link[1]), link[2]
         fragment = {field: values[0] for field, values in parse_qs(link[3] or "").items()}
     if not is_code(read_code(code)):

@@ -103,13 +103,16 @@ async def tune_in(client: Client, interface: Interface) -> Game | None:
     return await first_of(tv.first_match(client), interface.idle(tv.NOTHING_ON))
 
 
-async def replay(events: Sequence[AnyEvent], speed: float, plain: bool) -> Verification:
-    """Plays a log back, and gives what the check of it found."""
+async def replay(
+    events: Sequence[AnyEvent], speed: float, plain: bool, at: int | None = None
+) -> Verification:
+    """Plays a log back from event `at`, and gives what the check of it found."""
     playback = Playback(events)
+    playback.seek((at or 1) - 1)
     if is_full_screen(plain) and speed:
         from hotcold_protocol.terminal.screen.replay import Replay
 
-        await Replay(playback, speed).run()
+        await Replay(playback, speed, paused=at is not None).run()
     else:
         await print_playback(playback, speed)
     return playback.check

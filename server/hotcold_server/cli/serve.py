@@ -62,7 +62,7 @@ def serve(
         typer.Option(
             envvar="HOTCOLD_ALLOW_ORIGIN",
             metavar="ORIGIN",
-            help="Let pages from this origin connect, or * for any. May be repeated.",
+            help="Let pages from this origin, or *, use sockets and the API. May be repeated.",
         ),
     ] = None,
     wait_replicas: Annotated[

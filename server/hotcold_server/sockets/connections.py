@@ -22,7 +22,7 @@ class Connections:
         self.open: set[Connection] = set()
         self._new_session, self._metrics = new_session, metrics
         self._max_sockets = config.max_sockets
-        self._origins = {origin.lower().rstrip("/") for origin in config.allowed_origins}
+        self._origins = config.origins
         self._unflushed: list[Connection] = []
         self._loop = asyncio.get_running_loop()
         self._stopping = False

@@ -1,7 +1,7 @@
 """The web application: the routes that it is given, and those that operators use."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp
 
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.errors import Unavailable
@@ -22,9 +23,11 @@ from hotcold_server.web.openapi import openapi
 from hotcold_server.web.page import page_routes
 from hotcold_server.web.responses import Problem, json, on_error, uncached
 from hotcold_server.web.routes import ApiRoute
+from hotcold_server.web.sharing.origins import guard_origins
+from hotcold_server.web.sharing.previews import Previews
 
 
-def web_app(routes: Sequence[BaseRoute]) -> Starlette:
+def web_app(routes: Sequence[BaseRoute], previews: Previews, origins: Collection[str]) -> ASGIApp:
     @cache
     def document() -> dict[str, object]:
         return openapi([route for route in routes if isinstance(route, ApiRoute)])
@@ -37,7 +40,7 @@ def web_app(routes: Sequence[BaseRoute]) -> Starlette:
             *routes,
             Route("/api/openapi.json", describe),
             Route("/ws", _not_an_upgrade),
-            *page_routes(),
+            *page_routes(previews),
         ],
         exception_handlers=dict.fromkeys(
             (Refusal, HTTPException, ClientDisconnect, Exception), on_error
@@ -45,7 +48,7 @@ def web_app(routes: Sequence[BaseRoute]) -> Starlette:
     )
     # Starlette's redirects are absolute, and would lead out of a proxy's sub-path.
     app.router.redirect_slashes = False
-    return app
+    return guard_origins(app, origins)
 
 
 def operator_routes(

@@ -12,13 +12,7 @@ from starlette.types import ASGIApp
 
 from hotcold_server.web.connection import HttpConnection
 
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; manifest-src 'self'; base-uri 'self'; form-action 'none'; "
-    "frame-ancestors 'self'"
-)
 _HEADERS = [
-    ("Content-Security-Policy", POLICY),
     ("X-Content-Type-Options", "nosniff"),
     # A page's address holds its match's code, so other sites must not be told it.
     ("Referrer-Policy", "same-origin"),

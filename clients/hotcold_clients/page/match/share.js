@@ -1,5 +1,5 @@
-// A result to paste into a chat, as the terminal client writes it. It holds no guess, direction
-// or code, so it spoils nothing.
+// A result to paste into a chat, as the terminal client writes it. It holds no guess or
+// direction, so it spoils nothing.
 
 import { attempts } from "./modes.js";
 import { closedEarly } from "./state.js";
@@ -26,6 +26,14 @@ export function shareText(state, player) {
     return hunt && (round.ended || hunt.status !== "playing") ? row(settings, round, player) : [];
   });
   return [`hotcold${kind}${day} · ${game}${place}`, ...rows].join("\n");
+}
+
+/** The link that goes with a result. It leads to the replay, unless others may still hunt the same
+ * number: then it leads to where they can play. @param {Match} state @param {string} server */
+export function shareLink({ code, created: { kind, table, sealed_until } }, server) {
+  if (table && sealed_until) return `${server}/t/${table.tournament}`;
+  if (kind === "daily") return `${server}/#daily`;
+  return kind === "ghost_race" ? `${server}/` : `${server}/m/${code}`;
 }
 
 /** @param {Settings} settings @param {Standing[]} table @param {string} player */

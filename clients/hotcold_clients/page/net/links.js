@@ -3,6 +3,11 @@ export { readCode } from "../client/address.js";
 /** The folder that the server's paths are relative to, whatever sub-path a proxy put it under. */
 export const ROOT = new URL("../../", import.meta.url);
 
+/** Whether this page is an embed. Inside another site's frame it is one whatever its address says,
+ * because a proxy may take several spellings of a path for `/embed/`. */
+export const embedded =
+  location.pathname.startsWith(`${ROOT.pathname}embed/`) || (top !== self && !frameElement);
+
 /** A match's link. An invitation follows a `#`, which browsers send to no server.
  * @param {string} code @param {string} [invitation] */
 export const matchLink = (code, invitation) =>

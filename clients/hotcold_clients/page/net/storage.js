@@ -1,7 +1,7 @@
 // What this browser remembers. A copy rides in the tab's history entry, which outlives a reload
-// even where storage is blocked.
+// even where storage is blocked. An embed has no identity, so it neither reads nor writes any of it.
 
-import { ROOT } from "./links.js";
+import { embedded, ROOT } from "./links.js";
 
 const KEY = `hotcold:1:${ROOT.pathname}`;
 
@@ -31,11 +31,12 @@ function stored() {
 }
 
 /** @type {Saved} */
-export const saved = stored() ?? { ...history.state };
+export const saved = embedded ? {} : (stored() ?? { ...history.state });
 
 /** @param {Saved} changes */
 export function save(changes) {
   Object.assign(saved, changes);
+  if (embedded) return;
   try {
     localStorage.setItem(KEY, JSON.stringify({ ...stored(), ...changes }));
   } catch {

@@ -4,7 +4,7 @@ import { closedEarly, finishedRounds, sealed } from "../match/state.js";
 import { connection, me } from "../net/session.js";
 import { bests, keepingOffer, myProfile } from "../records/bests.js";
 import { why } from "../review/summary.js";
-import { button, primary, whenHere } from "../ui/controls.js";
+import { button, primary, quiet, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { awaited } from "../ui/frame.js";
 import { load } from "../ui/loading.js";
@@ -15,12 +15,15 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 
 const SEALED = "Until midnight UTC, downloads leave out the number and the guesses.";
 
-/** @type {Record<string, (game: Game) => Promise<Part>>} */
+const passing = () => load(import("./passing.js"));
+
+/** @type {Record<string, (game: Game, params: URLSearchParams) => Promise<Part>>} */
 const PANELS = {
-  replay: async (game) =>
-    (await load(import("../review/replay.js"), "reports", "race", "stage")).replay(
+  replay: async (game, params) =>
+    (await load(import("../review/replay.js"), "reports", "race", "stage", "log")).replay(
       () => game.events,
       game,
+      { at: params.get("replay") },
     ),
   review: async (game) => (await load(import("../review/review.js"), "reports")).review(game),
   class: async (game) => (await load(import("../review/classwork.js"), "reports")).classwork(game),
@@ -42,7 +45,8 @@ export function ending(game, params, outcome) {
     close: () => panel?.value?.close?.(),
     /** @param {Match} state */
     draw(state) {
-      panel ??= tab === "result" ? { value: result(game, outcome) } : awaited(PANELS[tab](game));
+      panel ??=
+        tab === "result" ? { value: result(game, outcome) } : awaited(PANELS[tab](game, params));
       // A host wants the downloads, so they go above the rows of all the players.
       const hosting =
         tab === "result" && state.round && state.host === me() && state.seats.size > 2;
@@ -61,13 +65,14 @@ export function ending(game, params, outcome) {
 }
 
 /** @param {Match} state @param {string} current */
-function tabs(state, current) {
+export function tabs(state, current) {
   const judged = finishedRounds(state).some((round) => round.ended?.secret !== undefined);
   const links = [
     ["result", "Result"],
     ["replay", "Replay"],
     judged && ["review", "Review"],
     judged && state.seats.size > 1 && ["class", "Everyone"],
+    ["log", "Log"],
   ].map(
     (tab) =>
       tab &&
@@ -96,12 +101,13 @@ function downloads(state) {
     state.seats.size > 1 && link(`standings.csv${dialect}`, "standings.csv", "Standings (CSV)"),
     link(`guesses.csv${dialect}`, "guesses.csv", "Guesses (CSV)"),
     link(`rounds.csv${dialect}`, "rounds.csv", "Round by round (CSV)"),
-    link("events", "log.jsonl", "Log"),
+    link("events", "log.jsonl", "Log (JSON Lines)"),
   ];
   return h(
     "nav.row.footer",
     { "aria-label": "Downloads" },
     links,
+    quiet("Embed", async () => (await passing()).offerEmbed(state)),
     state.host === me() &&
       state.seats.size > 2 &&
       h("a.button.quiet", { href: `m/${code}#projector`, target: "_blank" }, "Show on the wall"),
@@ -164,7 +170,6 @@ export const againButton = ({ room }, label, ask) =>
 
 /** @param {Game} game @param {Match} state */
 function passOn(game, state) {
-  const passing = () => load(import("./passing.js"));
   const tookPart = state.seats.has(me()) && !state.removed.has(me());
   const raceable = sealed(state, connection.now()) ? [] : finishedRounds(state).filter(hasGhost);
   return [

@@ -31,7 +31,7 @@ import {
   takeOverOffer,
   tally,
 } from "../room/room.js";
-import { screenLinks, viewButton, viewNotices } from "../room/views.js";
+import { logLink, screenLinks, viewButton, viewNotices } from "../room/views.js";
 import { crowd } from "../stage/crowd.js";
 import { mountStage } from "../stage/mount.js";
 import { countdown, midnightWarning } from "../ui/clock.js";
@@ -222,7 +222,7 @@ const footer = (game, state) =>
       state.settings.seats <= 2 && deskLink(state),
       leaveButton(game, state),
       takeBackButton(game),
-      seated(state, me()) ? viewButton(game) : screenLinks(game),
+      seated(state, me()) ? [viewButton(game), logLink(game)] : screenLinks(game),
     ],
   );
 

@@ -1,7 +1,7 @@
-// Two ways to pass a finished game on: a result to paste, and a ghost to race.
+// The ways to pass a finished game on: a result to paste, a frame for a site, and a ghost to race.
 
-import { shareText } from "../match/share.js";
-import { matchLink } from "../net/links.js";
+import { shareLink, shareText } from "../match/share.js";
+import { matchLink, ROOT } from "../net/links.js";
 import { me } from "../net/session.js";
 import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
@@ -9,10 +9,38 @@ import { loopbackWarning } from "../ui/sharing.js";
 
 /** @param {Match} state */
 export function share(state) {
+  const link = shareLink(state, ROOT.href.slice(0, -1));
   dialog("Share your result", [
-    copyable("Result", shareText(state, me()), "Copy"),
+    copyable("Result", `${shareText(state, me())}\n${link}`, "Copy"),
     h("p.note", "It shows how hot you were, and gives no number away."),
+    link === matchLink(state.code) &&
+      h("p.note", `Its link has this match’s code. ${exposure(state)}`),
+    loopbackWarning(),
   ]);
+}
+
+/** @param {Match} state */
+export function offerEmbed(state) {
+  const size = 'width="640" height="420" style="max-width:100%;border:0"';
+  const frame = `<iframe src="${ROOT}embed/${state.code}" title="A hotcold match" ${size} loading="lazy"></iframe>`;
+  dialog("Embed this match", [
+    h("p", "Paste this into a web page, and it plays the match back."),
+    copyable("HTML", frame, "Copy HTML"),
+    h("p.warning", `This publishes the match’s code. ${exposure(state)}`),
+    loopbackWarning(),
+  ]);
+}
+
+/** What a stranger can do with this match's code. @param {Match} state */
+function exposure({ created, settings }) {
+  const read = "Anybody who has it can read the log, with every name and guess";
+  if (created.table) return `${read}, and find the tournament, which they may be able to enter.`;
+  if (created.kind === "daily") return `${read}. The guesses stay sealed until their day ends.`;
+  if (settings.seats === 1) return `${read}, and watch the games that follow it by “Play again”.`;
+  const seats = settings.invite_only
+    ? "A seat there still needs the invitation."
+    : "They can take a free seat there, unless the host locks the room.";
+  return `${read}, and watch every rematch, even an unlisted one. ${seats}`;
 }
 
 /** @param {Game} game @param {Round[]} rounds */

@@ -7,43 +7,73 @@ import { rulesOf } from "../match/modes.js";
 import { eventWords } from "../match/narration.js";
 import { evolve, finishedRounds, fold, openRound, REMOVED } from "../match/state.js";
 import { minutes, named } from "../match/words.js";
+import { matchLink } from "../net/links.js";
 import { drawStage } from "../stage/draw.js";
 import { sceneOfClues } from "../stage/scene.js";
-import { button, choices, primary } from "../ui/controls.js";
+import { button, choices, primary, quiet } from "../ui/controls.js";
+import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { announce, awaited, redraw } from "../ui/frame.js";
+import { loopbackWarning } from "../ui/sharing.js";
+import { eventList } from "./events.js";
 
 const SPEEDS = [0.5, 1, 2, 4];
 /** A long think is not worth sitting through. */
 const LONGEST_PAUSE_MS = 2500;
 const SHORTEST_PAUSE_MS = 80;
 
-/** @param {() => MatchEvent[]} log @param {Game} [game] has the stages, which a file lacks */
-export function replay(log, game) {
+/**
+ * @param {() => MatchEvent[]} log
+ * @param {Game} [game] has the stages, which a file lacks
+ * @param {object} [options]
+ * @param {string | null} [options.at] the event to open at, as a link has it
+ * @param {boolean} [options.logView] puts the events beside the stage, and keeps up with new ones
+ */
+export function replay(log, game, { at, logView = false } = {}) {
+  /** The log as it was last drawn. A live one grows, and its hidden clues may come again whole. */
+  let events = [...log()];
   let shown = 1;
-  let state = fold(log().slice(0, 1));
+  let state = fold(events.slice(0, 1));
   let speed = 1;
   let timer = 0;
+  let unfolded = false;
+  let renamed = lastNames(fold(events));
+  const asked = Number.parseInt(at ?? "", 10);
+  const list = eventList(step);
   // The replay and its clock start with the first round. Stepping back shows the lobby.
-  const start = log().findIndex((event) => event.type === "round_started");
-  const renamed = lastNames(fold(log()));
+  const start = () => events.findIndex((event) => event.type === "round_started");
 
   /** @type {Map<number, { value?: Ok }>} */
   const stages = new Map();
 
   /** @param {number} round */
   function stageOf(round) {
-    if (game && !stages.has(round)) stages.set(round, awaited(game.send("get_stage", { round })));
+    if (game?.state?.rounds[round - 1]?.ended && !stages.has(round)) {
+      stages.set(round, awaited(game.send("get_stage", { round })));
+    }
     return stages.get(round)?.value?.stage;
   }
 
   /** @param {number} count how many events have happened */
   function seek(count) {
-    const target = Math.min(Math.max(count, 1), log().length);
-    if (target < shown) state = fold(log().slice(0, target).map(renamed));
-    else for (const event of log().slice(shown, target)) evolve(state, renamed(event));
+    const target = Math.min(Math.max(count, 1), events.length);
+    if (target < shown) state = fold(events.slice(0, target).map(renamed));
+    else for (const event of events.slice(shown, target)) evolve(state, renamed(event));
     shown = target;
     redraw();
+  }
+
+  /** Takes in what the log has gained or lost. Whoever was at its end stays there. */
+  function catchUp() {
+    const now = log();
+    const kept = events.every((event, index) => event === now[index]);
+    if (game?.live === false || (kept && now.length === events.length)) return;
+    const following = logView && shown === events.length;
+    if (events.some((event, index) => event.at !== now[index]?.at)) stages.clear();
+    events = [...now];
+    renamed = lastNames(game?.state ?? fold(events));
+    shown = following ? events.length : Math.min(shown, events.length);
+    state = fold(events.slice(0, shown).map(renamed));
   }
 
   function pause() {
@@ -54,7 +84,7 @@ export function replay(log, game) {
 
   function play() {
     pause();
-    const [last, next] = log().slice(shown - 1, shown + 1);
+    const [last, next] = events.slice(shown - 1, shown + 1);
     if (!next) return;
     const gap = Math.min(Math.max(next.at - last.at, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
     timer = setTimeout(() => {
@@ -64,7 +94,7 @@ export function replay(log, game) {
   }
 
   function caption() {
-    const event = log()[shown - 1];
+    const event = events[shown - 1];
     if (event.type === "player_renamed") return `${named(state, event.player)} was renamed.`;
     return eventWords(state, event, "") ?? "Something newer happened.";
   }
@@ -78,13 +108,12 @@ export function replay(log, game) {
 
   function playOrPause() {
     if (timer) return pause();
-    if (shown === log().length) seek(1);
+    if (shown === events.length) seek(1);
     bringIntoView();
     play();
   }
 
   function controls() {
-    const events = log();
     const scrubber = h("input", {
       type: "range",
       min: 1,
@@ -95,7 +124,7 @@ export function replay(log, game) {
       oninput: (event) => step(Number(event.currentTarget.value)),
     });
     const elapsed = minutes(
-      Math.max(0, events[shown - 1].at - (events[start] ?? events[shown - 1]).at) / 1000,
+      Math.max(0, events[shown - 1].at - (events[start()] ?? events[shown - 1]).at) / 1000,
     );
     return h(
       "section.card.transport",
@@ -120,17 +149,52 @@ export function replay(log, game) {
     );
   }
 
-  seek(start + 1);
+  function links() {
+    const live = logView && !game?.state?.ended;
+    const atEnd = shown === events.length;
+    return h(
+      "div.row",
+      asked > events.length && h("p.warning", `This match has no event ${asked}.`),
+      game && quiet("Link to this moment", () => offerMoment(game.code, shown)),
+      live &&
+        (atEnd ? h("p.note", "Following live") : quiet("Follow live", () => step(events.length))),
+    );
+  }
+
+  function foldedLog() {
+    /** @type {Attributes["ontoggle"]} */
+    const ontoggle = ({ currentTarget }) => {
+      unfolded = currentTarget.open;
+      redraw();
+    };
+    return h(
+      "details",
+      { ontoggle, open: unfolded },
+      h("summary", "Show the events"),
+      unfolded && list(events, shown),
+    );
+  }
+
+  seek(asked > 0 ? asked : logView && !game?.state?.ended ? events.length : start() + 1);
   // After the frame that first draws it.
-  requestAnimationFrame(() => setTimeout(bringIntoView));
+  if (!logView) requestAnimationFrame(() => setTimeout(bringIntoView));
   return {
     close: pause,
-    draw: () =>
-      log().length >= shown && [
-        h("div.replay", controls(), picture(state, stageOf)),
-        result(state),
-      ],
+    draw() {
+      catchUp();
+      const player = h("div.replay", controls(), picture(state, stageOf));
+      if (logView) return h("div.log-view", player, h("div", links(), list(events, shown)));
+      return [player, links(), foldedLog(), result(state)];
+    },
   };
+}
+
+/** @param {string} code @param {number} seq */
+function offerMoment(code, seq) {
+  dialog(`Link to event ${seq}`, [
+    copyable("Link to this moment", `${matchLink(code)}#replay=${seq}`, "Copy link"),
+    loopbackWarning(),
+  ]);
 }
 
 /** A small screen has room for the controls and the stage, but not for the headings as well. */

@@ -10,14 +10,20 @@ import { h } from "../ui/dom.js";
 import { loopbackWarning } from "../ui/sharing.js";
 
 /** @param {Game} game */
-export function screenLinks({ code, keys }) {
+export function screenLinks(game) {
+  const { code, keys } = game;
   const link = (/** @type {string} */ fragment, /** @type {string} */ text) =>
     h("a.button.quiet", { href: `m/${code}#${fragment}`, target: "_blank" }, text);
   return [
     link("projector", "Projector view"),
     link(keys.view ? `overlay&view=${keys.view}` : "overlay", "Stream overlay"),
+    logLink(game),
   ];
 }
+
+/** @param {Game} game */
+export const logLink = (game) =>
+  h("a.button.quiet", { href: game.pathTo(game.code, "log") }, "Log");
 
 /** Whether a link of this player's shows everyone's clues, and not just their own.
  * @param {Match} state @param {string} maker */

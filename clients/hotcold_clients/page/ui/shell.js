@@ -1,6 +1,6 @@
 // Small parts that many screens share: the wordmark, the connection's state and the code box.
 
-import { go, readCode } from "../net/links.js";
+import { embedded, go, readCode } from "../net/links.js";
 import { connection } from "../net/session.js";
 import { primary } from "./controls.js";
 import { h } from "./dom.js";
@@ -60,8 +60,9 @@ export const trouble = (sentence, reloadHelps = false) => ({
       "div.narrow.stack.centred",
       h("h1", "Gone cold"),
       h("p", sentence),
-      reloadHelps
-        ? primary("Reload the page", () => location.reload())
-        : [codeBox(), h("a.button.primary", { href: "./" }, "Play a game")],
+      !embedded &&
+        (reloadHelps
+          ? primary("Reload the page", () => location.reload())
+          : [codeBox(), h("a.button.primary", { href: "./" }, "Play a game")]),
     ),
 });

@@ -1,4 +1,4 @@
-"""A result to paste into a chat. It holds no guess, direction or code, so it spoils nothing."""
+"""A result to paste into a chat. It holds no guess or direction, so it spoils nothing."""
 
 from hotcold_protocol.analysis.wording import counted, game_name
 from hotcold_protocol.rules.game.modes import attempts
@@ -32,6 +32,16 @@ def share_text(state: Match, player: str) -> str:
         if player in round.hunts and (round.ended or round.hunts[player].status != "playing")
     ]
     return "\n".join([heading, *rows])
+
+
+def share_link(state: Match, server: str) -> str:
+    """The link that goes with a result. It leads to the replay, unless others may still hunt the
+    same number: then it leads to where they can play."""
+    created = state.created
+    if created.table and created.sealed_until:
+        return f"{server}/t/{created.table.tournament}"
+    paths = {"daily": "#daily", "ghost_race": ""}
+    return f"{server}/{paths.get(created.kind or '', f'm/{state.code}')}"
 
 
 def _outcome(state: Match, player: str) -> list[str]:

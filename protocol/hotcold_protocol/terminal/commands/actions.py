@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from hotcold_protocol.analysis.export.share import share_text
+from hotcold_protocol.analysis.export.share import share_link, share_text
 from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.seating import why_no_seat
@@ -159,6 +159,7 @@ async def _share(session: PlaySession, _: str) -> None:
     if not _played(session):
         raise ValueError("There is a result to share once you have finished a round.")
     lines = share_text(session.state, session.me).splitlines()
+    lines.append(share_link(session.state, session.client.server))
     session.exit_text["share"] = lines
     session.output.show("Your result, without spoilers", lines)
 

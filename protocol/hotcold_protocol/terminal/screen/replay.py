@@ -18,9 +18,9 @@ _BAR = 16
 
 
 class Replay:
-    def __init__(self, playback: Playback, speed: float) -> None:
+    def __init__(self, playback: Playback, speed: float, paused: bool = False) -> None:
         self._playback, self._speed = playback, speed
-        self._paused = False
+        self._paused = paused
         self._waited_ms = 0.0
         self._window = window = Window(self._frame)
         window.ignore_typing()

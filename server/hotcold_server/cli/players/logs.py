@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hotcold_protocol.analysis.export.logfile import Log, read_log
 from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
-from hotcold_protocol.client.address import DEFAULT_SERVER, read_target
+from hotcold_protocol.client.address import DEFAULT_SERVER, Target, read_target
 from hotcold_protocol.client.fetch import fetch
 from hotcold_protocol.client.tournament import tournament_target
 from hotcold_protocol.client.unreadable import KNOWN_EVENTS
@@ -39,12 +39,15 @@ async def load_bytes(source: str, server: str | None) -> bytes:
         target = tournament or read_target(source)
     except ValueError as error:
         raise Failure(f"There is no file {source}, and {error}") from None
-    # A solo game's link names the default server, which ran only while `play` did. Treat such a
-    # link as naming none, so that the saved games are opened.
-    named = None if target.server == DEFAULT_SERVER else target.server or server
-    async with server_or_own(named) as (url, _):
+    async with server_or_own(server_for(target, server)) as (url, _):
         kind = "tournaments" if tournament else "matches"
         return await fetch(url, f"/api/{kind}/{target.code}/events")
+
+
+def server_for(target: Target, server: str | None) -> str | None:
+    """A solo game's link names the default server, which ran only while `play` did. Such a link
+    counts as naming none, so that the saved games are opened."""
+    return None if target.server == DEFAULT_SERVER else target.server or server
 
 
 def parse_log(source: str, data: bytes) -> Log:

@@ -18,7 +18,7 @@ from hotcold_protocol.wire.commands import Create, Quick
 from hotcold_protocol.wire.modes import MODES, guessing_modes
 from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
 from hotcold_server.cli.choices import choice, mode_choice
-from hotcold_server.cli.common import ServerOption, run, server_or_own
+from hotcold_server.cli.common import Failure, ServerOption, run, say_json, server_or_own
 from hotcold_server.cli.players.tournaments import attend, read_tournament
 
 app = typer.Typer()
@@ -229,17 +229,32 @@ def replay(
     server: ServerOption = None,
     speed: Annotated[float, typer.Option(metavar="X", help="0 prints it all at once.")] = 1,
     plain: PlainOption = False,
+    at: Annotated[
+        int | None, typer.Option(min=1, metavar="SEQ", help="Start at this event.")
+    ] = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Only print the state after --at, or at the end.")
+    ] = False,
 ) -> None:
     """Play a match back from its log."""
     if not 0 <= speed <= _FASTEST:
         raise typer.BadParameter(f"--speed must be from 0 to {_FASTEST}.")
     from hotcold_protocol.terminal import launch
     from hotcold_protocol.terminal.text import outcomes
+    from hotcold_server.cli.players.following import linked_moment, state_after
     from hotcold_server.cli.players.logs import load_log
 
     async def play_back() -> None:
         log = await load_log(source, server)
-        check = await launch.replay(log.events, speed, plain)
+        seq, last = at or linked_moment(source), len(log.events)
+        if seq and seq > last:
+            raise Failure(log.problem or f"There is no event {seq}: this log has {last}.")
+        if json and log.problem and not seq:
+            raise Failure(log.problem)
+        if json:
+            say_json(state_after(log.events[:seq]))
+            return
+        check = await launch.replay(log.events, speed, plain, seq)
         for warning in filter(None, [log.problem, outcomes.failed_check(check)]):
             print(f"hotcold: {harmless(warning)}", file=sys.stderr)
 

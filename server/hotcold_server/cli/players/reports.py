@@ -54,12 +54,16 @@ def export(
     decimal_comma: Annotated[
         bool, typer.Option("--decimal-comma", help="CSV with 7,5 for 7.5, and semicolons.")
     ] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Go on writing a match's events until it ends.")
+    ] = False,
     server: ServerOption = None,
     json: JsonOption = False,
 ) -> None:
     """Write the log of a match or a tournament, or a table of it, to stdout."""
     from hotcold_protocol.analysis.export.tables import MATCH_TABLES
     from hotcold_protocol.analysis.tournaments.logfile import is_tournament_log
+    from hotcold_server.cli.players.following import follow_log
     from hotcold_server.cli.players.logs import load_bytes, parse_log
     from hotcold_server.cli.players.tournament_logs import export_tournament
 
@@ -69,8 +73,14 @@ def export(
         raise typer.BadParameter("--table picks a CSV table, so it needs --format csv.")
     if decimal_comma and format == "jsonl":
         raise typer.BadParameter("--decimal-comma is a kind of CSV, so it needs --format csv.")
-    data = run(load_bytes(source, server))
     as_csv = table or decimal_comma or format == "csv"
+    if follow and as_csv:
+        raise typer.BadParameter("--follow gives the log as JSON Lines, and no CSV table.")
+    if follow:
+        with suppress(KeyboardInterrupt):
+            run(follow_log(source, server))
+        return
+    data = run(load_bytes(source, server))
     if is_tournament_log(data):
         wanted = table or ("standings" if as_csv else None)
         sys.stdout.buffer.write(export_tournament(source, data, wanted, decimal_comma))

@@ -11,7 +11,7 @@ import pytest_asyncio
 from msgspec.structs import replace
 from playwright.async_api import expect
 
-from hotcold_protocol.analysis.export.share import share_text
+from hotcold_protocol.analysis.export.share import share_link, share_text
 from hotcold_protocol.rules.game import clues, modes, ranking, timing
 from hotcold_protocol.rules.identity import letters, names
 from hotcold_protocol.terminal.commands.numbers import read_number
@@ -160,11 +160,13 @@ async def test_the_shared_result_and_the_running_standings_are_pythons(ana):
     script = """async (events) => {
         const { fold } = await import("./static/match/state.js");
         const { standings } = await import("./static/match/standings.js");
-        const { shareText } = await import("./static/match/share.js");
-        return [shareText(fold(events), "ana"), standings({ ...fold(events), ended: undefined })];
+        const { shareLink, shareText } = await import("./static/match/share.js");
+        const state = fold(events);
+        const shared = [shareText(state, "ana"), shareLink(state, "https://here")];
+        return [shared, standings({ ...state, ended: undefined })];
     }"""
     for game in list(varied_games()):
-        text, standings = await ana.page.evaluate(script, plain(game.seen_by("ana")))
-        assert text == share_text(game.state, "ana")
+        shared, standings = await ana.page.evaluate(script, plain(game.seen_by("ana")))
+        assert shared == [share_text(game.state, "ana"), share_link(game.state, "https://here")]
         expected = plain(ranking.standings(game.state))
         assert standings == [{k: v for k, v in row.items() if k != "rank"} for row in expected]

@@ -70,7 +70,7 @@ async def test_the_result_is_copied_without_the_clipboard_api(site):
     await ana.page.set_content("<textarea autofocus></textarea>")
     await ana.page.locator("textarea").press("ControlOrMeta+V")
     pasted = await ana.page.locator("textarea").input_value()
-    assert pasted.strip() == share_text(game.state, game.state.host)
+    assert pasted.strip() == f"{share_text(game.state, game.state.host)}\n{site.url}m/{game.code}"
 
 
 async def test_records_lead_to_replays_and_the_leaderboard_keeps_bots_apart(site):

@@ -1,4 +1,4 @@
-from hotcold_protocol.analysis.export.share import share_text
+from hotcold_protocol.analysis.export.share import share_link, share_text
 from tests.protocol.analysis import matches
 from tests.support.games import table
 
@@ -44,3 +44,9 @@ def test_a_rush_has_its_score_and_a_snatched_round_is_no_failure():
     crowd = table("ana", "bo", "cy", format="sprint", first_to=1)
     crowd.guess("cy", 37)
     assert "1 round won · place 1 of 3" in share_text(crowd.state, "cy")
+
+
+def test_the_link_leads_to_the_replay_unless_others_still_hunt_that_number():
+    rush = matches.rush().state
+    assert share_link(rush, "https://here") == f"https://here/m/{rush.code}"
+    assert share_link(matches.sealed_daily().state, "https://here") == "https://here/#daily"
