@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from subprocess import PIPE
 
-from tests.support.processes import HOTCOLD
+from tests.support.processes import HOTCOLD, require
 
 EXAMPLES = Path(__file__).parents[3] / "clients" / "examples"
 
@@ -15,6 +15,11 @@ async def program(*words):
 
 async def hotcold(*words):
     return await program(HOTCOLD, *words)
+
+
+async def script(file, *words):
+    """A JavaScript program. Node 22 needs neither flag; with them, Node 20 runs it too."""
+    return await program(require("node"), "--experimental-websocket", "--no-warnings", file, *words)
 
 
 async def finished(process):

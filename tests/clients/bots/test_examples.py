@@ -2,18 +2,18 @@ import sys
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.address import socket_url
+from tests.clients.bots import programs
 from tests.clients.bots.programs import EXAMPLES, finished, program
-from tests.support.processes import ServerProcess, require
+from tests.support.processes import ServerProcess
 
 
 async def script(server, *words):
-    node = require("node")
-    flags = "--experimental-websocket", "--no-warnings"
-    return await program(node, *flags, EXAMPLES / "bot.mjs", socket_url(server), *words)
+    return await programs.script(EXAMPLES / "bot.mjs", socket_url(server), *words)
 
 
-def test_the_library_bot_fits_in_twenty_lines():
-    assert len((EXAMPLES / "halver.py").read_text().splitlines()) <= 20
+def test_each_librarys_bot_fits_in_twenty_lines():
+    for name in ("halver.py", "bot.mjs"):
+        assert len((EXAMPLES / name).read_text().splitlines()) <= 20
 
 
 async def test_the_python_and_the_javascript_bot_make_the_same_guesses_in_a_race(server):

@@ -46,7 +46,7 @@ export interface Client {
   /** Follows a match without a seat. A wrong or ended view link gives a spectator's view. */
   watch(match: string, view?: string): Promise<Game>;
   /** Stops following. A seat or an entry stays. */
-  unwatch(followed: Game | Tournament): void;
+  unwatch(followed: Game | Tournament): Promise<void>;
   /** Waits for a stranger to race, or plays a bot of this level at once. */
   quick(bot?: string, options?: { rush?: boolean; listed?: boolean }): Promise<Game>;
   daily(): Promise<Game>;

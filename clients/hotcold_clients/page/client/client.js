@@ -62,8 +62,8 @@ class Client {
     return this.#connection.request(command);
   }
 
-  create(settings = {}) {
-    this.#makeRoom();
+  async create(settings = {}) {
+    await this.#makeRoom();
     return this.#enter({ type: "create", key: freshKey(), ...settings });
   }
 
@@ -88,7 +88,7 @@ class Client {
     if (known && (known.problem || (keys.view && keys.view !== known.keys.view))) {
       this.unwatch(known);
     }
-    if (!this.#games.has(code)) this.#makeRoom();
+    if (!this.#games.has(code)) await this.#makeRoom();
     const game = this.#games.get(code) ?? new Game(this.#connection, code, keys);
     this.#games.set(code, game);
     await game
@@ -101,11 +101,11 @@ class Client {
   }
 
   /** @param {{ code: string }} followed a game or a tournament */
-  unwatch({ code }) {
-    for (const all of [this.#games, this.#tournaments]) {
-      all.get(code)?.close();
-      all.delete(code);
-    }
+  async unwatch({ code }) {
+    const followed = this.#games.get(code) ?? this.#tournaments.get(code);
+    this.#games.delete(code);
+    this.#tournaments.delete(code);
+    await followed?.close();
   }
 
   /** @param {string} [bot] @param {{ rush?: boolean, listed?: boolean }} [options] */
@@ -169,10 +169,10 @@ class Client {
   }
 
   /** At the limit, drops the match that ended longest ago. */
-  #makeRoom() {
+  async #makeRoom() {
     if (this.#games.size < SUBSCRIPTIONS) return;
     const end = (/** @type {Game} */ game) => game.state?.ended?.at ?? 0;
     const [oldest] = [...this.#games.values()].filter(end).sort((a, b) => end(a) - end(b));
-    if (oldest) this.unwatch(oldest);
+    if (oldest) await this.unwatch(oldest);
   }
 }

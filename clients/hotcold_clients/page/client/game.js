@@ -188,13 +188,13 @@ export class Game extends EventTarget {
     return `m/${code}${fragment && `#${fragment}`}`;
   }
 
-  close() {
+  async close() {
     const message = "This match is no longer followed. Watch it to follow it again.";
     this.#failure ??= new Refusal({ code: "not_allowed", message });
     this.dispatchEvent(new Event("change"));
     this.#following.abort();
     this.connection.followers.delete(this.code);
-    if (!this.problem) this.send("unwatch").catch(() => {});
+    if (!this.problem) await this.send("unwatch").catch(() => {});
   }
 
   #roundNumber() {

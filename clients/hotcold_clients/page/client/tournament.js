@@ -78,11 +78,11 @@ export class Tournament extends EventTarget {
     }
   }
 
-  close() {
+  async close() {
     const message = "This tournament is no longer followed.";
     this.#failure ??= new Refusal({ code: "not_allowed", message });
     this.dispatchEvent(new Event("change"));
     this.#following.abort();
-    this.send("unwatch_tournament").catch(() => {});
+    await this.send("unwatch_tournament").catch(() => {});
   }
 }
