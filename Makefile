@@ -59,7 +59,7 @@ lint-javascript: programs
 # What cannot be installed is skipped by the tests that need it, or fails them if CI is set.
 programs:
 	@sh deploy/setup/programs.sh redis-server chromium firefox WebKitWebDriver Xvfb \
-		postgres faketime curl nginx node npm git openssl systemd-analyze || true
+		postgres faketime curl nginx caddy node npm git openssl systemd-analyze || true
 
 .venv/installed: pyproject.toml $(NEW_VENV)
 	@echo "Installing hotcold into .venv"

@@ -13,7 +13,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends redis-server \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data --shell /usr/sbin/nologin hotcold \
-    && install -d -o hotcold -g hotcold -m 700 /data
+    && install -d -o hotcold -g hotcold -m 700 /data /backups
 COPY --from=build /opt/hotcold /opt/hotcold
 
 # XDG_DATA_HOME moves the default folder. HOTCOLD_DATA_DIR would clash with HOTCOLD_REDIS.

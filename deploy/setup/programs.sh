@@ -69,7 +69,7 @@ find_manager() {
 # Debian and Ubuntu start a server's service as they install it. The other systems do not.
 brings_service() {
     case $manager:$1 in
-        apt-get:redis-server | apt-get:nginx | apt-get:postgresql) ;;
+        apt-get:redis-server | apt-get:nginx | apt-get:caddy | apt-get:postgresql) ;;
         *) return 1 ;;
     esac
 }
