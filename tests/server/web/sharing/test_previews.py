@@ -7,6 +7,8 @@ from hotcold_server import limits
 from hotcold_server.errors import Unavailable
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.web.sharing import previews
+from tests.support.nodes import eventually
+from tests.support.own_pace import open_race, sit
 
 NAME = r'"><b>Zoë & \1'
 
@@ -104,3 +106,20 @@ async def test_the_page_is_served_when_the_store_is_away_or_silent(rig, monkeypa
     monkeypatch.setattr(LiveMatch, "current", lambda _: asyncio.Event().wait())
     monkeypatch.setattr(previews, "PATIENCE_SECONDS", 0.01)
     assert await preview(rig, f"/m/{code}") == general
+
+
+async def test_an_own_pace_race_tells_no_result_before_its_close(rig):
+    teacher, ben = await rig.player("Teacher"), await rig.player("Ben")
+    code = await open_race(teacher, game={"rounds": 1})
+    table = await sit(ben, code)
+    await ben.guess(table, 37)
+    for path in (f"/t/{code}", f"/m/{table}", f"/embed/{table}"):
+        tags = await preview(rig, path)
+        words = tags["title"] + tags["description"]
+        assert "Classic" in words and "Ben" not in words and "37" not in words
+    await teacher.do("end_tournament", tournament=code)
+
+    async def title():
+        return (await preview(rig, f"/t/{code}"))["title"] == "Ben won a tournament"
+
+    await eventually(title)
