@@ -1,4 +1,4 @@
-"""`python -m bench.tournaments`: a large Swiss on two nodes, and an old ladder on a new node.
+"""`python -m bench.tournaments`: a large Swiss, a full own-pace race, and an old ladder.
 
 While the Swiss is played, a bystander on each node guesses in a game of its own every 10 ms. Its
 answers are timed apart for the spells in which a round is being paired.
@@ -10,7 +10,7 @@ import multiprocessing
 import random
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack
 from itertools import pairwise
@@ -21,6 +21,7 @@ from hotcold_clients.bots.entrant import play_tournament
 from hotcold_clients.bots.strategy import textbook
 from hotcold_protocol.analysis.tournaments.logfile import read_tournament_log
 from hotcold_protocol.analysis.tournaments.verify import check_log
+from hotcold_protocol.client import Tournament as Followed
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.fetch import fetch, fetch_report
 from hotcold_protocol.rules.decide import NOBODY
@@ -43,6 +44,7 @@ from hotcold_server.tournaments.tournament import EVENTS_PER_SNAPSHOT
 GAME = {"rounds": 3, "countdown_seconds": 0}
 LADDER = "TBENCH2"
 MEMBERS = 500
+AT_ONCE = 20
 
 
 def show(label: str, value: str) -> None:
@@ -50,7 +52,7 @@ def show(label: str, value: str) -> None:
 
 
 def spread(milliseconds: list[float]) -> str:
-    p99 = statistics.quantiles(milliseconds, n=100)[-1]
+    p99 = statistics.quantiles(milliseconds, n=100, method="inclusive")[-1]
     middle, most = statistics.median(milliseconds), max(milliseconds)
     return f"median {middle:.1f} ms, p99 {p99:.1f}, most {most:.1f}, of {len(milliseconds):,}"
 
@@ -115,6 +117,56 @@ def pairing_spells(events: list[e.TournamentEvent]) -> Iterator[tuple[int, int]]
     for before, event in pairwise(events):
         if isinstance(event, e.PlayersPaired) and event.slot == 0:
             yield before.at, event.at
+
+
+async def timed(work: Awaitable[object]) -> float:
+    began = time.perf_counter()
+    await work
+    return (time.perf_counter() - began) * 1000
+
+
+async def own_pace(urls: list[str], size: int) -> str:
+    """Each entrant stays connected. A tenth of them follow the board, and a tenth stop part way."""
+    chance, turns = random.Random(1), asyncio.Semaphore(AT_ONCE)
+    async with AsyncExitStack() as stack:
+        organiser = await stack.enter_async_context(connect(urls[0]))
+        race = await organiser.create_tournament("own_pace")
+
+        async def play(number: int) -> Followed:
+            async with turns:
+                client = await stack.enter_async_context(connect(urls[number % 2]))
+                entered = await client.enter(race.code, board=number % 10 == 1)
+                game = await anext(entered.tables())
+                async for turn in game.turns():
+                    if number % 10 == 0 and turn.round == 3:
+                        return entered
+                    low, high = turn.possible[0]
+                    await game.guess(chance.randint(low + (high - low) // 3, (low + high) // 2))
+                await entered.until(lambda _: entered.place.played)
+                return entered
+
+        began = time.perf_counter()
+        entrants = await asyncio.gather(*map(play, range(size)))
+        show(f"Own-pace race of {size}", f"played in {time.perf_counter() - began:.1f} s")
+        path = f"/api/tournaments/{race.code}"
+        show("  its board", spread([await timed(fetch(urls[1], path)) for _ in range(100)]))
+        watchers = [entrant for entrant in entrants if entrant.place.played][:100]
+        stages = [await timed(one.hunts(1 + at % 5)) for at, one in enumerate(watchers)]
+        show("  a stage of you and the leaders", spread(stages))
+        await race.end()
+        show("  closing it", f"{await timed(race.until(lambda _: race.place.ended)):,.0f} ms")
+    events = read_tournament_log((await fetch(urls[1], f"{path}/events")).decode())
+    if len(check_log(events)) != size:
+        raise BenchError("The race has not got a result for each entrant.")
+    return race.code
+
+
+async def own_pace_from_cold(url: str, code: str) -> None:
+    took = await timed(fetch(url, f"/api/tournaments/{code}"))
+    show("  its board from a new node", f"{took:,.0f} ms")
+    async with connect(url) as client:
+        took = await timed((await client.watch_tournament(code)).hunts(1))
+    show("  a stage there, with a worker to start", f"{took:,.0f} ms")
 
 
 def ladder_log(results: int) -> tuple[list[e.TournamentEvent], Tournament]:
@@ -184,11 +236,17 @@ def main() -> None:
     parser.add_argument(
         "--results", type=int, default=20_000, help="on the ladder; 0 leaves it out"
     )
+    parser.add_argument("--entrants", type=int, default=500, help="at their own pace; 0: none")
     options = parser.parse_args()
     with running_redis() as redis:
         if options.bots:
             with hotcold_node(redis) as one, hotcold_node(redis) as other:
                 asyncio.run(swiss([one.url, other.url], options.bots))
+        if options.entrants:
+            with hotcold_node(redis) as one, hotcold_node(redis) as other:
+                code = asyncio.run(own_pace([one.url, other.url], options.entrants))
+            with hotcold_node(redis) as node:
+                asyncio.run(own_pace_from_cold(node.url, code))
         if options.results:
             asyncio.run(fill(redis.url, options.results))
             for label in ("  its board from a new node", "  the same with its snapshot deleted"):

@@ -100,3 +100,16 @@ interface View {
 
 type Game = import("./hotcold_clients/page/client/game.js").Game;
 type Cup = import("./hotcold_clients/page/tournaments/cup.js").Cup;
+
+/** One number of an own-pace race, on the stage. */
+interface Hunts extends Part {
+  round: number;
+  close(): void;
+}
+
+/** A player who shares this device, while it is somebody else's turn. */
+interface Waiting {
+  token: string;
+  name: string;
+  outbox: Guess[];
+}

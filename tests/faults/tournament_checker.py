@@ -51,6 +51,7 @@ def _results(code, log, matches):
     try:
         for claim in check_log([decode_tournament_event(encode(event)) for event in log]):
             events = [decode_event(encode(event)) for event in matches.get(claim.code, ())]
-            check_table(claim, events and view_log(events, None, fold(events), events[-1].at))
+            unsealed = claim.opening.sealed_until or 0
+            check_table(claim, events and view_log(events, None, fold(events), unsealed))
     except Wrong as wrong:
         yield "unverified", f"{code}: {wrong}"

@@ -8,12 +8,14 @@ from random import Random
 from typing import NamedTuple
 
 from hotcold_clients.bots.entrant import play_tournament
+from hotcold_protocol.client import Refusal
 from tests.faults.players import bot_at
 
-SYSTEMS = ("swiss", "knockout", "round_robin", "ladder")
+SYSTEMS = ("own_pace", "swiss", "knockout", "round_robin", "ladder")
 ENTRANTS = 5
 LADDER_RESULTS = 8
 GAME = {"mode": "hilo", "high": 20, "countdown_seconds": 0.2, "round_seconds": 3}
+OWN_PACE = {"game": {"mode": "hilo", "high": 20, "countdown_seconds": 0.5}, "closes_in_seconds": 4}
 
 
 class Played(NamedTuple):
@@ -66,15 +68,23 @@ class Season:
 
     async def _play(self, system):
         organiser = self._organiser.client
-        cup = await organiser.create_tournament(system, entrants=ENTRANTS, game=GAME)
+        asked = OWN_PACE if system == "own_pace" else {"entrants": ENTRANTS, "game": GAME}
+        cup = await organiser.create_tournament(system, **asked)
         told = self._champions[cup.code] = set()
 
         def guess(turn):
             return self._random.randint(*turn.possible[0])
 
         async def enter(client):
-            entered = await client.enter(cup.code, board=False)
+            try:
+                entered = await client.enter(cup.code, board=False)
+            except Refusal as refusal:
+                # An outage can outlast an own-pace race.
+                if (system, refusal.code) != ("own_pace", "match_full"):
+                    raise
+                entered = await client.watch_tournament(cup.code)
             await play_tournament(client, entered, guess, None, lambda _: None)
+            await entered.until(lambda _: entered.place.ended)
             await client.unwatch(entered)
             return entered.place.champion
 

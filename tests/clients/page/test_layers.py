@@ -7,7 +7,7 @@ from pathlib import Path
 PAGE = Path(str(files("hotcold_clients") / "page"))
 LAYERS = [
     *("match", "client", "net", "ui", "board", "stage", "records", "review", "room"),
-    *("play", "watch", "start", "tournaments", "."),
+    *("play", "watch", "start", "anytime", "tournaments", "."),
 ]
 MODULES = {path: path.read_text("utf-8") for path in PAGE.rglob("*.js")}
 

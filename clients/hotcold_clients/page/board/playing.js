@@ -45,7 +45,7 @@ export function heading(state, more, beside) {
     created.kind === "ghost_race" && "A ghost race counts for no leaderboard",
     round && !ended && !seated(state, me()) && (state.host === me() ? "Hosting" : "Watching"),
   ].filter(Boolean);
-  const { sealed_until: day } = created;
+  const day = created.kind === "daily" && created.sealed_until;
   return h(
     "div.heading",
     h(
@@ -62,6 +62,7 @@ export function heading(state, more, beside) {
 /** What giving up the open round costs. @param {Match} state */
 function costOfGivingUp({ settings, round, created }) {
   if (created.kind === "daily") return DAILY_COST;
+  if (created.table?.own_pace) return "This number counts as not found, with no second try.";
   if ((round?.hunts.size ?? 0) > 1) return "It counts as not found. You keep your seat.";
   const untouched = created.revision && !round?.hunts.get(me())?.clues.length;
   const free = untouched || rulesOf(settings).reverse;

@@ -34,8 +34,9 @@ export function reveal(state, round, viewer, best = round.ended?.winners ?? []) 
     ),
     facts.length > 0 && figures(facts),
     ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
-    !ended.outcome && value === undefined && h("p", "The number is sealed until the day ends."),
-    ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
+    !ended.outcome && value === undefined && h("p", "The number is still sealed."),
+    state.created.kind === "daily" &&
+      ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
       h("p", "The day ended at midnight UTC, and its number closed."),
     !addsUp(state.settings) && tieNote(state, ended),
     stoppedNotes(state, round),

@@ -1,12 +1,13 @@
 // A tournament's messages, as docs/protocol.md gives them. What is false or empty is left out.
 
-type TournamentSystem = "knockout" | "round_robin" | "swiss" | "ladder";
+type TournamentSystem = "knockout" | "round_robin" | "swiss" | "ladder" | "own_pace";
 type EntrantStatus = "waiting" | "playing" | "out" | "left" | "away" | "removed";
 
 interface TableOf {
   tournament: string;
   players: string[];
   wait_ms: number;
+  own_pace?: true;
 }
 
 interface TableScore {
@@ -28,6 +29,24 @@ interface EntrantRow {
   rating?: number;
   provisional?: true;
   byes?: number;
+  own?: { found: number; guesses: number; accuracy?: number };
+  finished?: true;
+}
+
+interface OwnPaceRow {
+  closes_at: number;
+  commitments: string[];
+  entered: number;
+  number: number;
+  closed?: true;
+  seen?: true;
+  secrets?: number[];
+  previous?: string;
+  next?: string;
+}
+
+interface Progress {
+  races: { tournament: string; number: number; opened_at: number; standings: EntrantRow[] }[];
 }
 
 interface PairingRow {
@@ -74,6 +93,7 @@ interface TournamentBoard {
   challenges?: { player: string; rival?: string }[];
   acts?: { seq: number; text: string }[];
   closest?: string;
+  own_pace?: OwnPaceRow;
   champion?: string;
 }
 
@@ -95,6 +115,7 @@ interface TournamentPlace {
   challengers?: string[];
   can_challenge?: true;
   challenging?: true;
+  played?: string;
 }
 
 interface Rivals {
@@ -102,5 +123,7 @@ interface Rivals {
 }
 
 interface Ok {
+  names: Record<string, string>;
+  progress: Progress;
   tournament: string;
 }

@@ -98,6 +98,7 @@ interface EventFields {
   race_changed: { settings: Settings };
   start_held: object;
   photo_finish: { round: number; until: number };
+  seal_lifted: object;
   table_decided: { how: TableVerdict; winner?: string };
   player_left: { player: string; removed?: boolean; stays_host?: boolean; forfeits?: string };
   player_readmitted: { player: string; held?: boolean };

@@ -18,7 +18,8 @@ export function shareText(state, player) {
   const [low, high] = [settings.low, settings.high].map((end) => end.toLocaleString("en-US"));
   const game = `${settings.mode} ${low}${settings.low < 0 ? " to " : "–"}${high}`;
   const kind = settings.first_to ? " Rush" : ((created.kind && KINDS[created.kind]) ?? "");
-  const day = created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
+  const day =
+    created.kind === "daily" && created.sealed_until ? ` ${dayOf(created.sealed_until)}` : "";
   const table = closedEarly(state) ? [] : (ended?.standings ?? []);
   const place = placeWords(settings, table, player);
   const rows = rounds.flatMap((round) => {

@@ -142,6 +142,9 @@ export function evolve(state, event) {
       state.ended = event;
       state.call = undefined;
       break;
+    case "seal_lifted":
+      state.created = { ...state.created, sealed_until: event.at };
+      break;
     case "table_decided":
       state.verdict = event;
       state.ended = overruled(known(state.ended), event);
@@ -217,7 +220,7 @@ export const sealed = (state, now) => now < (state.created.sealed_until ?? 0);
 /** Whether a tournament's table was stopped or overruled, so that its score decides nothing.
  * @param {Match} state */
 export const closedEarly = ({ created, ended, verdict }) =>
-  created.table && (verdict || ended?.reason === "abandoned");
+  created.table && !created.table.own_pace && (verdict || ended?.reason === "abandoned");
 
 /** The seats' labels, kept until a name changes, since a room of 100 asks for each at every draw. */
 let numbered = { names: "", labels: [""] };

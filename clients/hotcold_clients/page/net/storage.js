@@ -10,6 +10,7 @@ const KEY = `hotcold:1:${ROOT.pathname}`;
  * @property {string} [token]
  * @property {string} [name] one from an identity link or an older page, until the server has it
  * @property {boolean} [adopted] whether this page is still to say whose link it has taken
+ * @property {Waiting[]} [others] the other players who take turns on this device
  * @property {boolean} [sound]
  * @property {boolean} [hideTimer]
  * @property {Choice} [choice]

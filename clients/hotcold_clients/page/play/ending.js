@@ -13,7 +13,7 @@ import { load } from "../ui/loading.js";
 const FOCUS_DELAY_MS = 900;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-const SEALED = "Until midnight UTC, downloads leave out the number and the guesses.";
+const SEALED = "downloads leave out the number and the guesses.";
 
 const passing = () => load(import("./passing.js"));
 
@@ -111,7 +111,8 @@ function downloads(state) {
     state.host === me() &&
       state.seats.size > 2 &&
       h("a.button.quiet", { href: `m/${code}#projector`, target: "_blank" }, "Show on the wall"),
-    sealed(state, connection.now()) && h("p.note", SEALED),
+    sealed(state, connection.now()) &&
+      h("p.note", `Until ${state.created.table ? "the race closes" : "midnight UTC"}, ${SEALED}`),
   );
 }
 
@@ -156,7 +157,8 @@ function result(game, outcome) {
 }
 
 /** @param {Game} game */
-function whyClosed({ events }) {
+function whyClosed({ events, state }) {
+  if (state?.created.table?.own_pace) return "Its race closed, or the organiser ended it.";
   const idle = events.some(({ at }, index) => index > 0 && at - events[index - 1].at >= DAY_MS);
   return idle ? "A match closes after 24 hours with no move." : "";
 }

@@ -60,7 +60,8 @@ function again(game, state) {
   const { room, code } = game;
   const { settings, created, round } = state;
   if (created.table) {
-    return h("a.button.primary", { href: `t/${created.table.tournament}` }, "To the standings");
+    const href = `t/${created.table.tournament}${created.table.own_pace ? "#results" : ""}`;
+    return h("a.button.primary", { href }, "To the standings");
   }
   if (settings.seats === 1) {
     const label = round?.ended?.outcome === "no_number_fits" ? "Start over" : "Play again";

@@ -10,6 +10,7 @@ import { button, quiet } from "../ui/controls.js";
 import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { loopbackWarning, qrCode, qrPicture } from "../ui/sharing.js";
+import { ANY_TIME, insteadOfLobby } from "./anytime.js";
 import { botAdder } from "./hosting.js";
 import { liveBotButton, raceSettings, readyToStart } from "./race.js";
 import { roster } from "./roster.js";
@@ -31,6 +32,14 @@ export function lobby(game, state) {
       state.host === me() &&
         free > held &&
         h("div.row", botAdder(game, state), free === 1 && liveBotButton(game, state)),
+      state.host === me() &&
+        !state.created.room &&
+        present(state).every(({ id }) => id === me()) &&
+        h(
+          "div.row",
+          button(ANY_TIME, () => insteadOfLobby(game, state)),
+          h("span.note", "Not online together? Send a link that stays open for a week."),
+        ),
       raceSettings(game, state),
       roster(game, state),
       startAt && secondsUntil(startAt) === 0 && h("div.row", quiet("Start without them", alone)),

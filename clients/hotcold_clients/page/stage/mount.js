@@ -97,7 +97,9 @@ export function mountStage(game, { behind = false, replay = false, onreveal } = 
       ? sceneOfClues(latest, { progressOnly: behind })
       : { round: state.round.number, players: [...state.seats.keys()], beats: [] };
     const hint = sealed(state, game.connection.now())
-      ? "Today’s number is sealed until midnight UTC."
+      ? state.created.table
+        ? "These numbers are sealed until the race closes."
+        : "Today’s number is sealed until midnight UTC."
       : "Guesses are hidden while a round is open. It plays here as soon as it ends.";
     const foot = !state.round.started && rightNow(state, behind);
     return drawStage(state, scene, { tag: latest && !latest.ended ? "Live" : "", hint, foot });

@@ -3,13 +3,22 @@
 import { LEVELS } from "../match/narration.js";
 import { capital } from "../match/words.js";
 import { create, FIELD_LABELS } from "../net/session.js";
-import { choices, toggle } from "../ui/controls.js";
+import { ANY_TIME, openRace } from "../room/anytime.js";
+import { button, choices, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { gameFields } from "./fields.js";
 import { RUSH_GOAL, settingsToSend } from "./settings.js";
 
 const USUAL_PACE = { round_seconds: 120, countdown_seconds: 3 };
 const RUSH_PACE = { round_seconds: 30, countdown_seconds: 2 };
+
+const DAY = 24 * 60 * 60;
+/** @type {[number, string][]} */
+const OPEN_FOR = [
+  [DAY, "A day"],
+  [7 * DAY, "A week"],
+  [30 * DAY, "30 days"],
+];
 
 /** Each switch: its setting, its label, and what it does. */
 const SWITCHES = [
@@ -39,9 +48,11 @@ export function open() {
     reactions: true,
     first_to: RUSH_GOAL,
   };
+  const edited = new Set();
   /** @param {string} setting @returns {(value: (typeof room)[string]) => void} */
   const set = (setting) => (value) => {
     room[setting] = value;
+    edited.add(setting);
   };
   const initial = { ...room };
 
@@ -70,6 +81,14 @@ export function open() {
     room.format = format;
   }
 
+  let openFor = 7 * DAY;
+  /** It has five numbers, unless the host has set the rounds. */
+  const anyTime = async () => {
+    const rounds = edited.has("rounds") ? room.rounds : undefined;
+    const game = { ...settingsToSend({ group: true }), rounds, made_up_names: room.made_up_names };
+    (await openRace(game, openFor))();
+  };
+
   const onsubmit = async () => {
     const length =
       room.format === "rush" ? { format: "sprint", rounds: undefined } : { first_to: undefined };
@@ -91,6 +110,14 @@ export function open() {
         { onsubmit },
         h("h1", "Set up a match"),
         gameFields({ group: true }),
+        h(
+          "section.card.stack",
+          h("p", "For homework, or other time zones: one link, and the same numbers for all."),
+          choices("Open for", OPEN_FOR, openFor, (seconds) => {
+            openFor = seconds;
+          }),
+          h("div.row", button(ANY_TIME, anyTime)),
+        ),
         choices(
           "Who wins",
           [

@@ -1,5 +1,6 @@
 // A tournament at its own link: the way in, your place in it, and the board.
 
+import { raceScreen, raceTitle } from "../anytime/screen.js";
 import { celebration } from "../board/results.js";
 import { isolated } from "../match/words.js";
 import { connection, me } from "../net/session.js";
@@ -20,17 +21,27 @@ const ACTS_SHOWN = 3;
 export function open(code) {
   const cup = follow(code);
   const call = summons(cup);
+  /** @type {Part | undefined} */
+  let race;
   return {
     get title() {
+      if (cup.board?.own_pace) return `${raceTitle(cup.board)} · hotcold`;
       const name = cup.board ? titleOf(cup.board) : "Tournament";
       return `${cup.called ? "Your table is ready" : name} · hotcold`;
     },
-    awake: () => Boolean(cup.expecting),
-    close: () => leave(cup),
+    awake: () => !race && Boolean(cup.expecting),
+    close() {
+      race?.close?.();
+      leave(cup);
+    },
     draw() {
       const { board, place, problem } = cup;
       if (problem) return trouble(problem).draw();
       if (!board || !place) return h("p.note.loading", "Loading…");
+      if (board.own_pace) {
+        race ??= raceScreen(cup);
+        return race.draw();
+      }
       const knockout = board.settings.system === "knockout" && board.started;
       const playing = inPlay(board);
       return h(

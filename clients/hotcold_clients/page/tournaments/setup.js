@@ -53,7 +53,9 @@ export function open() {
   };
 
   const systems = /** @type {[TournamentSystem, string][]} */ (
-    Object.entries(SYSTEMS).map(([system, { title }]) => [system, title])
+    Object.entries(SYSTEMS)
+      .filter(([system]) => system !== "own_pace")
+      .map(([system, { title }]) => [system, title])
   );
   /** @type {[keyof typeof GAMES, string][]} */
   const games = [

@@ -1,5 +1,6 @@
 // A tournament's table: the ordinary screen of a match, with the way in and the way back.
 
+import { raceTable } from "../anytime/table.js";
 import { seated } from "../match/state.js";
 import { isolated, minutes } from "../match/words.js";
 import { go } from "../net/links.js";
@@ -21,6 +22,14 @@ export function open(params, game) {
   const current = () => /** @type {Match} */ (game.state);
   const { tournament, players, wait_ms: wait } = /** @type {TableOf} */ (current().created.table);
   const cup = follow(tournament);
+  if (current().created.table?.own_pace) {
+    const own = raceTable(params, game, cup);
+    const close = () => {
+      own.close?.();
+      leave(cup);
+    };
+    return { ...own, close };
+  }
   const call = summons(cup);
   const inner = match.open(params, game);
   const path = `t/${tournament}`;

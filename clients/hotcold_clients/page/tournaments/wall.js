@@ -1,6 +1,7 @@
 // A tournament for the front of a room: the board, the live scores, and the closest table on the
 // stage. It connects with no identity, so it shows no player's guesses, whoever opened it.
 
+import { raceStandings } from "../anytime/standings.js";
 import { Game } from "../client/hotcold.js";
 import { anonymous, me } from "../net/session.js";
 import { mountStage } from "../stage/mount.js";
@@ -120,6 +121,7 @@ export function open(code) {
 /** A wall has room for a bracket's last rounds. Until those, it shows the latest results.
  * @param {TournamentBoard} board */
 function overview(board) {
+  if (board.own_pace) return raceStandings(board, { most: MOST_ROWS });
   if (board.settings.system !== "knockout") return standings(board, { most: MOST_ROWS });
   const from = Math.max(1, board.rounds.length - MOST_BRACKET_ROUNDS + 1);
   if (board.pairings.some(({ round, players }) => round >= from && players.length > 0)) {

@@ -18,6 +18,7 @@ export const SYSTEMS = {
     title: "Ladder",
     about: "For up to 500, and open for months. Members challenge each other, and are rated.",
   },
+  own_pace: { title: "Play any time", about: "Everyone plays the same numbers, when they like." },
 };
 
 /** @type {Record<string, string>} */

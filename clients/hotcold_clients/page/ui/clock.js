@@ -46,7 +46,8 @@ export function hideableClock(state, round) {
 
 /** A daily number closes with its day, so its last minutes are counted down. @param {Match} state */
 export function midnightWarning({ created, ended }) {
-  const seconds = created.sealed_until && !ended ? secondsUntil(created.sealed_until) : undefined;
+  const day = created.kind === "daily" && created.sealed_until;
+  const seconds = day && !ended ? secondsUntil(day) : undefined;
   if (seconds === undefined || seconds > MIDNIGHT_WARNING_SECONDS) return undefined;
   const left = h("b", { role: "timer" }, minutes(seconds));
   return h("p.warning", "Today’s number closes at midnight UTC, in ", left, ".");

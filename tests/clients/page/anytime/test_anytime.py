@@ -1,0 +1,91 @@
+"""Play any time, on the page: two friends, and a class that shares a tablet."""
+
+import csv
+import re
+
+from playwright.async_api import expect
+
+from tests.clients.page.site import in_browser
+from tests.clients.page.tournaments.test_tournaments import look
+
+pytestmark = in_browser
+
+
+async def play(visitor, *hunts):
+    await visitor.press("Play")
+    for number, values in enumerate(hunts, start=1):
+        await visitor.sees(f"Number {number} of")
+        await visitor.guess(*values)
+        if number < len(hunts):
+            await visitor.press("Next number")
+
+
+async def test_from_a_friends_lobby_it_is_one_tap_and_the_game_waits_for_days(site):
+    ana = await site.visit()
+    await ana.page.get_by_role("button", name="Race a friend").click()
+    await ana.press("Play any time")
+    await expect(ana.page).to_have_url(re.compile("/t/T"))
+    path = "t/" + ana.page.url.rpartition("/")[2]
+    await look(ana, "anytime-new")
+    assert "tournament" not in (await ana.page.inner_text("main")).lower()
+    await play(ana, [50, 37])
+    table = ana.page.url
+
+    bo = await site.visit(path)
+    await play(bo, [37])
+    await bo.press("Watch the others’ hunts")
+    await expect(bo.page.locator(".runner")).to_have_count(2)
+    await expect(bo.button("Skip to the result")).to_have_count(0)
+    await look(bo, "anytime-hunts")
+    await bo.page.goto(table)
+    await bo.follow("To the race")
+
+    await site.put_forward(3 * 86_400_000)
+    await ana.page.goto(table)
+    await ana.sees("Number 2 of 5")
+    await look(ana, "anytime-table")
+
+
+async def test_a_class_shares_a_tablet_and_its_teacher_sees_them_improve(site):
+    teacher = await site.visit("#host")
+    await look(teacher, "anytime-host", audited=False)
+    await teacher.page.get_by_role("spinbutton", name="Rounds").fill("1")
+    await teacher.press("Play any time")
+    await expect(teacher.page).to_have_url(re.compile("/t/T"))
+    first = teacher.page.url
+    tablet = await site.visit("t/" + first.rpartition("/")[2])
+
+    async def turn(name, new):
+        await tablet.press("Somebody else’s turn")
+        if new:
+            await tablet.page.get_by_label("Somebody new").fill(name)
+        await tablet.press("Start as somebody new" if new else name)
+        await expect(tablet.page.locator(".offer b")).to_have_text(name)
+
+    for name, values in (("Ana", [1, 2, 37]), ("Bo", [50, 37])):
+        await turn(name, new=True)
+        await play(tablet, values)
+        await tablet.follow("To the standings")
+    rows = teacher.page.locator(".ranking tbody tr")
+    await expect(rows).to_have_text([re.compile(r"Bo.*12\d+%"), re.compile(r"Ana.*13\d+%")])
+    await look(tablet, "anytime-finished")
+
+    await teacher.press("Close it now")
+    await teacher.confirm("Close it")
+    await teacher.press("Again, with new numbers")
+    await expect(teacher.page).not_to_have_url(first)
+    await tablet.page.goto("about:blank")
+    await tablet.page.goto(first)
+    await expect(tablet.page).to_have_url(teacher.page.url)
+    await turn("Ana", new=False)
+    await play(tablet, [50, 37])
+
+    line = teacher.page.locator(".progress tr", has_text="Ana").get_by_role("img")
+    await expect(line.locator("circle")).to_have_count(2)
+    await look(teacher, "anytime-progress")
+    async with teacher.page.expect_download() as download:
+        await teacher.press("Accuracy by race (CSV)")
+    with (await (await download.value).path()).open(encoding="utf-8-sig") as file:
+        marks = [row["accuracy"] for row in csv.DictReader(file) if row["name"] == "Ana"]
+    assert marks == re.findall(r"(\d+)%", await line.get_attribute("aria-label"))
+    assert int(marks[0]) < int(marks[1])
