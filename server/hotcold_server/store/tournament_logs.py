@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hotcold_protocol.rules.decide import NOBODY
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.tournaments.absence import Outage
 from hotcold_protocol.rules.tournaments.advance import idle_at
 from hotcold_protocol.rules.tournaments.codes import no_such_tournament
@@ -21,6 +22,7 @@ from hotcold_server.eventsourcing.decider import Decider
 from hotcold_server.eventsourcing.snapshots import Snapshots
 from hotcold_server.eventsourcing.stream import Category
 from hotcold_server.redis import keys
+from hotcold_server.redis.expiry import keep_until
 from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import is_deleted
@@ -66,8 +68,22 @@ class TournamentStore:
 
     async def outages(self, code: str, now: int) -> list[Outage]:
         """The latest spans in which no node attended to it. The last may reach up to `now`."""
-        times = [int(time) for time in (await self._heartbeat(code, now, "read")).split()]
-        return list(zip(times[::2], times[1::2], strict=True))
+        return _spans(await self._heartbeat(code, now, "read"))
+
+    async def outages_until(self, code: str, match: str, ended_at: int, now: int) -> list[Outage]:
+        """The outages for the result of a table whose match has ended. The first answer is kept,
+        so that nodes which ask at different moments cannot come to different results."""
+        # The beats may stop with the match, and the time since then is no outage.
+        found = " ".join(
+            f"{down} {up}"
+            for down, up in await self.outages(code, now)
+            if up <= ended_at or ended_at - down > OUTAGE_MS
+        )
+        tag = keys.partition(code)
+        key = keys.key(tag, "outages", match)
+        calls = [*keep_until(tag, key, now + DAY_MS), (tag, ("SET", key, found, "NX", "GET"))]
+        *_, earlier = await self._shards.ask_all(calls, durable=True)
+        return _spans(found if earlier is None else earlier)
 
     async def out_of_play(self, matches: Sequence[str]) -> set[str]:
         """Those of these matches that have ended or are gone. Any other has a deadline."""
@@ -112,6 +128,11 @@ class TournamentStore:
         call = _HEARTBEAT([stream.key, _heartbeat_key(code)], now, OUTAGE_MS, mode)
         outages: bytes = await self._shards.ask(stream.partition, call)
         return outages
+
+
+def _spans(text: str | bytes) -> list[Outage]:
+    times = [int(time) for time in text.split()]
+    return list(zip(times[::2], times[1::2], strict=True))
 
 
 def _heartbeat_key(code: str) -> str:

@@ -196,15 +196,21 @@ class ProcessManager:
         # The match is told first, because the report is what ends the work on this table.
         verdict = verdict_to_tell(table, result, match)
         if verdict and not (match.verdict and match.verdict.as_of >= verdict.as_of):
-            await self._wait_until_safe(self._tournament)
-            await live.execute(NOBODY, verdict)
+            # Another node may have reported the table meanwhile, and then its result stands.
+            latest = await self._tournament.current()
+            if latest and latest.tables.get(table.number) == table:
+                await self._wait_until_safe(self._tournament)
+                await live.execute(NOBODY, verdict)
         else:
             await self._tournament.execute(NOBODY, ReportEnded(table, result))
 
     async def _outages(self, state: Tournament, match: Match) -> list[Outage]:
         if not any_clock_ran_out(match):
             return []
-        return await self._store.outages(state.code, self._clock())
+        now = self._clock()
+        if match.ended:
+            return await self._store.outages_until(state.code, match.code, match.ended.at, now)
+        return await self._store.outages(state.code, now)
 
     async def _open(self, state: Tournament, table: Table) -> None:
         await self._wait_until_safe(self._tournament)
