@@ -65,7 +65,8 @@ async def _enter(tournaments: Tournaments, caller: Caller, held: LiveTournament)
     """Gives the tournament that was entered: an own-pace race that has closed leads to its next."""
     refusal = None
     try:
-        await held.execute(caller.player, c.Enter(held.code))
+        entered = await held.execute(caller.player, c.Enter(held.code))
+        await held.followers.names.read_newcomers(entered)
     except Refusal as error:
         if error.code != "match_full":
             raise

@@ -146,15 +146,19 @@ async def test_a_ladder_follows_unless_it_makes_its_names_up(rig, made_up_names)
     code = (await gus.do("create_tournament", system="ladder", game=game))["tournament"]
     await gus.do("enter", tournament=code)
     await watcher.do("watch_tournament", tournament=code)
+    await watcher.do("set_name", name="Stored")
+    late = await rig.player("In hello", token=watcher.token)
+    await late.do("watch_tournament", tournament=code)
+    await late.do("enter", tournament=code)
+    assert "In hello" not in str(late.heard[1:])
     csv = f"/api/tournaments/{code}/standings.csv"
     await rig.get(csv)
     await gus.do("set_name", name="Ben")
     shown = made_up_name(gus.id) if made_up_names else "Ben"
     while not made_up_names and "Ben" not in str(await watcher.read()):
         pass
-    assert [row["name"] for row in (await rig.json(f"/api/tournaments/{code}"))["standings"]] == [
-        shown
-    ]
+    board = await rig.json(f"/api/tournaments/{code}")
+    assert {row["player"]: row["name"] for row in board["standings"]}[gus.id] == shown
     assert shown.encode() in (await rig.get(csv))[2]
 
 

@@ -321,6 +321,18 @@ def test_a_host_without_a_name_is_told_that_a_friend_here_needs_one(piped, flags
     assert ("--name NAME added, or they play as you" in ana.text) == warned
 
 
+def test_a_new_name_holds_in_this_match_and_in_the_next_run(piped, rival):
+    ben = rival()
+    first, second = ben.create(seats=3), ben.create(seats=3)
+    ana = piped("play", first, "--name", "Before")
+    ana.send("/name After")
+    ana.hear("is now After")
+    piped("play", second, "--name", "Before").hear("Ben")
+    ben.send("watch", match=second)
+    seats = [event for event in ben.events if event["type"] == "player_joined"]
+    assert (seats[-1]["match"], seats[-1]["name"]) == (second, "After")
+
+
 def test_a_latecomer_is_given_the_command_to_watch(server, piped, rival):
     code = rival().create()
     late = piped("play", code, "--name", "Cy")
