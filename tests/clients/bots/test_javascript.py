@@ -74,8 +74,9 @@ assert.deepEqual(seen, hers.events.slice(0, seen.length).map(({ seq }) => seq));
 assert.equal(seen.length, hers.state.ended.seq);
 assert.deepEqual(fold(watched.events).ended, hers.state.ended);
 
+assert.equal(await ana.setName(" Zoë "), "Zoë");
 const again = await connect(server, { token: ana.token });
-assert.equal(again.player, ana.player);
+assert.deepEqual([again.player, again.name, again.nameRefused], [ana.player, "Zoë", false]);
 assert.equal((await ana.rematch(hers)).code, (await ben.rematch(his)).code);
 const waiting = watched.until(() => false);
 for (const client of [ana, ben, fan, again]) client.close();
@@ -108,6 +109,9 @@ assert.ok(held.turn);
 const cup = await ben.createTournament("ladder");
 assert.equal((await ana.enter(cup.link)).place.status, "waiting");
 assert.equal(cup.board.settings.system, "ladder");
+
+const race = await ben.createTournament("own_pace");
+for await (const table of (await ana.enter(race.code)).tables()) await halve(table);
 
 for (let count = 0; count < 33; count++) await (await ana.create()).resign();
 await assert.rejects(reverse.changed(), Refusal);

@@ -34,11 +34,15 @@ export interface Client {
   /** Your public id, as events give it. */
   readonly player: string;
   readonly name: string;
+  /** Whether the server made up `name` because it blocks yours. */
+  readonly nameRefused: boolean;
   /** Your identity. Keep it private. */
   readonly token: string;
   readonly online: boolean;
   /** The server's time in milliseconds. */
   now(): number;
+  /** Stores your name at the server, and gives it as the server took it. */
+  setName(name: string): Promise<string>;
   /** Opens a match, from the fields of the `create` command. */
   create(settings?: Record<string, unknown>): Promise<Game>;
   /** Takes a seat in the match with this code or link, or returns to yours. */

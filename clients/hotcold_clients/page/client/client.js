@@ -45,6 +45,10 @@ class Client {
     return this.#welcome.name;
   }
 
+  get nameRefused() {
+    return this.#welcome.name_refused ?? false;
+  }
+
   get token() {
     return this.#welcome.token;
   }
@@ -60,6 +64,12 @@ class Client {
   /** @param {Command} command */
   request(command) {
     return this.#connection.request(command);
+  }
+
+  /** @param {string} name */
+  async setName(name) {
+    await this.#connection.setName(name);
+    return this.name;
   }
 
   async create(settings = {}) {

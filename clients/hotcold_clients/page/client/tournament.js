@@ -60,10 +60,11 @@ export class Tournament extends EventTarget {
     await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
   }
 
-  /** Seats you at each of your tables in turn, until the end or until you are removed. */
+  /** Seats you at each of your tables in turn, until the end or until you are removed. In an
+   * own-pace race, it stops after your one table. */
   async *tables() {
     let visited = "";
-    while (!this.place.ended && this.place.status !== "removed") {
+    while (!(this.place.ended || this.place.played) && this.place.status !== "removed") {
       const { table } = this.place;
       // A table that a failover took away is opened again under its code, with a new time.
       const called = `${table?.match} ${table?.closes_at}`;
