@@ -218,7 +218,7 @@ async def _print_new(reader: "Tail", store: "Store") -> None:
     from hotcold_server.store.journal import match_journal
 
     events = ArchivingStore(store.shards, store.archive)
-    async for line in reader.lines(match_journal(store.shards), events, store.clock()):
+    async for line in reader.lines(match_journal(store.shards), events, store.clock.trusted()):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
 

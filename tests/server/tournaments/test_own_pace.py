@@ -9,9 +9,10 @@ import pytest
 from hotcold_protocol.client import connect
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
+from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.tournaments import process_manager
 from tests.server.archive.site import HOUR_MS, Site
-from tests.support.nodes import eventually
+from tests.support.nodes import Rig, eventually
 from tests.support.own_pace import body, counted, latest, open_race, secrets_of, sit, verified
 from tests.support.tournaments import play_tables
 
@@ -190,3 +191,27 @@ async def test_settings_that_would_time_or_show_a_table_are_refused(rig):
         5,
     )
     assert board["own_pace"]["closes_at"] == pytest.approx(rig.clock() + 7 * DAY_MS, abs=60_000)
+
+
+async def test_an_open_race_goes_on_from_a_dump_without_a_forgotten_name(redis_rig):
+    olga, ana, bo = [await redis_rig.player(name) for name in ("Olga", "Anastasia", "Bo")]
+    code = await open_race(olga, game=TWO)
+    await ana.guess(done := await sit(ana, code), 37)
+    await ana.guess(done, 37, round=2)
+    await counted(ana, code)
+    await bo.guess(table := await sit(bo, code), 1, 37)
+    admin = Admin(redis_rig.node.store, clock=redis_rig.clock)
+    await admin.forget(ana.id)
+    await admin.dump(file := io.BytesIO())
+    assert b"Anastasia" not in file.getvalue()
+
+    async with Rig() as other:
+        other.secret_index, other.ahead_ms = 0, 2 * DAY_MS
+        await other.start()
+        importer = Admin(other.node.store, clock=other.clock).importer()
+        await importer.add(read_dump(file.getvalue().decode().splitlines()))
+        bo = await other.player(token=bo.token)
+        assert await sit(bo, code) == table
+        await bo.guess(table, 37, round=2)
+        assert (await counted(bo, code))["rank"] == 2
+        assert len(await verified(other, code)) == 2

@@ -107,7 +107,8 @@ class Race:
                 if one.startswith("/api/tournaments/") != (self.code in one) and "/api" in one:
                     continue
                 for round in rounds:
-                    _, _, content = await site.get(f"{one}?{urlencode({'round': round})}")
+                    status, _, content = await site.get(f"{one}?{urlencode({'round': round})}")
+                    assert status < 500, (one, content)
                     texts.append(content.decode(errors="replace"))
         await site.store.project()
         journal = match_journal(site.node.store.shards)

@@ -151,3 +151,23 @@ def test_one_who_is_challenged_is_told_how_to_answer():
     assert BoardText(cup.board, "bo").challenges() == [
         "Ana challenges you. Type challenge Ana to accept, or cancel Ana."
     ]
+
+
+def test_an_own_pace_race_is_played_in_two_sittings_and_leads_to_the_next(server, tmp_path):
+    game = "--mode", "hilo", "--high", 2, "--rounds", 2, "--closes-in", "3 days"
+    link = hotcold("tournament", "own-pace", *game, "--no-watch", "--server", server)[1].strip()
+
+    def sitting(*words, typed):
+        done = subprocess.run([HOTCOLD, *words], input=typed, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    assert "To come back" in sitting("play", link, "--name", "Bo", typed="resign\n")
+    assert "You found 0 of 2" in sitting("play", link, "--name", "Bo", typed="resign\n")
+    typed = f"hunts 2\nsee now\nhunts 2\nend now\nagain\nprogress {tmp_path}/run.csv\n"
+    said = sitting("tournament", link, typed=typed)
+    assert said.index("sealed") < said.index("The numbers") < said.index("Bo: out of the round")
+    (row,) = csv.DictReader((tmp_path / "run.csv").read_text("utf-8-sig").splitlines())
+    assert (row["race"], row["name"], row["status"], row["found"]) == ("1", "Bo", "finished", "0")
+    assert link not in sitting("play", link, "--name", "Bo", typed="")
+    assert hotcold("verify", link)[0] == 0
