@@ -5,7 +5,8 @@ from urllib.request import urlopen
 
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.address import DEFAULT_SERVER
-from hotcold_protocol.rules.tournaments import advance, entering, organising, settings
+from hotcold_protocol.rules.identity.names import LONGEST_TITLE
+from hotcold_protocol.rules.tournaments import advance, entering, evolve, organising, settings
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.terminal.tournaments.commands import Commands
 from hotcold_server.sockets.tournaments import MOST_FOLLOWED
@@ -45,6 +46,7 @@ def test_the_limits_are_the_rules_own_and_every_file_that_is_linked_exists():
     assert sizes == {name: f"{one.fewest}–{one.most}" for name, one in SYSTEMS.items()}
     values = " ".join(value for _, value in table_headed(PAGE, "Limit")[1:])
     assert [int(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d+)*", values)] == [
+        LONGEST_TITLE,
         settings.SHORTEST_WAIT,
         settings.LONGEST_WAIT,
         1,
@@ -53,6 +55,7 @@ def test_the_limits_are_the_rules_own_and_every_file_that_is_linked_exists():
         entering.MOST_REQUESTS,
         entering.MOST_EVER_ENTERED,
         entering.MOST_EVENTS,
+        evolve.UNMET_KEPT,
         MOST_FOLLOWED,
         advance.IDLE_DAYS,
         advance.LADDER_IDLE_DAYS,

@@ -86,7 +86,8 @@ def test_every_kind_of_match_verifies(play):
 
 def test_those_kinds_hold_every_type_of_event():
     seen = {type(event) for play in FINISHED.values() for event in play().events}
-    assert seen == set(get_args(e.Event)) - {e.TableDecided}  # That is in tournaments/.
+    # The tests of tournaments verify those two.
+    assert seen == set(get_args(e.Event)) - {e.TableDecided, e.SealLifted}
 
 
 def test_whatever_the_rules_allow_verifies_for_any_viewer_at_any_moment():
