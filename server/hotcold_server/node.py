@@ -48,7 +48,9 @@ from hotcold_server.records.queries import RecordQueries
 from hotcold_server.records.writing import Records
 from hotcold_server.redis import expiry
 from hotcold_server.redis.indexes import Indexes
+from hotcold_server.reports.accuracy import AccuracyHistories
 from hotcold_server.reports.cache import Reports
+from hotcold_server.reports.making import accuracy_of
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
 from hotcold_server.sockets.handlers import Handlers
@@ -62,7 +64,7 @@ from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.tournament_logs import TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
-from hotcold_server.web.api import record_routes, report_routes
+from hotcold_server.web.api import accuracy_routes, record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
 from hotcold_server.web.gauges import StoreGauges
 from hotcold_server.web.matches import MatchRoutes
@@ -100,7 +102,14 @@ class Node:
             MATCHES, projections, events, indexes, match_journal(shards), tasks
         )
         self.upkeep = Upkeep(
-            store.archive, events, self.projections, self._rebuild, config, clock, store.shared
+            store.archive,
+            events,
+            self.projections,
+            self._rebuild,
+            lambda state: self._report_workers.run(accuracy_of, state),
+            config,
+            clock,
+            store.shared,
         )
 
         bots, on_ended = BotDriver(self._bot_workers, tasks), self._on_match_ended
@@ -131,6 +140,8 @@ class Node:
         opener = Opener(matches, lobby, context, config.blocked_words)
         quick = QuickMatches(opener, lobby, clock)
         reports = Reports(events, self._report_workers, clock, tasks)
+        caught_up = partial(self.projections.caught_up, RecordsProjection.name)
+        accuracy = AccuracyHistories(self.records, reports, shards, caught_up, clock)
         names = Names(shards)
         self.tournaments = tournaments = Tournaments(
             context,
@@ -162,6 +173,7 @@ class Node:
             quick,
             following,
             reports,
+            accuracy,
             self._own_profile,
             self._report_workers,
             clock,
@@ -182,6 +194,7 @@ class Node:
             *self._match_routes.routes,
             *report_routes(reports, guard),
             *record_routes(self.records, listings),
+            *accuracy_routes(accuracy, self._report_workers),
             *tournament_routes(tournaments, events, self._report_workers, words, guard, tasks),
             *operator_routes(self._probe, metrics, gauges, tasks),
         ]

@@ -360,6 +360,21 @@ class GetReview(_Command, frozen=True):
     round: Integer = 1
 
 
+class TryAgain(_Command, frozen=True):
+    """`ok {tried}`: the review of `value` in place of a `player`'s `guess` (from 1) in a finished
+    round. Nothing is stored."""
+
+    match: Short
+    player: Short
+    guess: Integer
+    value: Integer
+    round: Integer = 1
+
+
+class GetAccuracy(_Command, frozen=True):
+    """`ok {accuracy}`: your accuracy from match to match."""
+
+
 class GetStats(_Command, frozen=True):
     """`ok {profile}`: your records, and your history with the codes of unlisted matches too.
     `before` is the `more` of the page before."""
@@ -410,6 +425,8 @@ Command = (
     | OfferGhost
     | RaceGhost
     | GetReview
+    | TryAgain
+    | GetAccuracy
     | GetStats
     | GetQr
     | Ping

@@ -10,7 +10,7 @@ from hotcold_protocol.wire.refusal import ErrorCode as ErrorCode
 from hotcold_protocol.wire.refusal import LocalCode as LocalCode
 from hotcold_protocol.wire.refusal import Refusal as Refusal
 from hotcold_protocol.wire.refusal import relayed_refusal as relayed_refusal
-from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_protocol.wire.reports import AccuracyHistory, GuessReview, Profile, Review
 from hotcold_protocol.wire.rooms import OpenMatch, Room
 from hotcold_protocol.wire.stage import Band, Crowd, Stage, Summary
 from hotcold_protocol.wire.tournaments.reports import Progress, TournamentBoard, TournamentPlace
@@ -87,6 +87,8 @@ class Ok(_Reply, frozen=True):
     name: str | None = None
     names: dict[str, str] | None = None
     progress: Progress | None = None
+    tried: GuessReview | None = None
+    accuracy: AccuracyHistory | None = None
 
 
 class Error(_Reply, frozen=True):

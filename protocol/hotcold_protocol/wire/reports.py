@@ -94,7 +94,7 @@ class Bests(_Report, frozen=True):
 class Played(_Report, frozen=True):
     """A finished match in a history. Others get `match` only if it was public. One that the
     player only `hosted` has the `rank` 0. A tournament's table has a `verdict` if that, and not its
-    score, gave `rank` and `won`."""
+    score, gave `rank` and `won`. Only an `AccuracyHistory` gives the `accuracy` (0–100)."""
 
     at: int
     mode: Mode
@@ -112,6 +112,15 @@ class Played(_Report, frozen=True):
     match: str | None = None
     hosted: bool = False
     verdict: TableOutcome | None = None
+    accuracy: int | None = None
+
+
+class AccuracyHistory(_Report, frozen=True):
+    """Those of a player's last 100 matches that have an accuracy, oldest first. Ask again for
+    the `pending` ones, which have yet to be worked out."""
+
+    matches: tuple[Played, ...]
+    pending: int = 0
 
 
 class Rating(_Report, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec.structs import replace
 
+from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.summary import summarize, with_names
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
@@ -19,6 +20,9 @@ from hotcold_server.store.deleted import LogDeleted
 from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.rewriting import Rewriter
 
+Judge = Callable[[Match], Awaitable[dict[str, int]]]
+"""Works out each player's accuracy, which needs the log."""
+
 
 class Retention:
     def __init__(
@@ -28,8 +32,10 @@ class Retention:
         indexes: Indexes,
         archive: Archive | None,
         archiver: Archiver | None,
+        judge: Judge,
         clock: Clock,
     ) -> None:
+        self._judge = judge
         self._events, self._indexes, self._clock = events, indexes, clock
         self._archive, self._archiver, self._rewriter = archive, archiver, rewriter
 
@@ -81,7 +87,7 @@ class Retention:
         if match.state.own_pace and (match.state.created.sealed_until or 0) > ended_by:
             # An own-pace table's retention counts from its race's close.
             return False
-        remains = results_of(match, self._clock.trusted())
+        remains = results_of(match, await self._judge(match.state), self._clock.trusted())
         return await self._rewriter.rewrite(stream, raw.version, [remains], EXPIRED)
 
     async def _delete_whole(self, stream: Stream) -> None:
@@ -91,10 +97,12 @@ class Retention:
             await self._archive.delete({stream.code: self._clock()})
 
 
-def results_of(match: MatchLog, now: int) -> LogDeleted:
+def results_of(match: MatchLog, accuracy: dict[str, int], now: int) -> LogDeleted:
     state = match.state
     assert state.ended
     # Only the log says whose ghost a seat was. Without it, `admin forget` would miss that name.
     ghosts = {seat.id: "Ghost" for seat in state.seats.values() if seat.ghost}
     summary = replace(with_names(summarize(match.events, now), ghosts), rounds=(), next=None)
-    return LogDeleted(state.code, 1, state.ended.at, summary, tuple(seat_records([state])))
+    return LogDeleted(
+        state.code, 1, state.ended.at, summary, tuple(seat_records([state])), accuracy
+    )

@@ -8,7 +8,7 @@ from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
 from hotcold_server.archive.recovery.recount import recount_if_asked
-from hotcold_server.archive.retention import Retention
+from hotcold_server.archive.retention import Judge, Retention
 from hotcold_server.archive.retention_votes import VOTE_SECONDS, RetentionVote
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
@@ -38,6 +38,7 @@ class Upkeep:
         events: ArchivingStore,
         projections: Projections,
         rebuild: Callable[[], Awaitable[int]],
+        judge: Judge,
         config: Config,
         clock: Clock,
         shared: bool,
@@ -47,7 +48,9 @@ class Upkeep:
         indexes, journal = Indexes(shards), match_journal(shards)
         self._rewriter, self._tournaments = Rewriter(shards), TournamentStore(shards)
         self.archiver = Archiver(archive, events, indexes, journal, clock) if archive else None
-        self._retention = Retention(events, self._rewriter, indexes, archive, self.archiver, clock)
+        self._retention = Retention(
+            events, self._rewriter, indexes, archive, self.archiver, judge, clock
+        )
         self.vote = RetentionVote(shards, clock, events.subscriptions.node, config.retention_days)
         self._projected, self._rebuild = projections.all_caught_up, rebuild
         self._config, self._clock, self._shared = config, clock, shared

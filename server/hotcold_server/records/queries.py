@@ -105,6 +105,13 @@ class RecordQueries:
             daily_guesses=dict(_spread(_fields(days))).get(today),
         )
 
+    async def latest(self, player: str, most: int) -> list[Played]:
+        """The end of a player's history, newest first, with the codes of unlisted matches."""
+        _check_id(player)
+        history = (await self._names()).of_player(player, "history")
+        (lines,) = await self._ask(("ZREVRANGEBYLEX", history, "+", "-", "LIMIT", 0, most))
+        return [msgspec.json.decode(line.split(b" ", 1)[1], type=Played) for line in lines]
+
     async def leaderboard(
         self, mode: Mode, period: Period, bots: bool, asker: str | None = None
     ) -> Leaderboard:

@@ -1,19 +1,22 @@
 """Makes a report from a stored log. Each starts from `view`, so it shows no hidden secret.
+`Accuracy` alone does not: accuracy.py decides who is shown it.
 
 This runs in a worker process, so the analysis is imported only where a report needs it.
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, assert_never
 
 from msgspec import Struct
 
+from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.view import revealed_round, view_log
 from hotcold_protocol.wire.codec import encode
-from hotcold_protocol.wire.events import Event
+from hotcold_protocol.wire.events import AnyEvent, Event
 from hotcold_protocol.wire.replies import Refusal
+from hotcold_server.store.deleted import decode_deleted, is_deleted
 from hotcold_server.store.match_logs import MATCHES
 
 
@@ -34,7 +37,27 @@ class Why(Struct, frozen=True):
     """Why the match went as it did."""
 
 
-Wanted = Export | Table | RoundReview | Why
+class Retry(Struct, frozen=True):
+    """Another `value` in place of one of a player's guesses, judged."""
+
+    round: int
+    player: str
+    guess: int
+    value: int
+
+
+class Accuracy(Struct, frozen=True):
+    """A finished match's `Marks`."""
+
+
+class Marks(Struct):
+    """Each player's `accuracy`. Until `sealed_until`, each may see only their own."""
+
+    accuracy: dict[str, int] = {}
+    sealed_until: int = 0
+
+
+Wanted = Export | Table | RoundReview | Why | Retry | Accuracy
 
 
 class Report(NamedTuple):
@@ -52,6 +75,8 @@ def make_report(
     events: list[Event] = []
     state = None
     for page in pages:
+        if type(wanted) is Accuracy and is_deleted(page):
+            return Report(encode(Marks(decode_deleted(page).accuracy)), True, None)
         steps = MATCHES.fold(code, state, page.split(b"\n"))
         events += [event for event, _ in steps]
         state = steps[-1][1]
@@ -64,7 +89,8 @@ def make_report(
         return Report(refusal.with_traceback(None), False, good_until)
     # A ruling can change how a tournament's table ended, long after its end.
     settled = state.ended is not None and not state.created.table
-    final = type(wanted) is RoundReview or (type(wanted) in (Table, Why) and settled)
+    of_a_round = type(wanted) in (RoundReview, Retry)
+    final = of_a_round or (type(wanted) in (Table, Why, Accuracy) and settled)
     return Report(content, final, good_until)
 
 
@@ -93,13 +119,32 @@ def _content(
         case RoundReview():
             from hotcold_protocol.analysis.review.review import review
 
-            round, _ = revealed_round(state, wanted.round, viewer, now)
-            assert round.ended
-            seen = view_log(events[: round.ended.seq], viewer, state, now)
-            return encode(review(seen, wanted.round))
+            return encode(review(_up_to(wanted.round, events, state, viewer, now), wanted.round))
+        case Retry(round, player, guess, value):
+            from hotcold_protocol.analysis.review.review import retry
+
+            seen = fold(_up_to(round, events, state, viewer, now))
+            return encode(retry(seen, round, player, guess, value))
+        case Accuracy():
+            return encode(Marks(accuracy_of(state), state.created.sealed_until or 0))
         case Why():
             from hotcold_protocol.analysis.review.summary import summary
 
             return encode(summary(view_log(events, viewer, state, now)))
         case _:
             assert_never(wanted)
+
+
+def accuracy_of(state: Match) -> dict[str, int]:
+    from hotcold_protocol.analysis.review.accuracy import accuracies
+
+    return accuracies(state)
+
+
+def _up_to(
+    round: int, events: list[Event], state: Match, viewer: str | None, now: int
+) -> Sequence[AnyEvent]:
+    """The viewer's log to the end of a round. Refuses one whose secret they may not see."""
+    played, _ = revealed_round(state, round, viewer, now)
+    assert played.ended
+    return view_log(events[: played.ended.seq], viewer, state, now)

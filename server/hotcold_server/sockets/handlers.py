@@ -10,7 +10,7 @@ from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.room import openings, sharing
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
-from hotcold_protocol.wire.reports import Profile, Review
+from hotcold_protocol.wire.reports import GuessReview, Profile, Review
 from hotcold_protocol.wire.stage import Summary
 from hotcold_protocol.wire.tournaments.commands import TournamentCommand
 from hotcold_server.clock import Clock
@@ -19,8 +19,9 @@ from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
+from hotcold_server.reports.accuracy import AccuracyHistories
 from hotcold_server.reports.cache import Reports
-from hotcold_server.reports.making import RoundReview, Wanted, Why
+from hotcold_server.reports.making import Retry, RoundReview, Wanted, Why
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.naming import Naming
@@ -37,6 +38,7 @@ class Handlers:
         quick: QuickMatches,
         following: Following,
         reports: Reports,
+        accuracy: AccuracyHistories,
         own_profile: Callable[[str, str | None], Awaitable[Profile]],
         workers: Workers,
         clock: Clock,
@@ -46,8 +48,8 @@ class Handlers:
     ) -> None:
         self._matches, self._opener, self._quick = matches, opener, quick
         self._following, self._reports, self._own_profile = following, reports, own_profile
-        self._workers, self._clock = workers, clock
         self._tournaments, self._naming, self._host_calls = tournaments, naming, host_calls
+        self._accuracy, self._workers, self._clock = accuracy, workers, clock
 
     async def handle(self, caller: Caller, command: c.Command) -> Ok:
         """Carries out a command, or raises a refusal. The session fills in the reply's `re`."""
@@ -85,6 +87,12 @@ class Handlers:
                 made = await self._report(command.match, RoundReview(command.round), player.id)
                 # It is JSON already, and goes into the reply as it is.
                 return Ok(0, review=cast(Review, Raw(made)))
+            case c.TryAgain():
+                retry = Retry(command.round, command.player, command.guess, command.value)
+                made = await self._report(command.match, retry, player.id)
+                return Ok(0, tried=cast(GuessReview, Raw(made)))
+            case c.GetAccuracy():
+                return Ok(0, accuracy=await self._accuracy.of(player.id, own=True))
             case c.GetSummary():
                 made = await self._report(command.match, Why(), player.id)
                 return Ok(0, summary=cast(Summary, Raw(made)))

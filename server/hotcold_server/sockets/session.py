@@ -36,7 +36,17 @@ from hotcold_server.tasks import Tasks
 _MOVES = frozenset(get_args(c.Move)) - {c.TakeOver}
 """These need no handler, and go straight to their match's aggregate. A guess is one."""
 _SLOW = frozenset(
-    (c.GetReview, c.GetStage, c.GetSummary, c.GetQr, c.GetOpen, GetHunts, GetProgress)
+    (
+        c.GetReview,
+        c.TryAgain,
+        c.GetAccuracy,
+        c.GetStage,
+        c.GetSummary,
+        c.GetQr,
+        c.GetOpen,
+        GetHunts,
+        GetProgress,
+    )
 )
 """These change nothing and can take seconds. They have a queue of their own, so no guess waits for
 them. It runs one at a time, so no socket can fill the workers."""

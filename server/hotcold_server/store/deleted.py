@@ -13,13 +13,15 @@ from hotcold_server.records.writing import SeatRecord
 
 
 class LogDeleted(Struct, omit_defaults=True, tag_field="type", tag=tag):
-    """`seats` is what each seat adds to the records. `at` is the match's end, if it had one."""
+    """`seats` is what each seat adds to the records, and `accuracy` is each player's. `at` is the
+    match's end, if it had one."""
 
     match: str
     seq: int
     at: int
     summary: MatchSummary | None = None
     seats: tuple[SeatRecord, ...] = ()
+    accuracy: dict[str, int] = {}
 
 
 decode_deleted = msgspec.json.Decoder(LogDeleted).decode

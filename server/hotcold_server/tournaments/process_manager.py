@@ -49,6 +49,7 @@ from hotcold_server.eventsourcing.aggregate import Aggregate, Context
 from hotcold_server.eventsourcing.store import is_durable
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
+from hotcold_server.reports.making import accuracy_of
 from hotcold_server.store.tournament_logs import OUTAGE_MS, TournamentStore
 from hotcold_server.tasks import Tasks
 from hotcold_server.workers import Workers
@@ -64,15 +65,6 @@ OWN_TABLES_AT_ONCE = 8
 
 _PAIRING = 0
 """Stands for the job of pairing a round. Every other job has the number of its table."""
-
-
-def _accuracy(match: Match) -> int | None:
-    """This runs in a worker, so that the node itself never loads the solver."""
-    from hotcold_protocol.analysis.review.review import review_of
-
-    reviews = (review_of(match, one.number, len(match.rounds)) for one in match.rounds if one.ended)
-    marks = [guess.accuracy for review in reviews for guess in review.players[0].guesses]
-    return sum(marks) // len(marks) if marks else None
 
 
 class ProcessManager:
@@ -184,7 +176,8 @@ class ProcessManager:
                 await self._tournament.execute(NOBODY, ReportEnded(table, table.result))
             elif match:
                 await self._wait_until_safe(self._matches.get(match.code).aggregate)
-                accuracy = await self._workers.run(_accuracy, match) if match.round else None
+                marks = await self._workers.run(accuracy_of, match) if match.round else {}
+                accuracy = next(iter(marks.values()), None)
                 await self._tournament.execute(
                     NOBODY, ReportEnded(table, own_result(match, accuracy))
                 )

@@ -5,17 +5,27 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hotcold_protocol.rules.identity.codes import read_code
-from hotcold_protocol.wire.reports import DailyReport, Leaderboard, Listing, Period, Profile, Review
+from hotcold_protocol.wire.reports import (
+    AccuracyHistory,
+    DailyReport,
+    Leaderboard,
+    Listing,
+    Period,
+    Profile,
+    Review,
+)
 from hotcold_protocol.wire.vocabulary import Integer, Mode
 from hotcold_server import limits
 from hotcold_server.code_guard import CodeGuard
 from hotcold_server.records.queries import RecordQueries
+from hotcold_server.reports.accuracy import AccuracyHistories, accuracy_table
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Export, RoundReview, Table, Wanted
 from hotcold_server.store.listings import Listings
 from hotcold_server.web.connection import while_wanted
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
+from hotcold_server.workers import Workers
 
 
 class LiveMatches(msgspec.Struct):
@@ -67,6 +77,24 @@ def record_routes(records: RecordQueries, listings: Listings) -> list[ApiRoute]:
         ApiRoute("/api/players/{player}", profile, Profile, _ProfileQuery),
         ApiRoute("/api/leaderboard", leaderboard, Leaderboard, _BoardQuery),
         ApiRoute("/api/daily", daily, DailyReport),
+    ]
+
+
+def accuracy_routes(reports: AccuracyHistories, workers: Workers) -> list[ApiRoute]:
+    async def accuracy(request: Request) -> Response:
+        """A player's accuracy from match to match."""
+        return json(await while_wanted(request, reports.of(request.path_params["player"])))
+
+    async def accuracy_csv(request: Request) -> Response:
+        """The same as a table, with nothing pending."""
+        comma = read_query(request, _TableQuery).decimal_comma
+        whole = await while_wanted(request, reports.of(request.path_params["player"], whole=True))
+        saved = {"Content-Disposition": 'attachment; filename="hotcold-accuracy.csv"'}
+        return uncached(await workers.run(accuracy_table, whole, comma), "text/csv", headers=saved)
+
+    return [
+        ApiRoute("/api/players/{player}/accuracy", accuracy, AccuracyHistory),
+        ApiRoute("/api/players/{player}/accuracy.csv", accuracy_csv, "text/csv", _TableQuery),
     ]
 
 

@@ -189,6 +189,8 @@ interface Ok {
   now: number;
   qr: string[];
   review: Review;
+  tried: GuessReview;
+  accuracy: AccuracyHistory;
   profile: Profile;
   open?: OpenMatch[];
   tournaments?: OwnTournament[];
@@ -352,19 +354,22 @@ interface Listing {
   joinable: boolean;
 }
 
+interface GuessReview {
+  value: number;
+  before: number;
+  after: number;
+  best: number;
+  verdict: "best" | "good" | "loose" | "wasted";
+  accuracy: number;
+  luck: "lucky" | "even" | "unlucky";
+  note: string;
+}
+
 interface PlayerReview {
   player: string;
   found: boolean;
   accuracy?: number;
-  guesses: {
-    value: number;
-    before: number;
-    after: number;
-    best: number;
-    verdict: "best" | "good" | "loose" | "wasted";
-    luck: "lucky" | "even" | "unlucky";
-    note: string;
-  }[];
+  guesses: GuessReview[];
 }
 
 interface Review {
@@ -403,6 +408,11 @@ interface Played extends Board {
   match?: string;
   hosted?: boolean;
   verdict?: TableVerdict;
+}
+
+interface AccuracyHistory {
+  matches: (Played & { accuracy: number })[];
+  pending?: number;
 }
 
 interface Profile {

@@ -126,3 +126,46 @@ export function narrowing(review, player, heats) {
     review.players.length > 1 && h("p.note", "The faint lines are the other players."),
   );
 }
+
+/** One game has few guesses, so in a long run the line is the mean of this many. */
+const SMOOTHED_OVER = 5;
+
+/**
+ * Accuracy from one game to the next, oldest first.
+ * @param {string} caption @param {{ label: string, accuracy: number, about?: string }[]} points
+ */
+export function accuracyChart(caption, points) {
+  const [left, right, top, bottom] = [48, 344, 20, 150];
+  const last = points.length - 1;
+  const x = (/** @type {number} */ at) => left + (last ? at / last : 0.5) * (right - left);
+  const y = (/** @type {number} */ accuracy) => bottom - (accuracy / 100) * (bottom - top);
+  const span = points.length > 2 * SMOOTHED_OVER ? SMOOTHED_OVER : 1;
+  const line = points.map((_, at) => {
+    const recent = points.slice(Math.max(at + 1 - span, 0), at + 1);
+    return `${x(at)},${y(recent.reduce((sum, one) => sum + one.accuracy, 0) / recent.length)}`;
+  });
+  const latest = points.slice(-10).map(({ accuracy }) => `${accuracy}%`);
+  return h(
+    "figure.narrowing",
+    h("figcaption", caption),
+    h(
+      "svg",
+      { viewBox: "0 0 360 176", role: "img", "aria-label": `Lately ${latest.join(", then ")}` },
+      [0, 50, 100].map((level) => [
+        h("line", { x1: left - 8, x2: right + 8, y1: y(level), y2: y(level) }),
+        h("text", { x: 18, y: y(level) + 4 }, `${level}%`),
+      ]),
+      h("polyline", { points: line.join(" ") }),
+      points.map(({ label, accuracy, about }, at) =>
+        h(
+          "circle.dot",
+          { cx: x(at), cy: y(accuracy), r: span > 1 ? 2.5 : 4 },
+          h("title", [label, about, `${accuracy}%`].filter(Boolean).join(" · ")),
+        ),
+      ),
+      h("text.count", { x: x(last), y: y(points[last].accuracy) - 9 }, latest.at(-1)),
+      [...new Set([0, last])].map((at) => h("text", { x: x(at), y: 172 }, points[at].label)),
+    ),
+    span > 1 && h("p.note", `The line is the average of the last ${span}.`),
+  );
+}

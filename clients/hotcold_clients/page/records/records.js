@@ -8,6 +8,7 @@ import { connection, me } from "../net/session.js";
 import { button, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { notify, redraw } from "../ui/frame.js";
+import { accuracyCard } from "./accuracy.js";
 import { keptFresh } from "./bests.js";
 import { histogram } from "./charts.js";
 import { RATING_EXPLAINED, standing } from "./rating.js";
@@ -55,6 +56,7 @@ export function open(params) {
     last = { ...fresh, history, tournaments, more };
     return last;
   });
+  const accuracy = accuracyCard(mine ? undefined : player);
   return {
     title: "Records · hotcold",
     kept: true,
@@ -78,6 +80,7 @@ export function open(params) {
             h("p", h("b", `${modeTitle(own.mode)} leaderboard: `), standing(own)),
           ),
           Boolean(profile.ratings?.length) && h("p.note", RATING_EXPLAINED),
+          accuracy(profile),
           profile.bests.map(bestsCard),
           pastGames(profile),
           profile.more && button("Show older", () => older(profile)),

@@ -8,6 +8,7 @@ import { narrowing } from "../records/charts.js";
 import { choices, figures, whenHere } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { fetched, redraw } from "../ui/frame.js";
+import { secondTries } from "./retry.js";
 
 /** The server's review of one finished round at a time, and a way to choose which.
  * @param {Game} game @param {(review: Review, state: Match) => Child} draw */
@@ -38,6 +39,7 @@ export function reviewed(game, draw) {
 /** @param {Game} game */
 export function review(game) {
   let chosen = me();
+  const tries = secondTries(game);
   /** @type {Attributes["onchange"]} */
   const onchange = (event) => {
     chosen = event.currentTarget.value;
@@ -65,7 +67,7 @@ export function review(game) {
         h("div.stack", figures(facts), narrowing(report, player, heats)),
         h(
           "div.stack",
-          verdicts(player, heats),
+          verdicts(player, heats, tries(report.round, player.player)),
           h("p.note", report.exact || h("b", "Not exact. "), report.method),
         ),
       ),
@@ -74,10 +76,13 @@ export function review(game) {
   return { draw };
 }
 
-/** @param {PlayerReview} player @param {string[]} heats */
-function verdicts({ guesses }, heats) {
-  const items = guesses.map(({ value, before, after, best, verdict, luck, note }, index) =>
-    h(
+/** @param {PlayerReview} player @param {string[]} heats
+ * @param {(index: number, answer: Child) => Child} retry */
+function verdicts({ guesses }, heats, retry) {
+  const items = guesses.map(({ value, before, after, best, verdict, luck, note }, index) => {
+    const left = `${counted(before, "number")} fitted, ${number(after)} after`;
+    const answer = [h("p", note), h("p.note", `${left} · best guess ${number(best)}`)];
+    return h(
       "li",
       h(
         "p.row",
@@ -85,12 +90,8 @@ function verdicts({ guesses }, heats) {
         h("b", capital(verdict)),
         luck !== "even" && h("small.mark", luck),
       ),
-      h("p", note),
-      h(
-        "p.note",
-        `${counted(before, "number")} fitted, ${number(after)} after · best guess ${number(best)}`,
-      ),
-    ),
-  );
+      verdict === "loose" || verdict === "wasted" ? retry(index, answer) : answer,
+    );
+  });
   return h("ol.verdicts", { "aria-label": "Each guess" }, items);
 }

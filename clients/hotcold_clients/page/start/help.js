@@ -1,7 +1,8 @@
 import { modesWhere, modeTitle } from "../match/modes.js";
-import { table } from "../ui/controls.js";
+import { button, table } from "../ui/controls.js";
 import { dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
+import { load } from "../ui/loading.js";
 
 /** Each band: how far off on the fixed scale, and on the relative one. */
 export const BANDS = [
@@ -29,6 +30,8 @@ const WAYS = [
   ["Daily number", "one try a day, the same number for everyone, until midnight UTC."],
 ];
 
+const learn = async () => (await load(import("./lesson.js"), "lesson")).showLesson(BANDS);
+
 export function showHelp() {
   const rows = BANDS.map(([band, ...far]) => [h("span.chip", { "data-heat": band }, band), ...far]);
   const scales = ["fixed", "relative"].map((scale) =>
@@ -42,6 +45,7 @@ export function showHelp() {
       "Guess the secret number. A miss costs an attempt and earns a clue: ↑ go higher, ↓ go ",
       "lower, and how hot you are. A number that you already tried is free.",
     ),
+    button("Learn the two tricks, in a one-minute game", learn),
     h("h3", "Score"),
     h(
       "p",

@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from hotcold_protocol.analysis.review.accuracy import accuracies, judged_guesses
+from hotcold_protocol.analysis.review.review import mean_accuracy
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.ranges import count
 from hotcold_protocol.rules.game.ranking import standings
@@ -12,13 +14,16 @@ from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import AnyEvent, Clue
+from hotcold_protocol.wire.reports import Played
 
 GUESS_COLUMNS = """match round player name bot guess value direction temperature trend status
-attempts_left still_possible seconds seq""".split()  # noqa: SIM905
+attempts_left still_possible seconds seq accuracy""".split()  # noqa: SIM905
 ROUND_COLUMNS = """match round mode low high secret player name bot rank won found guesses score
-closest seconds started_unix""".split()  # noqa: SIM905
+closest seconds started_unix accuracy""".split()  # noqa: SIM905
 STANDING_COLUMNS = """match rank player name bot won rounds rounds_found rounds_won guesses score
-found_guesses found_seconds status""".split()  # noqa: SIM905
+found_guesses found_seconds status accuracy""".split()  # noqa: SIM905
+ACCURACY_COLUMNS = """match ended_unix mode low high rounds rounds_found guesses
+accuracy""".split()  # noqa: SIM905
 
 Cell = str | int | float | None
 
@@ -61,6 +66,11 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
     """A row for each counted guess, in the order of the log. In reverse they are the computer's."""
     state = fold(events)
     who = _who(state)
+    marks = {
+        (*hunt, number): guess.accuracy
+        for hunt, guesses in judged_guesses(state).items()
+        for number, guess in enumerate(guesses, start=1)
+    }
     return write_csv(
         GUESS_COLUMNS,
         (
@@ -78,6 +88,7 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
                 count(clue.possible) if clue.possible else None,
                 (clue.at - round.starts_at) / 1000,
                 clue.seq,
+                marks.get((clue.round, clue.player, clue.guesses)),
             )
             for round in state.rounds
             for clue in _clues(round)
@@ -89,7 +100,7 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
 def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes:
     """A row for each player in each finished round, by round and then by rank."""
     state = fold(events)
-    settings, who = state.settings, _who(state)
+    settings, who, judged = state.settings, _who(state), judged_guesses(state)
     rows = []
     for round in state.rounds:
         finders = {clue.player for clue in _clues(round) if clue.status == "found"}
@@ -112,6 +123,7 @@ def rounds_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> bytes
                 result.closest,
                 player_time(round, result.player) / 1000 if result.player in finders else None,
                 round.starts_at // 1000,
+                mean_accuracy(judged.get((round.number, result.player), ())),
             )
             for result in ended.results
         ]
@@ -122,6 +134,7 @@ def standings_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> by
     """A row for each seat, by rank, with its totals. Before the end, those of the rounds so far."""
     state = fold(events)
     who, ended, rows = _who(state), state.ended, []
+    accuracy = accuracies(state)
     results = [result for round in state.rounds if round.ended for result in round.ended.results]
     for row in ended.standings if ended else standings(state):
         own = [result for result in results if result.player == row.player]
@@ -140,9 +153,19 @@ def standings_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> by
                 row.guesses,
                 row.time_ms / 1000,
                 row.unranked or ("left" if row.player in state.departures else None),
+                accuracy.get(row.player),
             )
         )
     return write_csv(STANDING_COLUMNS, rows, decimal_comma)
+
+
+def accuracy_csv(matches: Sequence[Played], decimal_comma: bool) -> bytes:
+    """A row for each of a player's matches."""
+    rows = (
+        (one.match, one.at // 1000, *(getattr(one, column) for column in ACCURACY_COLUMNS[2:]))
+        for one in matches
+    )
+    return write_csv(ACCURACY_COLUMNS, rows, decimal_comma)
 
 
 MATCH_TABLES = {"guesses": guesses_csv, "rounds": rounds_csv, "standings": standings_csv}

@@ -7,7 +7,7 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
-from hotcold_protocol.analysis.review.review import review_of, still_needed
+from hotcold_protocol.analysis.review.review import mean_accuracy, review_of, still_needed
 from hotcold_protocol.analysis.solver.best_guess import opened
 from hotcold_protocol.analysis.solver.position import Position
 from hotcold_protocol.rules.game.timing import clue_times, player_time
@@ -95,8 +95,7 @@ def _absences(events: Sequence[AnyEvent]) -> dict[str, _Spans]:
 
 
 def accuracy(rounds: Collection[Effort]) -> int | None:
-    marks = [guess.accuracy for effort in rounds for guess in effort.review.guesses]
-    return sum(marks) // len(marks) if marks else None
+    return mean_accuracy([guess for effort in rounds for guess in effort.review.guesses])
 
 
 def pace(rounds: Collection[Effort]) -> int | None:

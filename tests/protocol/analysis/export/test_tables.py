@@ -27,7 +27,7 @@ def test_a_guess_is_a_row():
     assert rows.iloc[1].dropna().to_dict() == {
         "match": CODE, "round": 1, "player": "bo", "name": "Bo", "bot": False, "guess": 2,
         "value": 20, "direction": "too_low", "temperature": "cool", "trend": "colder",
-        "status": "playing", "still_possible": 29, "seconds": 3.0, "seq": 7,
+        "status": "playing", "still_possible": 29, "seconds": 3.0, "seq": 7, "accuracy": 50,
     }  # fmt: skip
 
 
@@ -38,6 +38,7 @@ def test_a_player_s_round_is_a_row():
         "match": CODE, "round": 1, "mode": "classic", "low": 1, "high": 100, "secret": 37,
         "player": "ana", "name": "Ana", "bot": False, "rank": 1, "won": True, "found": True,
         "guesses": 2, "score": 980, "seconds": 3.7, "started_unix": 1_800_000_000,
+        "accuracy": 81,
     }  # fmt: skip
     assert (rows["closest"][2], rows["found"].dtype) == (1, bool)
 
