@@ -214,4 +214,7 @@ async def test_an_open_race_goes_on_from_a_dump_without_a_forgotten_name(redis_r
         assert await sit(bo, code) == table
         await bo.guess(table, 37, round=2)
         assert (await counted(bo, code))["rank"] == 2
+        assert await verified(other, code) == []
+        other.ahead_ms = 7 * DAY_MS
+        await latest(bo, "tournament_place", code, lambda place: place["ended"])
         assert len(await verified(other, code)) == 2

@@ -72,7 +72,7 @@ function chart(races) {
   const span = `Race ${races[0].number} to ${races.at(-1)?.number}`;
   const headings = ["Player", span, "Latest"].map((one) => h("th", { scope: "col" }, one));
   return h(
-    "table.progress",
+    "table.by-race",
     h("caption", "Accuracy from race to race"),
     h("thead", h("tr", headings)),
     h("tbody", rows),

@@ -27,6 +27,7 @@ from hotcold_protocol.wire.tournaments.events import (
     TableEnded,
     TableOpened,
     TableResult,
+    TournamentEnded,
     TournamentEvent,
 )
 
@@ -57,9 +58,13 @@ def check_log(events: Sequence[TournamentEvent]) -> list[Claim]:
     """Checks every pairing, ruling, rating and rank, and gives what is left to check in matches."""
     claims: dict[int, Claim] = {}
     opened: dict[str, int] = {}
+    over = any(isinstance(event, TournamentEnded) for event in events)
     try:
         for state, event in replayed(events):
-            if isinstance(event, TableOpened) and event.code:
+            if state and state.own_pace and not over:
+                # Until the end, an export does not say which matches the tables are.
+                continue
+            if isinstance(event, TableOpened):
                 if opened.setdefault(event.code, event.table) != event.table:
                     raise Objection(event.seq, f"its match is that of table {opened[event.code]}")
             elif state and isinstance(event, TableEnded):

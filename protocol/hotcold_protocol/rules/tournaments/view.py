@@ -43,9 +43,9 @@ def view(event: TournamentEvent, state: Tournament) -> TournamentEvent:
             *heading, settings, organiser, None, event.revision, name, numbers, event.run
         )
     if sealed and isinstance(event, TableOpened):
-        # With its code, anybody could follow how far an entrant has got.
-        table = state.tables.get(event.table)
-        return event if table and table.result else replace(event, code="")
+        # With its code anybody could count each number's guesses, and of a player whose method is
+        # known, that count narrows the number.
+        return replace(event, code="")
     if sealed and isinstance(event, TableEnded) and (own := event.result.own):
         return replace(event, result=replace(event.result, own=OwnScore(own.found, own.guesses)))
     return event

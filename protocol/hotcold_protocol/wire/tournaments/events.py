@@ -164,8 +164,8 @@ class TableCalled(_Event, frozen=True):
 
 
 class TableOpened(_Event, frozen=True):
-    """The table is the match with this `code`, which waits for its players until `closes_at`. In an
-    open `own_pace` race, an export leaves `code` empty until the table has ended."""
+    """The table is the match with this `code`, which waits for its players until `closes_at`. An
+    export leaves `code` empty until an `own_pace` race has ended."""
 
     table: int
     code: str

@@ -101,7 +101,7 @@ def _summary(state: Tournament, checked: list[bool]) -> str:
     if gone := checked.count(False):
         said.append(f"Not checked: {counted(gone, 'table')} that the server no longer has.")
     if state.own_pace and not state.ended:
-        said.append("Its numbers and clues are sealed until it closes, so they are not checked.")
+        said.append("Its numbers and tables are sealed until it closes, so they are not checked.")
     elif not state.ended:
         said.append("It has not ended yet.")
     return " ".join(said)

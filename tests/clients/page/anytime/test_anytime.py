@@ -80,7 +80,7 @@ async def test_a_class_shares_a_tablet_and_its_teacher_sees_them_improve(site):
     await turn("Ana", new=False)
     await play(tablet, [50, 37])
 
-    line = teacher.page.locator(".progress tr", has_text="Ana").get_by_role("img")
+    line = teacher.page.locator(".by-race tr", has_text="Ana").get_by_role("img")
     await expect(line.locator("circle")).to_have_count(2)
     await look(teacher, "anytime-progress")
     async with teacher.page.expect_download() as download:

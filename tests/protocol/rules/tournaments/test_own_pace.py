@@ -78,25 +78,25 @@ def test_an_organiser_cannot_win_by_closing_early_and_five_hundred_is_full():
 def test_verify_objects_to_another_number_a_wrong_score_and_an_early_close():
     cup = race("ana bo")
     match = play(cup, "ana", [9, 1], [1])
-    (claim,) = check_log(cup.events)
+    cut_short = play(cup, "bo", [1])
+    cut_short.send(NOBODY, CloseTable())
+    cup.report(cup.state.own_table("bo"), own_result(cut_short.state, None))
+    assert cup.wait(7 * DAY_MS)
+    claim, too_soon = check_log(cup.events)
     check_table(claim, match.seen_by(None))
+    with pytest.raises(Wrong, match="still had time"):
+        check_table(too_soon, cut_short.seen_by(None))
 
     created, *rest = cup.events
     changed = (replace(created.numbers[0], secret=2), created.numbers[1])
     with pytest.raises(Wrong, match="commitment"):
         check_log([replace(created, numbers=changed), *rest])
-    (other,) = check_log([replace(created, numbers=race_with_seed().numbers), *rest])
+    other, _ = check_log([replace(created, numbers=race_with_seed().numbers), *rest])
     with pytest.raises(Wrong, match="race's number"):
         check_table(other, match.seen_by(None))
     result = replace(claim.ended.result, own=replace(claim.ended.result.own, guesses=2))
     with pytest.raises(Wrong):
         check_table(claim._replace(ended=replace(claim.ended, result=result)), match.seen_by(None))
-
-    cut_short = play(cup, "bo", [1])
-    cut_short.send(NOBODY, CloseTable())
-    cup.report(cup.state.own_table("bo"), own_result(cut_short.state, None))
-    with pytest.raises(Wrong, match="still had time"):
-        cup.verify()
 
 
 def race_with_seed():
