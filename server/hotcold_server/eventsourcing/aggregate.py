@@ -126,48 +126,57 @@ class Aggregate(Generic[State, Command, Event]):
             self._decide(just_read=False)
 
     def _decide(self, just_read: bool) -> None:
-        """Decides each command on the state that the one before would leave."""
-        decider, (store, clock, draw, _) = self._category.decider, self._context
-        if not clock.known:
+        """Decides the commands that were taken, and appends their events."""
+        if not self._context.clock.known:
             self._work = asyncio.create_task(self._catch_up())
             return
-        state, ticked = self.history.state, False
-        decisions: list[object] = []
-        steps: Steps[Event, State] = []
         try:
-            for sender, command, _ in self._queue[: self._taken]:
-                decision: object = None
-                if command is not None:
-                    ticked |= command is decider.tick and (just_read or state is not None)
-                    if clock.steady or state is None or decider.idle_at is None:
-                        now = clock()
-                    else:
-                        now = clock.short_of(decider.idle_at(state))
-                    try:
-                        decision = decider.decide(state, sender, command, now, draw)
-                    except Exception:
-                        # Caught here, so that one command's bug does not refuse the others.
-                        log.exception("decision_failed", stream=self.stream.code)
-                        decision = Damaged.of(self.stream.code, "it breaks the rules")
-                decisions.append(decision)
-                if type(decision) is list:
-                    for event in decision:
-                        state = decider.evolve(state, event)
-                        steps.append((event, state))
-            index = self._owner.index_entry(state, steps) if steps or ticked else None
+            decisions, steps, index = self._decide_each(just_read)
         except Exception as error:
             self._fail(error)
             return
         if steps or index:
             self._pending = decisions, steps
             events = [event for event, _ in steps]
-            self._work = store.append(self.stream, self.history.version, events, index)
+            self._work = self._context.store.append(
+                self.stream, self.history.version, events, index
+            )
             self._work.add_done_callback(self._on_appended)
         elif just_read:
             self._answer(decisions)
         else:
             # A refusal or a repeat that was decided on an old state may be wrong. So read first.
             self._work = asyncio.create_task(self._catch_up())
+
+    def _decide_each(
+        self, just_read: bool
+    ) -> tuple[list[object], Steps[Event, State], IndexEntry | None]:
+        """Each command is decided on the state that the one before would leave."""
+        decider, (_, clock, draw, _) = self._category.decider, self._context
+        state, ticked = self.history.state, False
+        if clock.steady or state is None or decider.idle_at is None:
+            now = clock()
+        else:
+            now = clock.short_of(decider.idle_at(state))
+        decisions: list[object] = []
+        steps: Steps[Event, State] = []
+        for sender, command, _ in self._queue[: self._taken]:
+            ticked |= command is not None and command is decider.tick
+            try:
+                decision = (
+                    None if command is None else decider.decide(state, sender, command, now, draw)
+                )
+            except Exception:
+                # Caught here, so that one command's bug does not refuse the others.
+                log.exception("decision_failed", stream=self.stream.code)
+                decision = Damaged.of(self.stream.code, "it breaks the rules")
+            decisions.append(decision)
+            if type(decision) is list:
+                for event in decision:
+                    state = decider.evolve(state, event)
+                    steps.append((event, state))
+        indexed = steps or (ticked and (just_read or state is not None))
+        return decisions, steps, self._owner.index_entry(state, steps) if indexed else None
 
     def _on_appended(self, append: asyncio.Future[Any]) -> None:
         pending, self._pending = self._pending, None
