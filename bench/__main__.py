@@ -16,6 +16,7 @@ from bench.works import WORKS
 
 RESULTS = ROOT / "bench" / "results.json"
 PAGE = ROOT / "docs" / "performance.md"
+FIGURES = ROOT / "bench" / "README.md"
 _MOST_SOCKETS = 12_000
 _SOAK_SECONDS = 600
 
@@ -64,7 +65,8 @@ def _keep(fresh: results.Results) -> None:
     stored = results.read(RESULTS)
     stored.works |= fresh.works
     results.write(RESULTS, stored)
-    PAGE.write_text(page.filled(PAGE.read_text(encoding="utf-8"), stored), encoding="utf-8")
+    for file in (PAGE, FIGURES):
+        file.write_text(page.filled(file.read_text(encoding="utf-8"), stored), encoding="utf-8")
     PAGE.with_suffix(".svg").write_text(chart.chart(stored), encoding="utf-8")
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from bench.install import BenchError
 from bench.results import Result, Results
 from bench.rig import figure
 from bench.targets import Standing, standings
@@ -25,11 +24,11 @@ def sections(results: Results) -> dict[str, str]:
 
 
 def filled(page: str, results: Results) -> str:
+    """The page with new text between each pair of markers that it has."""
     for name, text in sections(results).items():
         start, end = f"<!-- bench:{name} -->", f"<!-- /bench:{name} -->"
-        if not (found := re.search(f"{start}.*?{end}", page, re.DOTALL)):
-            raise BenchError(f"The page lacks the markers {start} and {end}.")
-        page = f"{page[: found.start()]}{start}\n{text}\n{end}{page[found.end() :]}"
+        if found := re.search(f"{start}.*?{end}", page, re.DOTALL):
+            page = f"{page[: found.start()]}{start}\n{text}\n{end}{page[found.end() :]}"
     return page
 
 

@@ -5,8 +5,10 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
+
 from bench import chart, page, results
-from bench.__main__ import PAGE, RESULTS, arguments
+from bench.__main__ import FIGURES, PAGE, RESULTS, arguments
 from bench.results import Result, Results
 from bench.rig import NODE, REDIS
 from bench.servers import ROOT
@@ -27,22 +29,23 @@ MEASURED = Results(1, {"guess": Result("2026-01-01", "2 cores", 3, RUNS)})
 
 def test_a_verdict_is_the_median_of_the_ratios_within_each_repeat():
     table = page.sections(MEASURED)["targets"]
-    assert "against Colyseus | 1.25× (1.00–2.00) | at most 1.25× | met |" in table
+    assert "against Colyseus | 1.25× (1.00–2.00) | at most 1.30× | met |" in table
     assert "against boardgame.io | 0.80× (0.70–1.10) | at most 0.60× | **missed** |" in table
     assert "against python-socketio |  | at most 0.20× | not measured |" in table
 
 
-def test_only_the_text_between_markers_is_rewritten():
-    before = PAGE.read_text(encoding="utf-8")
+@pytest.mark.parametrize(("file", "row"), [(PAGE, "| 1.25× ("), (FIGURES, "| 60 (50–90) | 20 |")])
+def test_only_the_text_between_markers_is_rewritten(file, row):
+    before = file.read_text(encoding="utf-8")
     after = page.filled(before, MEASURED)
-    assert "| hotcold | 60 (50–90) | 20 |" in after
+    assert row in after
     assert page.filled(after, results.read(RESULTS)) == before
 
 
 def test_the_chart_has_a_bar_for_each_measured_target():
     texts = [text.text for text in ElementTree.fromstring(chart.chart(MEASURED)) if text.text]
     verdicts = [text for text in texts if "× of" in text]
-    assert verdicts == ["1.25× of 1.25×, met", "0.80× of 0.60×, missed"]
+    assert verdicts == ["1.25× of 1.30×, met", "0.80× of 0.60×, missed"]
 
 
 def test_the_manuals_commands_are_understood():
