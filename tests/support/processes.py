@@ -100,7 +100,7 @@ class ServerProcess(_Process):
             assert self.process.poll() is None, said
             return re.search(r"http://[\w.]+:(\d+)\s", said)
 
-        self.port = int(wait_for(announced)[1])
+        self.port = int(wait_for(announced, 90)[1])
         self.url = f"http://127.0.0.1:{self.port}"
         return self
 
