@@ -30,7 +30,7 @@ const WAYS = [
   ["Daily number", "one try a day, the same number for everyone, until midnight UTC."],
 ];
 
-const learn = async () => (await load(import("./lesson.js"), "lesson")).showLesson(BANDS);
+const learn = async () => (await load(import("./lesson.js"), "reports")).showLesson(BANDS);
 
 export function showHelp() {
   const rows = BANDS.map(([band, ...far]) => [h("span.chip", { "data-heat": band }, band), ...far]);
