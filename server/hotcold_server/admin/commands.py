@@ -86,9 +86,11 @@ class Admin:
     async def forget(self, player: str) -> int | None:
         """Says from how many matches the name was erased, or None if the id is unknown here."""
         await self.reach_archive()
+        if named_at := await self._names.given_at(player):
+            # First, or a seat taken during the search would put the stored name in a new log.
+            await self._note_forgotten({player: max(self._clock(), named_at)})
         records, eraser = Records(self._shards), await self._erase({player: ALWAYS})
-        named_at = await self._names.given_at(player)
-        known = eraser.theirs or named_at or await records.has_name(player)
+        known = eraser.theirs or await records.has_name(player)
         if not (known or player in await self._erasures.all()):
             return None
         now = max([self._clock(), named_at or 0, *eraser.theirs.values()])
@@ -147,9 +149,9 @@ class Admin:
         """Erases and deletes what a dump's store had, since this one may have older copies."""
         done = await self._erasures.all()
         erasing = {player: at for player, at in erasures.items() if at > done.get(player, 0)}
+        had_a_name = await self._names.erase(erasures)
         erased = erasing and (await self._erase(erasing)).changed
         deleted = await self._delete(await self._still_stored(deletions))
-        had_a_name = await self._names.erase(erasures)
         if erased or deleted:
             await self.rebuild()
         if erased or deleted or had_a_name:

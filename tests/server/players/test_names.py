@@ -10,6 +10,7 @@ from hotcold_protocol.rules.game.counting import LEAST_ROUNDS
 from hotcold_protocol.rules.identity.names import FORGOTTEN, made_up_name
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump_reader import read_dump
+from hotcold_server.admin.forget import Eraser
 from hotcold_server.errors import Unavailable
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.players.directory import channel
@@ -212,3 +213,16 @@ async def test_a_blocked_name_is_neither_stored_nor_shown(rig):
         await rig.node.connections.close()
         await eventually(lambda: ana._connection.welcome is not welcome)
         assert ana.name == "Bea"
+
+
+async def test_no_seat_takes_the_stored_name_while_it_is_being_erased(rig, monkeypatch):
+    ana, search = await rig.player(), Eraser.run
+    await ana.do("set_name", name="Ana Real")
+
+    async def search_as_she_plays(eraser, walk):
+        await search(eraser, walk)
+        await new_seat(ana)
+
+    monkeypatch.setattr(Eraser, "run", search_as_she_plays)
+    await Admin(rig.node.store).forget(ana.id)
+    assert "Ana Real" not in str(await dumped(rig))
