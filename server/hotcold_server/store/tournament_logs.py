@@ -85,15 +85,15 @@ class TournamentStore:
         *_, earlier = await self._shards.ask_all(calls, durable=True)
         return _spans(found if earlier is None else earlier)
 
-    async def out_of_play(self, matches: Sequence[str]) -> set[str]:
-        """Those of these matches that have ended or are gone. Any other has a deadline."""
-        tags = map(keys.partition, matches)
+    async def out_of_play(self, codes: Sequence[str]) -> set[str]:
+        """Those of these games that have ended or are gone. Any other has a deadline."""
+        tags = map(keys.partition, codes)
         calls = [
             (tag, ("ZSCORE", keys.index(tag, "deadlines"), code))
-            for tag, code in zip(tags, matches, strict=True)
+            for tag, code in zip(tags, codes, strict=True)
         ]
         deadlines = await self._shards.ask_all(calls)
-        return {code for code, at in zip(matches, deadlines, strict=True) if at is None}
+        return {code for code, at in zip(codes, deadlines, strict=True) if at is None}
 
     async def note_ended(self, code: str, at: int) -> None:
         await self._shards.ask(keys.partition(code), ("UNLINK", _heartbeat_key(code)))
@@ -106,7 +106,11 @@ class TournamentStore:
     async def expire(self, ended_by: int) -> int:
         """Deletes the tournaments that had ended by then, and says how many."""
         codes = await self._shards.ask(keys.LOBBY, ("ZRANGEBYSCORE", _ENDED, "-inf", ended_by))
-        return sum([await self.delete(code.decode()) for code in codes])
+        deleted = 0
+        for code in map(bytes.decode, codes):
+            # A ruling after its end may have put it back in play.
+            deleted += bool(await self.out_of_play([code])) and await self.delete(code)
+        return deleted
 
     async def delete(self, code: str) -> bool:
         """Says whether there was such a tournament. Its tables are matches, and stay."""

@@ -13,6 +13,7 @@ from hotcold_server.node import running_node
 from hotcold_server.redis import keys
 from hotcold_server.storage import open_store
 from hotcold_server.store.journal import match_journal
+from hotcold_server.store.tournament_logs import TournamentStore
 from tests.support.nodes import eventually
 from tests.support.tournaments import QUICK_GAME, entrants
 
@@ -61,9 +62,12 @@ async def test_a_ruling_after_the_end_reaches_the_match_its_reports_and_the_reco
     assert (cup.board.ended, cup.board.champion) == (True, bo)
     (line,) = (await rig.json(f"/api/players/{bo}"))["history"]
     assert (line["rank"], line["verdict"]) == (1, "award")
+    await rig.node.tournaments.get(cup.code).wake()
     await cup.replay(code)
     await all_say()
     assert not cup.board.ended
+    # It is in play again, so its first end no longer counts for the retention.
+    assert await TournamentStore(rig.store.shards).expire(ended_by=rig.clock()) == 0
 
 
 async def test_a_table_that_was_called_as_the_server_stopped_is_called_again(redis_rig):
