@@ -31,12 +31,13 @@ _ENTRY = Script(__name__, "entry")
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
-    """What a stream, as of its event `seq`, means to one player. With neither `listed_at` nor
-    `unlisted`, their list stays as it is."""
+    """What a stream, as of its event `seq` and that event's time, means to one player. With neither
+    `listed_at` nor `unlisted`, their list stays as it is."""
 
     player: str
     code: str
     seq: int
+    at: int = 0
     keep_until: int = 0
     called: bool = False
     listed_at: int | None = None
@@ -47,7 +48,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
 
 def new_entry(player: str, code: str, seq: int, at: int, calls: Sequence[wire.Call]) -> Entry:
     latest = max([at, *(call.until or 0 for call in calls)])
-    return Entry(player, code, seq, latest + KEPT_MS, bool(calls))
+    return Entry(player, code, seq, at, latest + KEPT_MS, bool(calls))
 
 
 class Waiting(NamedTuple):

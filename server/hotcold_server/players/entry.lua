@@ -1,7 +1,8 @@
 -- Writes what one stream means to one player, and tells the nodes on which they have a socket.
 --
 -- Nodes may write in any order, and twice. So a player's `called` and `places` keep the number of
--- the event that was written, and what is older changes neither.
+-- the event that was written, and what is older changes neither. `places` goes by its time first:
+-- it is kept for good, and a later tournament may get the same code and count from 1 again.
 --
 -- KEYS     expiring, called, and then a match's `seated`, or a tournament's `entered` and `places`
 -- ARGV[1]  a JSON object with the fields of `Entry` in directory.py
@@ -33,9 +34,10 @@ if not places then
     redis.call("ZREM", list, entry.code)
   end
 elseif entry.listed_at or entry.unlisted then
-  local written = string.match(redis.call("HGET", places, entry.code) or "0", "%d+")
-  if entry.seq >= tonumber(written) then
-    redis.call("HSET", places, entry.code, string.format("%d %s", entry.seq, entry.place or ""))
+  local at, seq = string.match(redis.call("HGET", places, entry.code) or "", "^(%d+)-(%d+)")
+  if not at or entry.at > tonumber(at) or (entry.at == tonumber(at) and entry.seq >= tonumber(seq)) then
+    local written = string.format("%.0f-%d %s", entry.at, entry.seq, entry.place or "")
+    redis.call("HSET", places, entry.code, written)
     if entry.listed_at then
       redis.call("ZADD", list, entry.listed_at, entry.code)
     else

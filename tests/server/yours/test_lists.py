@@ -11,6 +11,7 @@ from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.records import queries
+from hotcold_server.store.tournament_logs import TournamentStore
 from tests.server.yours.devices import device_of, ladder_of, shows
 from tests.support.nodes import Rig
 
@@ -127,3 +128,15 @@ async def test_lists_and_calls_come_through_import_rebuild_forget_and_delete(red
     await admin.delete([going, over])
     assert await listed(ben) == await history(ben) == {}
     await shows(await device_of(rig, ben))
+
+
+async def test_a_tournament_is_listed_under_a_code_that_the_retention_has_freed(rig):
+    olga, ana = await rig.player("Olga"), await rig.player("Ana")
+    code = await ladder_of(olga, ana, key="weekly")
+    await olga.do("end_tournament", tournament=code)
+    assert list(await history(ana)) == [code]
+    await TournamentStore(rig.store.shards).delete(code)
+    rig.ahead_ms += 1000
+
+    assert await ladder_of(olga, ana, key="weekly") == code
+    assert (list(await listed(ana)), await history(ana)) == ([code], {})
