@@ -10,7 +10,7 @@ from hotcold_protocol.analysis.review.review import mean_accuracy
 from hotcold_protocol.rules.evolve import fold
 from hotcold_protocol.rules.game.ranges import count
 from hotcold_protocol.rules.game.ranking import standings
-from hotcold_protocol.rules.game.timing import player_time
+from hotcold_protocol.rules.game.timing import clue_times, player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match, Round
 from hotcold_protocol.wire.events import AnyEvent, Clue
@@ -71,6 +71,12 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
         for hunt, guesses in judged_guesses(state).items()
         for number, guess in enumerate(guesses, start=1)
     }
+    net_ms = {
+        clue.seq: time
+        for round in state.rounds
+        for player, hunt in round.hunts.items()
+        for clue, time in zip(hunt.clues, clue_times(round, player), strict=True)
+    }
     return write_csv(
         GUESS_COLUMNS,
         (
@@ -86,7 +92,7 @@ def guesses_csv(events: Sequence[AnyEvent], decimal_comma: bool = False) -> byte
                 clue.status,
                 clue.attempts_left,
                 count(clue.possible) if clue.possible else None,
-                (clue.at - round.starts_at) / 1000,
+                net_ms.get(clue.seq, clue.at - round.starts_at) / 1000,
                 clue.seq,
                 marks.get((clue.round, clue.player, clue.guesses)),
             )

@@ -31,6 +31,15 @@ def test_a_guess_is_a_row():
     }  # fmt: skip
 
 
+def test_a_find_has_the_same_time_in_both_tables_net_of_the_network():
+    game = table("ana", "bo", round_trips={"bo": 250})
+    for player, value in (("bo", 50), ("ana", 37), ("bo", 37)):
+        game.wait(1000)
+        game.guess(player, value)
+    assert list(frame(guesses_csv, game)["seconds"]) == [0.75, 2.0, 2.5]
+    assert list(frame(rounds_csv, game)["seconds"]) == [2.0, 2.5]
+
+
 def test_a_player_s_round_is_a_row():
     rows = frame(rounds_csv, matches.race("classic"))
     assert list(rows["name"]) == ["Ana", "Bo", "Cy"] * 2
