@@ -16,7 +16,7 @@ from typing import Any, Generic, NamedTuple
 
 from hotcold_protocol.wire.refusal import Refusal
 from hotcold_server.clock import Clock
-from hotcold_server.errors import Damaged, Diverged
+from hotcold_server.errors import Damaged, Diverged, Unavailable
 from hotcold_server.eventsourcing.decider import Command, Draw, Event, State
 from hotcold_server.eventsourcing.history import History
 from hotcold_server.eventsourcing.snapshots import Snapshots
@@ -73,7 +73,15 @@ def _ignore(command: object, decision: object) -> None:
     pass
 
 
-_NOBODY = Owner[Any, Any]()
+class _Dropped(Owner[Any, Any]):
+    """Refuses every append. A caller may have kept a stream through a wait in which the node
+    dropped it, and its events would then be stored with no deadline and no place in the outbox."""
+
+    def index_entry(self, state: object, steps: Steps[Any, Any]) -> IndexEntry | None:
+        raise Unavailable("the node has dropped this stream")
+
+
+_NOBODY, _DROPPED = Owner[Any, Any](), _Dropped()
 _REFRESH = (None, None, _ignore)
 
 
@@ -321,6 +329,6 @@ class Aggregate(Generic[State, Command, Event]):
 
     def close(self) -> None:
         """Also lets go of the owner. With no cycle, both are freed without a collection."""
-        self._owner, self._pending = _NOBODY, None
+        self._owner, self._pending = _DROPPED, None
         if self._work:
             self._work.cancel()

@@ -125,3 +125,12 @@ async def test_the_registry_drops_what_nothing_needs_and_reads_it_again(node, mo
     await tallies.tidy()
     assert [tallies.exists(code) for code in "ABC"] == [False, True, False]
     assert await tallies.get("c").add(1) == 5
+
+
+async def test_a_holder_that_was_dropped_appends_nothing(node):
+    """With no owner left, the events would be stored without their deadline or outbox entry."""
+    dropped = Held(node)
+    await dropped.add(1)
+    dropped.close()
+    assert await outcomes(dropped.add(9)) == ["unavailable"]
+    assert (await Held(node).aggregate.current()).total == 1
