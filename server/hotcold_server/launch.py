@@ -12,8 +12,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import TYPE_CHECKING
 
 from hotcold_server.config import Config
-from hotcold_server.garbage import collect_garbage
 from hotcold_server.logs import log, log_loop_error, log_nothing, log_to_stderr
+from hotcold_server.runtime.garbage import collect_garbage
 from hotcold_server.storage import Store, StoreConfig, default_folder, open_store
 
 if TYPE_CHECKING:

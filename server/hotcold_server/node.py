@@ -16,7 +16,6 @@ from hotcold_server.admin.commands import Admin
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.archive.upkeep import Upkeep
 from hotcold_server.clock import Clock
-from hotcold_server.code_guard import CodeGuard
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.aggregate import Context
 from hotcold_server.eventsourcing.deadlines import Deadlines
@@ -31,6 +30,7 @@ from hotcold_server.matches.host_calls import HostCalls
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.screening import screened
+from hotcold_server.matchmaking.code_guard import CodeGuard
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.matchmaking.quick import QuickMatches
@@ -51,6 +51,8 @@ from hotcold_server.redis.indexes import Indexes
 from hotcold_server.reports.accuracy import AccuracyHistories
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import accuracy_of
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.sockets.connections import Connections
 from hotcold_server.sockets.following import Following
 from hotcold_server.sockets.handlers import Handlers
@@ -62,7 +64,6 @@ from hotcold_server.store.journal import match_journal
 from hotcold_server.store.listings import Listings
 from hotcold_server.store.match_logs import MATCHES, MatchLog
 from hotcold_server.store.tournament_logs import TournamentStore
-from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.web.api import accuracy_routes, record_routes, report_routes
 from hotcold_server.web.app import operator_routes, web_app
@@ -71,7 +72,6 @@ from hotcold_server.web.matches import MatchRoutes
 from hotcold_server.web.server import HttpServer
 from hotcold_server.web.sharing.previews import Previews
 from hotcold_server.web.tournaments import tournament_routes
-from hotcold_server.workers import Workers
 from hotcold_server.yours.calls import CallFeeds
 from hotcold_server.yours.lists import Lists
 from hotcold_server.yours.mending import Mender

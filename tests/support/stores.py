@@ -7,9 +7,9 @@ from hotcold_server.matches.listings import index_entry
 from hotcold_server.records.projection import RecordsProjection, seat_records
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.indexes import Indexes
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.match_logs import MATCHES
-from hotcold_server.tasks import Tasks
 
 
 class StoreParts:

@@ -42,17 +42,18 @@ from hotcold_server.players.directory import Directory, Entry
 from hotcold_server.players.erasures import Erasures
 from hotcold_server.players.names import Names
 from hotcold_server.records.projection import RecordsProjection, seat_records
-from hotcold_server.records.writing import Records, SeatRecord
+from hotcold_server.records.writing import Records
 from hotcold_server.redis.indexes import EXPIRED, IndexEntry, Indexes
 from hotcold_server.redis.purging import purge_files
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.storage import Store
 from hotcold_server.store.deleted import LogDeleted
 from hotcold_server.store.erasing import Stored, entries_of, without_names
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.store.rewriting import Rewriter
+from hotcold_server.store.seat_records import SeatRecord
 from hotcold_server.store.tournament_logs import TournamentStore
-from hotcold_server.tasks import Tasks
 
 EVENTS_PER_BATCH = 5_000
 

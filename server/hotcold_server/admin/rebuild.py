@@ -15,9 +15,10 @@ from hotcold_server.errors import Unavailable
 from hotcold_server.players.directory import Directory
 from hotcold_server.records.generations import BEAT_SECONDS, Generations
 from hotcold_server.records.projection import seat_records
-from hotcold_server.records.writing import Records, SeatRecord
+from hotcold_server.records.writing import Records
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import LogDeleted
+from hotcold_server.store.seat_records import SeatRecord
 
 SEATS_PER_BATCH = 200
 

@@ -18,9 +18,9 @@ from hotcold_server.archive.health import REACH, Health
 from hotcold_server.archive.location import Location
 from hotcold_server.archive.markers import Markers, by_partition
 from hotcold_server.archive.ownership import ADOPT, Ownership, new_id, read_binding
-from hotcold_server.archive.recovery.stamps import NEVER_COMPARED, RedisStamps
 from hotcold_server.archive.sql.answers import DatabaseError, Erasure, Inventory, Size, Stamps
 from hotcold_server.archive.sql.threads import Threads
+from hotcold_server.archive.stamps import NEVER_COMPARED, RedisStamps
 from hotcold_server.errors import ArchiveUnavailable, Unavailable
 from hotcold_server.eventsourcing.stream import RawLog, Version
 from hotcold_server.redis import keys

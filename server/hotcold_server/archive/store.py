@@ -19,9 +19,9 @@ from hotcold_server.logs import log
 from hotcold_server.metrics import Timings
 from hotcold_server.redis.indexes import IndexEntry
 from hotcold_server.redis.shards import Shards
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.match_logs import MATCHES
 from hotcold_server.store.rewriting import Rewriter, id_of
-from hotcold_server.tasks import Tasks
 
 KEPT_EVENTS, KEPT_SECONDS = 400_000, 10
 MOST_NOTED = 10_000

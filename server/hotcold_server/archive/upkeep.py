@@ -17,10 +17,10 @@ from hotcold_server.eventsourcing.projections import Projections
 from hotcold_server.logs import log
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.purging import purge_files
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.rewriting import Rewriter
 from hotcold_server.store.tournament_logs import TournamentStore
-from hotcold_server.tasks import Tasks
 
 QUIET_START_SECONDS = 2
 """The archive waits this long, so that `hotcold play` is at its first guess before SQL loads."""

@@ -13,7 +13,7 @@ from hotcold_protocol.wire.refusal import Refusal
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Unavailable
 from hotcold_server.redis.indexes import Indexes
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 SWEEP_SECONDS = 0.1
 GRACE_MS = 30

@@ -16,7 +16,7 @@ from hotcold_server.eventsourcing.store import EventStore, is_durable, read_logs
 from hotcold_server.eventsourcing.stream import Category, Log, Version
 from hotcold_server.logs import log
 from hotcold_server.redis.indexes import Indexes
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 LEFT_BEHIND_MS = 3000
 """A stream this long in an outbox is not being relayed by the node that ended it."""

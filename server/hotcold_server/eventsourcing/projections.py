@@ -17,7 +17,7 @@ from hotcold_server.eventsourcing.runner import (
 from hotcold_server.eventsourcing.store import EventStore
 from hotcold_server.eventsourcing.stream import Category, Log
 from hotcold_server.redis.indexes import Indexes
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 
 class Projections:

@@ -18,7 +18,7 @@ from hotcold_server.redis.indexes import IndexEntry, index_keys
 from hotcold_server.redis.scan import every_key
 from hotcold_server.redis.scripts import Script, Word
 from hotcold_server.redis.shards import Call, Shards
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 _STREAMS = Script(__name__, "streams")
 _encode_lines = Encoder().encode_lines

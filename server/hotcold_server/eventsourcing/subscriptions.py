@@ -13,7 +13,7 @@ from hotcold_server.eventsourcing.stream import Stream, Version
 from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.listener import Listener
 from hotcold_server.redis.shards import Shards
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 
 class Published(NamedTuple):

@@ -11,8 +11,8 @@ from hotcold_protocol.client.game import turn_of
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.wire.commands import Guess, Resign
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.tasks import Tasks
-from hotcold_server.workers import Workers
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 
 Execute = Callable[[Player, Guess | Resign], Awaitable[object]]
 

@@ -20,9 +20,9 @@ from hotcold_server.matches.observers import Observer
 from hotcold_server.matches.subscribers import Subscribers, Subscription
 from hotcold_server.players.news import News, Newsdesk
 from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.timer import Timer
 from hotcold_server.store.match_logs import MatchLog
-from hotcold_server.tasks import Tasks
-from hotcold_server.timer import Timer
 
 CHECK_SECONDS = 3
 """How often a watched match's version is checked, in case something published was lost."""

@@ -3,8 +3,8 @@
 from hotcold_protocol.rules.state import Match
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Call, Shards
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 
 MOST_RECENT = 50
 GATHER_SECONDS = 0.05

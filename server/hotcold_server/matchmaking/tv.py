@@ -10,12 +10,12 @@ from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.reports import Listing
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.recent import Recent
 from hotcold_server.players.bans import Bans
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.listings import Listings
-from hotcold_server.tasks import Tasks
 
 CANDIDATES = 12
 QUIET_MS = 30_000

@@ -13,8 +13,8 @@ from hotcold_server.errors import Unavailable
 from hotcold_server.players.directory import Entry, writing
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Call, Shards
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 
 GATHER_SECONDS = 0.05
 

@@ -18,8 +18,9 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.events import Result, Standing
 from hotcold_protocol.wire.reports import Played
 from hotcold_server.logs import log
-from hotcold_server.records.writing import Daily, Naming, Ranked, Records, Rounds, SeatRecord
+from hotcold_server.records.writing import Records
 from hotcold_server.store.match_logs import MatchLog
+from hotcold_server.store.seat_records import Daily, Naming, Ranked, Rounds, SeatRecord
 
 _Rounds = list[tuple[Round, Result]]
 

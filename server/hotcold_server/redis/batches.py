@@ -13,7 +13,7 @@ from hotcold_server.metrics import Timings
 from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.scripts import Script, Word
 from hotcold_server.redis.shards import Shards
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 REQUESTS_PER_BATCH = 500
 GATHER_SECONDS = 0.002

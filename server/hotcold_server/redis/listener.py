@@ -14,7 +14,7 @@ from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.scripts import RedisCommand
 from hotcold_server.redis.shards import BROKEN, Call, Shards, as_dict
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 PING_SECONDS = 1
 SILENCE_SECONDS = 3

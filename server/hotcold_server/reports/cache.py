@@ -13,12 +13,12 @@ from hotcold_server.clock import Clock
 from hotcold_server.errors import Diverged
 from hotcold_server.eventsourcing.store import EventStore, pages
 from hotcold_server.eventsourcing.stream import EMPTY, Stream, Version
-from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.registry import read_match_code
 from hotcold_server.reports.making import Export, Report, Wanted, make_long_report, make_report
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.store.match_logs import MATCHES
-from hotcold_server.tasks import Tasks
-from hotcold_server.workers import Workers
 
 
 class _Key(NamedTuple):

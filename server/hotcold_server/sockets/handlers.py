@@ -22,12 +22,12 @@ from hotcold_server.matchmaking.quick import QuickMatches
 from hotcold_server.reports.accuracy import AccuracyHistories
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Retry, RoundReview, Wanted, Why
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.following import FollowCommand, Following
 from hotcold_server.sockets.naming import Naming
 from hotcold_server.sockets.tournaments import handle_tournament
 from hotcold_server.tournaments.registry import Tournaments
-from hotcold_server.workers import Workers
 
 
 class Handlers:

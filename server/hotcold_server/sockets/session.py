@@ -20,18 +20,18 @@ from hotcold_protocol.wire.tournaments.commands import GetHunts, GetProgress
 from hotcold_protocol.wire.vocabulary import PROTOCOL
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.code_guard import UNKNOWN, CodeGuard
 from hotcold_server.errors import Newer
 from hotcold_server.frames import text_frame
 from hotcold_server.limits import Allowance
 from hotcold_server.logs import log
 from hotcold_server.matches.registry import Matches
+from hotcold_server.matchmaking.code_guard import UNKNOWN, CodeGuard
 from hotcold_server.metrics import Metrics
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.handlers import Handlers
 from hotcold_server.sockets.naming import TAKES_A_SEAT, Naming
-from hotcold_server.tasks import Tasks
 
 _MOVES = frozenset(get_args(c.Move)) - {c.TakeOver}
 """These need no handler, and go straight to their match's aggregate. A guess is one."""

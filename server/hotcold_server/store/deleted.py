@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from hotcold_protocol.wire.summaries import MatchSummary
 from hotcold_protocol.wire.vocabulary import tag
-from hotcold_server.records.writing import SeatRecord
+from hotcold_server.store.seat_records import SeatRecord
 
 
 class LogDeleted(Struct, omit_defaults=True, tag_field="type", tag=tag):

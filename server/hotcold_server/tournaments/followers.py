@@ -20,8 +20,8 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Reader
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.players.names import Names
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.tournaments.names import EntrantNames, renamed_state
 from hotcold_server.tournaments.process_manager import TournamentAggregate
 from hotcold_server.tournaments.screening import screened_state

@@ -50,9 +50,9 @@ from hotcold_server.eventsourcing.store import is_durable
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.reports.making import accuracy_of
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.store.tournament_logs import OUTAGE_MS, TournamentStore
-from hotcold_server.tasks import Tasks
-from hotcold_server.workers import Workers
 
 TournamentAggregate = Aggregate[Tournament, Decidable, TournamentEvent]
 

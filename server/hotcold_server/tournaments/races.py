@@ -22,12 +22,12 @@ from hotcold_protocol.wire.tournaments.commands import GetHunts
 from hotcold_protocol.wire.tournaments.events import Run
 from hotcold_protocol.wire.tournaments.reports import Progress, ProgressRace
 from hotcold_protocol.wire.tournaments.vocabulary import TournamentSettings
-from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.feeds.stage import KEPT_BYTES, make_stage
 from hotcold_server.matches.registry import Matches
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.tournaments.tournament import LiveTournament
-from hotcold_server.workers import Workers
 
 MOST_TABLES_READ = 64
 """In the search for lanes. Those who have finished come first, so few are read in vain."""

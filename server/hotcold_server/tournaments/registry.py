@@ -28,14 +28,14 @@ from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.players.names import Names
 from hotcold_server.players.news import Newsdesk
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.store.match_logs import MatchLog
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
-from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.followers import Followers
 from hotcold_server.tournaments.process_manager import ProcessManager
 from hotcold_server.tournaments.races import Races
 from hotcold_server.tournaments.tournament import LiveTournament
-from hotcold_server.workers import Workers
 
 
 def _read_tournament_code(typed: str) -> str:

@@ -20,9 +20,9 @@ from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
 from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.players.news import News, Newsdesk
 from hotcold_server.redis.indexes import IndexEntry
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.timer import Timer
 from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
-from hotcold_server.tasks import Tasks
-from hotcold_server.timer import Timer
 from hotcold_server.tournaments.followers import Followers
 from hotcold_server.tournaments.news import tournament_entries, tournament_news
 from hotcold_server.tournaments.process_manager import ProcessManager, TournamentAggregate

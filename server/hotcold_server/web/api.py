@@ -16,16 +16,16 @@ from hotcold_protocol.wire.reports import (
 )
 from hotcold_protocol.wire.vocabulary import Integer, Mode
 from hotcold_server import limits
-from hotcold_server.code_guard import CodeGuard
+from hotcold_server.matchmaking.code_guard import CodeGuard
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.reports.accuracy import AccuracyHistories, accuracy_table
 from hotcold_server.reports.cache import Reports
 from hotcold_server.reports.making import Export, RoundReview, Table, Wanted
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.store.listings import Listings
 from hotcold_server.web.connection import while_wanted
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
-from hotcold_server.workers import Workers
 
 
 class LiveMatches(msgspec.Struct):

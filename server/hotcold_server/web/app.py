@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_server.errors import Unavailable
 from hotcold_server.metrics import Metrics
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.web.address import public_address
 from hotcold_server.web.gauges import StoreGauges
 from hotcold_server.web.openapi import openapi

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING
 
 from hotcold_server.errors import Unavailable
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.status import Status
-from hotcold_server.tasks import Tasks
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

@@ -19,9 +19,9 @@ from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.summaries import HeldSeat, MatchSummary, OpenedMatch
 from hotcold_server import limits
 from hotcold_server.clock import Clock
-from hotcold_server.code_guard import CodeGuard
 from hotcold_server.errors import Unavailable
 from hotcold_server.matches.registry import Matches
+from hotcold_server.matchmaking.code_guard import CodeGuard
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.web.address import public_address

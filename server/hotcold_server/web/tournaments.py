@@ -15,12 +15,13 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_protocol.wire.tournaments.reports import Rivals, TournamentBoard
-from hotcold_server.code_guard import CodeGuard
 from hotcold_server.eventsourcing.store import EventStore, pages
 from hotcold_server.eventsourcing.stream import Version
-from hotcold_server.made_once import MadeOnce
+from hotcold_server.matchmaking.code_guard import CodeGuard
 from hotcold_server.players.blocked_words import BlockedWords
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.tournaments.names import renamed_event
 from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.tournaments.screening import screened_event
@@ -29,7 +30,6 @@ from hotcold_server.web.connection import while_wanted
 from hotcold_server.web.new_match import read_token
 from hotcold_server.web.responses import json, uncached
 from hotcold_server.web.routes import ApiRoute, read_query
-from hotcold_server.workers import Workers
 
 KEPT_BYTES = 32 * 2**20
 

@@ -17,8 +17,8 @@ from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.subscriptions import Published, Subscriptions
 from hotcold_server.frames import text_frame
 from hotcold_server.players.directory import Directory, Entry, Waiting, channel
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.yours.lists import Lists
 
 GATHER_SECONDS = 0.03

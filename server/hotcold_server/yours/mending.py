@@ -15,8 +15,8 @@ from hotcold_server.players.news import mark_of, marked_code, unmarking
 from hotcold_server.redis import keys
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.shards import Call, Shards
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.tournament_logs import TournamentStore
-from hotcold_server.tasks import Tasks
 from hotcold_server.tournaments.news import tournament_entries
 from hotcold_server.tournaments.registry import Tournaments
 

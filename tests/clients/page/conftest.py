@@ -5,7 +5,7 @@ import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from hotcold_server.logs import log_nothing
-from hotcold_server.workers import Workers
+from hotcold_server.runtime.workers import Workers
 from tests.clients.page.site import launch, open_site
 from tests.support.processes import require
 

@@ -5,8 +5,8 @@ import pytest
 
 from hotcold_server import limits
 from hotcold_server.reports import cache
+from hotcold_server.runtime.workers import Workers
 from hotcold_server.web import connection
-from hotcold_server.workers import Workers
 from tests.support.nodes import eventually
 
 

@@ -6,7 +6,7 @@ import pytest
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
 from hotcold_server.reports import accuracy, making
-from hotcold_server.workers import Workers
+from hotcold_server.runtime.workers import Workers
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,6 @@
 """Putting right a Redis that has gone back in time, from what the archive remembers.
 
-stamps.py     shows cheaply that Redis is older than the archive
-recovery.py   looks at them before a restarted Redis is used, and runs the two below
+recovery.py   looks at `archive/stamps.py` before a restarted Redis is used, and runs the two below
 restoring.py  gives each match its archived log back
 erasures.py   erases again what an operator had erased
 recount.py    has a node make the records again, if they counted what is now gone

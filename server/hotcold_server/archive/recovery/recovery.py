@@ -19,9 +19,9 @@ from hotcold_server.archive.ownership import MEMORY
 from hotcold_server.archive.recovery.erasures import delete_again, forget_again
 from hotcold_server.archive.recovery.recount import ask_for_recount
 from hotcold_server.archive.recovery.restoring import Restorer, restoring
-from hotcold_server.archive.recovery.stamps import NEVER_COMPARED
 from hotcold_server.archive.sql.answers import Stamps
 from hotcold_server.archive.sql.peek import stamps_in
+from hotcold_server.archive.stamps import NEVER_COMPARED
 from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable, Damaged, Deleted, Newer, Unavailable
 from hotcold_server.eventsourcing.store import RedisEventStore, read_logs
@@ -31,8 +31,8 @@ from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.redis import keys
 from hotcold_server.redis.scan import Resharding
 from hotcold_server.redis.shards import Shards
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.match_logs import MATCHES
-from hotcold_server.tasks import Tasks
 
 WATCH_SECONDS = 1
 FAILING_SECONDS = 0.5

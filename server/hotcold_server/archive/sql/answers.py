@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from hotcold_server.eventsourcing.stream import Version
 
 Stamps = dict[str, int]
-"""A number for each of some Redis tags. recovery/stamps.py says what they are for."""
+"""A number for each of some Redis tags. archive/stamps.py says what they are for."""
 
 
 class Inventory(NamedTuple):

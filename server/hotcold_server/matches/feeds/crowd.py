@@ -25,7 +25,7 @@ from hotcold_server.matches.feeds.notices import Notices
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.subscribers import Subscription
-from hotcold_server.soon import Soon
+from hotcold_server.runtime.soon import Soon
 
 REPEAT_SECONDS = 5.0
 LONE_REPEAT_SECONDS = 30.0

@@ -5,8 +5,8 @@ A notice goes out on their own channel, so it reaches just the nodes that have s
 
 from hotcold_server.eventsourcing.stream import Stream
 from hotcold_server.redis.shards import Call, Shards
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 
 GATHER_SECONDS = 0.02
 

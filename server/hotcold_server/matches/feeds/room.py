@@ -16,8 +16,8 @@ from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.registry import Matches
 from hotcold_server.matches.rematches import match_after, newest
 from hotcold_server.matches.subscribers import Subscription
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 
 GATHER_SECONDS = 0.02
 

@@ -23,12 +23,12 @@ from hotcold_protocol.wire.vocabulary import Settings
 from hotcold_server.clock import Clock
 from hotcold_server.eventsourcing.stream import Steps
 from hotcold_server.frames import text_frame
-from hotcold_server.made_once import MadeOnce
 from hotcold_server.matches.match import LiveMatch
 from hotcold_server.matches.subscribers import Subscription
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
-from hotcold_server.workers import Workers
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import Workers
 
 KEPT_BYTES = 8 * 2**20
 MOST_BEHIND = 3

@@ -11,9 +11,9 @@ from hotcold_protocol.analysis.export.preview import Preview, match_preview, tou
 from hotcold_protocol.rules.summary import summarize
 from hotcold_protocol.wire.tournaments.reports import TournamentBoard
 from hotcold_server.clock import Clock
-from hotcold_server.code_guard import CodeGuard
 from hotcold_server.matches.registry import Matches
-from hotcold_server.tasks import Tasks
+from hotcold_server.matchmaking.code_guard import CodeGuard
+from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.tournaments.registry import Tournaments
 
 PATIENCE_SECONDS = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.tasks import Tasks
 
 RETRY_SECONDS = 1
 

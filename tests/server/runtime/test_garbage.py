@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from hotcold_server import garbage
+from hotcold_server.runtime import garbage
 from tests.support.nodes import eventually
 
 

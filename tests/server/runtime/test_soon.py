@@ -1,9 +1,9 @@
 import asyncio
 
 from hotcold_protocol.wire.replies import Refusal
-from hotcold_server import soon
-from hotcold_server.soon import Soon
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime import soon
+from hotcold_server.runtime.soon import Soon
+from hotcold_server.runtime.tasks import Tasks
 from tests.support.nodes import eventually
 
 

@@ -1,7 +1,7 @@
 import asyncio
 
-from hotcold_server.made_once import MadeOnce
-from hotcold_server.tasks import Tasks
+from hotcold_server.runtime.made_once import MadeOnce
+from hotcold_server.runtime.tasks import Tasks
 from tests.support.nodes import eventually
 
 

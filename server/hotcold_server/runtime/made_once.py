@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from cachetools import LRUCache
 
 from hotcold_server import limits
-from hotcold_server.tasks import Tasks
-from hotcold_server.workers import too_much_work
+from hotcold_server.runtime.tasks import Tasks
+from hotcold_server.runtime.workers import too_much_work
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
