@@ -6,7 +6,8 @@ from urllib.request import urlopen
 from hotcold_protocol.client import connect
 from hotcold_protocol.client.address import DEFAULT_SERVER
 from hotcold_protocol.rules.identity.names import LONGEST_TITLE
-from hotcold_protocol.rules.tournaments import advance, entering, evolve, organising, settings
+from hotcold_protocol.rules.tournaments import evolve, settings
+from hotcold_protocol.rules.tournaments.running import advance, entering, organising
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
 from hotcold_protocol.terminal.tournaments.commands import Commands
 from hotcold_server.sockets.tournaments import MOST_FOLLOWED

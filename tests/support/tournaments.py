@@ -11,10 +11,14 @@ from hotcold_protocol.rules.identity.codes import match_code
 from hotcold_protocol.rules.state import Player
 from hotcold_protocol.rules.tournaments import decide as d
 from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.running.standings import ranks
+from hotcold_protocol.rules.tournaments.running.tables import (
+    table_opening,
+    table_result,
+    verdict_to_tell,
+)
 from hotcold_protocol.rules.tournaments.settings import resolve_tournament
-from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
-from hotcold_protocol.rules.tournaments.tables import table_opening, table_result, verdict_to_tell
 from hotcold_protocol.rules.tournaments.view import Overview, view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal

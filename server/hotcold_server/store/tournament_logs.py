@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_protocol.rules.tournaments.absence import Outage
-from hotcold_protocol.rules.tournaments.advance import idle_at
 from hotcold_protocol.rules.tournaments.codes import no_such_tournament
 from hotcold_protocol.rules.tournaments.decide import Decidable, Tick, decide
 from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.running.absence import Outage
+from hotcold_protocol.rules.tournaments.running.advance import idle_at
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.wire.codec import UNREADABLE, is_from_newer
 from hotcold_protocol.wire.tournaments.events import (

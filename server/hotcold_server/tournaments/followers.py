@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping
 
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview, Sight, sight_of
+from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview, Sight, sight_of
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.view import Overview, overview_of
 from hotcold_protocol.wire.codec import encode

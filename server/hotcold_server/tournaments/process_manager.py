@@ -25,16 +25,14 @@ from typing import Any
 
 from hotcold_protocol.rules.decide import NOBODY, CloseTable, LiftSeal
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments.absence import Outage, any_clock_ran_out
 from hotcold_protocol.rules.tournaments.decide import (
     Decidable,
     PairRound,
     ReportEnded,
     ReportOpened,
 )
-from hotcold_protocol.rules.tournaments.state import Table, Tournament
-from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
-from hotcold_protocol.rules.tournaments.tables import (
+from hotcold_protocol.rules.tournaments.running.absence import Outage, any_clock_ran_out
+from hotcold_protocol.rules.tournaments.running.tables import (
     lost_result,
     own_result,
     should_close,
@@ -42,6 +40,8 @@ from hotcold_protocol.rules.tournaments.tables import (
     table_result,
     verdict_to_tell,
 )
+from hotcold_protocol.rules.tournaments.state import Table, Tournament
+from hotcold_protocol.rules.tournaments.systems.swiss import best_pairs, field_to_pair
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments.events import TournamentEvent
 from hotcold_server.errors import Damaged, Deleted, Unavailable

@@ -8,13 +8,16 @@ from hotcold_protocol.analysis.tournaments.hunts import MOST_LANES, hunts_script
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.tournaments.decide import PointToNext
-from hotcold_protocol.rules.tournaments.organising import require_organiser, require_own_pace
-from hotcold_protocol.rules.tournaments.own_pace_view import (
+from hotcold_protocol.rules.tournaments.running.organising import (
+    require_organiser,
+    require_own_pace,
+)
+from hotcold_protocol.rules.tournaments.running.standings import ranks
+from hotcold_protocol.rules.tournaments.showing.own_pace import (
     OwnPaceOverview,
     has_finished_number,
     revealed_number,
 )
-from hotcold_protocol.rules.tournaments.standings import ranks
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems.own_pace import entered, next_run
 from hotcold_protocol.wire.replies import Refusal

@@ -8,9 +8,9 @@ import asyncio
 from collections.abc import Callable
 
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.rules.tournaments.advance import next_deadline
 from hotcold_protocol.rules.tournaments.codes import no_such_tournament
 from hotcold_protocol.rules.tournaments.decide import Decidable
+from hotcold_protocol.rules.tournaments.running.advance import next_deadline
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems.swiss import field_to_pair
 from hotcold_protocol.wire.replies import Close, Refusal

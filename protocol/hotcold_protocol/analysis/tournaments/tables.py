@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from hotcold_protocol.analysis.export.tables import Cell, write_csv
 from hotcold_protocol.rules.tournaments.evolve import evolve
-from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview
+from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.tournaments import events as e

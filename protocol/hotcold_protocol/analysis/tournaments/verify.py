@@ -15,13 +15,13 @@ from hotcold_protocol.rules.game.clock import IDLE_MS
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments.state import Table
-from hotcold_protocol.rules.tournaments.tables import (
+from hotcold_protocol.rules.tournaments.running.tables import (
     own_result,
     table_opening,
     table_result,
     verdict_to_tell,
 )
+from hotcold_protocol.rules.tournaments.state import Table
 from hotcold_protocol.wire.events import AnyEvent, TableDecided
 from hotcold_protocol.wire.tournaments.events import (
     TableEnded,

@@ -12,17 +12,17 @@ from msgspec.structs import astuple, replace
 from hotcold_protocol.rules.decide import CODE_TAKEN
 from hotcold_protocol.rules.game.fairness import Draw
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.rules.tournaments import entering, organising, standings
-from hotcold_protocol.rules.tournaments.advance import advance, decide_pairing
 from hotcold_protocol.rules.tournaments.codes import no_such_tournament
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.evolve import evolve
+from hotcold_protocol.rules.tournaments.running import entering, organising, standings
+from hotcold_protocol.rules.tournaments.running.advance import advance, decide_pairing
+from hotcold_protocol.rules.tournaments.running.tables import verdict_on
 from hotcold_protocol.rules.tournaments.state import Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.knockout import PLAY_OFFS
 from hotcold_protocol.rules.tournaments.systems.own_pace import draw_numbers
 from hotcold_protocol.rules.tournaments.systems.swiss import Field, Pairs, field_to_pair, total_cost
-from hotcold_protocol.rules.tournaments.tables import verdict_on
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments import events as e

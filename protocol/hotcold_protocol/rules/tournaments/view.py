@@ -11,15 +11,15 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.identity.names import shown_title
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments import wording
-from hotcold_protocol.rules.tournaments.absence import not_seated
-from hotcold_protocol.rules.tournaments.entering import why_no_entry
-from hotcold_protocol.rules.tournaments.organising import why_no_ruling
-from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview
-from hotcold_protocol.rules.tournaments.standings import ranks
+from hotcold_protocol.rules.tournaments.running.absence import not_seated
+from hotcold_protocol.rules.tournaments.running.entering import why_no_entry
+from hotcold_protocol.rules.tournaments.running.organising import why_no_ruling
+from hotcold_protocol.rules.tournaments.running.standings import ranks
+from hotcold_protocol.rules.tournaments.running.tables import table_score
+from hotcold_protocol.rules.tournaments.showing import wording
+from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.systems import ladder, system_of
-from hotcold_protocol.rules.tournaments.tables import table_score
 from hotcold_protocol.wire.event_parts import Number
 from hotcold_protocol.wire.tournaments import reports as r
 from hotcold_protocol.wire.tournaments.events import (

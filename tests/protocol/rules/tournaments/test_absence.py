@@ -3,7 +3,7 @@
 import pytest
 
 from hotcold_protocol.rules.decide import NOBODY, DecideTable
-from hotcold_protocol.rules.tournaments.tables import should_close
+from hotcold_protocol.rules.tournaments.running.tables import should_close
 from hotcold_protocol.wire import commands as match_commands
 from hotcold_protocol.wire.tournaments import commands as c
 from tests.support.tournaments import Cup

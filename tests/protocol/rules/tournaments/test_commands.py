@@ -6,9 +6,9 @@ import pytest
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.identity.names import made_up_name
 from hotcold_protocol.rules.state import Player
-from hotcold_protocol.rules.tournaments.advance import IDLE_DAYS
-from hotcold_protocol.rules.tournaments.entering import MOST_REQUESTS
 from hotcold_protocol.rules.tournaments.evolve import REQUEST_WINDOW_MS
+from hotcold_protocol.rules.tournaments.running.advance import IDLE_DAYS
+from hotcold_protocol.rules.tournaments.running.entering import MOST_REQUESTS
 from hotcold_protocol.wire.commands import Create
 from hotcold_protocol.wire.tournaments import commands as c
 from hotcold_protocol.wire.tournaments.events import TableResult

@@ -8,9 +8,9 @@ from hotcold_protocol.analysis.tournaments.hunts import hunts_script
 from hotcold_protocol.analysis.tournaments.verify import Wrong, check_log, check_table
 from hotcold_protocol.rules.decide import NOBODY, CloseTable, LiftSeal
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_protocol.rules.tournaments.own_pace_view import OwnPaceOverview
-from hotcold_protocol.rules.tournaments.standings import ranks
-from hotcold_protocol.rules.tournaments.tables import own_result
+from hotcold_protocol.rules.tournaments.running.standings import ranks
+from hotcold_protocol.rules.tournaments.running.tables import own_result
+from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview
 from hotcold_protocol.wire.tournaments import commands as c
 from tests.support.tournaments import Cup
 

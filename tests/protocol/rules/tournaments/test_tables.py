@@ -4,8 +4,8 @@ import pytest
 
 from hotcold_protocol.analysis.export.share import share_text
 from hotcold_protocol.rules.decide import NOBODY, CloseTable
+from hotcold_protocol.rules.tournaments.running.tables import should_close
 from hotcold_protocol.rules.tournaments.state import Table
-from hotcold_protocol.rules.tournaments.tables import should_close
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.terminal.text.outcomes import own_standing
 from hotcold_protocol.terminal.tournaments.text import BoardText

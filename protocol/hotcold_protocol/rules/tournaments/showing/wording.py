@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import assert_never
 
-from hotcold_protocol.rules.tournaments.entering import why_no_entry
+from hotcold_protocol.rules.tournaments.running.entering import why_no_entry
 from hotcold_protocol.rules.tournaments.state import Act, Pairing, Tournament
 from hotcold_protocol.rules.tournaments.verdicts import MEANS
 from hotcold_protocol.wire.tournaments.reports import EntrantStatus

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from hotcold_protocol.rules.identity.names import shown_title
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments import wording
-from hotcold_protocol.rules.tournaments.entering import is_removed, why_no_entry
-from hotcold_protocol.rules.tournaments.standings import ranks
+from hotcold_protocol.rules.tournaments.running.entering import is_removed, why_no_entry
+from hotcold_protocol.rules.tournaments.running.standings import ranks
+from hotcold_protocol.rules.tournaments.showing import wording
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.own_pace import entered, has_finished, score_of

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from hotcold_protocol.rules.identity.codes import read_code
-from hotcold_protocol.rules.tournaments import advance, standings
 from hotcold_protocol.rules.tournaments.draft import Draft
-from hotcold_protocol.rules.tournaments.entering import (
+from hotcold_protocol.rules.tournaments.running import advance, standings
+from hotcold_protocol.rules.tournaments.running.entering import (
     check_event_budget,
     require_entrant,
     require_unended,

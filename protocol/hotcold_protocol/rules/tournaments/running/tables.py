@@ -11,7 +11,7 @@ from hotcold_protocol.rules.game.rounds import milliseconds
 from hotcold_protocol.rules.identity.codes import digest
 from hotcold_protocol.rules.room.openings import Opening
 from hotcold_protocol.rules.state import Match
-from hotcold_protocol.rules.tournaments.absence import (
+from hotcold_protocol.rules.tournaments.running.absence import (
     Outage,
     absent,
     is_interrupted,

@@ -5,8 +5,8 @@ and a withdrawal or a ruling at any point is carried on from in the same way as 
 """
 
 from hotcold_protocol.rules.game.clock import DAY_MS
-from hotcold_protocol.rules.tournaments import standings
 from hotcold_protocol.rules.tournaments.draft import Draft
+from hotcold_protocol.rules.tournaments.running import standings
 from hotcold_protocol.rules.tournaments.state import Pairing, Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.ladder import CHALLENGE_MS

@@ -1,0 +1,1 @@
+"""How a tournament goes on: what entrants and the organiser do, and what follows by itself."""

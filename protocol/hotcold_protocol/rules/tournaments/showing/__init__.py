@@ -1,0 +1,1 @@
+"""The parts of `view`: a tournament in sentences, and an own-pace race for each viewer."""
