@@ -247,7 +247,8 @@ class Node:
     async def _delete_expired(self) -> None:
         # Not at once: `hotcold play` is on its way to the first guess.
         await asyncio.sleep(expiry.QUIET_START_SECONDS)
-        await expiry.delete_expired(self.store.shards, self._clock.trusted())
+        shards = self.store.shards
+        await expiry.delete_expired(shards, self._clock.trusted(), Directory(shards).renew_lists)
         await Generations(self.store.shards, self._clock).tidy()
 
     async def _rebuild(self) -> int:

@@ -24,7 +24,7 @@ PAIRING_MS = 10 * 60 * 1000
 _OPENING_MS = 10_000
 """A match that was admitted this recently may not have its stream yet."""
 _COUNTED_MS = 2 * DAY_MS
-"""A player's count is dropped this long after the last match that they opened."""
+"""A player's count is kept this long after they opened a match, and while one is unfinished."""
 _ADMIT, _PAIR = Script(__name__, "admit"), Script(__name__, "pair")
 
 

@@ -97,6 +97,20 @@ class Directory:
                 (tag, ("ZRANGEBYSCORE", keys.key(tag, "entered", player), UNFINISHED, "+inf")),
             ]
         )
+        return await self._unfinished_in(lists)
+
+    async def renew_lists(self, tag: str, expiring: list[str], now: int) -> None:
+        """Keeps a list of matches for another day while one of them is unfinished. A guess does
+        not renew it, and a game with no clock can last for as long as somebody guesses daily."""
+        kinds = tuple(keys.key(tag, kind, "") for kind in ("open", "seated"))
+        names = [name for name in expiring if name.startswith(kinds)]
+        lists = await self._shards.ask_all([(tag, ("ZRANGE", name, 0, -1)) for name in names])
+        unfinished = {code.encode() for code in await self._unfinished_in(lists)}
+        for name, codes in zip(names, lists, strict=True):
+            if unfinished.intersection(codes):
+                await self._shards.ask_all(keep_until(tag, name, now + DAY_MS))
+
+    async def _unfinished_in(self, lists: Sequence[list[bytes]]) -> list[str]:
         codes = {code.decode(): keys.partition(code.decode()) for found in lists for code in found}
         wake_times = await self._shards.ask_all(
             [(tag, ("ZSCORE", keys.index(tag, "deadlines"), code)) for code, tag in codes.items()]

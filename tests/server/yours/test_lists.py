@@ -6,11 +6,13 @@ import json
 import pytest
 
 from hotcold_protocol.analysis.tournaments.verify import check_log
+from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.wire.tournaments.events import decode_tournament_event
 from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.players.blocked_words import BlockedWords
 from hotcold_server.records import queries
+from hotcold_server.redis import expiry, keys
 from hotcold_server.store.tournament_logs import TournamentStore
 from tests.server.yours.devices import device_of, ladder_of, shows
 from tests.support.nodes import Rig
@@ -140,3 +142,24 @@ async def test_a_tournament_is_listed_under_a_code_that_the_retention_has_freed(
 
     assert await ladder_of(olga, ana, key="weekly") == code
     assert (list(await listed(ana)), await history(ana)) == ([code], {})
+
+
+async def test_a_long_game_stays_open_to_its_players_and_its_lists_go_after_it(rig, monkeypatch):
+    monkeypatch.setattr(expiry, "QUIET_START_SECONDS", 0)
+    ana, ben = await rig.player("Ana"), await rig.player("Ben")
+    code = await ana.create(seats=2, mode="hilo", round_seconds=0)
+    await ben.do("join", match=code)
+    await ana.wait_for(type="round_started")
+    for value in range(1, 11):
+        await ana.guess(code, value)
+        rig.ahead_ms += DAY_MS - 60_000
+    await rig.node._delete_expired()
+    for player in (ana, ben):
+        assert [row["match"] for row in (await player.do("get_open"))["open"]] == [code]
+
+    for player in (ana, ben):
+        await player.guess(code, 37)
+    rig.ahead_ms += 2 * DAY_MS
+    await rig.node._delete_expired()
+    tag = keys.partition(ana.id)
+    assert not await rig.store.shards.ask(tag, ("EXISTS", keys.key(tag, "open", ana.id)))
