@@ -189,7 +189,7 @@ class Node:
         self.connections = Connections(new_session, config, metrics)
 
         gauges = StoreGauges(partial(status, store, clock), tasks)
-        self._match_routes = MatchRoutes(matches, opener, guard, config.blocked_words, clock)
+        self._match_routes = MatchRoutes(matches, tournaments, opener, guard, words, clock)
         routes = [
             *self._match_routes.routes,
             *report_routes(reports, guard),

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from contextlib import suppress
+from itertools import takewhile
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -13,8 +14,9 @@ from starlette.responses import Response
 from hotcold_protocol.client.address import match_link
 from hotcold_protocol.rules.identity.codes import digest, player_id
 from hotcold_protocol.rules.room import openings
-from hotcold_protocol.rules.state import Player
+from hotcold_protocol.rules.state import Match, Player
 from hotcold_protocol.rules.summary import summarize
+from hotcold_protocol.wire.events import MatchEnded
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.summaries import HeldSeat, MatchSummary, OpenedMatch
 from hotcold_server import limits
@@ -24,6 +26,7 @@ from hotcold_server.matches.registry import Matches
 from hotcold_server.matchmaking.code_guard import CodeGuard
 from hotcold_server.matchmaking.opening import Opener
 from hotcold_server.players.blocked_words import BlockedWords
+from hotcold_server.tournaments.registry import Tournaments
 from hotcold_server.web.address import public_address
 from hotcold_server.web.connection import hang_up
 from hotcold_server.web.new_match import (
@@ -50,6 +53,7 @@ class MatchRoutes:
     def __init__(
         self,
         matches: Matches,
+        tournaments: Tournaments,
         opener: Opener,
         guard: CodeGuard,
         blocked: BlockedWords,
@@ -60,7 +64,7 @@ class MatchRoutes:
             ApiRoute("/api/matches/{code}", self.match_summary, MatchSummary, _SummaryQuery),
         ]
         self._matches, self._opener, self._guard = matches, opener, guard
-        self._blocked, self._clock = blocked, clock
+        self._tournaments, self._blocked, self._clock = tournaments, blocked, clock
         # Tokens cost nothing to make, so the whole node has one allowance.
         self._openings = limits.Allowance(OPENINGS_PER_SECOND, OPENINGS_AT_ONCE)
         self._waiting, self._stopping = 0, False
@@ -104,17 +108,36 @@ class MatchRoutes:
         seconds = read_query(request, _SummaryQuery).wait
         with self._guard.trying(request.path_params["code"]) as code:
             match = self._matches.get(code)
-            if not (await match.current()).ended and seconds:
-                await self._wait_for_the_end(code, time.monotonic() + seconds, hang_up(request))
+            state, unjudged = await match.current(), False
+            if seconds and (not state.ended or state.created.table):
+                if not await self._has_result(state):
+                    until = time.monotonic() + seconds
+                    unjudged = not await self._wait_for_the_end(code, until, hang_up(request))
                 # Looked up again, since the node may have dropped the idle match meanwhile.
                 match = self._matches.get(code)
                 await match.current()
-        return json(summarize(match.history.events, self._clock.trusted()))
+        events = match.history.events
+        if unjudged and state.created.table:
+            events = [*takewhile(lambda event: type(event) is not MatchEnded, events)]
+        return json(summarize(events, self._clock.trusted()))
+
+    async def _has_result(self, state: Match) -> bool:
+        """A table's end is not yet its result: its tournament may add a verdict to the match, and
+        does so before it counts the table as finished."""
+        table = state.created.table
+        if not (state.ended and table) or state.own_pace:
+            return state.ended is not None
+        try:
+            tournament = await self._tournaments.get(table.tournament).current()
+        except Refusal as refusal:
+            # A tournament that is gone gives no verdict.
+            return not isinstance(refusal, Unavailable)
+        return all(one.code != state.code for one in tournament.unfinished_tables)
 
     async def _wait_for_the_end(
         self, code: str, until: float, hung_up: asyncio.Future[None]
-    ) -> None:
-        """It polls the match, since a subscriber would count as a spectator."""
+    ) -> bool:
+        """Says whether the result came. It polls, since a subscriber would count as a spectator."""
         if self._waiting >= MOST_WAITING:
             raise Refusal("rate_limited", "Too many requests are waiting. Ask without `wait`.")
         self._waiting += 1
@@ -129,7 +152,8 @@ class MatchRoutes:
                 ):
                     with suppress(Unavailable):
                         await match.current()
-                if match.history.state and match.history.state.ended:
-                    return
+                if match.history.state and await self._has_result(match.history.state):
+                    return True
+            return False
         finally:
             self._waiting -= 1

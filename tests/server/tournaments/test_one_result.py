@@ -14,6 +14,7 @@ from hotcold_server.redis import keys
 from hotcold_server.storage import open_store
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.tournament_logs import TournamentStore
+from hotcold_server.tournaments.process_manager import ProcessManager
 from tests.support.nodes import eventually
 from tests.support.tournaments import QUICK_GAME, entrants
 
@@ -90,3 +91,25 @@ async def test_a_table_that_was_called_as_the_server_stopped_is_called_again(red
 
     row = await eventually(pairing)
     assert (row.get("how"), row["replayed"]) == (None, [cup.board.tables[0].match])
+
+
+async def test_who_waits_for_a_table_is_given_its_verdict_and_not_its_bare_end(rig, monkeypatch):
+    go, report = asyncio.Event(), ProcessManager._report
+
+    async def held_back(*arguments):
+        await go.wait()
+        await report(*arguments)
+
+    monkeypatch.setattr(ProcessManager, "_report", held_back)
+    olga = await rig.stack.enter_async_context(connect(rig.url))
+    cup = await olga.create_tournament("knockout", entrants=2, game=QUICK_GAME)
+    (_, hers), (bo, _) = (await entrants(rig.stack, [rig.url], "ana bo", cup.code)).values()
+    game = await anext(hers.tables())
+    await cup.award(game.code, bo.player)
+    await game.until(lambda state: state.ended)
+
+    waiting = asyncio.create_task(rig.json(f"/api/matches/{game.code}?wait=60"))
+    early = await rig.json(f"/api/matches/{game.code}?wait=0.01")
+    assert not early["ended"] and "result" not in early
+    go.set()
+    assert (await waiting)["result"]["verdict"] == "award"
