@@ -5,7 +5,7 @@ a stream puts it in an outbox instead, and it leaves that only once the journal 
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence, Set
 from typing import Any
 
 from cachetools import TTLCache
@@ -106,18 +106,24 @@ class OutboxRelay:
         """Takes each stream's code, and a version of its stream that has its end."""
         await self._add_to_journal(await self._lasting(ends))
 
-    async def _lasting(self, ends: Sequence[tuple[str, Version]]) -> list[str]:
+    async def _lasting(self, ends: Sequence[tuple[str, Version]]) -> dict[str, Version]:
         """Those whose ends the replicas have. Otherwise a projection could count an end that a
         failover then loses, and count the stream again when it ends a second time."""
         stream = self._finished.category.stream
         checks = (is_durable(self._events, stream(code), at) for code, at in ends)
         lasting = await asyncio.gather(*checks)
-        return [code for (code, _), lasts in zip(ends, lasting, strict=True) if lasts]
+        return dict(end for end, lasts in zip(ends, lasting, strict=True) if lasts)
 
-    async def _add_to_journal(self, codes: list[str]) -> None:
-        if codes:
-            self._on_added(await self._journal.add(codes))
-            await self._indexes.clear_from_outbox(codes)
+    async def _add_to_journal(
+        self, ends: dict[str, Version], final: Set[str] = frozenset()
+    ) -> None:
+        if ends:
+            self._on_added(await self._journal.add([*ends]))
+            await self._indexes.clear_from_outbox(ends.keys() & final)
+            stream = self._finished.category.stream
+            await self._indexes.clear_unless_grown(
+                (code, stream(code).key, ends[code]) for code in ends.keys() - final
+            )
 
     async def _sweep(self, codes: list[str]) -> None:
         ends = {}
@@ -133,10 +139,10 @@ class OutboxRelay:
                 ended = {one.state.code: one for one, _ in self._waiting}
                 final = {one.state.code for one, is_final in self._waiting if is_final}
                 self._waiting = []
-                codes = await self._lasting([(code, one.version) for code, one in ended.items()])
+                ends = await self._lasting([(code, one.version) for code, one in ended.items()])
                 # Remembered only now, so that no projection is given an end that was lost.
-                for code in final.intersection(codes):
+                for code in final.intersection(ends):
                     self._finished.remember(ended[code])
-                await self._add_to_journal(codes)
+                await self._add_to_journal(ends, final)
         finally:
             self._waiting, self._relaying = [], None

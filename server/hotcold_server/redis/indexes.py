@@ -18,6 +18,7 @@ EXPIRED = -1
 """The place in `ended` of a match of which the retention has left only the results."""
 
 _DUE, _COUNT = Script(__name__, "due"), Script(__name__, "count")
+_RELAYED = Script(__name__, "relayed")
 
 
 class IndexEntry(Struct, omit_defaults=True, gc=False):
@@ -27,7 +28,7 @@ class IndexEntry(Struct, omit_defaults=True, gc=False):
     listing: str | None = None
     created_at: int | None = None
     ended_at: int | None = None
-    """Given once, by the append that ends the stream. It puts the stream in the outbox."""
+    """Given by an append that ends the stream or amends its end. It puts it in the outbox."""
     news: tuple[int, str] | None = None
     """A time and a mark, which stays until the players' directory has what this append means."""
 
@@ -93,6 +94,15 @@ class Indexes:
         await self._shards.ask_all(
             [(tag, ("ZREM", keys.index(tag, "outbox"), code)) for code, tag in tags.items()]
         )
+
+    async def clear_unless_grown(self, relayed: Iterable[tuple[str, str, str]]) -> None:
+        """Takes each stream's code, its key and the version that was relayed. One that has grown
+        since stays in the outbox, since the later event may have amended its end."""
+        calls = []
+        for code, stream, version in relayed:
+            tag = keys.partition(code)
+            calls.append((tag, _RELAYED([keys.index(tag, "outbox"), stream], code, version)))
+        await self._shards.ask_all(calls)
 
     async def return_to_outbox(self, code: str) -> None:
         tag = keys.partition(code)

@@ -95,3 +95,16 @@ async def test_an_end_that_a_failover_took_back_reaches_no_projection(store):
     await pipeline_of(store).outbox.sweep(2**50)
     await pipeline.runners["noting"].advance()
     assert noting.ends == [600]
+
+
+async def test_the_relay_of_an_end_leaves_its_amendment_in_the_outbox(store):
+    pipeline, held = pipeline_of(store), Held(Node(store), "AAAAAA")
+    await held.add(FULL)
+    history = held.aggregate.history
+    end = Log(history.events[:], history.state, history.version)
+    await held.add(0)
+    pipeline.outbox.add(end, final=False)
+    await eventually(lambda: pipeline.outbox.idle)
+    assert await store.indexes.due("outbox", 2**50) == ["AAAAAA"]
+    await pipeline.outbox.sweep(2**50)
+    assert await store.indexes.due("outbox", 2**50) == []
