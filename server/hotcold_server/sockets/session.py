@@ -44,6 +44,7 @@ _SLOW = frozenset(
         c.GetSummary,
         c.GetQr,
         c.GetOpen,
+        c.GetStats,
         GetHunts,
         GetProgress,
     )

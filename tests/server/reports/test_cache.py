@@ -97,6 +97,7 @@ async def test_slow_commands_take_turns_and_no_guess_waits_for_them(rig, workers
     slow = [await ana.send("get_review", match=code)]
     slow += [await ana.send("get_qr", text="🙂" * 30) for _ in range(2)]
     assert (await ana.ask("get_qr", text="one more"))["code"] == "rate_limited"
+    assert (await ana.ask("get_stats"))["code"] == "rate_limited"
     await ana.wait_for(type="round_started", round=2)
     await ana.guess(code, 50, round=2)
     await eventually(lambda: workers.jobs)
