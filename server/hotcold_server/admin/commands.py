@@ -25,6 +25,7 @@ from hotcold_server.eventsourcing.stream import EMPTY
 from hotcold_server.players.erasures import Erasures
 from hotcold_server.players.names import Names
 from hotcold_server.records.generations import Generations
+from hotcold_server.records.marks import delete_marks
 from hotcold_server.records.writing import Records
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.purging import purge_files
@@ -108,7 +109,7 @@ class Admin:
             if not all(map(is_tournament_code, found)):
                 # A best score or a streak cannot be taken back, only counted again.
                 await self.rebuild()
-            await self._clear_disks()
+            await self._clear_disks(found)
         return found
 
     async def deleted_already(self, codes: Sequence[str]) -> list[str]:
@@ -155,7 +156,7 @@ class Admin:
         if erased or deleted:
             await self.rebuild()
         if erased or deleted or had_a_name:
-            await self._clear_disks()
+            await self._clear_disks(deleted)
         # Last, so that a second import finishes one that broke off.
         await self._note_forgotten(erasing)
         await Generations(self._shards, self._clock).drop_unread()
@@ -205,7 +206,9 @@ class Admin:
             await archive.delete({code: deletions[code] for code in found})
         return found
 
-    async def _clear_disks(self) -> None:
+    async def _clear_disks(self, deleted: Sequence[str] = ()) -> None:
+        # Only now that no history has these matches, so that no chart judges them again.
+        await delete_marks(self._shards, set(deleted))
         # What a killed rewrite or rebuild has left in Redis has names too.
         await Rewriter(self._shards).drop_drafts()
         await Generations(self._shards, self._clock).drop_unread()

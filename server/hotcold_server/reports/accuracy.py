@@ -1,6 +1,5 @@
 """A player's accuracy over time. A match is judged when a player's chart first needs it, so play
-pays nothing and old matches need no migration. Its marks are then kept outside the records'
-generations, where a rebuild leaves them."""
+pays nothing and old matches need no migration. Its marks are then kept: see records/marks.py."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -12,6 +11,7 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.reports import AccuracyHistory, Played
 from hotcold_server.clock import Clock
+from hotcold_server.records.marks import marks_key
 from hotcold_server.records.queries import RecordQueries
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Shards
@@ -24,7 +24,7 @@ WORK_SECONDS = 2
 
 
 def _key(played: Played) -> str:
-    return keys.key(keys.RECORDS, "accuracy", f"{played.match}:{played.at}")
+    return marks_key(played.match, played.at)
 
 
 class AccuracyHistories:

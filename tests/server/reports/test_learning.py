@@ -5,6 +5,7 @@ import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
+from hotcold_server.redis.scan import every_key
 from hotcold_server.reports import accuracy, making
 from hotcold_server.runtime.workers import Workers
 
@@ -119,3 +120,13 @@ async def test_a_match_is_judged_once_and_outlasts_a_rebuild_and_its_log(
     again = await rig.player(node=later, token=ana.token)
     assert await own_chart(again) == [*chart, (unseen, 71)]
     assert sorted(judged) == sorted([*codes, unseen])
+
+
+async def test_a_deleted_match_takes_its_marks_with_it(redis_rig):
+    rig = redis_rig
+    ana = await rig.player()
+    deleted, kept = [await play(rig, ana, 50, 37) for _ in range(2)]
+    assert len(await own_chart(ana)) == 2
+    await Admin(rig.node.store, clock=rig.clock).delete([deleted])
+    (key,) = await every_key(rig.store.shards, "*:accuracy:*")
+    assert kept in key.decode()
