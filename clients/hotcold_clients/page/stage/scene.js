@@ -7,18 +7,30 @@ import { sizeOf } from "../match/words.js";
 export function sceneOfClues(round, { progressOnly = false } = {}) {
   /** @type {Beat[]} */
   const beats = [...round.hunts].flatMap(([player, { clues, status }]) => [
-    ...clues.map(({ at, guesses, status, value, direction, temperature, trend, possible }) => ({
-      ms: at - round.startsAt,
-      player,
-      guesses,
-      status,
-      ...(progressOnly ? {} : { value, direction, temperature, trend, fits: possible }),
-      left: progressOnly ? undefined : possible && sizeOf(possible),
-    })),
+    ...timed(round, clues).map(
+      ({ ms, guesses, status, value, direction, temperature, trend, possible }) => ({
+        ms,
+        player,
+        guesses,
+        status,
+        ...(progressOnly ? {} : { value, direction, temperature, trend, fits: possible }),
+        left: progressOnly ? undefined : possible && sizeOf(possible),
+      }),
+    ),
     ...(status === "resigned" ? [{ ms: Infinity, player, guesses: clues.length, status }] : []),
   ]);
   beats.sort((a, b) => a.ms - b.ms);
   return { round: round.number, players: [...round.hunts.keys()], beats };
+}
+
+/** One player's clues, each with their time at it, net of their connection.
+ * @template {{ at: number, credit_ms?: number }} Guess @param {Round} round @param {Guess[]} clues */
+function timed({ startsAt }, clues) {
+  let credit = 0;
+  return clues.map((clue) => {
+    credit += clue.credit_ms ?? 0;
+    return { ...clue, ms: clue.at - startsAt - credit };
+  });
 }
 
 /** @param {Board} board @param {Scene} scene @returns {Lane[]} */

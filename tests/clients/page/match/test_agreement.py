@@ -170,3 +170,20 @@ async def test_the_shared_result_and_the_running_standings_are_pythons(ana):
         assert shared == [share_text(game.state, "ana"), share_link(game.state, "https://here")]
         expected = plain(ranking.standings(game.state))
         assert standings == [{k: v for k, v in row.items() if k != "rank"} for row in expected]
+
+
+async def test_a_scene_of_clues_goes_by_time_net_of_the_network(ana):
+    script = """async (events) => {
+        const { fold } = await import("./static/match/state.js");
+        const { sceneOfClues } = await import("./static/stage/scene.js");
+        return sceneOfClues(fold(events).rounds[0]).beats.map(({ ms, player }) => [ms, player]);
+    }"""
+    game = table("ana", "ben", round_trips={"ana": 250})
+    for values in ((50, 60), (37, 37)):
+        for player, value, pause in zip(("ben", "ana"), values, (1000, 100), strict=True):
+            game.wait(pause)
+            game.guess(player, value)
+    round = game.state.rounds[0]
+    beats = sorted([ms, one] for one in round.hunts for ms in timing.clue_times(round, one))
+    assert [player for _, player in beats] == ["ana", "ben"] * 2
+    assert await ana.page.evaluate(script, plain(game.seen_by("ana"))) == beats
