@@ -11,6 +11,9 @@ from urllib.parse import urlencode
 
 import pytest
 
+from hotcold_protocol.analysis.export.logfile import read_log
+from hotcold_protocol.rules.evolve import fold
+from hotcold_protocol.terminal.text import outcomes
 from hotcold_server.admin.tail import Tail
 from hotcold_server.store.journal import match_journal
 from tests.server.archive.site import Site
@@ -179,3 +182,13 @@ async def test_no_audience_learns_a_number_before_its_time(redis_server, tmp_pat
         assert all("value" in one for table in tables for one in table if one["type"] == "clue")
         assert "stage" in await race.stranger.do("get_hunts", tournament=code, round=ROUNDS)
         await race.stranger.do("offer_ghost", match=race.tables[ana], round=1)
+
+
+async def test_a_spectator_is_told_that_the_race_seals_a_table_and_not_the_day(rig):
+    ana = await rig.player()
+    table = await sit(ana, await open_race(ana, game=GAME))
+    await ana.guess(table, LOW)
+    await ana.do("resign", match=table, round=1)
+    state = fold(read_log((await rig.get(f"/api/matches/{table}/events"))[2].decode()).events)
+    said = outcomes.reveal(state, outcomes.last_ended(state))
+    assert "race" in said and "day" not in said

@@ -23,6 +23,7 @@ export function reveal(state, round, viewer, best = round.ended?.winners ?? []) 
   const facts = [];
   if (mine?.score !== undefined) facts.push(["Your score", number(mine.score)]);
   if (mine?.closest !== undefined) facts.push(["Your closest", number(mine.closest)]);
+  const opens = state.created.table ? "the race closes" : "the day ends (UTC)";
   return h(
     "section.reveal",
     { key: round.number, "data-heat": won ? "found" : lostAs },
@@ -34,7 +35,7 @@ export function reveal(state, round, viewer, best = round.ended?.winners ?? []) 
     ),
     facts.length > 0 && figures(facts),
     ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
-    !ended.outcome && value === undefined && h("p", "The number is still sealed."),
+    !ended.outcome && value === undefined && h("p", `The number is sealed until ${opens}.`),
     state.created.kind === "daily" &&
       ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
       h("p", "The day ended at midnight UTC, and its number closed."),

@@ -97,7 +97,7 @@ def exit_lines(session: PlaySession) -> list[str]:
     if state.ended and ended and session.options.rest_after is None:
         own = outcomes.own_standing(state, session.me)
         own = own or outcomes.own_result(state, ended, session.me)
-        lines.append(" ".join(filter(None, [own, outcomes.reveal(ended)])))
+        lines.append(" ".join(filter(None, [own, outcomes.reveal(state, ended)])))
         if not session.options.in_memory:
             link = match_link(session.client.server, state.code)
             lines.append(f"To see it again: {briefing.command_line('replay', link)}")

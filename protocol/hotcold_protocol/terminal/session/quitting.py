@@ -39,8 +39,9 @@ async def _about_the_seat(session: PlaySession) -> list[str]:
             async with asyncio.timeout(_LEAVING_SECONDS):
                 await session.game.leave()
                 ended = outcomes.last_ended(session.state) if session.state.ended else None
-                secret = f" {outcomes.reveal(ended)}" if ended and not ended.outcome else ""
-                return [f"You left the game.{secret}"]
+                if ended and not ended.outcome:
+                    return [f"You left the game. {outcomes.reveal(session.state, ended)}"]
+                return ["You left the game."]
     if session.options.in_memory:
         return [_GONE]
     if session.options.guest:

@@ -20,7 +20,7 @@ def last_ended(state: Match) -> RoundEnded | None:
     return next((round.ended for round in reversed(state.rounds) if round.ended), None)
 
 
-def reveal(ended: RoundEnded) -> str:
+def reveal(state: Match, ended: RoundEnded) -> str:
     """The secret; in reverse, how the computer did."""
     if ended.outcome == "found" and ended.results:
         return f"The computer found it in {counted(ended.results[0].guesses, 'guess')}."
@@ -29,7 +29,8 @@ def reveal(ended: RoundEnded) -> str:
     if ended.outcome:
         return "The round ended before the computer found the number."
     if ended.secret is None:
-        return "The number is sealed until the day ends (UTC)."
+        until = "the race closes" if state.own_pace else "the day ends (UTC)"
+        return f"The number is sealed until {until}."
     return f"The number was {ended.secret:,}."
 
 

@@ -169,7 +169,7 @@ def _numbers(values: tuple[int | None, ...]) -> str:
 
 def _round_ended(ended: e.RoundEnded, state: Match, me: str | None) -> list[str]:
     own = outcomes.own_result(state, ended, me)
-    lines = list(filter(None, [outcomes.reveal(ended), own]))
+    lines = list(filter(None, [outcomes.reveal(state, ended), own]))
     if ended.outcome or (own and len(ended.results) == 1):
         return lines
     for row in ended.results:

@@ -51,7 +51,7 @@ def _before_the_first_guess(scene: Scene, width: int) -> list[Line]:
         fair = outcomes.fair_play(ended, scene.check)
         stage = scene.stages.get(ended.round)
         race: list[str | None] = [*commentary.after_round(state, stage)] if stage else []
-        said = [f"Round {ended.round}: {outcomes.reveal(ended)}", *(race or [own]), fair]
+        said = [f"Round {ended.round}: {outcomes.reveal(state, ended)}", *(race or [own]), fair]
         return paragraphs(list(filter(None, said)), width)
     lines = [
         gauges.meter(settings, band, 1)

@@ -57,7 +57,7 @@ def _headline(scene: Scene, ended: RoundEnded, width: int) -> list[Line]:
 def _said(scene: Scene, ended: RoundEnded) -> list[str | None]:
     """The headline's sentences, the one that matters most first."""
     state, me, stage = scene.state, scene.me, scene.stages.get(ended.round)
-    own, reveal = outcomes.own_result(state, ended, me), outcomes.reveal(ended)
+    own, reveal = outcomes.own_result(state, ended, me), outcomes.reveal(state, ended)
     standing = outcomes.own_standing(state, me)
     if state.ended:
         contested = state.settings.seats > 1 or state.ended.reason == "abandoned"
