@@ -99,9 +99,10 @@ class Race:
         """What every GET route gives, `admin tail`, and the archive's plain tables."""
         site, texts = self.site, []
         values = {"code": [self.code, *self.tables.values()], "player": [p.id for p in self.tables]}
-        paths = [*(await site.json("/api/openapi.json"))["paths"], "/m/{code}", "/t/{code}"]
+        pages = ("/m/{code}", "/t/{code}", "/embed/{code}")
+        paths = [*(await site.json("/api/openapi.json"))["paths"], *pages]
         for path in paths:
-            path = "/api" + path if not path.startswith(("/api", "/m/", "/t/")) else path
+            path = "/api" + path if not path.startswith(("/api", *pages)) else path
             filled = [path]
             for name, options in values.items():
                 filled = {one.replace(f"{{{name}}}", value) for one in filled for value in options}
