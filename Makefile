@@ -20,7 +20,7 @@ NEW_VENV = $(if $(realpath $(BIN)/python),,venv)
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 ADDRESS = $(if $(HOST),--host '$(HOST)') $(if $(PORT),--port '$(PORT)')
 
-.PHONY: run floors test lint lint-python lint-javascript programs venv
+.PHONY: run check floors test lint lint-python lint-javascript programs venv
 .NOTPARALLEL:
 
 run: .venv/installed
@@ -33,6 +33,10 @@ endif
 # Many tests wait on other processes, so four workers keep two cores busy.
 test: lint
 	$(BIN)/pytest -n 4 --dist worksteal
+
+# For a change in progress: the tests that start no browser, terminal, fault or deployment.
+check: lint
+	$(BIN)/pytest -n 2 $(addprefix tests/protocol/,rules wire) $(addprefix tests/server/,eventsourcing store)
 
 # The store's and the rules' tests, with the oldest allowed version of every dependency.
 FLOORS = .venv/floors

@@ -95,21 +95,22 @@ def classic(stored):
 def test_a_match_its_rematch_and_its_ghost_are_played_on_by_its_rules(change_modes, stored):
     game = classic(stored)
     change_modes()
-    offer = None
+    offer, player = None, "ana"
     for step in ("the match", "rematch", "ghost"):
         if step == "rematch":
             offer = Table(openings.ghost_offer(game.state, "ana", c.OfferGhost(""), game.now))
             game = Table(openings.rematch(game.state, "ana"))
             game.join("ana")
         elif step == "ghost":
-            game = Table(openings.ghost_race(offer.state, person("ana"), "token"))
+            player = "bob"
+            game = Table(openings.ghost_race(offer.state, person(player), "token"))
             game.wait(3000)
         assert step == "the match" or game.state.settings.mode_rules == FORMAT_1_RULES["classic"]
-        clue = game.guess("ana", *range(91, 100))
+        clue = game.guess(player, *range(91, 100))
         assert (clue.attempts_left, clue.temperature, clue.possible) == (1, "freezing", ((1, 90),))
-        game.guess("ana", 37)
+        game.guess(player, 37)
         game.wait(60_000)
-        assert game.results()["ana"].score == 100
+        assert game.results()[player].score == 100
         assert verify(game.seen_by(None), whole=True).ok
 
 

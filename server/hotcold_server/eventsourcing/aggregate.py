@@ -135,10 +135,10 @@ class Aggregate(Generic[State, Command, Event]):
 
     def _decide(self, just_read: bool) -> None:
         """Decides the commands that were taken, and appends their events."""
-        if not self._context.clock.known:
-            self._work = asyncio.create_task(self._catch_up())
-            return
         try:
+            if not self._context.clock.known:
+                self._work = asyncio.create_task(self._catch_up())
+                return
             decisions, steps, index = self._decide_each(just_read)
         except Exception as error:
             self._fail(error)
