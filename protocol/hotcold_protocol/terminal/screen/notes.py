@@ -38,10 +38,11 @@ def situation(session: PlaySession, scene: Scene) -> str:
     if session.may_start:
         return "Press s to start" + (" the next round." if round else " with those who are here.")
     if may_take_over(session) and not session.game.turn:
-        own = state.creator == me
-        return (
-            "Press t to take your room back." if own else "Has the host gone? Press t to take over."
-        )
+        if state.creator == me:
+            return "Press t to take your room back."
+        if state.host in scene.away:
+            return "The host is not connected. Press t to take over."
+        return "Waiting for the host. Press t to take over if they do not answer."
     if not (session.seated or session.hosting or session.options.watching) and session.room:
         return session.room.you.why_not or "A seat is free: press j to take it."
     if round is None or not round.open:
