@@ -9,7 +9,6 @@ import sys
 
 import msgspec
 
-from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.client import connect
 from hotcold_protocol.wire import commands
 
@@ -27,12 +26,11 @@ async def play(client):
         live = asyncio.create_task(_outcome(watched))
         await asyncio.gather(halve(game), halve(await cy.join(game.link)), live)
         await watched.reveal()
-        verification = verify(watched.events)
         return {
             "found": [round.hunts[client.player].status for round in game.state.rounds],
             "played": await _outcome(game),
             "watched": live.result(),
-            "verified_rounds": verification.ok and verification.rounds,
+            "secrets_seen": [round.ended.secret is not None for round in watched.state.rounds],
         }
 
 

@@ -66,7 +66,7 @@ def test_the_library_plays_a_race_and_watches_it_live(ana):
     race = ana.library("play")
     assert race["found"] == ["found", "found"]
     assert race["watched"] == race["played"]
-    assert race["verified_rounds"] == 2
+    assert race["secrets_seen"] == [True, True]
 
 
 def test_the_library_follows_each_of_her_matches_to_its_end(ana):

@@ -29,25 +29,23 @@ export function open(params) {
     return getJson(`api/players/${encodeURIComponent(player)}?${query}`);
   }
 
-  /** @param {Profile} profile */
-  async function older(profile) {
+  /** @type {Profile | undefined} */
+  let last;
+
+  /** @param {string | undefined} before */
+  async function older(before) {
     try {
-      const { history, tournaments = [], more } = await page(profile.more);
-      // A second press may have fetched the same page meanwhile.
-      if (more === profile.more) return;
-      profile.history.push(...history);
-      Object.assign(profile, {
-        tournaments: [...(profile.tournaments ?? []), ...tournaments],
-        more,
-      });
+      const { history, tournaments = [], more } = await page(before);
+      // Meanwhile a refresh may have replaced the profile, or a second press added this page.
+      if (!last || last.more !== before) return;
+      last.history.push(...history);
+      Object.assign(last, { tournaments: [...(last.tournaments ?? []), ...tournaments], more });
       redraw();
     } catch (error) {
       notify(/** @type {Error} */ (error).message);
     }
   }
 
-  /** @type {Profile | undefined} */
-  let last;
   const slot = keptFresh(async () => {
     const fresh = await page();
     // The older pages that have been fetched stay, unless a new match has moved them all.
@@ -83,7 +81,7 @@ export function open(params) {
           accuracy(profile),
           profile.bests.map(bestsCard),
           pastGames(profile),
-          profile.more && button("Show older", () => older(profile)),
+          profile.more && button("Show older", () => older(profile.more)),
         ]),
       ),
   };

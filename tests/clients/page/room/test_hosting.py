@@ -37,8 +37,8 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await teacher.sees("2 of 30")
     assert "Rude Name" not in await teacher.main.inner_text()
 
-    await teacher.manage(game.state.seats[rude.player].name, "Rename", "Robin")
-    await pupil.sees("Robin")
+    await teacher.manage(game.state.seats[rude.player].name, "Rename", "Rosa")
+    await pupil.sees("Rosa")
     await teacher.press("Lock room")
     late = await site.visit(f"m/{game.code}")
     await late.sees("The host has locked this room")
@@ -54,7 +54,7 @@ async def test_a_teacher_runs_a_class_from_the_lobby_to_the_csv(site):
     await pupil.sees("The host ended this round", "The host starts the next round")
     await teacher.press("Start round 2")
     await late.guess(50, 25, 37)
-    await teacher.manage("Robin", "Remove")
+    await teacher.manage("Rosa", "Remove")
     await pupil.sees("Removed player")
     await pupil.guess(50, 30, 37)
 
@@ -189,9 +189,9 @@ async def test_the_final_wall_is_moderated_even_once_a_pupil_has_opened_the_rema
     await teacher.page.goto(f"m/{teacher.code}#projector")
     await expect(teacher.main.locator(".bubbles")).to_be_attached()
     await teacher.press("Rename or remove Rude one")
-    await teacher.page.get_by_label("Name", exact=True).fill("Robin")
+    await teacher.page.get_by_label("Name", exact=True).fill("Rosa")
     await teacher.confirm("Rename")
-    await teacher.sees("Final: Robin wins")
+    await teacher.sees("Final: Rosa wins")
 
     rematch = await pupils[2].rematch(games[2])
     await teacher.page.get_by_role("checkbox", name="Reactions").uncheck()
@@ -199,7 +199,7 @@ async def test_the_final_wall_is_moderated_even_once_a_pupil_has_opened_the_rema
     await teacher.press("Rename or remove Rude two")
     await teacher.confirm("Remove")
     await expect(teacher.main).not_to_contain_text("Rude")
-    await teacher.sees("Final: Robin wins")
+    await teacher.sees("Final: Rosa wins")
 
 
 async def test_settings_past_a_limit_get_the_servers_sentence(site):
@@ -235,14 +235,14 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
     await clients[2].request(c.Leave(teacher.code))
     await teacher.sees("Everybody else left")
     await teacher.unfold("Manage the room")
-    for old, new in [("Rude leaver", "Lee"), ("Rude renamed", "Robin")]:
+    for old, new in [("Rude leaver", "Lee"), ("Rude renamed", "Rosa")]:
         await teacher.manage(old, "Rename", new)
         await teacher.sees(new)
 
     for screen in ("projector", "overlay", "result"):
         await teacher.page.goto(f"m/{teacher.code}#{screen}")
         await expect(teacher.page.locator("html")).to_have_class(screen.replace("result", ""))
-        await teacher.sees("Robin wins", "Lee", "Removed player 2")
+        await teacher.sees("Rosa wins", "Lee", "Removed player 2")
         assert "Rude" not in await teacher.main.inner_html()
     await teacher.follow("Replay")
     position = teacher.page.get_by_label("Position")
@@ -251,7 +251,7 @@ async def test_a_name_that_the_host_took_away_is_on_no_screen_nor_in_the_replay(
         await teacher.sees(f"event {event} of")
         assert "Rude" not in await teacher.main.inner_html()
     await position.fill("6")
-    await teacher.sees("Robin joined")
+    await teacher.sees("Rosa joined")
 
 
 async def test_a_host_who_plays_is_warned_and_cannot_win_by_ending_the_round(site):
