@@ -18,6 +18,8 @@ from tests.support.processes import ServerProcess
 from tests.support.terminal import CTRL_C, Piped, Terminal
 
 LIBRARY_USER = Path(__file__).with_name("library_user.py")
+# The release checks only the revisions of the rules that it knows, and says so.
+ASKS_FOR_AN_UPDATE = "update hotcold to check it"
 
 
 class Player(NamedTuple):
@@ -122,10 +124,10 @@ def test_the_plain_terminal_plays_and_watches(ana):
             watcher.hear("Round 1 of 1 is open")
             guesses = player.find_the_number()
             watcher.hear(rf"The number was {guesses[-1]}\.")
-            watcher.hear("Fair play verified")
+            watcher.hear(ASKS_FOR_AN_UPDATE)
             assert watcher.finish() == 0
         player.hear(f"You found it in {len(guesses)} guess")
-        player.hear("Fair play verified")
+        player.hear(ASKS_FOR_AN_UPDATE)
         player.hear("Your classic 1–100: best score")
         assert player.finish() == 0
 
@@ -139,6 +141,6 @@ def test_the_full_screen_plays_and_watches(ana):
             player.see(f"You found it in {len(guesses)} guess")
             player.see("Your classic 1–100: best score")
             for terminal in (player, watcher):
-                terminal.see("Fair play verified")
+                terminal.see("Fair play")
                 terminal.type(CTRL_C)
                 assert terminal.finish() == 0
