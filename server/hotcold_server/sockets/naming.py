@@ -30,6 +30,8 @@ RENAMED = b"renamed"
 
 READ_SECONDS = 2
 """A socket waits no longer for its name. Clients give up on a `hello` after five seconds."""
+BEFORE_A_SEAT_SECONDS = 0.8
+"""With a silent store, the command that follows takes two more seconds to be refused."""
 
 
 class Naming:
@@ -45,11 +47,11 @@ class Naming:
         self.words, self._calls, self._notices = words, calls, notices
         self._names, self._name_in_records, self._clock = names, name_in_records, clock
 
-    async def read(self, caller: Caller) -> bool:
+    async def read(self, caller: Caller, seconds: float = READ_SECONDS) -> bool:
         """Gives the caller their stored name. Says whether the store answered."""
         before = caller.name_changes
         try:
-            async with asyncio.timeout(READ_SECONDS):
+            async with asyncio.timeout(seconds):
                 stored = await self._names.of(caller.player.id)
         except (Unavailable, TimeoutError):
             return False
@@ -58,10 +60,10 @@ class Naming:
             self._give(caller, stored)
         return True
 
-    async def follow(self, caller: Caller) -> bool:
+    async def follow(self, caller: Caller, seconds: float = READ_SECONDS) -> bool:
         """As `read`, and tells the socket if its name has changed."""
         was = caller.player.name
-        answered = await self.read(caller)
+        answered = await self.read(caller, seconds)
         if caller.player.name != was:
             caller.send(text_frame(encode(Named(caller.player.name))))
         return answered

@@ -31,7 +31,7 @@ from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.sockets.caller import Caller
 from hotcold_server.sockets.connection import Connection
 from hotcold_server.sockets.handlers import Handlers
-from hotcold_server.sockets.naming import TAKES_A_SEAT, Naming
+from hotcold_server.sockets.naming import BEFORE_A_SEAT_SECONDS, TAKES_A_SEAT, Naming
 
 _MOVES = frozenset(get_args(c.Move)) - {c.TakeOver}
 """These need no handler, and go straight to their match's aggregate. A guess is one."""
@@ -152,7 +152,7 @@ class Session:
         self._tasks.start(work).add_done_callback(release)
 
     async def _dispatch_under_new_name(self, command: c.Command, caller: Caller) -> None:
-        await self._naming.follow(caller)
+        await self._naming.follow(caller, BEFORE_A_SEAT_SECONDS)
         try:
             self._dispatch(command, caller)
         except Refusal as refusal:
