@@ -206,7 +206,7 @@ async def test_appends_that_empty_an_index_and_fill_it_again_are_whole_in_a_movi
     source = cluster.master_of(TAG)
     source.ask("ZREM", keys.index(TAG, "deadlines"), following.code)
     source.ask("HSET", keys.index(TAG, "live"), ending.code, "{}")
-    for name in ("newest", "outbox", "ended"):
+    for name in ("newest", "outbox", "ended", "news"):
         source.ask("ZADD", keys.index(TAG, name), 0, ending.code)
 
     def rest_of(game):

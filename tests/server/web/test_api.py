@@ -9,6 +9,7 @@ import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_protocol.rules.identity.codes import player_id
+from hotcold_server.web import app as web_app
 from hotcold_server.web import matches, new_match
 from tests.support import api
 from tests.support.nodes import eventually
@@ -149,9 +150,12 @@ async def test_a_summary_has_no_open_secret_and_no_daily_number_before_its_day_e
     assert await summaries(37) == await summaries(81)
 
 
-async def test_the_openapi_document_has_every_route_and_describes_what_they_give(rig):
+async def test_the_openapi_document_has_every_route_and_describes_what_they_give(rig, monkeypatch):
+    apps = []
+    monkeypatch.setattr(web_app, "guard_origins", lambda app, _: apps.append(app) or app)
+    await rig.start()
     document = await rig.json("/api/openapi.json")
-    served = {route.path for route in rig.node.http._server.config.app.routes}
+    served = {route.path for route in apps[0].routes}
     assert {path for path in served if path.startswith("/api/")} == {
         *document["paths"],
         "/api/openapi.json",
