@@ -60,7 +60,9 @@ class MatchRoutes:
         clock: Clock,
     ) -> None:
         self.routes = [
-            ApiRoute("/api/matches", self.open_match, OpenedMatch, takes=NewMatch),
+            ApiRoute(
+                "/api/matches", self.open_match, OpenedMatch, takes=NewMatch, needs_token=True
+            ),
             ApiRoute("/api/matches/{code}", self.match_summary, MatchSummary, _SummaryQuery),
         ]
         self._matches, self._opener, self._guard = matches, opener, guard

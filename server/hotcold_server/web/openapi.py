@@ -68,6 +68,7 @@ def _operation(route: ApiRoute, structs: dict[str, Schema]) -> Schema:
         for field in getattr(route.takes, "NO_FIXED_DEFAULT", ()):
             del body["properties"][field]["default"]
         operation["requestBody"] = {"content": _content(route.takes)}
+    if route.needs_token:
         operation["security"] = [{"token": []}]
     return operation
 

@@ -14,8 +14,8 @@ _Query = TypeVar("_Query", bound=msgspec.Struct)
 
 
 class ApiRoute(Route):
-    """It `gives` a struct as JSON, or a media type. One that `takes` a body is a POST, and needs
-    the caller's token. The handler's name and docstring go into the OpenAPI document."""
+    """It `gives` a struct as JSON, or a media type. One that `takes` a body is a POST. The
+    handler's name and docstring go into the OpenAPI document."""
 
     def __init__(
         self,
@@ -24,9 +24,10 @@ class ApiRoute(Route):
         gives: type[msgspec.Struct] | str,
         query: type[msgspec.Struct] | None = None,
         takes: type[msgspec.Struct] | None = None,
+        needs_token: bool = False,
     ) -> None:
         super().__init__(path, handler, methods=["POST" if takes else "GET"])
-        self.gives, self.query, self.takes = gives, query, takes
+        self.gives, self.query, self.takes, self.needs_token = gives, query, takes, needs_token
 
 
 def read_query(request: Request, kind: type[_Query]) -> _Query:

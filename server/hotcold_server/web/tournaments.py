@@ -135,7 +135,9 @@ def tournament_routes(
         ApiRoute(path + "/events", tournament_events, "application/x-ndjson"),
         ApiRoute(path + "/standings.csv", tournament_standings, "text/csv", _CsvQuery),
         ApiRoute(path + "/results.csv", tournament_results, "text/csv", _CsvQuery),
-        ApiRoute(path + "/progress.csv", tournament_progress, "text/csv", _CsvQuery),
+        ApiRoute(
+            path + "/progress.csv", tournament_progress, "text/csv", _CsvQuery, needs_token=True
+        ),
     ]
 
 

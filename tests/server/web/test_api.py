@@ -169,6 +169,7 @@ async def test_the_openapi_document_has_every_route_and_describes_what_they_give
 
     asked = {"players": ["Ana"], "countdown_seconds": 0, "public": True}
     opening, opened = document["paths"]["/api/matches"]["post"], await api.opened(rig.url, **asked)
+    assert opening["security"]
     check(opening["requestBody"]["content"], asked)
     with pytest.raises(jsonschema.ValidationError):
         check(opening["requestBody"]["content"], {"mode": "chess"})
@@ -184,6 +185,9 @@ async def test_the_openapi_document_has_every_route_and_describes_what_they_give
     for path, operations in document["paths"].items():
         code = tournament if "tournaments" in path else opened["match"]
         status, headers, body = await rig.get(path.format(code=code, player=ana.id))
+        assert (status == 401) == ("security" in operations["get"])
+        if status == 401:
+            continue
         content = operations["get"]["responses"]["200"]["content"]
         assert status == 200 and headers["Content-Type"].partition(";")[0] in content
         assert operations["get"]["description"]
