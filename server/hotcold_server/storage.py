@@ -136,9 +136,7 @@ async def _warned_of_archive(store: Store, begin: bool) -> Store:
 async def _make_durable(
     stack: AsyncExitStack, store: Store, config: StoreConfig, for_node: bool
 ) -> tuple[Store, str | None]:
-    """An `admin` command waits for replicas too, but works on a Redis however that is set up."""
-    allow_loss = config.allow_data_loss or not for_node
-    durability = Durability(store.shards, config.wait_replicas, allow_loss, for_node)
+    durability = Durability(store.shards, config.wait_replicas, config.allow_data_loss, for_node)
     stack.push_async_callback(durability.close)
     fault, warnings = await durability.start()
     stack.callback(asyncio.create_task(durability.keep()).cancel)

@@ -84,4 +84,6 @@ def latest_time(summary: MatchSummary) -> int:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """With no case or accents, so that `zoe` finds Zoë."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return " ".join("".join(one for one in letters if not unicodedata.combining(one)).split())

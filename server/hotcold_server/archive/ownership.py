@@ -83,7 +83,8 @@ class Ownership:
             flag = " --memory" * (self.owner == MEMORY)
             raise AnotherStoresArchive(
                 f"{where}: it belongs to another store{whose}. Give this store an archive of its "
-                f"own. If that store is gone, take the archive over with `{ADOPT}{flag}`"
+                f"own. If that store is gone, take the archive over with `{ADOPT}{flag}`, which "
+                "locks it out"
             )
 
     def owner_to_record(self, found: Inventory) -> str | None:

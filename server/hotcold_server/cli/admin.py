@@ -166,7 +166,10 @@ def forget(
                 # `walking` fails with them.
                 return
             if erased is None:
-                raise Failure(f"No stored game has a name for the player id {player!r}.")
+                raise Failure(
+                    f"No stored game has a name for the player id {player!r}. "
+                    "`hotcold admin matches NAME` gives a player's id."
+                )
             games = _games(erased, admin.erased_tournaments)
             print(f"Erased the name from {games} and from the records.")
 
@@ -192,7 +195,7 @@ def adopt_archive(
         store = chosen_store(redis, data_dir, archive, memory)
         async with walking("Adopting", store, new=bool(data_dir and archive)) as admin:
             kept, lost = await admin.adopt_archive()
-            print(f"Adopted the archive, with {counted(kept)}.")
+            print(f"Adopted the archive, with {counted(kept)}. No other store can use it now.")
             if lost:
                 print(f"It lacks {counted(len(lost))}, now given up:", *lost)
                 print("Import a dump if you have one, then run `hotcold admin rebuild`.")

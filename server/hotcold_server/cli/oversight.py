@@ -12,6 +12,7 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.wire.codec import encode
 from hotcold_server.cli.common import Failure, run, say
 from hotcold_server.cli.stores import (
+    AllowLossOption,
     ArchiveOption,
     DataDirOption,
     RedisOption,
@@ -41,12 +42,14 @@ def status(
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
     archive: ArchiveOption = None,
+    allow_data_loss: AllowLossOption = False,
 ) -> None:
     """Show activity, the stores' sizes and each projection's lag."""
     from hotcold_server.status import status
 
     async def work() -> tuple["Status", str | None]:
-        async with opened(chosen_store(redis, data_dir, archive)) as store:
+        config = chosen_store(redis, data_dir, archive)._replace(allow_data_loss=allow_data_loss)
+        async with opened(config) as store:
             found = await status(store, store.clock, thorough=True)
             return found, await store.durability.why_unsafe() if store.durability else None
 
@@ -58,7 +61,7 @@ def status(
     if found.archive_fault:
         raise Failure(found.archive_fault)
     if unsafe:
-        raise Failure(f"Play is held up: {unsafe}.")
+        raise Failure(f"Play is held up: {unsafe.removesuffix('.')}.")
 
 
 def _status_rows(found: "Status") -> list[tuple[str, str]]:

@@ -7,7 +7,13 @@ from typing import Annotated
 import typer
 
 from hotcold_server.cli.common import Failure, run
-from hotcold_server.cli.stores import ArchiveOption, DataDirOption, RedisOption, chosen_store
+from hotcold_server.cli.stores import (
+    AllowLossOption,
+    ArchiveOption,
+    DataDirOption,
+    RedisOption,
+    chosen_store,
+)
 from hotcold_server.config import Config
 from hotcold_server.players.blocked_words import BlockedWords
 
@@ -74,14 +80,7 @@ def serve(
             "the master has had.",
         ),
     ] = None,
-    allow_data_loss: Annotated[
-        bool,
-        typer.Option(
-            "--allow-data-loss",
-            envvar="HOTCOLD_ALLOW_DATA_LOSS",
-            help="Use a Redis that can lose acknowledged games.",
-        ),
-    ] = False,
+    allow_data_loss: AllowLossOption = False,
     retention_days: Annotated[
         int | None,
         typer.Option(

@@ -26,6 +26,14 @@ RedisOption = Annotated[
         help="Use this Redis or Valkey: a single server, or any node of a cluster.",
     ),
 ]
+AllowLossOption = Annotated[
+    bool,
+    typer.Option(
+        "--allow-data-loss",
+        envvar="HOTCOLD_ALLOW_DATA_LOSS",
+        help="Use a Redis that can lose acknowledged games.",
+    ),
+]
 DataDirOption = Annotated[
     Path | None,
     typer.Option(

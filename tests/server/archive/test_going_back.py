@@ -7,6 +7,8 @@ from structlog.testing import capture_logs
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.archive.copies import Copy, Packed, supersedes
+from hotcold_server.archive.stamps import RedisStamps
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.redis import keys
 from hotcold_server.storage import StoreConfig
@@ -101,6 +103,25 @@ async def test_under_running_nodes_stale_and_unknown_matches_are_whole_from_the_
     bobs = (await bob.do("daily"))["match"]
     assert (await site.store.read(bobs)).state.created.hidden.secret == 37
     await ana.do("rematch", match=stale)
+
+
+async def test_a_recovery_that_has_to_wait_is_said_once(site, monkeypatch):
+    backup, tries, begin = Backup(site.redis_server), [], RedisStamps.begin_recovery
+    await site.won(ana := await site.player("Ana"))
+    await archived(site)
+
+    async def begin_at_the_third_try(stamps, tags):
+        tries.append(tags)
+        if len(tries) < 3:
+            raise Unavailable("not yet")
+        await begin(stamps, tags)
+
+    monkeypatch.setattr(RedisStamps, "begin_recovery", begin_at_the_third_try)
+    with capture_logs() as said:
+        backup.restore()
+        await answer(ana, "create")
+    news = [line["event"] for line in said if line["event"].startswith("redis_")]
+    assert len(tries) >= 3 and news == ["redis_went_back", "redis_recovered"]
 
 
 async def test_what_was_erased_deleted_or_expired_stays_so(site):

@@ -68,7 +68,7 @@ async def test_matches_are_found_in_both_stores_by_code_id_or_name(site):
 
     assert await found("") == [live, recent.code, old[1].code, old[0].code]
     assert await found("", most=3) == [live, recent.code, old[1].code]
-    assert await found("ZOE\u0308") == [live, recent.code, old[0].code]
+    assert await found("ZOE\u0308") == await found("zoe") == [live, recent.code, old[0].code]
     assert await found("zoë", live_only=True) == [live]
     assert await found("odd") == await found("% o'") == [recent.code, old[0].code]
     assert await found(old[1].code.lower()) == [old[1].code]

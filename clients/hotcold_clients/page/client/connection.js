@@ -156,6 +156,7 @@ export class Connection extends EventTarget {
 
   #open() {
     this.#abandon();
+    if (!globalThis.WebSocket) throw new Error("hotcold needs a browser, or Node 22 or later.");
     const socket = new WebSocket(`${this.server.replace("http", "ws")}/ws`);
     this.#socket = socket;
     this.#expectAnswer(OPEN_MS);

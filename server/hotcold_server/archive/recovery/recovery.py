@@ -29,6 +29,7 @@ from hotcold_server.eventsourcing.stream import RawLog
 from hotcold_server.logs import log
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.redis import keys
+from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.scan import Resharding
 from hotcold_server.redis.shards import Shards
 from hotcold_server.runtime.tasks import Tasks
@@ -55,6 +56,8 @@ class Recovery:
         self._shards, self._clock = shards, clock
         self.restored = 0
         """How many matches this process has given their archived logs back."""
+        self._recovering: set[Address] = set()
+        """The shards that are said to have gone back. A recovery that fails is tried again."""
 
     async def start(self) -> None:
         """Compares each shard that answers. From now on, so does each gate before it opens."""
@@ -143,15 +146,18 @@ class Recovery:
 
     async def _catch_up(self, stamps: Stamps, tags: Sequence[str]) -> None:
         went_back = any(stamps[tag] > NEVER_COMPARED[tag] for tag in tags)
-        if went_back:
-            log.warning("redis_went_back", shard=self._shards.owners[tags[0]])
+        shard = self._shards.owners[tags[0]]
+        if went_back and shard not in self._recovering:
+            self._recovering.add(shard)
+            log.warning("redis_went_back", shard=shard)
         # The records are on one shard, and count the matches of all. So they may now lack some of
         # another shard's matches, or have some that this shard has lost.
         recount = went_back and self._shards.cluster
         restored = (await self._recover(stamps, tags, True, recount)).restored
+        self._recovering.discard(shard)
         if went_back or restored:
             self.restored += restored
-            log.warning("redis_recovered", shard=self._shards.owners[tags[0]], matches=restored)
+            log.warning("redis_recovered", shard=shard, matches=restored)
 
     async def _recover(
         self, stamps: Stamps, tags: Sequence[str], project: bool, recount: bool = False

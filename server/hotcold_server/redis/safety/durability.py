@@ -34,12 +34,16 @@ class _Verdict(NamedTuple):
     """What is lacking of those: their addresses, where they are known."""
     flaws: list[Flaw]
     warnings: list[str]
+    has_config_file: bool = True
 
 
 class Durability:
     def __init__(
         self, shards: Shards, wait_replicas: int | None, allow_loss: bool, for_node: bool
     ) -> None:
+        """An `admin` command waits for replicas too, but works on a Redis however it is set up."""
+        self._held_up_by_flaws = not allow_loss
+        allow_loss = allow_loss or not for_node
         self._shards, self._wait_replicas, self._allow_loss = shards, wait_replicas, allow_loss
         self._known = KnownReplicas(shards, writes=for_node)
         self._config_refused_until: dict[Address, float] = {}
@@ -61,7 +65,7 @@ class Durability:
                 continue
             warnings += verdict.warnings
             if verdict.flaws:
-                faults.append(self._in_words(address, verdict.flaws))
+                faults.append(self._in_words(address, verdict))
         self._started, self._shards.survey = True, self.copies
         if faults and not self._allow_loss:
             return f"{' '.join(faults)} To use it as it is, add --allow-data-loss", []
@@ -96,10 +100,14 @@ class Durability:
         return verdict.copies
 
     async def why_unsafe(self) -> str | None:
-        """Why some master that answers gets no durable write, if there is one."""
+        """Why some master that answers gets no durable write from a node, if there is one."""
         for address in self._shards.addresses:
             verdict = await self._survey_soon(address)
-            if isinstance(verdict, _Verdict) and (trouble := self._trouble(address, verdict)):
+            if isinstance(verdict, Exception):
+                continue
+            if verdict.flaws and self._held_up_by_flaws:
+                return self._in_words(address, verdict)
+            if trouble := self._trouble(address, verdict):
                 return trouble
         return None
 
@@ -155,7 +163,7 @@ class Durability:
                 )
             if alone and sync_flaws is None:
                 warnings.append("Redis will not show its settings: see that appendfsync is always.")
-        return _Verdict(copies, missing, flaws, warnings)
+        return _Verdict(copies, missing, flaws, warnings, master.has_config_file)
 
     async def _sync_flaws(self, address: Address) -> list[Flaw] | None:
         if time.monotonic() >= self._config_refused_until.get(address, 0):
@@ -167,7 +175,7 @@ class Durability:
     def _trouble(self, address: Address, verdict: _Verdict) -> str | None:
         """Why no write can be acknowledged now, and how to mend that."""
         if verdict.flaws and not self._allow_loss:
-            return self._in_words(address, verdict.flaws)
+            return self._in_words(address, verdict)
         if verdict.missing and self._wait_replicas:
             have = verdict.copies - len(verdict.missing)
             return f"it has {have} of the {verdict.copies} replicas that --wait-replicas asks for"
@@ -178,13 +186,22 @@ class Durability:
             )
         return None
 
-    def _in_words(self, address: Address, flaws: list[Flaw]) -> str:
-        server = f"{address[0]}:{address[1]}" if address else "Redis"
+    def _in_words(self, address: Address, verdict: _Verdict) -> str:
+        server, flaws = f"{address[0]}:{address[1]}" if address else "Redis", verdict.flaws
         if flaws == [_SILENT]:
             return f"{server} {_SILENT.words}. Let its user run INFO: `ACL SETUSER NAME +info`."
         client = self._shards.endpoint.redis_cli(address)
         commands = [f"{client} CONFIG SET {flaw.setting}" for flaw in flaws]
+        flags = " ".join(f"--{flaw.setting}" for flaw in flaws)
+        keep = f"`{client} CONFIG REWRITE`" if verdict.has_config_file else f"the flags {flags}"
+        mend = "Mend"
+        if NO_FILE in flaws:
+            # Redis writes what it has in memory over a file that it did not load.
+            mend = (
+                "If it had one before its last start, that may hold games, which CONFIG SET would "
+                f"overwrite: start it again with {flags}. Otherwise mend"
+            )
         return (
-            f"{server} {' and '.join(flaw.words for flaw in flaws)}. Mend that with "
-            f"`{'; '.join(commands)}`, and keep it so with `{client} CONFIG REWRITE`."
+            f"{server} {' and '.join(flaw.words for flaw in flaws)}. {mend} that with "
+            f"`{'; '.join(commands)}`, and keep it so at each start with {keep}."
         )

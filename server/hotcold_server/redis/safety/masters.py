@@ -25,11 +25,12 @@ class Master(NamedTuple):
     replicas: list[str]
     """The addresses of those that are in step with it."""
     has_file: bool
+    has_config_file: bool
     eviction: Flaw | None
 
 
 async def read_master(shards: Shards, address: Address) -> Master:
-    sections = ("replication", "persistence", "memory", "stats")
+    sections = ("server", "replication", "persistence", "memory", "stats")
     text = (await shards.ask_server(address, "INFO", *sections)).decode(errors="replace")
     info = dict(line.split(":", 1) for line in text.splitlines() if ":" in line)
     policy = info.get("maxmemory_policy", "")
@@ -45,6 +46,7 @@ async def read_master(shards: Shards, address: Address) -> Master:
         promoted=replicated and bool(info.get("master_replid2", "").strip("0")),
         replicas=sorted({f"{host}:{port}" for host, port in replicas}),
         has_file=info.get("aof_enabled") == "1",
+        has_config_file=bool(info.get("config_file")),
         eviction=Flaw(f"evicts games when it is full ({policy})", "maxmemory-policy noeviction")
         if evicts
         else None,

@@ -73,7 +73,8 @@ def test_a_redis_that_loses_games_is_refused_with_the_commands_that_mend_it(tmp_
     flags = ["--appendonly", "no", "--appendfsync", "everysec", "--maxmemory", "50mb"]
     with RedisProcess(tmp_path / "redis", *flags, "--maxmemory-policy", "allkeys-lru") as redis:
         said = serve_fails("--redis", redis.url)
-        assert "--allow-data-loss" in said
+        assert "--allow-data-loss" in said and "CONFIG REWRITE" not in said
+        assert re.search("overwrite.*--appendonly yes.*CONFIG SET appendonly", said)
         with ServerProcess(tmp_path, "--redis", redis.url, "--allow-data-loss") as node:
             assert "can be lost" in node.output.read_text()
         subprocess.run(re.search("`(.+?)`", said)[1], shell=True, check=True, capture_output=True)
@@ -103,6 +104,9 @@ async def test_each_weak_setting_is_refused_at_the_start_and_later(redis_server,
                 pass
         async with open_store(config, for_node=False) as admin:
             assert await takes_a_write(admin)
+            assert f"{name} {safe}" in await admin.durability.why_unsafe()
+        async with open_store(config._replace(allow_data_loss=True), for_node=False) as admin:
+            assert await admin.durability.why_unsafe() is None
         redis.config_set(name, safe)
         await eventually(lambda: takes_a_write(store))
 
