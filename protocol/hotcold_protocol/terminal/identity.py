@@ -80,12 +80,31 @@ def find_identity(server: str, name: str | None) -> Identity | None:
     return None if saved is None else _decode(path, saved)
 
 
+def select_identity(server: str, name: str | None) -> Identity | None:
+    """The identity saved for this server and name, or else the only player there who now goes by
+    that name. A backup is selected only by its own `old-` name."""
+    if (own := find_identity(server, name)) or not name:
+        return own
+    wanted = new_identity(server, name)
+    renamed = {
+        other.token: other
+        for other in saved_identities()
+        if (other.server, other.plays_as) == (wanted.server, wanted.name)
+        and other.name != backup_of(other).name
+    }
+    return next(iter(renamed.values())) if len(renamed) == 1 else None
+
+
 def load_identity(server: str, name: str | None) -> Identity:
-    """The identity saved for this server and name; a new one the first time.
+    """The identity that this server and name select; a new one the first time.
 
     Raises OSError, with a sentence: `NotKept` if it can be neither read nor saved.
     """
-    return find_identity(server, name) or save_if_free(new_identity(server, name))
+    found, new = select_identity(server, name), new_identity(server, name)
+    if found and found.name == new.name:
+        return found
+    # A renamed player is saved under this name too, so that it still works after another rename.
+    return save_if_free(replace(found, name=new.name) if found else new)
 
 
 def load_token(server: str, name: str | None) -> str:

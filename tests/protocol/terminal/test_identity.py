@@ -3,9 +3,10 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from hotcold_protocol.terminal.connecting import connect_as, remember_name
-from hotcold_protocol.terminal.identity import load_identity, load_token
+from hotcold_protocol.terminal.identity import adopt, load_identity, load_token, new_identity
 
 HERE = "http://127.0.0.1:8765"
 
@@ -68,6 +69,31 @@ def test_a_file_that_cannot_be_used_is_named_and_kept(tmp_path, content, says):
 
 def test_a_name_with_an_invisible_character_keeps_its_own_identity():
     assert load_token(HERE, "Ana\u200b") != load_token(HERE, "Ana")
+
+
+def renamed(name, to, server=HERE):
+    adopt(identity := replace(load_identity(server, name), plays_as=to))
+    return identity
+
+
+def test_a_new_name_selects_its_player_from_then_on():
+    ivi = renamed("Ivi", "Ivy")
+    adopt(replace(ivi, name=""))
+    before = ivi.path.read_bytes()
+    assert load_token(HERE, "Ivy") == load_token(HERE, "Ivi") == ivi.token
+    assert ivi.path.read_bytes() == before
+    for name in ("", "Ivi", "Ivy"):
+        renamed(name, "Zed")
+    assert load_token(HERE, "Ivy") == ivi.token
+
+
+def test_a_new_name_selects_nobody_if_it_is_taken_shared_replaced_or_elsewhere():
+    ana = load_token(HERE, "Ana")
+    others = [renamed("a", "Ana"), renamed("b", "Bo"), renamed("c", "Bo"), renamed(None, "Cy")]
+    others.append(renamed("d", "Di", "a.example"))
+    adopt(new_identity(HERE, None))
+    assert load_token(HERE, "Ana") == ana
+    assert not {load_token(HERE, name) for name in ("Bo", "Cy", "Di")} & {o.token for o in others}
 
 
 async def test_the_name_that_selects_a_player_does_not_undo_a_later_one(rig):

@@ -38,7 +38,7 @@ def show(context: typer.Context, server: ServerOption = None, name: NameOption =
         context.default_map = {context.invoked_subcommand: typed}
         return
     server = server or DEFAULT_SERVER
-    if own := saved.find_identity(server, name):
+    if own := saved.select_identity(server, name):
         say(f"You are {_who(own)} at {server}.\nThe secret that proves it is in {own.path}")
     else:
         say(_none_saved(server, name))
@@ -66,7 +66,7 @@ def export(
 ) -> None:
     """Print the secret link that makes a browser or another terminal you."""
     server = server or DEFAULT_SERVER
-    own = saved.find_identity(server, name)
+    own = saved.select_identity(server, name)
     if own is None:
         raise Failure(f"{_none_saved(server, name)} `hotcold identity` lists those you have.")
     link = identity_link(IdentityLink(address or server, own.token, own.chosen_name))
