@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from hotcold_protocol.analysis.checking.difference import type_of
-from hotcold_protocol.analysis.checking.referee import Objection, Referee
+from hotcold_protocol.analysis.checking.referee import GuessLeftOut, Objection, Referee
 from hotcold_protocol.analysis.wording import counted
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.view import why_sealed
@@ -65,6 +65,11 @@ def verify(events: Sequence[AnyEvent], *, whole: bool = False) -> Verification:
 def _complaint(events: Sequence[AnyEvent], objection: Objection) -> str:
     seq, why = objection.seq, harmless(objection.why).removesuffix(".")
     wrong = next(event for event in events if event.seq == seq)
+    if isinstance(objection, GuessLeftOut):
+        return (
+            f"Event {seq} ({type_of(wrong)}) cannot be checked: {why}. A log saved while its round "
+            "was open, as by export --follow, lacks guesses. Export the match again."
+        )
     said = f"Event {seq} ({type_of(wrong)}) is wrong: {why}."
     if unknown := [event.seq for event in events[: seq - 1] if isinstance(event, UnknownEvent)]:
         said += f" The cause may be event {unknown[-1]}, whose type this hotcold does not know."

@@ -219,6 +219,16 @@ def test_a_finished_round_cannot_pass_as_sealed_or_in_part():
     assert "its guess is left out" in verify(events).message
 
 
+def test_a_log_saved_as_it_was_played_fails_and_says_to_export_again():
+    game = table("ana", "bo")
+    game.guess("ana", 50, 37)
+    followed = game.seen_by(None)
+    game.guess("bo", 37)
+    result = verify([*followed, *game.seen_by(None)[len(followed) :]], whole=True)
+    assert not result.ok
+    assert "Export the match again" in result.message and "wrong" not in result.message
+
+
 def test_an_unknown_event_anywhere_is_passed_over():
     events = classroom().seen_by(None)
     for index, event in enumerate(events, start=1):

@@ -32,6 +32,10 @@ class Objection(Exception):
         self.seq, self.why = seq, why
 
 
+class GuessLeftOut(Objection):
+    """A finished round's clue has no guess. That is how it is sent while the round is open."""
+
+
 class Referee:
     """`state` is what the rules make of the events checked so far, secrets included. `due` holds
     the rest of their last decision, which the log must go on with."""
@@ -90,7 +94,7 @@ class Referee:
         elif isinstance(event, e.Clue) and self._blind:
             event = replace(event, value=self._stand_in_guess(event))
         elif isinstance(event, e.Clue) and event.value is None:
-            why = "its guess is left out, though its round has ended"
+            raise GuessLeftOut(event.seq, "its guess is left out")
         tick: Cause = NOBODY, Tick()
         decisions = []
         for sender, command in (tick, *causes(state, event)):
