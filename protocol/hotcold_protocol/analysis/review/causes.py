@@ -10,7 +10,7 @@ from math import log
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from hotcold_protocol.analysis.review.efforts import Efforts
+from hotcold_protocol.analysis.review.efforts import FEWEST_GUESSES, Efforts
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.stage import PlayerSummary
 
@@ -36,6 +36,10 @@ class Absence(NamedTuple):
     how: Literal["away", "no seat", "no guess"]
 
 
+def comparable(winner: Side, rival: Side) -> bool:
+    return min(winner.row.guesses, rival.row.guesses) >= FEWEST_GUESSES
+
+
 def weights(state: Match, winner: Side, rival: Side) -> dict[Cause, float]:
     if not (winner.row.guesses and rival.row.guesses):
         return {}
@@ -50,7 +54,8 @@ def weights(state: Match, winner: Side, rival: Side) -> dict[Cause, float]:
         choices = luck = 0
     found: dict[Cause, float] = dict(_time_weights(winner, rival))
     more_accurate = (row.accuracy or 0) - (rival.row.accuracy or 0)
-    if choices * more_accurate > 0 and (choices * row.skill < 0 or not row.against):
+    borne_out = choices * more_accurate > 0 and (choices * row.skill < 0 or not row.against)
+    if borne_out and comparable(winner, rival):
         found["choices"] = choices
     if luck * row.luck < 0 or not row.against:
         found["luck"] = luck
@@ -99,10 +104,13 @@ def absence(winner: Side, rival: Side) -> Absence | None:
     """The rounds in which the winner found the number and the rival took no part.
 
     A quick find can end a round before a rival's first guess is due. So a round without a guess
-    counts only if it lasted for two of the rival's usual guesses.
+    counts only if it lasted for two of the rival's usual guesses, or if most rounds had none.
     """
     times = [time for effort in rival.efforts.values() for time in effort.thinking]
     usual = fmean(times) if times else 0
+    theirs_by_round = [rival.efforts.get(number) for number in winner.efforts]
+    unguessed = sum(not (one and one.thinking) for one in theirs_by_round)
+    mostly_idle = 2 * unguessed > len(theirs_by_round)
     ways: list[Literal["away", "no seat", "no guess"]] = []
     for number, own in winner.efforts.items():
         theirs = rival.efforts.get(number)
@@ -112,16 +120,15 @@ def absence(winner: Side, rival: Side) -> Absence | None:
             ways.append("no seat")
         elif theirs.away >= 0.5:
             ways.append("away")
-        elif not theirs.thinking and theirs.unanswered >= 2 * usual:
+        elif not theirs.thinking and (mostly_idle or theirs.unanswered >= 2 * usual):
             ways.append("no guess")
     if not ways:
         return None
     # The sentence counts every round that its words are true of, not only those that were lost.
-    theirs_by_round = [rival.efforts.get(number) for number in winner.efforts]
     counts = {
         "no seat": theirs_by_round.count(None),
         "away": sum(one.away >= 0.5 for one in theirs_by_round if one),
-        "no guess": sum(not (one and one.thinking) for one in theirs_by_round),
+        "no guess": unguessed,
     }
     how = max(ways, key=ways.count)
     return Absence(counts[how], how)

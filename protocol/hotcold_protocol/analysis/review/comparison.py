@@ -4,8 +4,8 @@ The guesses that a player needed in a round are best play's average, plus what t
 which is skill, less what their clues saved, which is luck.
 """
 
-from hotcold_protocol.analysis.review.efforts import Effort, Efforts, accuracy, pace
-from hotcold_protocol.analysis.wording import has_true_times, mention
+from hotcold_protocol.analysis.review.efforts import FEWEST_GUESSES, Effort, Efforts, accuracy, pace
+from hotcold_protocol.analysis.wording import counted, has_true_times, mention
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.wire.stage import PlayerSummary
 
@@ -32,6 +32,10 @@ def compared(
         lead = _lead(player, against, gap, all_found)
         split = f": {_part('skill', skill)}, and {_part('luck', luck)}"
         note = f"{lead}{split * bool(skill or luck)}."
+        if against and not all_found:
+            fewest, who = min((guesses, player), (sum(e.guesses for e in theirs.values()), against))
+            if fewest < FEWEST_GUESSES:
+                note = f"{mention(who)} made only {counted(fewest, 'guess')}, too few to compare."
     time = pace(own.values()) if has_true_times(state, player) else None
     marks = accuracy(own.values())
     return PlayerSummary(player, guesses, gap, skill, luck, note, against, marks, time)

@@ -16,6 +16,9 @@ from hotcold_protocol.rules.state import Hunt, Match, Player, Round
 from hotcold_protocol.wire.events import AnyEvent, PlayerAway, PlayerBack
 from hotcold_protocol.wire.reports import PlayerReview
 
+FEWEST_GUESSES = 3
+"""Fewer guesses than this, in a whole match, say too little about a player's choices."""
+
 _Spans = list[tuple[float, float]]
 
 

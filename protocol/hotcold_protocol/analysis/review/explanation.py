@@ -95,12 +95,14 @@ def _sprint(
         lead = f"{who} won with {counted(first.rounds_won, 'round')} to {second.rounds_won}"
         lead += f" for {other}"
     margin, absence = first.rounds_won - second.rounds_won, causes.absence(winner, rival)
-    if absence and 2 * absence.rounds > len(winner.efforts) and absence.rounds >= margin:
+    comparable = causes.comparable(winner, rival)
+    mostly_absent = absence is not None and 2 * absence.rounds > len(winner.efforts)
+    if absence and mostly_absent and (absence.rounds >= margin or not comparable):
         return f"{lead}, while {other} {_missed(absence, winner)}."
     reasons = _reasons(state, winner, rival, weighed)
     if absence:
         return f"{lead}{reasons}. {other} {_missed(absence, winner)}."
-    if not reasons and weighed and margin == 1:
+    if not reasons and weighed and comparable and margin == 1:
         return f"{lead}, with little between them in pace, choices or luck."
     return f"{lead}{reasons}."
 

@@ -129,3 +129,21 @@ def test_a_player_with_no_guess_gets_no_split_and_is_nobodys_measure():
     ana, bo = summary(played(("ana", 37), format="sprint").seen_by()).players
     assert (ana.against, bo.against, bo.gap, bo.skill, bo.luck) == (None, None, 0, 0, 0)
     assert "no guess" in bo.note
+
+
+def test_one_who_guessed_once_and_walked_away_lost_by_absence_and_gets_no_credit():
+    game = table("ana", "di", **RUSH)
+    game.wait(9_000)
+    game.guess("di", 50)
+    for _ in range(5):
+        for value in (90, 20, 37):
+            game.wait(1_000)
+            game.guess("ana", value)
+    assert simulated.claims(game) == [("absence", "ana", "di")]
+    assert "4 of 5 rounds" in why(game)
+    assert not any("choices" in row.note for row in summary(game.seen_by()).players)
+
+
+def test_one_good_guess_is_not_called_better_choices():
+    game = played(("bo", 50), ("ana", 90), ("ana", 20), ("ana", 37), format="sprint")
+    assert "choices" not in why(game)
