@@ -34,7 +34,7 @@ def of_race(state: Match, me: str | None, away: frozenset[str], figures: bool = 
     if me is None or state.ended or not _measured(state, me):
         return ""
     rivals = {
-        player: "lost" if player in away else of_player(state, player, figures)
+        player: "offline" if player in away else of_player(state, player, figures)
         for player in state.seats
         if player != me and _measured(state, player)
     }
@@ -45,7 +45,7 @@ def of_race(state: Match, me: str | None, away: frozenset[str], figures: bool = 
         parts += [f"{words.name(state, player)} {said}" for player, said in rivals.items()]
     elif rivals:
         counts = Counter(said.split()[0] for said in rivals.values())
-        grades = (grade for grade in ("good", "fair", "poor", "lost") if counts[grade])
+        grades = (grade for grade in ("good", "fair", "poor", "offline") if counts[grade])
         parts.append("rivals: " + ", ".join(f"{counts[grade]} {grade}" for grade in grades))
     return f"Connection: {' · '.join(parts)}"
 

@@ -3,7 +3,7 @@
 from hotcold_protocol.analysis.verify import Verification
 from hotcold_protocol.analysis.wording import counted, has_true_times
 from hotcold_protocol.rules.game.photo_finish import finders
-from hotcold_protocol.rules.game.ranking import standings
+from hotcold_protocol.rules.game.ranking import contenders, leavers, standings
 from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
@@ -54,8 +54,19 @@ def own_result(state: Match, ended: RoundEnded, me: str | None) -> str | None:
         where = f" in round {ended.round}" if state.settings.rounds > 1 else ""
         place = f" Place {row.rank} of {len(ended.results)}{where}." if ended.results[2:] else ""
         return f"You found it in {counted(row.guesses, 'guess')}!{points}{place}"
+    if _stopped_by_walkover(state, ended):
+        return None
     closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
     return f"Not this time.{closest}{points}"
+
+
+def _stopped_by_walkover(state: Match, ended: RoundEnded) -> bool:
+    """Whether the last player left was still hunting. `state` may not have the match's end yet."""
+    round, left = state.round_numbered(ended.round), contenders(state)
+    if round is None or len(left) != 1 or not leavers(state):
+        return False
+    hunt, in_time = round.hunts.get(left[0]), round.deadline is None or ended.at < round.deadline
+    return hunt is not None and hunt.status == "playing" and in_time
 
 
 def table(state: Match) -> tuple[Standing, ...]:

@@ -26,8 +26,10 @@ def title(scene: Scene) -> Line:
         parts.append(state.created.kind.replace("_", " "))
     elif settings.seats > 1:
         parts.append(settings.format)
-    if state.round and settings.rounds > 1:
-        parts.append(f"round {state.round.number}" + f"/{settings.rounds}" * (not settings.goal))
+    # A match can end in the countdown to a round, which is then never played.
+    rounds = [round for round in state.rounds if round.ended or not state.ended]
+    if rounds and settings.rounds > 1:
+        parts.append(f"round {rounds[-1].number}" + f"/{settings.rounds}" * (not settings.goal))
     return text(" · ".join(parts + ["locked"] * state.locked))
 
 

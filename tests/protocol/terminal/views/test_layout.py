@@ -68,6 +68,25 @@ def test_a_loss_shows_the_secret_and_the_closest_guess():
     assert re.search(r"(?s)closest\D+40.*number\D+37", picture(game, "ana"))
 
 
+def test_a_round_that_a_walkover_stopped_is_not_called_a_miss():
+    game = table("ana", "ben")
+    game.guess("ana", 50)
+    game.do("ben", c.Leave)
+    *_, round_ended, _ = game.events
+    told = transcript.describe(round_ended, None, fold(game.events[:-1]), "ana")
+    assert "walkover" in picture(game, "ana")
+    assert "Not this time" not in picture(game, "ana") + str(told)
+
+
+def test_a_match_that_ends_in_a_countdown_is_headed_by_the_round_of_its_result():
+    game = table("ana", "ben", format="sprint", first_to=5, countdown_seconds=2)
+    game.wait(2_000)
+    game.guess("ana", 37)
+    assert "round 2" in str(layout.title(Scene(game.state, "ana", game.now)))
+    game.do("ben", c.Leave)
+    assert "round 1" in str(layout.title(Scene(game.state, "ana", game.now)))
+
+
 def test_fair_play_waits_for_a_check_that_covers_the_round():
     game = table("ana")
     early = verify(game.seen_by("ana"))
