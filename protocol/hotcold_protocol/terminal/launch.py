@@ -13,7 +13,7 @@ from hotcold_protocol.terminal import tv
 from hotcold_protocol.terminal.connecting import connect_as
 from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.live import Plain
-from hotcold_protocol.terminal.plain.pipes import is_typed, write
+from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.plain.replay import print_playback
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.playback import Playback
@@ -52,13 +52,14 @@ def is_full_screen(plain: bool) -> bool:
 async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bool) -> None:
     """Enters a match, and stays for it and its rematches until the player quits."""
     interface: Interface
+    lines = None
     if full_screen := is_full_screen(plain):
         # Imported here, so that a plain game starts without prompt_toolkit.
         from hotcold_protocol.terminal.screen.live import FullScreen
 
         interface = FullScreen()
     else:
-        interface = Plain()
+        interface = Plain(lines := Lines())
     options = options._replace(full_screen=full_screen, interactive=is_typed())
     try:
         # `watch` connects without the saved identity. With it, a host's projector would show
@@ -94,6 +95,12 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
         finally:
             if not lost:
                 write(*await close(session))
+        if session.next_board:
+            # Imported here, since that module imports this one.
+            from hotcold_protocol.terminal.tournaments.launch import stay
+
+            await client.unwatch(session.game)
+            await stay(client, await client.watch_tournament(session.next_board), options, lines)
 
 
 async def tune_in(client: Client, interface: Interface) -> Game | None:

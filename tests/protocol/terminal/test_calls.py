@@ -39,10 +39,13 @@ def test_a_challenge_and_its_table_reach_a_solo_game_on_the_full_screen(terminal
     assert json.loads(row)["tournament"] == code
     screen.see("Ben challenges you")
     screen.type("/go" + ENTER)
-    screen.see(r"Your table is ready\. You face Ben\. \d:\d\d left")
-    screen.type("/go" + ENTER)
     screen.see("Waiting for both players")
     assert "Your table is ready" not in screen.text
 
+    ben.send("withdraw", tournament=code)
+    screen.see("For the tournament's board, press r")
+    screen.type("r")
+    screen.see("Won-drawn-lost")
+
     ben.send("end_tournament", tournament=code)
-    piped("stats", "--name", "Ana").hear(rf"Office · place 1 of 2\n.*/t/{code}")
+    piped("stats", "--name", "Ana").hear(rf"Office · place 1 of 1\n.*/t/{code}")

@@ -61,13 +61,13 @@ async def _name(session: PlaySession, name: str) -> None:
     client = session.client
     name = await client.set_name(name)
     remember_name(client)
-    if client.name_refused:
-        session.output.say(briefing.name_refused(name))
+    said = briefing.name_refused(name) if client.name_refused else f"You are {name} now."
     state = session.state
     if session.seated and not state.ended and (session.hosting or state.names_self(session.me)):
         await client.request(c.Rename(session.game.code, name))
     else:
-        session.output.say(f"You are {name} now. This match keeps the names that it has.")
+        said += " This match keeps the names that it has."
+    session.output.say(said)
 
 
 async def _sit(session: PlaySession, _: str) -> None:
@@ -114,11 +114,9 @@ async def _invite(session: PlaySession, _: str) -> None:
 async def _qr(session: PlaySession, _: str) -> None:
     import segno
 
-    drawing = io.StringIO()
-    segno.make_qr(session.game.link).terminal(drawing, compact=True, border=2)
-    session.output.show(
-        f"Scan to open {harmless(session.game.link)}", drawing.getvalue().splitlines()
-    )
+    link, drawing = session.link_for_friends, io.StringIO()
+    segno.make_qr(link).terminal(drawing, compact=True, border=2)
+    session.output.show(f"Scan to open {harmless(link)}", drawing.getvalue().splitlines())
 
 
 async def _reviewed(session: PlaySession, text: str) -> Review:
@@ -223,7 +221,8 @@ def _may_play_again(session: PlaySession) -> bool:
     options = session.options
     if options.tv or options.rest_after is not None:
         return False
-    return session.state.ended is not None and (session.may_rematch or session.moved_on)
+    goes_on = session.may_rematch or session.moved_on or session.board_offered
+    return bool(session.state.ended and goes_on)
 
 
 def _may_sit(session: PlaySession) -> bool:
@@ -273,7 +272,7 @@ PLAYING = (
     Action("go", "", "Say yes to what is waiting for you elsewhere", _always, _go),
     Action("dismiss", "", "Say no to it, or clear it", _always, lambda s, _: s.inbox.dismiss()),
     Action("invite", "", "What a friend types to join", _always, _invite),
-    Action("qr", "", "The match's link as a QR code, for phones", _always, _qr),
+    Action("qr", "", "That link as a QR code, for phones", _always, _qr),
     Action("name NAME", "", "Change your name, here and on every device", _always, _name),
     Action("takeover", "t", "Call a host who has gone, or take your room back",
            may_take_over, _send(c.TakeOver)),

@@ -306,6 +306,7 @@ class FullScreen:
             return [("↑", "mine is higher"), ("↓", "mine is lower"), ("Enter", "correct"), *always]
         labels = {"again": "ordinary game"} if self._session.played_once else {}
         labels |= {} if self._session.may_rematch else {"again": "go there"}
+        labels |= {"again": "the board"} if self._session.board_offered else {}
         labels |= racing.key_labels(self._session)
         labels |= {"mute": "unmute"} if self._session.muted else {}
         return [(action.key, labels.get(action.word, action.word)) for action in self._offered()]

@@ -12,6 +12,8 @@ from hotcold_protocol.wire.tournaments.commands import CancelChallenge, Challeng
 
 _SETTLE_SECONDS = 0.4
 """A call may come just before the screen moves to its match, or hears of it in its own way."""
+_TABLE_SECONDS = 4
+"""How long to wait for an accepted challenge's table. It comes at once if the rival is free."""
 
 
 class Inbox:
@@ -72,7 +74,18 @@ class Inbox:
             return await client.join(call.match) if has_a_place else game
         else:
             await client.request(Challenge(call.tournament or "", call.player))
+            return await client.join(await self._table_of(call.tournament))
         return None
+
+    async def _table_of(self, tournament: str | None) -> str:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TABLE_SECONDS):
+                async for calls in await self._client.follow_calls():
+                    for call in calls:
+                        ready = call.kind == "table" and not call.over
+                        if ready and call.match and call.tournament == tournament:
+                            return call.match
+        raise Refusal("not_allowed", "You have accepted. You are called when the table is ready.")
 
     async def dismiss(self) -> None:
         call = self._first()

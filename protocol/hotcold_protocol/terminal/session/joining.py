@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import Target, match_link
+from hotcold_protocol.client.tournament import tournament_link
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.text.briefing import command_line
@@ -62,6 +63,9 @@ async def join(client: Client, target: Target, seat: bool, output: Output) -> Ga
         said = [refusal.message, f"To {verb}: {command}"]
         if refusal.code == "match_full" and not game.state.ended:
             said.insert(1, _OTHER_NAME)
+        if table := game.state.created.table:
+            link = tournament_link(client.server, table.tournament)
+            said[-1] = f"For its tournament: {command_line('play', link)}"
         raise relayed_refusal(refusal.code, " ".join(said)) from None
 
 

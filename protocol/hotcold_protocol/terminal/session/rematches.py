@@ -13,8 +13,10 @@ _MOST_NAMED = 3
 
 
 def room_news(session: PlaySession, how: str) -> str:
-    """A sentence that ends in `how` to get there. It is empty while there is no newer match."""
+    """A sentence that ends in `how` to get there. It is empty while there is nowhere to go."""
     room = session.room
+    if session.board_offered:
+        return f"For the tournament's board, {how}."
     if not (room and session.state.ended and session.moved_on):
         return ""
     if room.phase == "lobby":
@@ -50,7 +52,10 @@ async def watch(client: Client, code: str, view: str | None, output: Output) -> 
 
 
 async def play_again(session: PlaySession, _: str, hold_start: bool = False) -> None:
-    if not session.switching:
+    if session.board_offered:
+        session.next_board = session.board_offered
+        session.quit()
+    elif not session.switching:
         session.switching = True
         try:
             await session.switch_to(await _next_game(session, hold_start))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from hotcold_protocol.client import Client, Game, Refusal
+from hotcold_protocol.client.tournament import tournament_link
 from hotcold_protocol.rules.room.absence import claim_refusal
 from hotcold_protocol.rules.room.hosting import can_start_at
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
@@ -80,6 +81,8 @@ class PlaySession:
         self.gives_up = not options.interactive
         """Whether quitting may give up a solo game that has guesses. A person is asked first."""
         self.at_desk = False
+        self.next_board: str | None = None
+        """The tournament whose board the player asked for, which follows this session."""
         self.asked: Question | None = None
         self.unanswered: list[int] = []
         """The guesses that were entered, and that the server has not answered yet."""
@@ -198,6 +201,13 @@ class PlaySession:
         return self.room.you.can_rematch if self.room and not self.played_once else played
 
     @property
+    def board_offered(self) -> str | None:
+        """The tournament of the player's finished table, unless its board comes back by itself."""
+        state, table = self.state, self.state.created.table
+        played = state.ended and state.ever_seated(self.me) and self.options.rest_after is None
+        return table.tournament if table and played else None
+
+    @property
     def moved_on(self) -> bool:
         """Whether the room has a newer match than this one."""
         return self.room is not None and self.room.current != self.game.code
@@ -248,10 +258,16 @@ class PlaySession:
         return state.round is not None and state.round.started is None and not state.ended
 
     @property
+    def link_for_friends(self) -> str:
+        """Nobody else can sit at a tournament's table, so there it is the tournament's link."""
+        table = self.state.created.table
+        return tournament_link(self.client.server, table.tournament) if table else self.game.link
+
+    @property
     def invitation(self) -> list[str]:
         server, own = self.client.server, self.options.own_server
         nameless = not (self.options.name or self.options.watching or self.options.guest)
-        return briefing.invitation(self.state, self.game.link, server, own, nameless)
+        return briefing.invitation(self.state, self.link_for_friends, server, own, nameless)
 
     def quit(self) -> None:
         self.over = True

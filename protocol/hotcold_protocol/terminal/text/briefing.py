@@ -156,12 +156,13 @@ def loopback_warning(server: str, own_server: bool) -> list[str]:
 def invitation(state: Match, link: str, server: str, own_server: bool, nameless: bool) -> list[str]:
     """How a friend joins. If the reader is `nameless` (plays without --name), the same command in
     a second terminal of theirs would be the same player, so a note says so."""
-    if state.settings.invite_only and "#" not in link:
+    table = state.created.table
+    if state.settings.invite_only and "#" not in link and not table:
         watch = command_line("watch", link)
         return ["Only the host's invitation gives a seat. Anyone can watch:", f"  {watch}"]
     same_player = nameless and urlsplit(server).hostname in LOOPBACK
     return [
-        f"The code is {harmless(state.code)}. A friend types this:",
+        f"The code is {harmless(table.tournament if table else state.code)}. A friend types this:",
         f"  {command_line('play', link)}",
         *["(in a terminal of yours with --name NAME added, or they play as you)"] * same_player,
         "or opens this in a browser:",

@@ -48,15 +48,17 @@ async def follow(server: str, open: OpenTournament, options: PlayOptions, plain:
         if client.name_refused:
             write(name_refused(client.name))
         cup = await explaining_delay(client, open(client))
-        lines = None if full_screen else Lines()
-        try:
-            with suppress(Quit):
-                while code := await _attend(
-                    client, cup, _board(client, cup, options, lines), options
-                ):
-                    cup = await _move_on(client, cup, code)
-        finally:
-            write(*_last_words(client, cup, options))
+        await stay(client, cup, options, None if full_screen else Lines())
+
+
+async def stay(client: Client, cup: Tournament, options: PlayOptions, lines: Lines | None) -> None:
+    """Goes between the board and the tables until the player quits. `lines` is plain input."""
+    try:
+        with suppress(Quit):
+            while code := await _attend(client, cup, _board(client, cup, options, lines), options):
+                cup = await _move_on(client, cup, code)
+    finally:
+        write(*_last_words(client, cup, options))
 
 
 def _board(client: Client, cup: Tournament, options: PlayOptions, lines: Lines | None) -> Board:

@@ -326,6 +326,7 @@ def test_a_new_name_holds_in_this_match_and_in_the_next_run(piped, rival):
     first, second = ben.create(seats=3), ben.create(seats=3)
     ana = piped("play", first, "--name", "Before")
     ana.send("/name After")
+    ana.hear("You are After now")
     ana.hear("is now After")
     piped("play", second, "--name", "Before").hear("Ben")
     ben.send("watch", match=second)

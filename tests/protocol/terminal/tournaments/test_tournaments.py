@@ -8,7 +8,9 @@ import subprocess
 
 import pytest
 
-from hotcold_protocol.client import connect
+from hotcold_protocol.client import Refusal, connect
+from hotcold_protocol.client.address import Target
+from hotcold_protocol.terminal.session import joining
 from hotcold_protocol.terminal.tournaments.commands import Commands
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire.tournaments import commands as c
@@ -111,6 +113,15 @@ class Heard(list):
         self += lines
 
 
+async def test_a_friend_with_a_tables_code_is_pointed_to_its_tournament(rig):
+    async with connect(rig.url) as eve, connect(rig.url) as friend:
+        cup = await eve.create_tournament("own_pace")
+        await cup.enter()
+        await cup.until(lambda _: cup.table_waiting)
+        with pytest.raises(Refusal, match=f"hotcold play {cup.link}"):
+            await joining.join(friend, Target((await cup.sit()).code, None), True, Heard())
+
+
 async def test_typed_commands_find_entrants_and_tables_by_name(rig):
     olga = await rig.stack.enter_async_context(connect(rig.url))
     cup = await olga.create_tournament("round_robin", entrants=4)
@@ -162,7 +173,9 @@ def test_an_own_pace_race_is_played_in_two_sittings_and_leads_to_the_next(server
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
 
-    assert "To come back" in sitting("play", link, "--name", "Bo", typed="resign\n")
+    said = sitting("play", link, "--name", "Bo", typed="invite\nqr\nresign\n")
+    assert "To come back" in said
+    assert f"in a browser:\n  {link}\n" in said and f"Scan to open {link}" in said
     assert "You found 0 of 2" in sitting("play", link, "--name", "Bo", typed="resign\n")
     typed = f"hunts 2\nsee now\nhunts 2\nend now\nagain\nprogress {tmp_path}/run.csv\n"
     said = sitting("tournament", link, typed=typed)
