@@ -149,7 +149,8 @@ export function verdictWords(state, { how, winner }, viewer) {
     const seated = state.seats.has(winner) ? named(state, winner) : "the other player";
     return `This table goes to ${winner === viewer ? "you" : seated}${means}.`;
   }
-  return `This table is ${how === "played" || how === "award" ? "a draw" : "lost by both"}${means}.`;
+  if (how === "played" || how === "award") return `This table is a draw${means}.`;
+  return `Both players lose this table${means}.`;
 }
 
 /** Why a race ended with one player left, if it did. @param {Match} state @param {string} viewer */

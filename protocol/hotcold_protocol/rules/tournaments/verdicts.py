@@ -43,4 +43,6 @@ def sentence(verdict: TableDecided, name: Callable[[str], str]) -> str:
     means = MEANS.get(verdict.how, "")
     if verdict.winner:
         return f"This table goes to {name(verdict.winner)}{means}."
-    return f"This table is {'a draw' if is_draw(verdict.how, None) else 'lost by both'}{means}."
+    if is_draw(verdict.how, None):
+        return f"This table is a draw{means}."
+    return f"Both players lose this table{means}."
