@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -23,6 +24,13 @@ settings.load_profile("seeded")
 # A shell script starts a background job with SIGINT ignored. The programs under test would inherit
 # that, and never see their Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    # The longest tests start first, or the run would end with one worker busy and the rest idle.
+    items.sort(key=lambda item: ("faults" not in item.path.parts, "short_run" not in item.nodeid))
+    # Otherwise each full collection of garbage walks every module and every test.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ have() {
 present() {
     case $1 in
         redis-server) have redis-server valkey-server ;;
-        chromium) have chromium chromium-browser google-chrome ;;
+        chromium) have chromium-headless-shell chromium chromium-browser google-chrome ;;
         firefox) have firefox firefox-esr ;;
         # Debian keeps it off the PATH.
         postgres) have postgres /usr/lib/postgresql/*/bin/postgres ;;
@@ -31,6 +31,7 @@ packages() {
         *:node) echo nodejs ;;
         brew:chromium | brew:systemd-analyze | apk:systemd-analyze) ;;
         *:systemd-analyze) echo systemd ;;
+        apt-get:chromium) echo chromium-headless-shell chromium ;;
         brew:firefox | brew:WebKitWebDriver | brew:Xvfb) ;;
         apt-get:firefox) echo firefox-esr firefox ;;
         apt-get:WebKitWebDriver) echo webkit2gtk-driver webkitgtk-webdriver ;;

@@ -21,7 +21,14 @@ from hotcold_server.web.matches import LONGEST_WAIT_SECONDS
 from tests.clients.page.site import Visitor, launch
 from tests.deploy.guide import DEPLOY, finish, shell, stored_log
 from tests.support import api
-from tests.support.processes import RedisProcess, ServerProcess, free_port, require, wait_for
+from tests.support.processes import (
+    CHROMIUMS,
+    RedisProcess,
+    ServerProcess,
+    free_port,
+    require,
+    wait_for,
+)
 
 
 class Site(NamedTuple):
@@ -122,7 +129,7 @@ async def test_a_race_goes_on_through_a_rolling_restart(site, tmp_path):
 
 
 async def test_a_browser_plays_from_a_link_under_the_sub_path(site):
-    program = require("chromium", "chromium-browser", "google-chrome")
+    program = require(*CHROMIUMS)
     async with async_playwright() as playwright, connect(site.url) as ben:
         game = await ben.create(mode="hilo", seats=2, countdown_seconds=0)
         browser = await launch(playwright, program)

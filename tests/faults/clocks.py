@@ -1,16 +1,18 @@
 """Wrong clocks for a process, by libfaketime."""
 
 import os
-import subprocess
 from functools import cache
+from pathlib import Path
 
 from tests.support.processes import require
 
 
 @cache
 def _library():
-    command = [require("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD"]
-    return subprocess.check_output(command, text=True).strip()
+    """The `faketime` program cannot be asked where it is: that fails whenever it gets the id of a
+    process that was killed with the library loaded, and so left its semaphore behind."""
+    prefix, name = Path(require("faketime")).resolve().parents[1], "faketime/libfaketimeMT.so.1"
+    return str([*prefix.glob(f"lib*/{name}"), *prefix.glob(f"lib/*/{name}")][0])
 
 
 class WallClock:

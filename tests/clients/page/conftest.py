@@ -7,14 +7,14 @@ from playwright.async_api import async_playwright, expect
 from hotcold_server.logs import log_nothing
 from hotcold_server.runtime.workers import Workers
 from tests.clients.page.site import launch, open_site
-from tests.support.processes import require
+from tests.support.processes import CHROMIUMS, require
 
 expect.set_options(timeout=20_000)
 
 
 @pytest_asyncio.fixture(scope="package", loop_scope="session")
 async def chromium():
-    program = require("chromium", "chromium-browser", "google-chrome")
+    program = require(*CHROMIUMS)
     async with async_playwright() as playwright:
         yield await launch(playwright, program)
 

@@ -18,7 +18,7 @@ from hotcold_clients.bots.levels import next_guess
 from hotcold_server.logs import log_nothing
 from tests.clients.page import tour
 from tests.clients.page.site import DESKTOP, PHONE, TOUCH, launch, open_site
-from tests.support.processes import require
+from tests.support.processes import CHROMIUMS, require
 
 IMAGES = Path(__file__).parents[3] / "docs/images"
 FRAME_SECONDS = 0.08
@@ -109,7 +109,7 @@ async def main():
     log_nothing()
     expect.set_options(timeout=20_000)
     async with async_playwright() as playwright:
-        browser = await launch(playwright, require("chromium", "chromium-browser", "google-chrome"))
+        browser = await launch(playwright, require(*CHROMIUMS))
         for make in (stills, rush):
             if sys.argv[1:] and make.__name__ not in sys.argv:
                 continue
