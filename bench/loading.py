@@ -102,7 +102,8 @@ async def _visit(context: BrowserContext, way: Way, node: str) -> tuple[Visit, V
 
 
 async def measure(round_trip_ms: int, repeats: int) -> None:
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+    names = ("chromium", "chromium-headless-shell", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
         raise BenchError("This benchmark needs Chromium on PATH.")
     results: dict[str, list[tuple[Visit, Visit]]] = {build: [] for build in BUILDS}
     async with AsyncExitStack() as stack:
