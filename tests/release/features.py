@@ -63,6 +63,10 @@ async def use_each_kind_of_match(ana, ben):
     await left.leave()
     await left.until(lambda state: state.ended)
 
+    moved = await ana.create(seats=2)
+    await ana.request(commands.EndMatch(moved.code, "TABC234"))
+    await moved.until(lambda state: state.ended)
+
     # Without directions, only the assist narrows what is still possible.
     solos = [
         await finish(await ana.create(mode=mode, assist=mode == "warmcold" or None))
@@ -87,7 +91,7 @@ async def use_each_kind_of_match(ana, ben):
     quick, bens = await asyncio.gather(ana.quick(), ben.quick())
     await asyncio.gather(finish(ghost), finish(quick), finish(bens))
 
-    return [left, *solos, daily, race, rematch, hosted, ghost, quick]
+    return [left, moved, *solos, daily, race, rematch, hosted, ghost, quick]
 
 
 async def finish(game):

@@ -96,7 +96,8 @@ def evolve(state: Match | None, event: e.AnyEvent) -> Match:
             state = _forfeit(state, event.forfeits)
             return _in_round(state, _round(state, event), stopped_seq=event.seq)
         case e.MatchStopped():
-            return replace(_forfeit(state, event.forfeits), stopped_seq=event.seq)
+            state = _forfeit(state, event.forfeits)
+            return replace(state, stopped_seq=event.seq, moved_to=event.moved_to)
         case e.RoundEnded():
             return _moved_on(_in_round(state, _round(state, event), ended=event))
         case e.MatchEnded():

@@ -147,6 +147,8 @@ class Match(Struct, frozen=True, gc=False):
     away: frozenset[str] = frozenset()
     """The seated players who have lost their connection."""
     claim: WinClaimed | None = None
+    moved_to: str | None = None
+    """The tournament that the host opened in place of this lobby."""
 
     @property
     def old(self) -> OldRules:

@@ -231,9 +231,18 @@ class EndRound(_Command, frozen=True):
 
 
 class EndMatch(_Command, frozen=True):
-    """The host ends the match now, with the results so far."""
+    """The host ends the match now, with the results so far. A lobby can be `moved_to` a
+    tournament, by its code."""
 
     match: Short
+    moved_to: Short | None = None
+
+
+class FindMoved(_Command, frozen=True):
+    """`ok {tournament}`, if this lobby was `moved_to` one and would have given you a seat."""
+
+    match: Short
+    invitation: Short | None = None
 
 
 class TakeOver(_Command, frozen=True):
@@ -409,6 +418,7 @@ Command = (
     | Unwatch
     | Move
     | Rematch
+    | FindMoved
     | FollowRoom
     | FollowStage
     | GetStage

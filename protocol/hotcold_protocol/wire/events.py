@@ -272,9 +272,11 @@ class RoundEnded(_Event, frozen=True):
 
 class MatchStopped(_Event, frozen=True):
     """The host ended the match early. `match_ended` follows, after `round_ended` if a round was
-    open. A host who plays against anybody `forfeits` the match."""
+    open. A host who plays against anybody `forfeits` the match. `moved_to` is stored but never
+    sent: `find_moved` gives it."""
 
     forfeits: str | None = None
+    moved_to: str | None = None
 
 
 class MatchEnded(_Event, frozen=True):

@@ -7,7 +7,7 @@ from typing import cast
 from msgspec import Raw
 
 from hotcold_protocol.rules.identity.codes import match_code
-from hotcold_protocol.rules.room import openings, sharing
+from hotcold_protocol.rules.room import lobby, openings, sharing
 from hotcold_protocol.wire import commands as c
 from hotcold_protocol.wire.replies import Ok, Refusal
 from hotcold_protocol.wire.reports import GuessReview, Profile, Review
@@ -71,6 +71,9 @@ class Handlers:
             case c.Rematch():
                 following = await self._opener.rematch(player, command.match, command.hold_start)
                 return Ok(0, following.code)
+            case c.FindMoved():
+                state = await self._matches.get(command.match).current()
+                return Ok(0, tournament=lobby.moved_to(state, player.id, command.invitation))
             case c.Quick():
                 with caller.waiting_for_a_rival() as cancelled:
                     return Ok(0, await self._quick.find(player, command, cancelled))

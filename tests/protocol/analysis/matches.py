@@ -101,6 +101,12 @@ def cut_short():
     return game
 
 
+def moved():
+    game = table("ana", seats=2)
+    game.do("ana", c.EndMatch, "TABC234")
+    return game
+
+
 def rush():
     game = table(
         "ana", "bo", format="sprint", first_to=2, countdown_seconds=2, secrets=[37, 12, 80]
@@ -203,7 +209,7 @@ FINISHED = {
         play.__name__: play
         for play in (
             out_of_attempts, deadline, abandoned, classroom, rematched, rematch, quick, unpaired,
-            sealed_daily, daily, ghost_offer, ghost_race, cut_short, rush, claimed,
+            sealed_daily, daily, ghost_offer, ghost_race, cut_short, moved, rush, claimed,
         )
     },
 }  # fmt: skip

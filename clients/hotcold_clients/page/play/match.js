@@ -15,6 +15,7 @@ import { standings } from "../match/standings.js";
 import { finishedRounds, openRound, photoFinish, present, seated } from "../match/state.js";
 import { addsUp, boardName, number, withNames } from "../match/words.js";
 import { enter, me } from "../net/session.js";
+import { followMove } from "../room/anytime.js";
 import { desk, deskAfterwards } from "../room/desk.js";
 import { nextAct } from "../room/hosting.js";
 import { briefing, lobby } from "../room/lobby.js";
@@ -59,6 +60,7 @@ export function open(params, game) {
   const audience = crowd(game);
   const drawDesk = desk(game, stage);
   const follow = followWall(game);
+  const moving = followMove(game);
   let wonAt = 0;
 
   game.onnews = (event) => {
@@ -85,6 +87,7 @@ export function open(params, game) {
 
   /** @param {Match} state */
   function body(state) {
+    if (moving()) return h("p.note.loading", "Loading…");
     if (state.ended) {
       if (spectating() && !stage.idle()) {
         return [

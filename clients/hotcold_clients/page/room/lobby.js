@@ -38,7 +38,7 @@ export function lobby(game, state) {
         h(
           "div.row",
           button(ANY_TIME, () => insteadOfLobby(game, state)),
-          h("span.note", "Not online together? Send a link that stays open for a week."),
+          h("span.note", "Not online together? The same link then stays open for a week."),
         ),
       raceSettings(game, state),
       roster(game, state),

@@ -2,6 +2,7 @@
 
 import { LEVELS } from "../match/narration.js";
 import { capital } from "../match/words.js";
+import { go } from "../net/links.js";
 import { create, FIELD_LABELS } from "../net/session.js";
 import { ANY_TIME, openRace } from "../room/anytime.js";
 import { button, choices, toggle } from "../ui/controls.js";
@@ -86,7 +87,7 @@ export function open() {
   const anyTime = async () => {
     const rounds = edited.has("rounds") ? room.rounds : undefined;
     const game = { ...settingsToSend({ group: true }), rounds, made_up_names: room.made_up_names };
-    (await openRace(game, openFor))();
+    go(`t/${await openRace(game, openFor)}`);
   };
 
   const onsubmit = async () => {

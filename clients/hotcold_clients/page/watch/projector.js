@@ -11,6 +11,7 @@ import { boardName, counted, number, roundName, roundWords, whoWins } from "../m
 import { matchLink } from "../net/links.js";
 import { connection, me } from "../net/session.js";
 import { classHistogram } from "../review/classwork.js";
+import { followMove } from "../room/anytime.js";
 import { lockButton, manage, nextAct, reactionsToggle } from "../room/hosting.js";
 import { openRematch, startWhenReady } from "../room/race.js";
 import { followWall, freeSeats, hostCall, offline, tally, withRoomsNames } from "../room/room.js";
@@ -31,6 +32,7 @@ export function open(_, game) {
   const stage = mountStage(game, { behind: true });
   const audience = crowd(game, { buttons: false });
   const follow = followWall(game, "projector");
+  const moving = followMove(game, "#projector");
   /** @type {{ seq: number, reply: { value?: Ok } } | undefined} */
   let asked;
 
@@ -46,6 +48,7 @@ export function open(_, game) {
   /** A small race keeps its stage up. A class gets its tiles or standings once a round has played.
    * @param {Match} state */
   function middle(state) {
+    if (moving()) return undefined;
     const open = openRound(state);
     const last = finishedRounds(state).at(-1);
     const few = state.seats.size <= MOST_LANES && last && !state.ended;

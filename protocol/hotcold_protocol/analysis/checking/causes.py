@@ -97,7 +97,7 @@ def causes(state: Match, event: e.Event) -> list[Cause]:
         case e.HostArrived():
             return [(host, c.TakeOver(code))]
         case e.MatchStopped():
-            return [(host, c.EndMatch(code))]
+            return [(host, c.EndMatch(code, event.moved_to))]
         case e.PlayerRenamed():
             sender = host if event.by_host else Player(event.player, "")
             # Names can be erased, so two in a row may be alike. This one is always a change.

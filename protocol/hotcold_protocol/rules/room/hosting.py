@@ -26,7 +26,7 @@ def act(draft: Draft, sender: Player, command: c.HostAct) -> Repeat | None:
         case c.EndRound():
             return _end_round(draft, sender.id, command)
         case c.EndMatch():
-            return _end_match(draft, sender.id)
+            return _end_match(draft, sender.id, command.moved_to)
         case c.Remove():
             return _remove(draft, sender.id, command.player)
         case c.FreeSeat():
@@ -98,12 +98,15 @@ def _end_round(draft: Draft, host: str, command: c.EndRound) -> Repeat | None:
     return None
 
 
-def _end_match(draft: Draft, host: str) -> Repeat | None:
+def _end_match(draft: Draft, host: str, moved_to: str | None) -> Repeat | None:
     state = draft.state
     if state.stopped_seq and state.ever_hosted(host):
         return Repeat(state.stopped_seq)
     _as_host(draft, host, "end the match")
-    draft.add(e.MatchStopped(*draft.stamp(), forfeiter(state, [seat.id for seat in state.present])))
+    if moved_to is not None:
+        lobby.check_move(state, moved_to)
+    forfeits = forfeiter(state, [seat.id for seat in state.present])
+    draft.add(e.MatchStopped(*draft.stamp(), forfeits, moved_to))
     rounds.end_match(draft, "completed" if state.begun else "abandoned")
     return None
 

@@ -1,4 +1,4 @@
-"""What a host decides before the start: which race it is, and when it begins."""
+"""What a host decides before the start: which race it is, and when and where it begins."""
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -7,6 +7,7 @@ from hotcold_protocol.rules.draft import Draft
 from hotcold_protocol.rules.game.modes import MOST_ROUNDS, default_clocks, settings_fault
 from hotcold_protocol.rules.room import seating
 from hotcold_protocol.rules.state import Match
+from hotcold_protocol.rules.tournaments.codes import is_tournament_code, no_such_tournament
 from hotcold_protocol.wire.commands import SetRace
 from hotcold_protocol.wire.events import RaceChanged, StartHeld
 from hotcold_protocol.wire.replies import Refusal
@@ -43,6 +44,21 @@ def set_race(draft: Draft, command: SetRace) -> None:
     if settings != state.settings:
         seating.check_event_budget(state)
         draft.add(RaceChanged(*draft.stamp(), settings))
+
+
+def check_move(state: Match, tournament: str) -> None:
+    if state.round:
+        raise Refusal("not_allowed", "A match can be moved only before its start.")
+    if not is_tournament_code(tournament):
+        raise no_such_tournament()
+
+
+def moved_to(state: Match, player: str, invitation: str | None) -> str | None:
+    """The tournament that replaced this lobby. Its code lets anybody enter, so only somebody who
+    could have sat in the lobby is told."""
+    still_open = replace(state, ended=None)
+    refused = not state.seated(player) and seating.seat_refusal(still_open, player, invitation)
+    return None if refused else state.moved_to
 
 
 def _changed(settings: Settings, asked: SetRace) -> Settings:

@@ -5,7 +5,7 @@ import re
 
 from playwright.async_api import expect
 
-from tests.clients.page.site import in_browser
+from tests.clients.page.site import SMALL_PHONE, in_browser
 from tests.clients.page.tournaments.test_tournaments import look
 
 pytestmark = in_browser
@@ -23,15 +23,22 @@ async def play(visitor, *hunts):
 async def test_from_a_friends_lobby_it_is_one_tap_and_the_game_waits_for_days(site):
     ana = await site.visit()
     await ana.page.get_by_role("button", name="Race a friend").click()
+    await ana.sees("Who is here")
+    sent = f"m/{ana.code}"
+    bo = await site.visit(sent, viewport=SMALL_PHONE)
+    await expect(bo.button("Join the match")).to_be_visible()
     await ana.press("Play any time")
     await expect(ana.page).to_have_url(re.compile("/t/T"))
-    path = "t/" + ana.page.url.rpartition("/")[2]
+    race = ana.page.url
+    await expect(bo.page).to_have_url(race)
     await look(ana, "anytime-new")
     assert "tournament" not in (await ana.page.inner_text("main")).lower()
     await play(ana, [50, 37])
     table = ana.page.url
 
-    bo = await site.visit(path)
+    for link, leads_to in ((f"{sent}#projector", f"{race}#projector"), (sent, race)):
+        await bo.page.goto(link)
+        await expect(bo.page).to_have_url(leads_to)
     await play(bo, [37])
     await bo.press("Watch the others’ hunts")
     await expect(bo.page.locator(".runner")).to_have_count(2)

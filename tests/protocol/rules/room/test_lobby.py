@@ -1,6 +1,7 @@
 import pytest
 
 from hotcold_protocol.rules.decide import ComeBack, HoldStart
+from hotcold_protocol.rules.room.lobby import moved_to
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
 from tests.support.games import table, types
@@ -51,6 +52,17 @@ def test_a_held_race_waits_for_its_maker_and_its_rematch_does_not():
     game.do("ana", c.Start)
     game.do("ana", c.EndMatch)
     assert game.rematch("ana", "bo").state.round
+
+
+def test_a_moved_lobby_tells_only_those_who_could_have_sat_and_its_log_tells_nobody():
+    race = "TABC234"
+    assert table("ana", "bo").refusal("ana", c.EndMatch, race) == "not_allowed"
+    assert table("ana", seats=2).refusal("ana", c.EndMatch, "../x") == "no_such_tournament"
+    for invite_only, told in ((False, race), (True, None)):
+        game = table("ana", seats=2, invite_only=invite_only)
+        game.do("ana", c.EndMatch, race)
+        assert [moved_to(game.state, one, None) for one in ("ana", "bo")] == [race, told]
+        assert race not in repr([game.seen_by(), game.seen_by("ana")])
 
 
 def test_only_the_host_holds_a_rematch():
