@@ -79,8 +79,8 @@ export function present(place) {
 
 /** @param {number} until */
 function timeLeft(until) {
-  const days = Math.floor((until - connection.now()) / 86_400_000);
-  return `${days > 0 ? counted(days, "day") : minutes(secondsUntil(until))} left`;
+  const days = (until - connection.now()) / 86_400_000;
+  return `${days >= 1 ? counted(Math.round(days), "day") : minutes(secondsUntil(until))} left`;
 }
 
 /** @param {Call} call */
@@ -115,8 +115,8 @@ function answers(call) {
   if (kind !== "challenge") return button("Go to it", () => go(path));
   const accept = async () => {
     await connection.request({ type: "challenge", tournament, player });
-    // The board then takes them to the table. One who is in a match is called to it instead.
-    if (!document.querySelector(".board")) go(path);
+    // The tournament's screen then takes them to the table.
+    go(path);
   };
   return [
     button("Accept", accept),

@@ -81,6 +81,7 @@ async def test_a_class_shares_a_tablet_and_its_teacher_sees_them_improve(site):
     await teacher.confirm("Close it")
     await teacher.press("Again, with new numbers")
     await expect(teacher.page).not_to_have_url(first)
+    await tablet.sees("race 2 is open", "7 days left")
     await tablet.page.goto("about:blank")
     await tablet.page.goto(first)
     await expect(tablet.page).to_have_url(teacher.page.url)

@@ -113,9 +113,9 @@ async def test_a_ladders_calls_and_its_place_in_the_list_and_the_history(site, f
     await ana.laptop.press("Dismiss")
     await ana.is_left_alone()
 
+    await ana.phone.guess(50)
     await ladder.challenge(ana.client.player)
     await ana.phone.press("Accept")
-    await ana.phone.press("To the table")
     await ana.phone.sees("Waiting for Ben")
     await ana.is_left_alone()
 
