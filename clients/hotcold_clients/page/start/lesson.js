@@ -17,7 +17,7 @@ const HUNTS = [
     title: "1 of 2: halve it",
     size: 15,
     heat: false,
-    start: "My number dodges: it always hides on the bigger side of your guess. Corner it in four.",
+    start: "My number dodges, up or down, to wherever more numbers are left. Corner it in four.",
     moral: "The middle leaves half at worst. That way 15 numbers take 4 guesses, and 100 take 7.",
   },
   {

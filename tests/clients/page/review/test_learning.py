@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from hotcold_protocol.rules.game.clues import FIXED_BANDS, hint
-from tests.clients.page.site import in_browser
+from tests.clients.page.site import SMALL_PHONE, in_browser
 from tests.support.games import table
 
 pytestmark = in_browser
@@ -26,7 +26,7 @@ async def test_a_wasted_guess_is_tried_again_and_the_records_chart_the_first_try
 
 
 async def test_help_teaches_halving_and_the_heat_with_the_games_own_clues(site):
-    ana = await site.visit()
+    ana = await site.visit(viewport=SMALL_PHONE)
     await ana.press("Help")
     await ana.press("Learn the two tricks")
     lesson = ana.page.get_by_role("dialog", name="Learn by playing")
@@ -41,6 +41,10 @@ async def test_help_teaches_halving_and_the_heat_with_the_games_own_clues(site):
     await tap(9, 12, 14, 13)
     await expect(says).to_contain_text("Found in 5")
     await ana.press("Next")
+    last, close = (lesson.get_by_role("button", name=name) for name in ("100", "Close"))
+    await expect(close).to_be_in_viewport(ratio=1)
+    key, bar = await last.bounding_box(), await close.bounding_box()
+    assert key["y"] + key["height"] <= bar["y"]
     await tap(50)
     await expect(says).to_contain_text("25–39 away from 50")
     await tap(40)
