@@ -1,6 +1,7 @@
 // One number on the stage: your hunt and the others', as if you had raced.
 
 import { withNames } from "../match/words.js";
+import { me } from "../net/session.js";
 import { drawStage } from "../stage/draw.js";
 import { Playback } from "../stage/playback.js";
 import { quiet, whenHere } from "../ui/controls.js";
@@ -12,6 +13,7 @@ import { load } from "../ui/loading.js";
  * @returns {Hunts} */
 export function hunts(cup, round, player) {
   let closed = false;
+  let drawn = false;
   const asked = fetched(async () => {
     const players = player ? [player] : [];
     const { stage, names } = await load(Promise.resolve(), "race", "stage").then(() =>
@@ -31,20 +33,27 @@ export function hunts(cup, round, player) {
     draw: () =>
       whenHere(asked, ({ stage, state, playback }) => {
         const { shown, revealed } = playback;
-        if (stage.players.length === 0) return h("p.note", stage.result);
+        if (!drawn) queueMicrotask(bringIntoView);
+        drawn = true;
+        if (stage.players.length === 0) return h("p.note.hunts", stage.result);
+        const alone = !player && stage.players.every((one) => one === me());
         const scene = { ...stage, beats: stage.beats.slice(0, shown) };
         const answer = revealed ? stage : undefined;
-        return [
+        return h(
+          "div.stack.hunts",
+          alone && h("p.note", "No other hunt is here yet, so this is your own."),
           drawStage(state, { ...scene, answer }, { tag: `Number ${round}` }),
           !revealed &&
             h(
               "div.row",
               quiet("Skip to the result", () => playback.skip()),
             ),
-        ];
+        );
       }),
   };
 }
+
+const bringIntoView = () => document.querySelector(".hunts")?.scrollIntoView({ block: "nearest" });
 
 /** As much of a match as the stage reads: one round, with a seat for each lane.
  * @param {TournamentBoard} board @param {Record<string, string>} names */

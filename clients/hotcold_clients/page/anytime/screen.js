@@ -91,6 +91,8 @@ export function raceScreen(cup) {
       const mayWatch = Boolean(place.status || race.secrets);
       const organising = board.organiser === me();
       const game = board.settings.game;
+      const playsHere = !race.closed && (!place.status || place.status === "left" || place.table);
+      const onward = playsHere ? "a.button" : "a.button.primary";
       return h(
         "div.stack.tournament",
         h("div.between", h("h1", h("bdi", raceTitle(board))), h("p.note", board.headline)),
@@ -99,9 +101,8 @@ export function raceScreen(cup) {
           `${counted(game.rounds, "number")} in ${boardName(game)}, the same for everyone. `,
           `Find the most, in the fewest guesses. ${closing(race)}`,
         ),
-        race.next &&
-          h("div.row", h("a.button.primary", { href: `t/${race.next}` }, "To the next race")),
         yourPart(board, race, place),
+        race.next && h("div.row", h(onward, { href: `t/${race.next}` }, "To the next race")),
         board.acts?.slice(-3).map(({ seq, text }) => h("p.note", { key: seq }, text)),
         mayWatch && numbers(board, race),
         watched?.draw(),

@@ -35,6 +35,8 @@ async def test_from_a_friends_lobby_it_is_one_tap_and_the_game_waits_for_days(si
     assert "tournament" not in (await ana.page.inner_text("main")).lower()
     await play(ana, [50, 37])
     table = ana.page.url
+    await ana.press("Watch the others’ hunts")
+    await ana.sees("No other hunt is here yet")
 
     for link, leads_to in ((f"{sent}#projector", f"{race}#projector"), (sent, race)):
         await bo.page.goto(link)
@@ -43,6 +45,7 @@ async def test_from_a_friends_lobby_it_is_one_tap_and_the_game_waits_for_days(si
     await bo.press("Watch the others’ hunts")
     await expect(bo.page.locator(".runner")).to_have_count(2)
     await expect(bo.button("Skip to the result")).to_have_count(0)
+    await expect(bo.page.locator(".runner").last).to_be_in_viewport(ratio=1)
     await look(bo, "anytime-hunts")
     await bo.page.goto(table)
     await bo.follow("To the race")
@@ -77,14 +80,20 @@ async def test_a_class_shares_a_tablet_and_its_teacher_sees_them_improve(site):
     await expect(rows).to_have_text([re.compile(r"Bo.*12\d+%"), re.compile(r"Ana.*13\d+%")])
     await look(tablet, "anytime-finished")
 
-    await teacher.press("Close it now")
-    await teacher.confirm("Close it")
     await teacher.press("Again, with new numbers")
     await expect(teacher.page).not_to_have_url(first)
+    second = teacher.page.url
+    late = await site.visit("t/" + first.rpartition("/")[2])
+    await late.sees("To the next race")
+    await expect(late.main.locator(".primary")).to_have_text(["Play"])
+    await teacher.follow("The race before")
+    await teacher.press("Close it now")
+    await teacher.confirm("Close it")
+    await teacher.follow("To the next race")
     await tablet.sees("race 2 is open", "7 days left")
     await tablet.page.goto("about:blank")
     await tablet.page.goto(first)
-    await expect(tablet.page).to_have_url(teacher.page.url)
+    await expect(tablet.page).to_have_url(second)
     await turn("Ana", new=False)
     await play(tablet, [50, 37])
 
