@@ -66,6 +66,7 @@ export function open(params) {
           mine ? "Your records" : h("bdi", slot().value?.name ?? "Records"),
           slot().value?.bot && [" ", h("small.mark", "bot")],
         ),
+        mine && connection.welcome && h("p", "You are ", h("bdi", h("b", connection.welcome.name))),
         whenHere(slot(), (profile) => [
           figures([
             ["Matches", number(profile.matches)],
@@ -80,6 +81,7 @@ export function open(params) {
           Boolean(profile.ratings?.length) && h("p.note", RATING_EXPLAINED),
           accuracy(profile),
           profile.bests.map(bestsCard),
+          profile.matches > 0 && h("p.note", "Play any time does not count for bests or streaks."),
           pastGames(profile),
           profile.more && button("Show older", () => older(profile.more)),
         ]),
@@ -133,7 +135,8 @@ function bestsCard(bests) {
 
 /** @param {Played} game */
 function placeWords({ verdict, won, rank, players }) {
-  if (!verdict) return won ? `won, of ${players}` : `place ${rank} of ${players}`;
+  const rivals = counted(players - 1, "rival");
+  if (!verdict) return won ? `won against ${rivals}` : `place ${rank} of ${players}`;
   if (verdict === "set_aside" || verdict === "interrupted") return "did not count";
   // A table that was played, or ruled on, may be a draw: then both have first place.
   const first = verdict === "played" || verdict === "award" ? "first place" : "won";

@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from hotcold_protocol.analysis.export.share import share_text
-from hotcold_protocol.wire.commands import GetStats
+from hotcold_protocol.wire.commands import GetStats, SetName
 from tests.clients.page.site import SMALL_PHONE, in_browser
 from tests.support.games import table
 
@@ -103,6 +103,7 @@ async def test_records_lead_to_replays_and_the_leaderboard_keeps_bots_apart(site
 
 async def test_a_long_history_comes_a_page_at_a_time_and_keeps_its_place(site):
     ben = await site.client("Ben")
+    await ben.request(SetName("Ben"))
     for _ in range(25):
         await (await ben.create()).guess(37)
     while (await ben.request(GetStats())).profile.matches < 25:
@@ -116,6 +117,7 @@ async def test_a_long_history_comes_a_page_at_a_time_and_keeps_its_place(site):
     async with fan.page.expect_event("load"):
         await fan.confirm("Use this identity")
     await fan.follow("Your records")
+    await fan.sees("You are Ben", "Play any time does not count")
     await fan.press("Show older")
     oldest = fan.main.locator(".history li").nth(24)
     await oldest.get_by_role("link").click()
