@@ -40,6 +40,7 @@ export function heading(state, more, beside) {
       !settings.first_to &&
       settings.rounds > 1 &&
       roundName(settings, round.number),
+    !round && settings.seats > 1 && !sprint && "Duel: fewest guesses",
     sprint && !settings.first_to && "First to find it wins",
     created.practice && "Practice: with other games unfinished, it counts for no leaderboard",
     created.kind === "ghost_race" && "A ghost race counts for no leaderboard",

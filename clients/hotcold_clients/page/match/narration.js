@@ -33,10 +33,10 @@ export const spectatorWords = ({ spectators_see: level }) =>
   })[level];
 
 /** @param {Settings} settings */
-const lengthWords = ({ first_to: goal, rounds }) =>
-  goal
-    ? `Rush: the first to win ${counted(goal, "round")} wins the match`
-    : counted(rounds, "round");
+function lengthWords({ first_to: goal, rounds, format, seats }) {
+  if (goal) return `Rush: the first to win ${counted(goal, "round")} wins the match`;
+  return `${format === "duel" && seats > 1 ? "Duel: " : ""}${counted(rounds, "round")}`;
+}
 
 /** @param {Settings} settings */
 function howToWin({ format, rounds }) {
@@ -53,7 +53,7 @@ export function settingsWords(state) {
     `${boardName(settings)}, with ${limit ? counted(limit, "attempt") : "unlimited attempts"}.`,
     settings.assist && "The number line shows just what fits your clues.",
     `Everyone hunts the same number. ${howToWin(settings)}`,
-    `${lengthWords(settings)}, ${clock ? `${counted(clock, "second")} on the` : "with no"} clock.`,
+    `${lengthWords(settings)}, with ${clock ? `${counted(clock, "second")} a round` : "no clock"}.`,
     `Rivals see ${LEVELS[settings.rivals_see]}.`,
     spectatorWords(settings),
     hostWatches(state) && "The host is not playing, and sees every guess and clue.",
