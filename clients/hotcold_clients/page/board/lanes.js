@@ -36,7 +36,9 @@ export function lanes(state, round, except, offline) {
           "span",
           playerName(state, player),
           " ",
-          offline(player) ? h("small.mark", "offline") : signal(state, player),
+          offline(player) && !state.away.has(player)
+            ? h("small.mark", "offline")
+            : signal(state, player),
         ),
         h("span.progress", progressWords(hunt)),
       ),

@@ -7,20 +7,30 @@ import { button, quiet, signButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { announce, redraw } from "../ui/frame.js";
 
+/** @typedef {(index: number, guess: GuessReview, answer: Child) => Child} Retry */
+
 /** One guess is open at a time. While it is, its `answer`, which names the best guess, is hidden.
+ * So is that of any other guess from the same position, as after a wasted one.
  * @param {Game} game
- * @returns {(round: number, player: string) => (index: number, answer: Child) => Child} */
+ * @returns {(round: number, player: string) => Retry} */
 export function secondTries(game) {
-  /** @type {{ key?: string, tried?: GuessReview, problem?: string }} */
+  /** @type {{ key?: string, position?: string, tried?: GuessReview, problem?: string }} */
   let open = {};
-  const show = (/** @type {string | undefined} */ key) => {
-    open = { key };
+  const show = (/** @type {typeof open} */ next) => {
+    open = next;
     redraw();
   };
 
-  return (round, player) => (index, answer) => {
+  return (round, player) => (index, guess, answer) => {
     const key = `${round} ${player} ${index}`;
-    if (open.key !== key) return [answer, button("Try that again", () => show(key))];
+    const position = `${round} ${player} ${guess.before}`;
+    if (open.key !== key) {
+      const poor = guess.verdict === "loose" || guess.verdict === "wasted";
+      return [
+        open.position !== position && answer,
+        poor && button("Try that again", () => show({ key, position })),
+      ];
+    }
     const { settings, rounds } = /** @type {Match} */ (game.state);
     const clues = rounds[round - 1].hunts.get(player)?.clues.slice(0, index) ?? [];
     const attempt = open;
@@ -31,11 +41,19 @@ export function secondTries(game) {
       const value = readNumber(input.value);
       try {
         if (typeof value === "string") throw new Error(value);
-        const { tried } = await game.send("try_again", { round, player, guess: index + 1, value });
+        const { tried } = await game.send("try_again", {
+          round,
+          player,
+          guess: index + 1,
+          value,
+        });
         Object.assign(attempt, { tried, problem: undefined });
         announce(`${capital(tried.verdict)}. ${tried.note}`);
       } catch (error) {
-        Object.assign(attempt, { tried: undefined, problem: /** @type {Error} */ (error).message });
+        Object.assign(attempt, {
+          tried: undefined,
+          problem: /** @type {Error} */ (error).message,
+        });
         announce(attempt.problem ?? "");
       }
       input.select();
@@ -66,7 +84,7 @@ export function secondTries(game) {
       h(
         "div.between",
         h("p.note", "This counts for nothing."),
-        quiet("Done", () => show(undefined)),
+        quiet("Done", () => show({})),
       ),
     );
   };

@@ -77,7 +77,7 @@ export function review(game) {
 }
 
 /** @param {PlayerReview} player @param {string[]} heats
- * @param {(index: number, answer: Child) => Child} retry */
+ * @param {import("./retry.js").Retry} retry */
 function verdicts({ guesses }, heats, retry) {
   const items = guesses.map(({ value, before, after, best, verdict, luck, note }, index) => {
     const left = `${counted(before, "number")} fitted, ${number(after)} after`;
@@ -90,7 +90,7 @@ function verdicts({ guesses }, heats, retry) {
         h("b", capital(verdict)),
         luck !== "even" && h("small.mark", luck),
       ),
-      verdict === "loose" || verdict === "wasted" ? retry(index, answer) : answer,
+      retry(index, guesses[index], answer),
     );
   });
   return h("ol.verdicts", { "aria-label": "Each guess" }, items);

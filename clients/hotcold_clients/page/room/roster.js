@@ -30,7 +30,7 @@ export function roster(game, state) {
       bot && "bot",
       seat === "none" && "left",
       seat === "held" && "seat held",
-      seat === "taken" && online === false && "offline",
+      seat === "taken" && online === false && (state.away.has(player) ? "away" : "offline"),
     ];
     const shown = seat === "removed" ? removedName(player, removed) : name;
     const face = [

@@ -94,6 +94,7 @@ async def test_a_distant_rival_gets_a_photo_finish_and_an_absent_one_loses_to_a_
     await client.request(c.Unwatch(ben.code))
     await site.node.matches.get(ben.code).execute(NOBODY, NoteAway(client.player))
     await ana.sees("Ben is away")
+    await expect(ana.page.get_by_label("Rivals").locator(".mark")).to_have_text("away")
     await ana.press("Claim the win")
     await ana.sees("Ben was away", "You win")
 

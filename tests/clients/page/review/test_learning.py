@@ -24,6 +24,14 @@ async def test_a_wasted_guess_is_tried_again_and_the_records_chart_the_first_try
     await ana.page.goto("./#records")
     await expect(ana.page.get_by_role("img", name="Lately 71%")).to_be_visible()
 
+    # The 100 tells nothing, so the guess after it has the same answer.
+    await ana.follow("hotcold: home")
+    await ana.guess(50, 100, 37)
+    await ana.follow("Review")
+    await expect(ana.main.get_by_text("best guess 29")).to_have_count(2)
+    await ana.button("Try that again").first.click()
+    await expect(ana.main).not_to_contain_text("best guess 29")
+
 
 async def test_help_teaches_halving_and_the_heat_with_the_games_own_clues(site):
     ana = await site.visit(viewport=SMALL_PHONE)
