@@ -79,6 +79,8 @@ function scrollToPicked() {
   const row = document.querySelector(".log [aria-current='true']");
   const list = row?.parentElement;
   if (!row || !list) return;
+  // Beside the stage, the list takes the height that is left in the window.
+  list.style.setProperty("--above", `${list.getBoundingClientRect().top + scrollY}px`);
   const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
   list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), row.offsetTop);
 }

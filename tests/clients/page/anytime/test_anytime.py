@@ -72,12 +72,15 @@ async def test_a_class_shares_a_tablet_and_its_teacher_sees_them_improve(site):
         await tablet.press("Start as somebody new" if new else name)
         await expect(tablet.page.locator(".offer b")).to_have_text(name)
 
-    for name, values in (("Ana", [1, 2, 37]), ("Bo", [50, 37])):
+    for name, values in (("Ana", [1, 2, 37]), ("Bo van Dijk", [50, 37])):
         await turn(name, new=True)
         await play(tablet, values)
         await tablet.follow("To the standings")
     rows = teacher.page.locator(".ranking tbody tr")
     await expect(rows).to_have_text([re.compile(r"Bo.*12\d+%"), re.compile(r"Ana.*13\d+%")])
+    await tablet.page.set_viewport_size(SMALL_PHONE)
+    name = tablet.page.locator(".ranking .opens").first
+    assert await name.evaluate("name => name.scrollWidth <= name.clientWidth")
     await look(tablet, "anytime-finished")
 
     await teacher.press("Again, with new numbers")

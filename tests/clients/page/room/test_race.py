@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
-from tests.clients.page.site import in_browser
+from tests.clients.page.site import SMALL_PHONE, in_browser
 
 pytestmark = in_browser
 
@@ -13,6 +13,7 @@ CAN_HIDE = 'Object.defineProperty(document, "hidden", { get: () => Boolean(windo
 SWITCH_APPS = (
     '(away) => { window.away = away; document.dispatchEvent(new Event("visibilitychange")) }'
 )
+ROWS = "all => new Set(all.flatMap((one) => [...one.getClientRects()].map(({ y }) => y))).size"
 
 
 async def test_a_race_waits_for_its_maker_who_can_change_it_and_its_rematch(site):
@@ -42,7 +43,11 @@ async def test_a_race_waits_for_its_maker_who_can_change_it_and_its_rematch(site
     await ben.press("Leave")
     await expect(ben.page.get_by_role("dialog")).to_contain_text("rank below whoever stays")
     await ben.confirm("Leave")
-    await ana.sees("left before the end", "You win")
+    await ana.sees("left before the end", "You win", "Matches won")
+    await ana.page.set_viewport_size(SMALL_PHONE)
+    assert await ana.main.locator(".tabs a").evaluate_all(ROWS) == 1
+    for name in await ana.main.locator(".tally bdi").all():
+        assert await name.evaluate(f"name => ({ROWS})([name])") == 1
     await ana.press("Change the race")
     await ana.choose("Rush")
     await ana.sees("Rush: first to 5")

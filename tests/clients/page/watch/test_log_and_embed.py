@@ -31,6 +31,7 @@ async def test_the_log_view_keeps_an_open_rounds_secret_and_links_to_a_moment(si
     await expect(picked).to_contain_text("5 clue")
     await ben.guess(37)
     await expect(picked).to_contain_text('hunts.Ben.status "playing" → "found"')
+    await expect(picked).to_be_in_viewport(ratio=0.99)
     shown = [json.loads(text) for text in await events.locator("pre").all_inner_texts()]
     exported = await fetch(site.server, f"/api/matches/{ben.code}/events")
     assert shown == [json.loads(line) for line in exported.splitlines()]
