@@ -91,7 +91,8 @@ async def test_records_lead_to_replays_and_the_leaderboard_keeps_bots_apart(site
     await ana.page.goto("./#leaderboard")
     await expect(ana.button("Try again")).to_be_visible()
     await ana.page.unroute_all()
-    await ana.press("Try again")
+    # The refresh that follows her game may have fetched the board, and taken the button away.
+    await ana.button("Try again").evaluate_all("all => all.forEach((one) => one.click())")
     names = ana.main.locator("tbody bdi")
     await expect(names).to_have_text(["Ben"])
     await ana.choose("Today", "Bots")
