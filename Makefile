@@ -34,9 +34,12 @@ endif
 test: lint
 	$(BIN)/pytest -n 4 --dist worksteal
 
-# For a change in progress: the tests that start no browser, terminal, fault or deployment.
+# For a change in progress: the rules and the node's core, with no browser, fault or deployment.
+QUICK_PROTOCOL = rules wire analysis
+QUICK_SERVER = eventsourcing store sockets matchmaking players records reports runtime web
 check: lint
-	$(BIN)/pytest -n 2 $(addprefix tests/protocol/,rules wire) $(addprefix tests/server/,eventsourcing store)
+	$(BIN)/pytest -n 3 --dist worksteal \
+		$(addprefix tests/protocol/,$(QUICK_PROTOCOL)) $(addprefix tests/server/,$(QUICK_SERVER))
 
 # The store's and the rules' tests, with the oldest allowed version of every dependency.
 FLOORS = .venv/floors

@@ -65,7 +65,7 @@ class Archiver:
         while due := [code for code in await self._indexes.due("ended", by) if code not in tried]:
             tried.update(due)
             for start in range(0, len(due), MATCHES_PER_MOVE):
-                codes = await self._indexes.outside_outbox(due[start : start + MATCHES_PER_MOVE])
+                codes = await self._indexes.outside("outbox", due[start : start + MATCHES_PER_MOVE])
                 if not await projected():
                     return moved
                 moved += len(await self.move(codes))

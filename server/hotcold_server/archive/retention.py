@@ -59,7 +59,7 @@ class Retention:
     ) -> None:
         count = 0
         for start in range(0, len(codes), MATCHES_PER_MOVE):
-            some = await self._indexes.outside_outbox(codes[start : start + MATCHES_PER_MOVE])
+            some = await self._indexes.outside("outbox", codes[start : start + MATCHES_PER_MOVE])
             if not await projected():
                 break
             logs = self._events.logs(some)

@@ -108,10 +108,11 @@ class Indexes:
         tag = keys.partition(code)
         await self._shards.ask_all([(tag, ("ZADD", keys.index(tag, "outbox"), 0, code))], True)
 
-    async def outside_outbox(self, codes: Sequence[str]) -> list[str]:
+    async def outside(self, index: keys.Index, codes: Sequence[str]) -> list[str]:
+        """Those of these streams that an index does not have."""
         tags = map(keys.partition, codes)
         calls = [
-            (tag, ("ZSCORE", keys.index(tag, "outbox"), code))
+            (tag, ("ZSCORE", keys.index(tag, index), code))
             for code, tag in zip(codes, tags, strict=True)
         ]
         scores = await self._shards.ask_all(calls)

@@ -23,6 +23,7 @@ from hotcold_server.eventsourcing.snapshots import Snapshots
 from hotcold_server.eventsourcing.stream import Category
 from hotcold_server.redis import keys
 from hotcold_server.redis.expiry import keep_until
+from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.scripts import Script
 from hotcold_server.redis.shards import Shards
 from hotcold_server.store.deleted import is_deleted
@@ -87,13 +88,7 @@ class TournamentStore:
 
     async def out_of_play(self, codes: Sequence[str]) -> set[str]:
         """Those of these games that have ended or are gone. Any other has a deadline."""
-        tags = map(keys.partition, codes)
-        calls = [
-            (tag, ("ZSCORE", keys.index(tag, "deadlines"), code))
-            for tag, code in zip(tags, codes, strict=True)
-        ]
-        deadlines = await self._shards.ask_all(calls)
-        return {code for code, at in zip(codes, deadlines, strict=True) if at is None}
+        return set(await Indexes(self._shards).outside("deadlines", codes))
 
     async def note_ended(self, code: str, at: int) -> None:
         await self._shards.ask(keys.partition(code), ("UNLINK", _heartbeat_key(code)))
