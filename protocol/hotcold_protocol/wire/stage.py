@@ -70,7 +70,7 @@ class Stage(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
 class PlayerSummary(Struct, frozen=True, omit_defaults=True):
     """One player's match. They needed `gap` more guesses than the player whom they are set
     `against`, or than best play if that is left out. The gap is `skill` plus `luck`, and `note`
-    says so. `pace_ms` is their mean time for a guess."""
+    says so, unless `too_few` guesses were made. `pace_ms` is their mean time for a guess."""
 
     player: str
     guesses: int
@@ -81,6 +81,7 @@ class PlayerSummary(Struct, frozen=True, omit_defaults=True):
     against: str | None = None
     accuracy: int | None = None
     pace_ms: int | None = None
+    too_few: bool = False
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):

@@ -330,7 +330,14 @@ interface Stage extends Answer {
 interface Summary {
   sentence: string;
   exact: boolean;
-  players: { player: string; guesses: number; skill: number; luck: number; note: string }[];
+  players: {
+    player: string;
+    guesses: number;
+    skill: number;
+    luck: number;
+    note: string;
+    too_few?: true;
+  }[];
 }
 
 interface Reacted {

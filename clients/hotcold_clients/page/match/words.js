@@ -21,6 +21,7 @@ export const withNames = (state, sentence, viewer) =>
     sentence
       // A time stays on one line with its unit.
       .replace(/(\d) s\b/g, "$1\u00a0s")
+      .replaceAll(`. {${viewer}}`, ". You")
       .replace(/\{([\w-]+)\}/g, (_, id) => (id === viewer ? "you" : named(state, id))),
   );
 

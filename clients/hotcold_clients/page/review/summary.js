@@ -21,7 +21,7 @@ export function why(state, { sentence, players, exact }, viewer) {
     { "aria-label": "Why" },
     h("p", withNames(state, sentence, viewer)),
     row && [
-      row.guesses > 0 && h("ul", part("Skill", row.skill), part("Luck", row.luck)),
+      !row.too_few && h("ul", part("Skill", row.skill), part("Luck", row.luck)),
       h("p.note", withNames(state, row.note, viewer), !exact && " These are estimates."),
     ],
   );

@@ -26,6 +26,7 @@ def compared(
     gap, skill = _tenths(lost - saved), _tenths(lost)
     luck, guesses = _tenths(gap - skill), sum(effort.guesses for effort in own.values())
     note = f"{mention(player)} made no guess, so there is nothing to compare."
+    too_few = not guesses
     if guesses:
         same_rounds = against is None or len(pairs) == len(own) == len(theirs)
         all_found = same_rounds and all(one.hunt.status == "found" for one in rounds)
@@ -34,11 +35,11 @@ def compared(
         note = f"{lead}{split * bool(skill or luck)}."
         if against and not all_found:
             fewest, who = min((guesses, player), (sum(e.guesses for e in theirs.values()), against))
-            if fewest < FEWEST_GUESSES:
+            if too_few := fewest < FEWEST_GUESSES:
                 note = f"{mention(who)} made only {counted(fewest, 'guess')}, too few to compare."
     time = pace(own.values()) if has_true_times(state, player) else None
     marks = accuracy(own.values())
-    return PlayerSummary(player, guesses, gap, skill, luck, note, against, marks, time)
+    return PlayerSummary(player, guesses, gap, skill, luck, note, against, marks, time, too_few)
 
 
 def _lost_more(one: Effort, other: Effort) -> float:

@@ -187,3 +187,8 @@ async def test_a_scene_of_clues_goes_by_time_net_of_the_network(ana):
     beats = sorted([ms, one] for one in round.hunts for ms in timing.clue_times(round, one))
     assert [player for _, player in beats] == ["ana", "ben"] * 2
     assert await ana.page.evaluate(script, plain(game.seen_by("ana"))) == beats
+
+
+async def test_the_viewer_is_you_with_a_capital_where_a_sentence_begins(ana):
+    said = await ana.call("match/words.js", "withNames", [{}, "{a} beat {a}. {a} left.", "a"])
+    assert said == ["You beat you. You left."]

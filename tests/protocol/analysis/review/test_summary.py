@@ -141,7 +141,7 @@ def test_one_who_guessed_once_and_walked_away_lost_by_absence_and_gets_no_credit
             game.guess("ana", value)
     assert simulated.claims(game) == [("absence", "ana", "di")]
     assert "4 of 5 rounds" in why(game)
-    assert not any("choices" in row.note for row in summary(game.seen_by()).players)
+    assert all(row.too_few and "choices" not in row.note for row in summary(game.seen_by()).players)
 
 
 def test_one_good_guess_is_not_called_better_choices():
