@@ -35,6 +35,8 @@ class Interface(Output, Protocol):
 
 
 OpenGame = Callable[[Client, Interface], Awaitable[Game | None]]
+ShowBoard = Callable[[Client, str, PlayOptions, Lines | None], Awaitable[None]]
+"""Takes over when the player goes from a table to its tournament, which has this code."""
 
 _LOST = "The server no longer has this match: it may have restarted without keeping games."
 _AS_GUEST = "You play as a new player, whose seat and records end when you quit."
@@ -49,7 +51,9 @@ def is_full_screen(plain: bool) -> bool:
     return at_terminal and not plain and os.environ.get("TERM") != "dumb"
 
 
-async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bool) -> None:
+async def play(
+    server: str, open_game: OpenGame, show_board: ShowBoard, options: PlayOptions, plain: bool
+) -> None:
     """Enters a match, and stays for it and its rematches until the player quits."""
     interface: Interface
     lines = None
@@ -96,11 +100,8 @@ async def play(server: str, open_game: OpenGame, options: PlayOptions, plain: bo
             if not lost:
                 write(*await close(session))
         if session.next_board:
-            # Imported here, since that module imports this one.
-            from hotcold_protocol.terminal.tournaments.launch import stay
-
             await client.unwatch(session.game)
-            await stay(client, await client.watch_tournament(session.next_board), options, lines)
+            await show_board(client, session.next_board, options, lines)
 
 
 async def tune_in(client: Client, interface: Interface) -> Game | None:

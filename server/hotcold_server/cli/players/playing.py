@@ -4,7 +4,7 @@ import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,6 +20,10 @@ from hotcold_protocol.wire.vocabulary import BotLevel, Format, Level
 from hotcold_server.cli.choices import choice, mode_choice
 from hotcold_server.cli.common import Failure, ServerOption, run, say_json, server_or_own
 from hotcold_server.cli.players.tournaments import attend, read_tournament
+
+if TYPE_CHECKING:
+    from hotcold_protocol.terminal.plain.pipes import Lines
+    from hotcold_protocol.terminal.session.session import PlayOptions
 
 app = typer.Typer()
 
@@ -54,6 +58,14 @@ def _switch(flag: str, help: str) -> Any:
 
 
 PlainOption = Annotated[bool, _switch("--plain", "Lines in and out, for pipes and screen readers.")]
+
+
+async def _show_board(
+    client: Client, code: str, options: "PlayOptions", lines: "Lines | None"
+) -> None:
+    from hotcold_protocol.terminal.tournaments.launch import stay
+
+    await stay(client, await client.watch_tournament(code), options, lines)
 
 
 def _until_interrupted(work: Coroutine[Any, Any, None]) -> None:
@@ -183,7 +195,7 @@ def play(
                 warnings=tuple(unkept),
                 invitation=target.invitation if target else None,
             )
-            await launch.play(url, partial(enter, own), options, plain)
+            await launch.play(url, partial(enter, own), _show_board, options, plain)
 
     _until_interrupted(session())
 
@@ -209,7 +221,9 @@ def watch(
 
     if match is None:
         options = session.PlayOptions(watching=True, tv=True)
-        _until_interrupted(launch.play(server or DEFAULT_SERVER, launch.tune_in, options, plain))
+        _until_interrupted(
+            launch.play(server or DEFAULT_SERVER, launch.tune_in, _show_board, options, plain)
+        )
         return
     if tournament := read_tournament(match):
         attend(tournament, server, None, plain, "spectator")
@@ -220,7 +234,9 @@ def watch(
         return await explaining_delay(client, rematches.watch(client, code, view, interface))
 
     options = session.PlayOptions(watching=True, view=view)
-    _until_interrupted(launch.play(url or server or DEFAULT_SERVER, enter, options, plain))
+    _until_interrupted(
+        launch.play(url or server or DEFAULT_SERVER, enter, _show_board, options, plain)
+    )
 
 
 @app.command()
