@@ -124,7 +124,7 @@ async def race(site, **look):
     await game.start()
     await ana.guess(50, 30, 37)
     await ben.request(c.EndRound(game.code, 2))
-    await ana.sees("After 2 rounds", "Skill")
+    await ana.sees("After 2 rounds", "too few to compare")
     yield "match-over", ana
     await ana.follow("Replay")
     await ana.page.get_by_label("Position").fill("12")

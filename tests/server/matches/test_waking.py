@@ -4,13 +4,15 @@ import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.eventsourcing import registry
+from hotcold_server.matches import match
 from hotcold_server.redis import keys
 from tests.support.nodes import eventually
 
 
 @pytest.fixture(autouse=True)
 def drop_at_once(monkeypatch):
-    monkeypatch.setattr(registry, "LINGER_SECONDS", 0)
+    for module in (registry, match):
+        monkeypatch.setattr(module, "LINGER_SECONDS", 0)
 
 
 async def walk_away(rig, player, code):
@@ -70,6 +72,7 @@ async def test_a_seated_bot_plays_on_with_nobody_connected(redis_rig):
     await ana.do("add_bot", match=code, level="steady")
     await ana.do("resign", match=code, round=1)
     await walk_away(rig, ana, code)
+    assert not (await last_stored(rig, code)).ended
 
     async def time_passes_until_the_end():
         rig.ahead_ms += 1000

@@ -70,7 +70,8 @@ async def test_the_score_is_a_tug_of_war_and_the_keyboard_never_closes(site):
     await ana.sees("Find the number")
     assert await box.evaluate("box => [box === document.activeElement, blurs]") == [True, 0]
     await ana.page.keyboard.type("50\n37\n")
-    await ana.sees("You win", "2 to 1", "You won 2–1", "Skill", "Luck")
+    await ana.sees("You win", "2 to 1", "You won 2–1", "too few to compare")
+    await expect(ana.page.get_by_label("Why").get_by_role("listitem")).to_have_count(0)
 
 
 async def test_a_distant_rival_gets_a_photo_finish_and_an_absent_one_loses_to_a_claim(
