@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from hotcold_server.admin.logs import category_of
-from hotcold_server.admin.walk import Walk
+from hotcold_server.admin.walk import Walk, mentions
 from hotcold_server.archive.archiver import MATCHES_PER_MOVE, Archiver
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.errors import Diverged
@@ -45,8 +45,7 @@ class Eraser:
             logs, codes = walk.logs(codes, ids if len(ids) <= _MOST_SEARCHED else [b""]), []
             async for raw, log in logs:
                 if log is None:
-                    text = b"".join(raw.payloads)
-                    self.newer |= {raw.code} if any(id in text for id in ids) else set()
+                    self.newer |= {raw.code} if mentions(raw, ids) else set()
                 elif people_in(log) & self._erasing.keys() and not await self._erase(raw, log):
                     # It has changed meanwhile, so it is read again.
                     codes.append(raw.code)

@@ -13,6 +13,11 @@ Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
 
 
+def mentions(raw: RawLog, texts: Collection[bytes]) -> bool:
+    whole = b"".join(raw.payloads)
+    return bool(whole) and any(text in whole for text in texts)
+
+
 class Walk:
     def __init__(self, store: ArchivingStore, progress: Progress) -> None:
         self.damaged: set[str] = set()
@@ -37,7 +42,7 @@ class Walk:
                 self._progress(done, len(codes))
             if isinstance(raw, Damaged):
                 self.damaged.add(code)
-            elif (text := b"".join(raw.payloads)) and any(each in text for each in mentioning):
+            elif mentions(raw, mentioning):
                 try:
                     stored = await decoded(raw)
                 except Damaged:
