@@ -177,7 +177,9 @@ async def cost_of_a_guess(name: str, shape: Shape) -> None:
         for flags in ((), ("--archive", f"sqlite:///{scratch}/archive", "--archive-after", AFTER)):
             redis = stack.enter_context(running_redis())
             server = Server(
-                "hotcold", stack.enter_context(node("--redis", redis.url, *flags)), redis
+                "hotcold",
+                stack.enter_context(node("--redis", redis.url, "--allow-data-loss", *flags)),
+                redis,
             )
             meter, pace = Meter(PATIENCE), Pace()
             await stack.enter_async_context(present(tables(server, DUELS, shape, pace, meter)))

@@ -203,7 +203,7 @@ def ladder_log(results: int) -> tuple[list[e.TournamentEvent], Tournament]:
 async def fill(redis: str, results: int) -> None:
     events, earlier = ladder_log(results)
     stream, version = TOURNAMENTS.stream(LADDER), EMPTY
-    async with open_store(StoreConfig(redis=redis)) as store:
+    async with open_store(StoreConfig(redis=redis, allow_data_loss=True)) as store:
         event_store = ArchivingStore(store.shards, None)
         for start in range(0, len(events), PAGE):
             await event_store.append(stream, version, page := events[start : start + PAGE])
@@ -226,7 +226,7 @@ async def first_look(url: str, results: int) -> float:
 
 
 async def drop_snapshot(redis: str) -> None:
-    async with open_store(StoreConfig(redis=redis)) as store:
+    async with open_store(StoreConfig(redis=redis, allow_data_loss=True)) as store:
         await TournamentStore(store.shards).snapshots.drop(TOURNAMENTS.stream(LADDER))
 
 

@@ -63,3 +63,10 @@ def test_a_work_runs_from_end_to_end():
     assert (done.returncode, done.stderr) == (0, "")
     measured = re.findall(r"^  (.+): [\d.,]+ node µs", done.stdout, re.MULTILINE)
     assert measured == ["hotcold", "websockets", "hotcold, fsync always"]
+
+
+def test_the_ladders_benchmark_runs():
+    require("redis-server", "valkey-server")
+    flags = ["--bots", "0", "--entrants", "0", "--results", "300"]
+    command = [sys.executable, "-m", "bench.tournaments", *flags]
+    assert subprocess.check_output(command, cwd=ROOT, text=True).count(" ms") == 2
