@@ -107,7 +107,9 @@ class RedisEventStore:
             if durable or not isinstance(error.error, NotDurable):
                 raise
             reply = await self._unconfirmed.add(*asked, False)
-            if not await self._is_settled(stream):
+            # A page with events is its kind, version and `last`, and then those.
+            newest = reply[1].decode() if reply[0] == b"page" and reply[3:] else None
+            if not await self._is_settled(stream, newest):
                 raise
         match reply:
             case [b"page", version, last, *payloads]:
@@ -118,15 +120,19 @@ class RedisEventStore:
                 raise Diverged(rolled_back=how == b"rolled_back")
         raise Damaged.of(stream.code, "its key is not a stream of events")
 
-    async def _is_settled(self, stream: Stream) -> bool:
+    async def _is_settled(self, stream: Stream, newest: Version | None) -> bool:
         """Whether it is finished, and left the outbox when the replicas had its end. Such a stream
-        can be shown while a replica is away."""
+        can be shown while a replica is away, unless the `newest` event that was read came after
+        that end: nothing says that the replicas have it."""
         tag = stream.partition
         scores: list[Call] = [
             (tag, ("ZSCORE", keys.index(tag, "deadlines"), stream.code)),
             (tag, ("ZSCORE", keys.index(tag, "outbox"), stream.code)),
+            (tag, ("ZSCORE", keys.index(tag, "ended"), stream.code)),
         ]
-        return await self._shards.ask_all(scores) == [None, None]
+        *unsettled, ended_at = await self._shards.ask_all(scores)
+        at = newest and int(newest.partition("/")[0].partition("-")[2])
+        return unsettled == [None, None] and not (at and ended_at and at > float(ended_at))
 
     async def codes(self, category: Category[Any, Any, Any]) -> list[str]:
         found = await every_key(self._shards, keys.key("??", category.name, "*"))

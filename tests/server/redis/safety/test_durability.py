@@ -16,6 +16,7 @@ from hotcold_server.redis import keys, pool
 from hotcold_server.redis.expiry import delete_expired
 from hotcold_server.redis.safety import durability
 from hotcold_server.storage import StoreConfig, open_store
+from hotcold_server.store.match_logs import MATCHES
 from tests.faults.proxy import Proxy
 from tests.support.nodes import Rig, eventually
 from tests.support.processes import (
@@ -245,3 +246,23 @@ async def test_a_connection_that_redis_has_closed_is_not_used(redis_server, monk
             idle = store.shards._pool(None)._idle
             await eventually(lambda: not idle or idle[0][0]._reader.at_eof())
         assert all(await asyncio.gather(*(takes_a_write(store) for _ in range(4))))
+
+
+async def test_an_event_after_the_end_is_not_shown_until_the_replica_has_it(
+    redis_server, replica_of
+):
+    replica = replica_of(redis_server)
+    async with Rig(StoreConfig(redis_server.url)) as rig:
+        await rig.start()
+        ana = await rig.player()
+        plain, followed = await ana.create(), await ana.create()
+        for code in (plain, followed):
+            await ana.guess(code, 37)
+        await eventually(lambda: not redis_server.client.keys("*:outbox"))
+        rig.ahead_ms += 1000
+        await ana.do("rematch", match=followed)
+        replica.kill()
+        await eventually(lambda: rig.node.store.durability.unsafe_masters)
+        assert (await rig.node.events.read(MATCHES.stream(plain))).payloads
+        with pytest.raises(Unavailable):
+            await rig.node.events.read(MATCHES.stream(followed))
