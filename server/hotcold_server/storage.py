@@ -9,6 +9,7 @@ from typing import NamedTuple
 from platformdirs import user_data_path
 from redis.asyncio.connection import UnixDomainSocketConnection
 
+from hotcold_protocol.uptime import uptime_ms
 from hotcold_server.archive.archive import Archive, fault_in_words, require_in_reach
 from hotcold_server.archive.location import FILE_NAME, Location, read_location
 from hotcold_server.archive.ownership import MEMORY, AnotherStoresArchive
@@ -175,7 +176,7 @@ async def _choose(
 
 def _store(endpoint: Endpoint, description: str, shared: bool) -> Store:
     shards = Shards(endpoint)
-    return Store(shards, StoreClock(shards), description, shared)
+    return Store(shards, StoreClock(shards, uptime_ms), description, shared)
 
 
 async def _open(shards: Shards, config: StoreConfig, for_node: bool) -> str | None:

@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from hotcold_protocol.client.address import socket_url
 from hotcold_protocol.client.network import cause, is_this_machine, unreachable
 from hotcold_protocol.client.unreadable import KNOWN_EVENTS, refusal_for, request_id
+from hotcold_protocol.uptime import uptime_ms
 from hotcold_protocol.wire.calls import Calls
 from hotcold_protocol.wire.codec import decode_message, encode
 from hotcold_protocol.wire.commands import Command, Hello, SetName
@@ -78,14 +79,14 @@ class Connection:
         self._socket: ClientConnection | None = None
         self._ids = count(1)
         self._unanswered: dict[int, tuple[bytes, asyncio.Future[Ok | Error]]] = {}
-        self._clock_offset = 0.0
+        self._clock_offset = 0
 
     @property
     def online(self) -> bool:
         return self._socket is not None
 
     def now(self) -> int:
-        return round(time.time() * 1000 + self._clock_offset)
+        return uptime_ms() + self._clock_offset
 
     async def open(self) -> None:
         try:
@@ -165,7 +166,7 @@ class Connection:
             raise
         self.welcome = reply
         self._hello = replace(self._hello, token=reply.token)
-        self._clock_offset = reply.now - time.time() * 1000 if reply.now else 0
+        self._clock_offset = (reply.now or round(time.time() * 1000)) - uptime_ms()
         return socket
 
     async def _run(self, socket: ClientConnection) -> None:

@@ -5,8 +5,6 @@ monotonic clock. Its wall clock plays no part, so it may be wrong or be set at a
 """
 
 import asyncio
-import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -27,21 +25,9 @@ DRIFT = 0.001
 """Two sound clocks part more slowly than this, which is a millisecond each second."""
 OFF_MS = 500
 
-if sys.platform == "win32":
-
-    def uptime_ms() -> int:
-        return time.monotonic_ns() // 1_000_000
-
-else:
-    # `time.monotonic` stops while the machine sleeps, and waking would look like a jump.
-    _COUNTS_SLEEP = time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC
-
-    def uptime_ms() -> int:
-        return time.clock_gettime_ns(_COUNTS_SLEEP) // 1_000_000
-
 
 class StoreClock(Clock):
-    def __init__(self, shards: Shards, uptime: Callable[[], int] = uptime_ms) -> None:
+    def __init__(self, shards: Shards, uptime: Callable[[], int]) -> None:
         super().__init__(uptime)
         self._shards = shards
         self._offset = 0

@@ -6,6 +6,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_protocol.uptime import uptime_ms
 from hotcold_server.config import Config
 from hotcold_server.errors import Unavailable
 from hotcold_server.node import running_node
@@ -185,7 +186,7 @@ async def test_after_a_jump_a_node_plays_on_and_undoes_nothing_until_it_is_resta
     assert (await site.get("/healthz"))[0] == 200
     assert b"hotcold_clock_ok 0" in (await site.get("/metrics"))[2]
 
-    store = site.node.store._replace(clock=StoreClock(site.node.store.shards))
+    store = site.node.store._replace(clock=StoreClock(site.node.store.shards, uptime_ms))
     await store.clock.ready()
     await site.start_on(store)
     await store.clock.ready()

@@ -1,5 +1,6 @@
 """The terminal's whole window: a header, a body that scrolls, a note, a typing line and keys."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -30,6 +31,7 @@ STYLES = {
     "faint": "#8a8a8a",
     "strong": "bold",
 }
+_FRAME_SECONDS = 0.03
 _MARGIN = 2
 _CHROME = 6
 """Rows that are not the body: header, rule and ticker above it; note, typing and keys below."""
@@ -58,6 +60,7 @@ class Window:
         self._bottom: StyleAndTextTuples = []
         self._prompt = ""
         self._rows = 1
+        self._next_frame: asyncio.TimerHandle | None = None
         prompt = BeforeInput(lambda: " " * _MARGIN + self._prompt, "class:strong,accent")
         typing = Pane(
             BufferControl(self.typing, [prompt]),
@@ -72,7 +75,6 @@ class Window:
             key_bindings=self._keys,
             full_screen=True,
             refresh_interval=0.2,
-            min_redraw_interval=0.03,
             before_render=self._render,
         )
         self._app.ttimeoutlen = 0.05
@@ -99,7 +101,11 @@ class Window:
         await self._app.run_async(set_exception_handler=False)
 
     def redraw(self) -> None:
-        self._app.invalidate()
+        """Changes that come close together share a frame. prompt_toolkit's `min_redraw_interval`
+        would go by the wall clock, and freeze the screen for as long as that is set back."""
+        loop = asyncio.get_running_loop()
+        if self._next_frame is None or self._next_frame.when() <= loop.time():
+            self._next_frame = loop.call_later(_FRAME_SECONDS, self._app.invalidate)
 
     def close(self) -> None:
         if self._app.is_running and not self._app.is_done:

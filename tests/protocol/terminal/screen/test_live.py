@@ -2,6 +2,8 @@
 
 import os
 import re
+from functools import partial
+from itertools import count
 
 import pytest
 
@@ -128,23 +130,46 @@ def test_the_host_leads_by_keys(terminal, rival):
     host.see("You are still the host")
 
 
+def clocks_ahead(folder, uptime):
+    """Gives an environment whose programs have a wall clock, and perhaps an uptime, that is ahead
+    by the size of a file in seconds; and a function that sets that size in one step."""
+    ahead = folder / "seconds-ahead"
+    ahead.touch()
+    (folder / "sitecustomize.py").write_text(
+        "import os, time\n"
+        f"ahead = lambda: os.path.getsize({str(ahead)!r})\n"
+        "wall, up = time.time, time.clock_gettime_ns\n"
+        "time.time = lambda: wall() + ahead()\n"
+        "time.time_ns = lambda: int(time.time() * 1e9)\n"
+        + "time.clock_gettime_ns = lambda clock: up(clock) + ahead() * 10**9\n"
+        * uptime
+    )
+    return {**os.environ, "PYTHONPATH": str(folder)}, partial(os.truncate, ahead)
+
+
+def test_a_race_goes_on_when_the_machines_clock_is_set_back(tmp_path, terminal, rival):
+    env, set_ahead = clocks_ahead(tmp_path, uptime=False)
+    set_ahead(3600)
+    ana = terminal("play", "--seats", 2, "--countdown-seconds", 1, *HUGE, env=env)
+    code = ana.see(CODE)[1]
+    ana.type("?")
+    ana.see("Esc back")
+    set_ahead(0)
+    rival().send("join", match=code)
+    ana.see(r"(?s) [12]:\d\d +● online.*Your guess")
+    assert ana.guess(1) == "low"
+
+
 def test_a_call_is_answered_by_a_connected_hosts_terminal_and_not_once_it_has_gone(
     tmp_path, running, rival
 ):
-    ahead = tmp_path / "seconds-ahead"
-    ahead.write_text("")
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, time\n"
-        "real = time.time\n"
-        f"time.time = lambda: real() + os.path.getsize({str(ahead)!r})\n"
-        "time.time_ns = lambda: int(time.time() * 1e9)\n"
-    )
-    env = {**os.environ, "PYTHONPATH": str(tmp_path)}
+    env, set_ahead = clocks_ahead(tmp_path, uptime=True)
+    minutes = count(1)
 
     def a_minute_passes():
         # A node takes the time from its store, and so notices the change a moment later.
         before = asker.send("ping")["now"]
-        ahead.write_text(ahead.read_text() + "." * 61)
+        set_ahead(61 * next(minutes))
         wait_for(lambda: asker.send("ping")["now"] > before + 60_000)
 
     node = running(ServerProcess(tmp_path, "--memory", env=env))
