@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from functools import partial
+from math import ceil
 
 from bench.crowd import tables
 from bench.rig import PATIENCE, RATE, Figures, Load, Rig, Run, playing, row, wait
@@ -17,6 +18,8 @@ from hotcold_clients.load.table import Table
 MATCHES = 100
 USUAL = Shape()
 STEADY_RATE = 2000
+_TAIL_TURN_SECONDS = 0.75
+"""Long enough for a queue to build, and out of step with a node's chores of each second."""
 
 
 async def flat_out(rig: Rig) -> Run:
@@ -46,15 +49,15 @@ async def _duels_in_turns(rig: Rig, servers: dict[str, Server], pace: Callable[[
 @asynccontextmanager
 async def _duels(server: Server, pace: Pace) -> AsyncIterator[Load]:
     meter = Meter(PATIENCE)
-
-    async def play(seconds: float) -> None:
-        async with playing(meter, pace):
-            await wait(meter, seconds)
-        # A fixed rate's timer must fire once to stop, or the next start would add a second one.
-        await asyncio.sleep(0.001)
-
     async with present(tables(server, MATCHES, USUAL, pace, meter)):
-        yield Load(server, play, lambda: meter.guesses)
+        yield Load(server, partial(_play, meter, pace), lambda: meter.guesses)
+
+
+async def _play(meter: Meter, pace: Pace, seconds: float) -> None:
+    async with playing(meter, pace):
+        await wait(meter, seconds)
+    # A fixed rate's timer must fire once to stop, or the next start would add a second one.
+    await asyncio.sleep(0.001)
 
 
 async def cost_of_a_guess(
@@ -68,30 +71,41 @@ async def cost_of_a_guess(
 
 async def across_nodes(rig: Rig) -> Run:
     """Each duel has a player on each node. The peak is measured first, on the same nodes."""
-    run: Run = {}
-    for build in rig.servers("release"):
-        with running(build) as first:
+    with ExitStack() as stack:
+        pairs = {}
+        for build in rig.servers("release"):
+            first = stack.enter_context(running(build))
             assert first.redis
-            with hotcold_node(first.redis, build) as second:
-                urls = [first.node.url, second.url]
-                run[row(build, "flat out")] = await _to_the_rival(rig, urls, Pace(), rig.seconds)
-                # Half of hotcold's peak for both: waits compare only under the same load.
-                half = FixedRate(run["flat out"][RATE] / 2)
-                waits = await _to_the_rival(rig, urls, half, rig.seconds * 2)
-                run[row(build, "at half of that rate")] = waits
-    return run
+            second = stack.enter_context(hotcold_node(first.redis, build))
+            pairs[build] = [first.node.url, second.url]
+        peak = await _to_the_rival(rig, pairs, Pace, rig.seconds)
+        # Half of hotcold's peak for both: waits compare only under the same load.
+        half = partial(FixedRate, peak["hotcold"][RATE] / 2)
+        waits = await _to_the_rival(rig, pairs, half, rig.seconds * 4)
+    phases = {"flat out": peak, "at half of that rate": waits}
+    return {row(build, name): run[build] for build in pairs for name, run in phases.items()}
 
 
-async def _to_the_rival(rig: Rig, urls: list[str], pace: Pace, seconds: float) -> Figures:
-    meter = Meter(PATIENCE)
-    duels = [Table(urls, USUAL, pace, meter, number) for number in range(MATCHES)]
-    async with present(duels):
-        async with playing(meter, pace):
-            await wait(meter, rig.warm_up)
+async def _to_the_rival(
+    rig: Rig, pairs: dict[str, list[str]], new_pace: Callable[[], Pace], seconds: float
+) -> Run:
+    """The builds take turns. Played one after the other, a slow spell of the machine would fall
+    on only one, and can triple its tail."""
+    games = {build: (Meter(PATIENCE), new_pace()) for build in pairs}
+    async with AsyncExitStack() as stack:
+        for build, (meter, pace) in games.items():
+            duels = [Table(pairs[build], USUAL, pace, meter, number) for number in range(MATCHES)]
+            await stack.enter_async_context(present(duels))
+            await _play(meter, pace, rig.warm_up)
             meter.restart()
-            await wait(meter, seconds)
-            rate = meter.guesses / seconds
-        return {RATE: rate} | rival_latency(meter)
+        turns = ceil(seconds / _TAIL_TURN_SECONDS)
+        for _ in range(turns):
+            for meter, pace in games.values():
+                await _play(meter, pace, seconds / turns)
+        return {
+            build: {RATE: meter.guesses / seconds} | rival_latency(meter)
+            for build, (meter, _) in games.items()
+        }
 
 
 def rival_latency(meter: Meter) -> Figures:
