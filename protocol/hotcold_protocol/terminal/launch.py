@@ -15,18 +15,21 @@ from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.live import Plain
 from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.plain.replay import print_playback
+from hotcold_protocol.terminal.session import joining
 from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.joining import Choice
 from hotcold_protocol.terminal.session.playback import Playback
 from hotcold_protocol.terminal.session.quitting import close
 from hotcold_protocol.terminal.session.session import Output, PlayOptions, PlaySession
 from hotcold_protocol.terminal.text.briefing import KINDS, name_refused
-from hotcold_protocol.wire.commands import GetTv
+from hotcold_protocol.wire.commands import GetTv, Quick
 from hotcold_protocol.wire.events import AnyEvent
 
 
 class Interface(Output, Protocol):
-    async def wants_bot(self, notes: list[str]) -> bool:
-        """Fills the wait for a stranger, until the player asks for a bot or gives up."""
+    async def look_for_rival(self, notes: list[str], inbox: Inbox) -> Choice:
+        """Fills the wait for a stranger, until the player chooses something else."""
 
     async def idle(self, notes: list[str]) -> None:
         """Fills the wait for a public match, until the viewer gives up."""
@@ -83,25 +86,48 @@ async def play(
             return
         if game.state.created.kind == "ghost_offer":
             raise Refusal("not_allowed", KINDS["ghost_offer"])
-        session = PlaySession(client, game, interface, options)
-        if full_screen and options.warnings:
-            # The full screen covers what was printed, until the player quits.
-            interface.say("A folder cannot be written, so this game is not saved.")
-        elif full_screen and client.name_refused:
-            interface.say(name_refused(client.name))
-        lost = False
-        try:
-            channels = [tv.change_channels(session)] if options.tv else []
-            await first_of(interface.run(session), *channels)
-        except Refusal as refusal:
-            lost = refusal.code == "no_such_match"
-            raise Refusal("no_such_match", _LOST) if lost else refusal from None
-        finally:
-            if not lost:
-                write(*await close(session))
-        if session.next_board:
-            await client.unwatch(session.game)
-            await show_board(client, session.next_board, options, lines)
+        board = not options.view and await joining.race_in_place_of(
+            client, game, options.invitation
+        )
+        if not board:
+            session = PlaySession(client, game, interface, options)
+            await _run(session, interface)
+            game, board = session.game, session.next_board
+        if board:
+            await client.unwatch(game)
+            await show_board(client, board, options, lines)
+
+
+async def _run(session: PlaySession, interface: Interface) -> None:
+    client, options = session.client, session.options
+    if options.full_screen and options.warnings:
+        # The full screen covers what was printed, until the player quits.
+        interface.say("A folder cannot be written, so this game is not saved.")
+    elif options.full_screen and client.name_refused:
+        interface.say(name_refused(client.name))
+    lost = False
+    try:
+        channels = [tv.change_channels(session)] if options.tv else []
+        await first_of(interface.run(session), *channels)
+    except Refusal as refusal:
+        lost = refusal.code == "no_such_match"
+        raise Refusal("no_such_match", _LOST) if lost else refusal from None
+    finally:
+        if not lost:
+            write(*await close(session))
+
+
+async def quick(
+    client: Client, interface: Interface, asked: Quick, options: PlayOptions, notes: list[str]
+) -> Game | None:
+    """A match against a stranger or a bot, or one that the player was called to meanwhile."""
+    # Old news can wait for a screen on which there is time to read it.
+    inbox = Inbox(client, options.name, lambda call: call.over)
+
+    async def wait(said: list[str]) -> Choice:
+        return await interface.look_for_rival([*notes, *said], inbox)
+
+    return await joining.quick(client, asked, options.bot_level, inbox, wait)
 
 
 async def tune_in(client: Client, interface: Interface) -> Game | None:

@@ -2,8 +2,8 @@
 
 import json
 
-from tests.support.processes import wait_for
-from tests.support.terminal import ENTER
+from tests.support.processes import ServerProcess, wait_for
+from tests.support.terminal import ENTER, Piped, Terminal
 
 GAME = {"countdown_seconds": 0}
 
@@ -49,3 +49,39 @@ def test_a_challenge_and_its_table_reach_a_solo_game_on_the_full_screen(terminal
 
     ben.send("end_tournament", tournament=code)
     piped("stats", "--name", "Ana").hear(rf"Office · place 1 of 1\n.*/t/{code}")
+
+
+def test_calls_reach_somebody_who_waits_for_a_stranger(tmp_path, running, rival):
+    node = running(ServerProcess(tmp_path, "--memory"))
+    ben = rival("Ben", node.url)
+
+    def piped(*words):
+        return running(Piped(*words, "--server", node.url))
+
+    code, board, ana = ladder_with_ana(piped, ben)
+    board.kill()
+    lines = piped("play", "--quick", "--name", "Ana")
+    lines.hear("Looking for a rival")
+    ben.send("challenge", tournament=code, player=ana)
+    lines.hear("Ben challenges you.*Type go to accept")
+    lines.send("dismiss")
+    lines.hear("Looking for a rival")
+    lines.send("quit")
+    assert lines.finish() == 0
+
+    screen = running(Terminal("play", "--quick", "--name", "Ana", "--server", node.url))
+    screen.see("Looking for a rival")
+    assert "challenges you" not in screen.text
+    ben.send("challenge", tournament=code, player=ana)
+    screen.see(r"(?s)Office: Ben challenges you\. \d+:\d\d left.*g go  d dismiss")
+    screen.type("g")
+    screen.see("Waiting for both players")
+
+
+def test_the_link_of_a_lobby_leads_to_the_race_that_replaced_it(piped, rival):
+    ben = rival()
+    lobby = ben.create(seats=2)
+    race = ben.send("create_tournament", system="own_pace", name="Ours")["tournament"]
+    ben.send("end_match", match=lobby, moved_to=race)
+    piped("play", lobby, "--name", "Ana").hear("(?s)Ours.*Type a number")
+    piped("watch", lobby).hear("Ours")

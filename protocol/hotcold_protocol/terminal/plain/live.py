@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
 from hotcold_protocol.rules.evolve import evolve, fold
 from hotcold_protocol.rules.identity.names import harmless
@@ -13,7 +14,8 @@ from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, read_action
 from hotcold_protocol.terminal.plain.pipes import Lines, write
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.following import follow
-from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS, Choice
 from hotcold_protocol.terminal.session.rematches import room_news, way_to_the_room
 from hotcold_protocol.terminal.session.session import PlaySession
 from hotcold_protocol.terminal.text import (
@@ -29,6 +31,7 @@ from hotcold_protocol.wire.events import AnyEvent, MatchEnded, RoundEnded, Round
 # Commands that a pipe may send too early. Each is held until it applies.
 _PLAYERS_TIMED = ("resign", "again", "review", "why", "share", "ghost", "histogram", "claim")
 _HOSTS_TIMED = ("start", "end")
+_CHOICES: dict[str, Choice] = {word: word for word in get_args(Choice)} | {"b": "bot", "q": "quit"}
 _SLOW_SECONDS = 5
 _MOST_FOLLOWED = 6
 """With more players than this, a round is retold by the guesses that drew a comment."""
@@ -57,20 +60,22 @@ class Plain:
     def connection(self, online: bool) -> None:
         write("Connected again." if online else "Connection lost. Reconnecting…")
 
-    async def wants_bot(self, notes: list[str]) -> bool:
+    async def look_for_rival(self, notes: list[str], inbox: Inbox) -> Choice:
         write("Looking for a rival…", *notes)
         with _saying_after(BOT_OFFER_SECONDS, "Nobody yet. Type bot to race a bot, or wait on."):
-            while (line := await self._lines.peek()) is not None:
-                word = harmless(line).lower().lstrip("/")
-                if word in ("bot", "b", "quit", "q"):
-                    self._lines.drop()
-                    return word.startswith("b")
-                if not self._lines.typed:
-                    # A piped line is meant for the match. Leave it until a pairing cancels this.
-                    await asyncio.Event().wait()
+            return await first_of(self._read_choice(), inbox.follow(write))
+
+    async def _read_choice(self) -> Choice:
+        while (line := await self._lines.peek()) is not None:
+            if choice := _CHOICES.get(harmless(line).lower().lstrip("/")):
                 self._lines.drop()
-                write("Type bot to race a bot, or quit.")
-            return False
+                return choice
+            if not self._lines.typed:
+                # A piped line is meant for the match. Leave it until a pairing cancels this.
+                await asyncio.Event().wait()
+            self._lines.drop()
+            write("Type bot to race a bot, or quit.")
+        return "quit"
 
     async def idle(self, notes: list[str]) -> None:
         write(*notes)

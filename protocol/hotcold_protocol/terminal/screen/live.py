@@ -12,14 +12,15 @@ from hotcold_protocol.terminal.commands.actions import ACTIONS, Action
 from hotcold_protocol.terminal.commands.audience import REACTIONS
 from hotcold_protocol.terminal.commands.typed import TYPED_TOO_LATE, run_line
 from hotcold_protocol.terminal.plain.pipes import write
+from hotcold_protocol.terminal.screen import wait_screen
 from hotcold_protocol.terminal.screen.keyboard import LateNumber, Repeats
 from hotcold_protocol.terminal.screen.notes import exit_lines, situation
 from hotcold_protocol.terminal.screen.ticker import Ticker
-from hotcold_protocol.terminal.screen.wait_screen import wait_screen
 from hotcold_protocol.terminal.screen.window import Window
 from hotcold_protocol.terminal.session.first_of import first_of
 from hotcold_protocol.terminal.session.following import follow, result_shown
-from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS
+from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.joining import Choice
 from hotcold_protocol.terminal.session.session import Phase, PlaySession
 from hotcold_protocol.terminal.text import briefing
 from hotcold_protocol.terminal.views import layout
@@ -81,15 +82,11 @@ class FullScreen:
     def connection(self, online: bool) -> None:
         self.say("Connected again." if online else "")
 
-    async def wants_bot(self, notes: list[str]) -> bool:
-        def shown(waited: float) -> list[str]:
-            offer = "Nobody yet. Press b to race a bot, or keep waiting."
-            return [*notes, *[""] * bool(notes), offer * (waited >= BOT_OFFER_SECONDS)]
-
-        return await wait_screen("quick match", "Looking for a rival", shown, ("b", "race a bot"))
+    async def look_for_rival(self, notes: list[str], inbox: Inbox) -> Choice:
+        return await wait_screen.for_rival(notes, inbox)
 
     async def idle(self, notes: list[str]) -> None:
-        await wait_screen("TV", "Waiting for a match", lambda _: notes, None)
+        await wait_screen.for_match(notes)
 
     async def run(self, session: PlaySession) -> None:
         self._session, self._phase = session, session.phase

@@ -1,32 +1,56 @@
-"""A screen for the wait before there is a match."""
+"""Screens for the wait before there is a match."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from functools import partial
 
 from hotcold_protocol.terminal.screen.window import Window
 from hotcold_protocol.terminal.session.first_of import first_of
-from hotcold_protocol.terminal.views.lines import BLANK, paragraphs, text
+from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.joining import BOT_OFFER_SECONDS, Choice
+from hotcold_protocol.terminal.views.lines import BLANK, Line, paragraphs, text, wrap
 from hotcold_protocol.terminal.views.scene import Frame
 
+_QUIT = ("q", "quit")
 
-async def wait_screen(
-    title: str, doing: str, notes: Callable[[float], list[str]], way_out: tuple[str, str] | None
-) -> bool:
-    """Shows the `notes` for the seconds waited, until the player quits or presses the key of the
-    `way_out`. It says whether they pressed that key."""
-    began, pressed = time.monotonic(), asyncio.Event()
+
+async def for_rival(notes: list[str], inbox: Inbox) -> Choice:
+    began, chosen = time.monotonic(), asyncio.Queue[Choice]()
 
     def draw(width: int, height: int) -> Frame:
-        waited = time.monotonic() - began
-        body = [text(doing + "." * (int(waited * 2) % 4), "strong"), BLANK]
-        keys = [*filter(None, [way_out]), ("q", "quit")]
-        return Frame(text(title), [], body + paragraphs(notes(waited), width), [BLANK], keys)
+        waited, call = time.monotonic() - began, inbox.first_text
+        offer = "Nobody yet. Press b to race a bot, or keep waiting."
+        shown = [*notes, *[""] * bool(notes), offer * (waited >= BOT_OFFER_SECONDS)]
+        body = _body("Looking for a rival", waited, shown, width)
+        note = wrap(call, width, "strong hot") if call else [BLANK]
+        answers = [("g", "go"), ("d", "dismiss")] if call else []
+        return Frame(text("quick match"), [], body, note, [*answers, ("b", "race a bot"), _QUIT])
+
+    async def until_closed() -> Choice:
+        await window.run()
+        return "quit"
 
     window = Window(draw)
     window.ignore_typing()
-    if way_out:
-        window.bind(way_out[0], pressed.set)
+    window.bind("b", partial(chosen.put_nowait, "bot"))
+    window.bind("g", partial(chosen.put_nowait, "go"), lambda: inbox.shown)
+    window.bind("d", partial(chosen.put_nowait, "dismiss"), lambda: inbox.shown)
     window.bind("q", window.close)
-    await first_of(window.run(), pressed.wait())
-    return pressed.is_set()
+    return await first_of(chosen.get(), until_closed(), inbox.follow(None))
+
+
+async def for_match(notes: list[str]) -> None:
+    began = time.monotonic()
+
+    def draw(width: int, height: int) -> Frame:
+        body = _body("Waiting for a match", time.monotonic() - began, notes, width)
+        return Frame(text("TV"), [], body, [BLANK], [_QUIT])
+
+    window = Window(draw)
+    window.ignore_typing()
+    window.bind("q", window.close)
+    await window.run()
+
+
+def _body(doing: str, waited: float, notes: list[str], width: int) -> list[Line]:
+    return [text(doing + "." * (int(waited * 2) % 4), "strong"), BLANK, *paragraphs(notes, width)]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NoReturn
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.terminal.text.open_matches import call_line, way_to
@@ -27,6 +28,11 @@ class Inbox:
     def shown(self) -> list[Call]:
         return [call for call in self._calls if not self._on_screen(call)]
 
+    @property
+    def first_text(self) -> str:
+        """The most urgent call. It is empty if there is none."""
+        return "".join(map(self._text, self.shown[:1]))
+
     def line(self, slash: str) -> str:
         """The most urgent call, with what to type. It is empty if there is none."""
         if not (shown := self.shown):
@@ -34,7 +40,7 @@ class Inbox:
         more = f" And {len(shown) - 1} more: {slash}matches" * (len(shown) > 1)
         return self._with_answers(shown[0], slash) + more
 
-    async def follow(self, tell: Callable[[str], None] | None) -> None:
+    async def follow(self, tell: Callable[[str], None] | None) -> NoReturn:
         """Runs until it is cancelled. An interface that prints lines gives `tell`, and one that
         draws reads `line` instead."""
         with suppress(Refusal):
@@ -47,7 +53,7 @@ class Inbox:
                     self._tell_of_new(tell)
                     await self._answer_by_looking()
                 self._calls = ()
-        await asyncio.Event().wait()
+        await asyncio.Future[NoReturn]()
 
     def _tell_of_new(self, tell: Callable[[str], None] | None) -> None:
         for place, call in reversed([*enumerate(self.shown)]):

@@ -3,20 +3,25 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import asdict
 
 from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.client.address import Target, match_link
 from hotcold_protocol.client.tournament import tournament_link
+from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.inbox import Inbox
 from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.text.outcomes import winners
-from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, Quick
+from hotcold_protocol.wire.commands import AddBot, CancelQuick, Create, FindMoved, Quick
 from hotcold_protocol.wire.replies import relayed_refusal
 from hotcold_protocol.wire.vocabulary import BotLevel
+
+Choice = Literal["bot", "go", "dismiss", "quit"]
+"""What a player may do while they wait for a stranger. `go` and `dismiss` answer a call."""
 
 BOT_OFFER_SECONDS = 4
 _OTHER_NAME = "To reach a seat that you took under another --name or --server, give the same again."
@@ -44,6 +49,11 @@ async def join(client: Client, target: Target, seat: bool, output: Output) -> Ga
     if game.state.created.kind == "ghost_offer":
         await client.unwatch(game)
         return await client.race_ghost(target.code)
+    if race := await race_in_place_of(client, game, target.invitation):
+        # Somebody who is too late to enter is still shown its board.
+        with suppress(Refusal):
+            await client.enter(race)
+        return game
     if game.state.ended:
         room = await game.follow_room(target.invitation)
         was_there = game.state.ever_seated(client.player) or game.state.ever_hosted(client.player)
@@ -75,28 +85,48 @@ def _old_result(client: Client, game: Game) -> str:
     return f"That link's match is over, and this is its room now. {result} To see it: {replay}"
 
 
+async def race_in_place_of(client: Client, game: Game, invitation: str | None) -> str | None:
+    """The code of the race to play any time that this lobby's host opened instead, if they did."""
+    if game.state.stopped_seq is None or game.state.round:
+        return None
+    return (await client.request(FindMoved(game.code, invitation))).tournament
+
+
 async def quick(
     client: Client,
     asked: Quick,
     level: BotLevel,
-    wants_bot: Callable[[], Coroutine[Any, Any, bool]],
+    inbox: Inbox,
+    wait: Callable[[list[str]], Coroutine[Any, Any, Choice]],
 ) -> Game | None:
-    """Waits for a stranger, or until `wants_bot` answers: True for a bot, False to give up."""
-    pairing = asyncio.create_task(client.quick(rush=asked.rush, listed=asked.listed))
-
-    async def paired() -> None:
-        await asyncio.wait([pairing])
-
-    try:
-        bot = await first_of(paired(), wants_bot())
-        if bot is False:
-            return None
-        if bot:
+    """Waits for a stranger, or until the player chooses something else. `wait` fills that time,
+    and is given anything that must be said of their last choice."""
+    said: list[str] = []
+    while True:
+        pairing = asyncio.create_task(client.quick(rush=asked.rush, listed=asked.listed))
+        try:
+            choice = await first_of(_paired(pairing), wait(said))
+            if choice is None:
+                return pairing.result()
+            if choice == "quit":
+                return None
             # Cancel first: if a stranger was paired at this moment, that match is played instead.
             await client.request(CancelQuick())
             with suppress(Refusal):
                 return await pairing
+        finally:
+            pairing.cancel()
+        if choice == "bot":
             return await client.quick(level, rush=asked.rush, listed=asked.listed)
-        return await pairing
-    finally:
-        pairing.cancel()
+        said = []
+        try:
+            if choice == "dismiss":
+                await inbox.dismiss()
+            elif game := await inbox.go():
+                return game
+        except Refusal as refusal:
+            said = [harmless(refusal.message)]
+
+
+async def _paired(pairing: asyncio.Task[Game]) -> None:
+    await asyncio.wait([pairing])

@@ -172,14 +172,16 @@ def play(
     from hotcold_protocol.terminal.session.session import PlayOptions
     from hotcold_protocol.terminal.text import briefing
 
-    async def enter(own: bool, client: Client, interface: launch.Interface) -> Game | None:
+    async def enter(
+        options: PlayOptions, client: Client, interface: launch.Interface
+    ) -> Game | None:
         if target:
             return await explaining_delay(client, joining.join(client, target, seat, interface))
         if quick:
-            notes = briefing.loopback_warning(client.server, own) if own else []
+            notes = briefing.loopback_warning(client.server, True) if options.own_server else []
             notes += [] if rush else ["This is a duel. For a Rush, the quicker race, add --rush."]
             asked = Quick(rush=rush, listed=public)
-            return await joining.quick(client, asked, skill, partial(interface.wants_bot, notes))
+            return await launch.quick(client, interface, asked, options, notes)
         opening = client.daily() if daily else joining.create(client, command, bots or 0, skill)
         return await explaining_delay(client, opening)
 
@@ -195,7 +197,7 @@ def play(
                 warnings=tuple(unkept),
                 invitation=target.invitation if target else None,
             )
-            await launch.play(url, partial(enter, own), _show_board, options, plain)
+            await launch.play(url, partial(enter, options), _show_board, options, plain)
 
     _until_interrupted(session())
 
