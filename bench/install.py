@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 PEERS = Path(__file__).with_name("peers")
 CACHE = Path(__file__).with_name(".cache")
 RELEASED_COMMIT = "70baee1"
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""The first has the same engine and no windows to draw, so it costs much less."""
 _OLDEST_NODE = 22
 
 

@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, async_playwright
 
-from bench.install import BenchError
+from bench.install import CHROMIUMS, BenchError
 from bench.servers import BUILDS, running
 from hotcold_protocol.client import connect
 
@@ -102,8 +102,7 @@ async def _visit(context: BrowserContext, way: Way, node: str) -> tuple[Visit, V
 
 
 async def measure(round_trip_ms: int, repeats: int) -> None:
-    names = ("chromium", "chromium-headless-shell", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
+    if not (program := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
         raise BenchError("This benchmark needs Chromium on PATH.")
     results: dict[str, list[tuple[Visit, Visit]]] = {build: [] for build in BUILDS}
     async with AsyncExitStack() as stack:

@@ -15,6 +15,7 @@ from playwright.async_api import async_playwright
 from websockets.asyncio.client import connect as open_socket
 from websockets.exceptions import InvalidStatus
 
+from bench.install import CHROMIUMS
 from hotcold_protocol.client import connect
 from hotcold_protocol.wire.events import Clue
 from hotcold_server.web.matches import LONGEST_WAIT_SECONDS
@@ -22,7 +23,6 @@ from tests.clients.page.site import Visitor, launch
 from tests.deploy.guide import DEPLOY, finish, shell, stored_log
 from tests.support import api
 from tests.support.processes import (
-    CHROMIUMS,
     RedisProcess,
     ServerProcess,
     free_port,

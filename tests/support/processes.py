@@ -15,8 +15,6 @@ import pytest
 import redis
 
 HOTCOLD = str(Path(sys.executable).with_name("hotcold"))
-CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-"""The first has the same engine and no windows to draw, so it costs much less."""
 
 
 def require(*programs):

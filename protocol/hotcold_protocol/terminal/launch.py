@@ -86,9 +86,9 @@ async def play(
             return
         if game.state.created.kind == "ghost_offer":
             raise Refusal("not_allowed", KINDS["ghost_offer"])
-        board = not options.view and await joining.race_in_place_of(
-            client, game, options.invitation
-        )
+        board = None
+        if not options.view:
+            board = await joining.race_in_place_of(client, game, options.invitation)
         if not board:
             session = PlaySession(client, game, interface, options)
             await _run(session, interface)

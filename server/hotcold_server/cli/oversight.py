@@ -48,10 +48,10 @@ def status(
     from hotcold_server.status import status
 
     async def work() -> tuple["Status", str | None]:
-        config = chosen_store(redis, data_dir, archive)._replace(allow_data_loss=allow_data_loss)
-        async with opened(config) as store:
+        async with opened(chosen_store(redis, data_dir, archive)) as store:
             found = await status(store, store.clock, thorough=True)
-            return found, await store.durability.why_unsafe() if store.durability else None
+            durability = store.durability
+            return found, await durability.why_unsafe(allow_data_loss) if durability else None
 
     found, unsafe = run(work())
     if as_json:

@@ -9,7 +9,15 @@ from msgspec.json import Encoder
 
 from hotcold_server.errors import Damaged, Diverged, Moved, NotDurable, Unavailable
 from hotcold_server.eventsourcing.decider import Stamped
-from hotcold_server.eventsourcing.stream import EMPTY, PAGE, Category, RawLog, Stream, Version
+from hotcold_server.eventsourcing.stream import (
+    EMPTY,
+    PAGE,
+    Category,
+    RawLog,
+    Stream,
+    Version,
+    stamp,
+)
 from hotcold_server.eventsourcing.subscriptions import Subscriptions
 from hotcold_server.metrics import Timings
 from hotcold_server.redis import keys
@@ -108,7 +116,7 @@ class RedisEventStore:
                 raise
             reply = await self._unconfirmed.add(*asked, False)
             # A page with events is its kind, version and `last`, and then those.
-            newest = reply[1].decode() if reply[0] == b"page" and reply[3:] else None
+            newest = reply[1].decode() if reply[0] == b"page" and reply[3:] else EMPTY
             if not await self._is_settled(stream, newest):
                 raise
         match reply:
@@ -120,7 +128,7 @@ class RedisEventStore:
                 raise Diverged(rolled_back=how == b"rolled_back")
         raise Damaged.of(stream.code, "its key is not a stream of events")
 
-    async def _is_settled(self, stream: Stream, newest: Version | None) -> bool:
+    async def _is_settled(self, stream: Stream, newest: Version) -> bool:
         """Whether it is finished, and left the outbox when the replicas had its end. Such a stream
         can be shown while a replica is away, unless the `newest` event that was read came after
         that end: nothing says that the replicas have it."""
@@ -131,7 +139,7 @@ class RedisEventStore:
             (tag, ("ZSCORE", keys.index(tag, "ended"), stream.code)),
         ]
         *unsettled, ended_at = await self._shards.ask_all(scores)
-        at = newest and int(newest.partition("/")[0].partition("-")[2])
+        _, at = stamp(newest)
         return unsettled == [None, None] and not (at and ended_at and at > float(ended_at))
 
     async def codes(self, category: Category[Any, Any, Any]) -> list[str]:

@@ -97,7 +97,12 @@ def version_after(version: Version, last: Stamped) -> Version:
     return f"{last.seq}-{last.at}{slash}{edition}"
 
 
+def stamp(version: Version) -> tuple[int, int]:
+    """The `seq` and `at` of the event at which a version was reached. `EMPTY` has zeros."""
+    seq, _, at = version.partition("/")[0].partition("-")
+    return int(seq or 0), int(at or 0)
+
+
 def reach(version: Version) -> tuple[int, int]:
     """A version's edition and `seq`. Of two versions of one stream, the later has the greater."""
-    id, _, edition = version.partition("/")
-    return int(edition or 0), int(id.partition("-")[0] or 0)
+    return int(version.partition("/")[2] or 0), stamp(version)[0]

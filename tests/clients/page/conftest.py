@@ -4,10 +4,11 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from bench.install import CHROMIUMS
 from hotcold_server.logs import log_nothing
 from hotcold_server.runtime.workers import Workers
 from tests.clients.page.site import launch, open_site
-from tests.support.processes import CHROMIUMS, require
+from tests.support.processes import require
 
 expect.set_options(timeout=20_000)
 

@@ -14,11 +14,12 @@ from pathlib import Path
 from PIL import Image
 from playwright.async_api import async_playwright, expect
 
+from bench.install import CHROMIUMS
 from hotcold_clients.bots.levels import next_guess
 from hotcold_server.logs import log_nothing
 from tests.clients.page import tour
 from tests.clients.page.site import DESKTOP, PHONE, TOUCH, launch, open_site
-from tests.support.processes import CHROMIUMS, require
+from tests.support.processes import require
 
 IMAGES = Path(__file__).parents[3] / "docs/images"
 FRAME_SECONDS = 0.08

@@ -42,9 +42,8 @@ class Durability:
         self, shards: Shards, wait_replicas: int | None, allow_loss: bool, for_node: bool
     ) -> None:
         """An `admin` command waits for replicas too, but works on a Redis however it is set up."""
-        self._held_up_by_flaws = not allow_loss
-        allow_loss = allow_loss or not for_node
-        self._shards, self._wait_replicas, self._allow_loss = shards, wait_replicas, allow_loss
+        self._shards, self._wait_replicas = shards, wait_replicas
+        self._allow_loss = allow_loss or not for_node
         self._known = KnownReplicas(shards, writes=for_node)
         self._config_refused_until: dict[Address, float] = {}
         self._surveys: dict[Address, asyncio.Task[_Verdict | Exception]] = {}
@@ -95,19 +94,17 @@ class Durability:
         verdict = await asyncio.shield(self._survey_soon(address))
         if isinstance(verdict, Exception):
             raise verdict.with_traceback(None)
-        if trouble := self._trouble(address, verdict):
+        if trouble := self._trouble(address, verdict, self._allow_loss):
             raise NotDurable(trouble)
         return verdict.copies
 
-    async def why_unsafe(self) -> str | None:
-        """Why some master that answers gets no durable write from a node, if there is one."""
+    async def why_unsafe(self, allow_loss: bool) -> str | None:
+        """Why some master that answers would get no durable write from a node, if there is one."""
         for address in self._shards.addresses:
             verdict = await self._survey_soon(address)
             if isinstance(verdict, Exception):
                 continue
-            if verdict.flaws and self._held_up_by_flaws:
-                return self._in_words(address, verdict)
-            if trouble := self._trouble(address, verdict):
+            if trouble := self._trouble(address, verdict, allow_loss):
                 return trouble
         return None
 
@@ -122,7 +119,7 @@ class Durability:
         except BROKEN as error:
             self._shards.copies.pop(address, None)
             return error
-        if trouble := self._trouble(address, verdict):
+        if trouble := self._trouble(address, verdict, self._allow_loss):
             self._shards.copies.pop(address, None)
         else:
             self._shards.copies[address] = verdict.copies
@@ -172,9 +169,9 @@ class Durability:
             self._config_refused_until[address] = time.monotonic() + ASK_AGAIN_SECONDS
         return None
 
-    def _trouble(self, address: Address, verdict: _Verdict) -> str | None:
+    def _trouble(self, address: Address, verdict: _Verdict, allow_loss: bool) -> str | None:
         """Why no write can be acknowledged now, and how to mend that."""
-        if verdict.flaws and not self._allow_loss:
+        if verdict.flaws and not allow_loss:
             return self._in_words(address, verdict)
         if verdict.missing and self._wait_replicas:
             have = verdict.copies - len(verdict.missing)

@@ -105,9 +105,8 @@ async def test_each_weak_setting_is_refused_at_the_start_and_later(redis_server,
                 pass
         async with open_store(config, for_node=False) as admin:
             assert await takes_a_write(admin)
-            assert f"{name} {safe}" in await admin.durability.why_unsafe()
-        async with open_store(config._replace(allow_data_loss=True), for_node=False) as admin:
-            assert await admin.durability.why_unsafe() is None
+            assert f"{name} {safe}" in await admin.durability.why_unsafe(allow_loss=False)
+            assert await admin.durability.why_unsafe(allow_loss=True) is None
         redis.config_set(name, safe)
         await eventually(lambda: takes_a_write(store))
 
@@ -131,7 +130,7 @@ async def test_a_replica_is_waited_for_until_it_is_retired(redis_server, replica
             async with open_store(config._replace(wait_replicas=0)) as reckless:
                 assert await takes_a_write(reckless)
             async with open_store(config, for_node=False) as admin:
-                assert str(replica.port) in await admin.durability.why_unsafe()
+                assert str(replica.port) in await admin.durability.why_unsafe(allow_loss=False)
             cause, *_ = [line["cause"] for line in said if line["event"] == "store_unsafe"]
             _, *words = shlex.split(re.search("`(.+?)`", cause)[1])
             retired = await asyncio.to_thread(subprocess.check_output, [HOTCOLD, *words])
