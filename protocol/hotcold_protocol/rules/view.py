@@ -59,6 +59,18 @@ def is_sealed(state: Match, to: Audience, now: int) -> bool:
     return until is not None and now < until and to not in ("guesser", "rival")
 
 
+def has_finished_number(state: Match, number: int) -> bool:
+    """Whether an own-pace table's player is done with it, and did not just have it cut short."""
+    round = state.round_numbered(number)
+    hunts = round.hunts.values() if round and round.ended else ()
+    return any(hunt.status != "playing" for hunt in hunts)
+
+
+def _to_the_secret(ended: e.RoundEnded, to: Audience, state: Match) -> Audience:
+    """An entrant whose table is closed under them learns no more than a stranger."""
+    return "spectator" if state.own_pace and not has_finished_number(state, ended.round) else to
+
+
 def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
     """The event as this audience may see it, as of `state`."""
     match event:
@@ -111,7 +123,7 @@ def view(event: e.Event, to: Audience, state: Match, now: int) -> e.Event:
             return _only(event, "round forfeits")
         case e.MatchStopped():
             return _only(event, "forfeits")
-        case e.RoundEnded() if is_sealed(state, to, now):
+        case e.RoundEnded() if is_sealed(state, _to_the_secret(event, to, state), now):
             results = [
                 e.Result(r.player, r.found, r.guesses, r.rank, r.score) for r in event.results
             ]

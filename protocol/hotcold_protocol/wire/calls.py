@@ -9,9 +9,9 @@ from hotcold_protocol.wire.vocabulary import tag
 class Call(Struct, frozen=True, omit_defaults=True, gc=False):
     """Something that waits for you in a `match`, or else in a `tournament`, as a sentence in
     `text`. `until` is when its time runs out. `kind` is `table`, `challenge` (by `player`),
-    `host`, `ready`, `rematch`, `started` or `race`, and more may come. One that `needs_answer`
-    cannot be dismissed. One that is `over` only says what you missed, or what became of your own
-    challenge, and is kept for a week."""
+    `host`, `ready`, `rematch`, `started`, `away` or `race`, and more may come. One that
+    `needs_answer` cannot be dismissed. One that is `over` only says what you missed, or what became
+    of your own challenge, and is kept for a week."""
 
     id: str
     kind: str

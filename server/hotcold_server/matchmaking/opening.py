@@ -102,7 +102,10 @@ class Opener:
 
     async def race_ghost(self, player: Player, token: str, code: str) -> LiveMatch:
         offer = await self._matches.get(code).current()
-        return await self.open(player, openings.ghost_race(offer, player, token), counted=True)
+        ghost = offer.created.hidden.ghost if offer.created.hidden else None
+        source = await self._matches.states([ghost.source] if ghost else [])
+        opening = openings.ghost_race(offer, player, token, *source)
+        return await self.open(player, opening, counted=True)
 
     async def admit(self, player: str, code: str) -> None:
         if not await self._lobby.admit(player, code, self._clock(), limits.OPEN_MATCHES):

@@ -89,7 +89,7 @@ def _record(state: Match, seat: Player, standing: Standing, rounds: _Rounds) -> 
         low=settings.low,
         high=settings.high,
         players=len(state.seats),
-        rounds=len(rounds) or len(state.rounds),
+        rounds=settings.rounds if state.own_pace else len(rounds) or len(state.rounds),
         rank=standing.rank,
         won=seat.id in ended.winners,
         rounds_found=standing.rounds_found,

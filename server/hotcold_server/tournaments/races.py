@@ -1,6 +1,6 @@
 """What an own-pace race is asked that spans several streams: its tables' hunts, and its run."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from functools import partial
 
 from hotcold_protocol.analysis.stage.script import Script
@@ -15,7 +15,6 @@ from hotcold_protocol.rules.tournaments.running.organising import (
 from hotcold_protocol.rules.tournaments.running.standings import ranks
 from hotcold_protocol.rules.tournaments.showing.own_pace import (
     OwnPaceOverview,
-    has_finished_number,
     revealed_number,
 )
 from hotcold_protocol.rules.tournaments.state import Tournament
@@ -57,13 +56,13 @@ class Races:
         state, number = live.followers.screened(), asked.round
         own = await self._tables(state, [viewer])
         secret = revealed_number(state, number, viewer, next(iter(own), None))
-        lanes = [table for table in own if has_finished_number(table, number)]
+        lanes = [table for table in own if _has_lane(table, number)]
         allowed = set(entered(state)) - {viewer}
         wanted = dict.fromkeys(asked.players or (*ranks(state), *state.entrants))
         others = [player for player in wanted if player in allowed][:MOST_TABLES_READ]
         while others and (room := MOST_LANES - len(lanes)):
             tables, others = await self._tables(state, others[:room]), others[room:]
-            lanes += [table for table in tables if has_finished_number(table, number)]
+            lanes += [table for table in tables if _has_lane(table, number)]
         script, names = hunts_script(state, number, secret, lanes), state.labels()
         made = await self._stages.get(script, partial(self._workers.run, make_stage, script, 0))
         return made, {player: names[player] for player in script.players}
@@ -73,7 +72,8 @@ class Races:
         state = await self._organised(organiser.id, code)
         if state.next and await self._find(state.next):
             return state.next
-        name, run = state.created.name, next_run(state)
+        races = [race async for race in self._back_from(state)]
+        name, run = state.created.name, next_run(races[::-1])
         origin = digest("again", state.created.origin, state.created.at)[:32]
         # The next race exists before anyone is pointed to it.
         following = await self._open(organiser, origin, state.settings, name, run)
@@ -89,23 +89,27 @@ class Races:
         return state.code
 
     async def progress(self, viewer: str, code: str) -> Progress:
-        """It goes back as far as the retention has left the run whole."""
         state = await self._organised(viewer, code)
-        while later := await self._find(state.next):
+        while (later := await self._find(state.next)) and later.organiser == viewer:
             state = later
         races: list[ProgressRace] = []
-        earlier: Tournament | None = state
-        # A code can be used again once its race has expired, so the organiser is checked each time.
-        while earlier and earlier.organiser == viewer and len(races) < MOST_RACES:
-            followers = self._get(earlier.code).followers
-            await followers.names.refresh(earlier)
+        async for race in self._back_from(state):
+            followers = self._get(race.code).followers
+            await followers.names.refresh(race)
             overview = followers.overview()
             assert isinstance(overview, OwnPaceOverview)
             races.append(overview.progress())
-            earlier = (
-                await self._find(earlier.created.run.previous) if earlier.created.run else None
-            )
         return Progress(tuple(reversed(races)))
+
+    async def _back_from(self, last: Tournament) -> AsyncIterator[Tournament]:
+        """This race and those before it, as far as the retention has left the run whole."""
+        race: Tournament | None = last
+        for _ in range(MOST_RACES):
+            # A code can be used again once its race has expired, so the organiser is checked.
+            if race is None or race.organiser != last.organiser:
+                return
+            yield race
+            race = await self._find(race.created.run.previous if race.created.run else None)
 
     async def _organised(self, player: str, code: str) -> Tournament:
         state = await self._get(code).current()
@@ -126,3 +130,8 @@ class Races:
         """These players' matches, without those that are gone."""
         tables = filter(None, map(state.own_table, players))
         return await self._matches.states(table.code for table in tables if table.code)
+
+
+def _has_lane(table: Match, number: int) -> bool:
+    round = table.round_numbered(number)
+    return round is not None and round.ended is not None

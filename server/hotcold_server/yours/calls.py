@@ -24,7 +24,8 @@ from hotcold_server.yours.lists import Lists
 GATHER_SECONDS = 0.03
 RETRY_MS = 1000
 LOOK_AGAIN_MS = 2000
-"""Guesses are no news, or each would cost more. So a call that one could end is looked at again."""
+"""Guesses are no news, or each would cost more, and nor is a rival's new name. So a call that one
+could end, or that names who waits for an answer, is looked at again."""
 _PLAYERS_AT_ONCE, _STREAMS_AT_ONCE = 200, 20
 
 
@@ -164,7 +165,7 @@ def _next_look(call: Call, now: int) -> int | None:
     """Every other change to a call is news, and comes on the player's channel."""
     if call.over:
         return call.at + KEPT_MS
-    if call.kind in ENDED_BY_PLAY:
+    if call.kind in ENDED_BY_PLAY or call.needs_answer:
         return now + LOOK_AGAIN_MS
     # An operator may have deleted its stream, of which nobody is told.
     return max(call.until, now) + LOOK_AGAIN_MS if call.until else None

@@ -4,6 +4,7 @@ import pytest
 
 from hotcold_protocol.rules.room.absence import AWAY_SECONDS
 from hotcold_server.errors import Unavailable
+from tests.server.yours.devices import device_of, shows
 from tests.support.nodes import eventually
 
 
@@ -87,3 +88,13 @@ async def test_an_outage_is_nobodys_absence(duel, outage, monkeypatch):
     await duel.seconds(AWAY_SECONDS + 2)
     away = await duel.ana.wait_for(type="player_away")
     assert away["at"] - back_at > (AWAY_SECONDS - 1) * 1000
+
+
+async def test_a_player_on_another_screen_is_called_back_and_told_of_the_claim(duel):
+    await duel.bob.guess(duel.code, 50)
+    bobs = await device_of(duel.rig, duel.bob)
+    await duel.lose_bob()
+    await duel.seconds(AWAY_SECONDS)
+    assert (await shows(bobs, "away"))["match"] == duel.code
+    assert await duel.claim() is None
+    assert "claimed the win" in (await shows(bobs, "-away"))["text"]

@@ -157,6 +157,18 @@ async def test_a_ghost_link_leads_neither_to_the_secret_nor_to_its_source(rig):
     assert (profile["history"][0]["kind"], profile["bests"]) == ("ghost_race", [])
 
 
+async def test_nobody_who_played_a_round_races_a_ghost_of_it(rig):
+    ana, bob = await rig.player(), await rig.player()
+    source = await ana.create(seats=2)
+    await bob.do("join", match=source)
+    for player in (ana, bob):
+        await player.guess(source, 37)
+    offer = (await ana.do("offer_ghost", match=source))["match"]
+    for player in (ana, bob):
+        assert (await player.ask("race_ghost", match=offer))["code"] == "not_allowed"
+    await (await rig.player()).do("race_ghost", match=offer)
+
+
 @pytest.mark.parametrize("skew_ms", [2_100, -2_100, 45_000])
 async def test_quick_match_pairs_across_nodes_whose_clocks_differ(redis_rig, skew_ms):
     rig = redis_rig

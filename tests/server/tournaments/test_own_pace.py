@@ -12,6 +12,7 @@ from hotcold_server.admin.commands import Admin
 from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.tournaments import process_manager
 from tests.server.archive.site import HOUR_MS, Site
+from tests.server.yours.devices import device_of, shows
 from tests.support.nodes import Rig, eventually
 from tests.support.own_pace import body, counted, latest, open_race, secrets_of, sit, verified
 from tests.support.tournaments import play_tables
@@ -159,6 +160,57 @@ async def test_there_is_no_second_try_and_a_lost_report_is_found(rig, monkeypatc
     ] == ana.id
     await eventually(lambda: not rig.node.tournaments.get(code).state.unfinished_tables)
     assert len(await verified(rig, code)) == 2
+
+
+async def test_a_table_that_is_closed_under_its_player_keeps_its_number(rig):
+    olga, ana = await rig.player("Olga"), await rig.player("Ana")
+    code = await open_race(olga, game=TWO)
+    table = await sit(ana, code)
+    await ana.guess(table, 37)
+    await ana.guess(table, 20, round=2)
+    await olga.do("remove_entrant", tournament=code, player=ana.id)
+    ended = await ana.wait_for(type="round_ended", round=2)
+    assert not {"secret", "salt", "closest"} & {*ended, *ended["results"][0]}
+    for round, refusal in ((1, None), (2, "sealed")):
+        assert (await ana.ask("get_hunts", tournament=code, round=round)).get("code") == refusal
+        assert (await ana.ask("get_review", match=table, round=round)).get("code") == refusal
+    await olga.do("end_tournament", tournament=code)
+    await ana.wait_for(type="seal_lifted")
+    await ana.do("get_review", match=table, round=2)
+
+
+async def test_what_is_said_of_some_lanes_and_of_a_table_is_true_of_the_race(rig):
+    olga, ana, bo = [await rig.player(name) for name in ("Olga", "Ana", "Bo")]
+    code = await open_race(olga, game=TWO)
+    await ana.guess(anas := await sit(ana, code), 37)
+    await ana.do("resign", match=anas, round=2)
+    for player in (bo, olga):
+        await player.do("resign", match=await sit(player, code), round=1)
+    asked = {"tournament": code, "round": 1, "players": [olga.id]}
+    assert (await bo.do("get_hunts", **asked))["stage"]["result"] == "Nobody here found it."
+    everybody = await bo.do("get_hunts", tournament=code, round=1)
+    assert everybody["stage"]["result"].endswith("and nobody else did.")
+    (line,) = (await ana.do("get_stats"))["profile"]["history"]
+    assert (line["rounds_found"], line["rounds"]) == (1, 2)
+
+
+async def test_a_run_calls_who_came_late_to_an_earlier_race_and_says_what_was_missed(rig):
+    olga, ana, late, gone = [await rig.player(name) for name in ("Olga", "Ana", "Late", "Gone")]
+    anas, lates = await device_of(rig, ana), await device_of(rig, late)
+    first = await open_race(olga, game=TWO)
+    for player in (ana, gone):
+        await player.do("enter", tournament=first)
+    second = (await olga.do("race_again", tournament=first))["tournament"]
+    await shows(anas, "race")
+    await late.do("enter", tournament=first)
+    await olga.do("remove_entrant", tournament=first, player=gone.id)
+    await olga.do("end_tournament", tournament=second)
+    assert "missed race 2" in (await shows(anas, "-race"))["text"]
+
+    third = (await olga.do("race_again", tournament=second))["tournament"]
+    assert (await shows(lates, "race"))["tournament"] == third
+    await shows(anas, "race", "-race")
+    assert (await gone.ask("enter", tournament=third))["code"] == "not_invited"
 
 
 async def test_a_jump_of_the_clock_closes_and_unseals_nothing(rig):

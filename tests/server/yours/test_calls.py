@@ -7,7 +7,7 @@ from hotcold_protocol.rules.calls import KEPT_MS
 from hotcold_protocol.rules.tournaments.systems.ladder import CHALLENGE_MS
 from hotcold_server.players.directory import Directory, channel
 from hotcold_server.yours import calls
-from tests.server.yours.devices import device_of, ladder_of, shows
+from tests.server.yours.devices import device_of, ladder_of, shown, shows
 from tests.support.nodes import eventually
 
 
@@ -79,6 +79,17 @@ async def test_a_full_lobby_its_start_its_rematch_and_a_call_on_its_host(two_nod
     await ben.do("start", match=rematch)
     await shows(anas, "-host", "-rematch")
     await shows(bens)
+
+
+async def test_a_challenge_follows_its_makers_new_name(two_nodes, monkeypatch):
+    monkeypatch.setattr(calls, "LOOK_AGAIN_MS", 50)
+    ana, ben = await two_nodes.player("Ana"), await two_nodes.player("Ben")
+    bens, code = await device_of(two_nodes, ben), await ladder_of(ana, ana, ben)
+    await ana.do("challenge", tournament=code, player=ben.id)
+    assert "Ana" in (await shows(bens, "challenge"))["text"]
+    await ana.do("set_name", name="Zoe")
+    while "Zoe" not in shown(bens)[0]["text"]:
+        await bens.read()
 
 
 async def test_a_player_with_nothing_waiting_causes_no_reads_and_leaves_nothing(rig, monkeypatch):

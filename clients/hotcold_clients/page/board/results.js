@@ -23,7 +23,9 @@ export function reveal(state, round, viewer, best = round.ended?.winners ?? []) 
   const facts = [];
   if (mine?.score !== undefined) facts.push(["Your score", number(mine.score)]);
   if (mine?.closest !== undefined) facts.push(["Your closest", number(mine.closest)]);
-  const opens = state.created.table ? "the race closes" : "the day ends (UTC)";
+  const why = state.created.table
+    ? "The race’s board gives the number, from its close on."
+    : "The number is sealed until the day ends (UTC).";
   return h(
     "section.reveal",
     { key: round.number, "data-heat": won ? "found" : lostAs },
@@ -35,7 +37,7 @@ export function reveal(state, round, viewer, best = round.ended?.winners ?? []) 
     ),
     facts.length > 0 && figures(facts),
     ended.outcome === "no_number_fits" && h("p", "One of the answers must have been a slip."),
-    !ended.outcome && value === undefined && h("p", `The number is sealed until ${opens}.`),
+    !ended.outcome && value === undefined && h("p", why),
     state.created.kind === "daily" &&
       ended.at >= (state.created.sealed_until ?? Number.POSITIVE_INFINITY) &&
       h("p", "The day ended at midnight UTC, and its number closed."),

@@ -33,7 +33,7 @@ def explanation(state: Match, table: list[Standing], sides: dict[str, Side]) -> 
         return "This table closed early, and names no winner."
     if state.claim:
         claimed = f"{mention(state.claim.player)} claimed the win"
-        return f"{claimed} after {mention(state.claim.absent)} lost the connection."
+        return f"{claimed} while {mention(state.claim.absent)} was away."
     if len(table) == 1 and not state.ended.walkover:
         return _alone(table[0], sides[table[0].player])
     if not winners:

@@ -66,8 +66,9 @@ def on_guess(beat: Beat, before: int | None, takes_lead: bool, exact: bool) -> s
 
 def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> str:
     """Who took the round and by how much, from each player's `latest` beat."""
+    here = "" if ending.whole_field else " here"
     if not latest:
-        return "Nobody has finished this number."
+        return f"Nobody{here} has finished this number."
     won = latest.get(ending.winners[0]) if ending.winners else None
     others = [beat for beat in latest.values() if beat and beat is not won]
     finders = [beat for beat in others if beat.status == "found"]
@@ -79,7 +80,7 @@ def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> s
     if won is None and len(latest) == 1 and not finders:
         return f"{mention(next(iter(latest)))} did not find it."
     if won is None:
-        return f"Nobody {'won the round' if finders else 'found it'}{chasing}."
+        return f"Nobody{here} {'won the round' if finders else 'found it'}{chasing}."
     who = mention(won.player)
     if ending.winners[1:]:
         return f"{mentions(ending.winners)} each found it in {counted(won.guesses, 'guess')}."
@@ -95,7 +96,8 @@ def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> s
     if second is None and sprint:
         return f"{found}{chasing}."
     if second is None:
-        return f"{found}, and nobody else did." if len(latest) > 1 and not finders else f"{found}."
+        alone = len(latest) > 1 and not finders
+        return f"{found}, and nobody else{here} did." if alone else f"{found}."
     rival, gap = mention(second.player), second.ms - won.ms
     if sprint:
         margin = f"{seconds(gap)} ahead of {rival}" if gap else f"level with {rival} but first in"

@@ -51,6 +51,8 @@ class Ending(Struct, frozen=True):
     outlook: str | None
     true_times: bool
     """Whether the finders' times can be set against each other."""
+    whole_field: bool = True
+    """False if others hunted the number too, who are not on this stage."""
 
 
 class Script(Struct, frozen=True):

@@ -18,7 +18,7 @@ TURN_MS = 1200
 
 
 def hunts_script(race: Tournament, number: int, secret: int, tables: Sequence[Match]) -> Script:
-    """For a viewer to whom the `secret` is revealed. Each table has finished that number."""
+    """For a viewer to whom the `secret` is revealed. At each table that round has ended."""
     most, moves = MOST_MOVES // MOST_LANES, []
     so_far: dict[str, list[Hunt]] = {}
     for table in tables:
@@ -36,7 +36,8 @@ def hunts_script(race: Tournament, number: int, secret: int, tables: Sequence[Ma
     finds = {one: len(all[-1].clues) for one, all in so_far.items() if all[-1].status == "found"}
     winners = tuple(player for player in finds if finds[player] == min(finds.values()))
     ms = moves[-1].ms if moves else 0
-    ending = Ending(ms, secret, winners, _standings(so_far), None, true_times=False)
+    everybody = so_far.keys() == race.entrants.keys()
+    ending = Ending(ms, secret, winners, _standings(so_far), None, False, everybody)
     return Script(race.code, number, race.settings.game, tuple(so_far), tuple(moves), ending)
 
 

@@ -18,7 +18,7 @@ def match_calls(state: Match) -> Called:
     yield from _to_the_table(state)
     yield from _to_the_host(state)
     yield from _to_a_rematch(state)
-    yield from _to_the_start(state)
+    yield from _to_the_race(state)
 
 
 def _call(
@@ -48,8 +48,13 @@ def _to_the_table(state: Match) -> Called:
             continue
         if not state.ended:
             yield player, call("Your table is ready.", until=closes_at, needs_answer=True)
-        elif state.ended.at >= closes_at:
+        # Until the tournament's verdict, the server's own downtime may be to blame.
+        elif state.ended.at >= closes_at and state.verdict and not _counts_for_nothing(state):
             yield player, call("You missed your table.", over=True)
+
+
+def _counts_for_nothing(state: Match) -> bool:
+    return state.verdict is not None and state.verdict.how in ("interrupted", "set_aside")
 
 
 def _to_the_host(state: Match) -> Called:
@@ -83,17 +88,28 @@ def _to_a_rematch(state: Match) -> Called:
             yield player, _call(state, "rematch", f"{who} wants a rematch.")
 
 
-def _to_the_start(state: Match) -> Called:
-    """For those who sat down and have not guessed yet. Whoever began it alone needs no call."""
+def _to_the_race(state: Match) -> Called:
+    """For those who sat down and have not guessed yet, or have gone away since. Whoever began it
+    alone needs no call."""
     people = [seat.id for seat in state.seats.values() if not seat.automatic]
     if state.round is None or len({*people, *filter(None, [state.host])}) < 2:
+        return
+    if _counts_for_nothing(state):
         return
     rounds, call = state.rounds, partial(_call, state, "started")
     for player in people:
         hunts = [round.hunts[player] for round in rounds if player in round.hunts]
         if any(hunt.clues or hunt.resigned_seq for hunt in hunts) or rounds[0].answers:
-            continue
-        if not state.ended and state.seated(player):
+            yield from _back_to_the_race(state, player)
+        elif not state.ended and state.seated(player):
             yield player, call("Your match has started.", until=state.round.deadline)
         elif hunts and (state.seated(player) or (state.claim and state.claim.absent == player)):
             yield player, call("Your match was played without you.", over=True)
+
+
+def _back_to_the_race(state: Match, player: str) -> Called:
+    if state.claim and state.claim.absent == player:
+        text = f"{state.label(state.claim.player)} claimed the win while you were away."
+        yield player, _call(state, "away", text, over=True)
+    elif player in state.away and state.seated(player) and not state.ended:
+        yield player, _call(state, "away", "Your race is going on without you.")

@@ -136,11 +136,13 @@ def ghost_offer(source: Match, asker: str, command: OfferGhost, now: int) -> Ope
     return Opening(settings, hidden, (ghost,), kind="ghost_offer")
 
 
-def ghost_race(offer: Match, player: Player, token: str) -> Opening:
+def ghost_race(offer: Match, player: Player, token: str, source: Match | None = None) -> Opening:
+    """`source` is the match that the ghost comes from, if the server still has it."""
     hidden = offer.created.hidden
     if offer.created.kind != "ghost_offer" or hidden is None or hidden.ghost is None:
         raise Refusal("not_allowed", "That code is a match, not a ghost to race.")
-    if player.id in (hidden.ghost.player, hidden.ghost.maker):
+    round = source.round_numbered(hidden.ghost.round) if source else None
+    if player.id in (hidden.ghost.player, hidden.ghost.maker, *(round.hunts if round else ())):
         raise Refusal("not_allowed", "You already know this number. Give the link to a friend.")
     hidden = replace(hidden, origin=_origin("race", token, hidden.origin))
     seats = (*offer.seats.values(), player)

@@ -57,12 +57,15 @@ def _unmet_challenges(state: Tournament) -> Called:
 
 
 def _to_the_next_race(state: Tournament) -> Called:
-    created = state.created
-    if created.run and not state.closed:
-        text = f"{title(created)}: race {created.run.number} is open, with new numbers."
-        call = Call(f"{state.code}-race", "race", text, created.at, state.closes_at)
-        call = replace(call, tournament=state.code)
-        yield from ((one, call) for one in created.run.called if one not in state.entrants)
+    created, run = state.created, state.created.run
+    if run is None:
+        return
+    text = f"{title(created)}: race {run.number} is open, with new numbers."
+    call = Call(f"{state.code}-race", "race", text, created.at, state.closes_at, None, state.code)
+    if state.closed:
+        text = f"{title(created)}: you missed race {run.number}."
+        call = replace(call, text=text, at=state.closed.at, until=None, over=True)
+    yield from ((one, call) for one in run.called if one not in state.entrants)
 
 
 def _call(state: Tournament, made: ChallengeMade, text: str, at: int) -> Call:

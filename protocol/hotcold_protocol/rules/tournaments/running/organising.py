@@ -1,4 +1,4 @@
-"""What the organiser may do. Each act is an event, and none can help an organiser who plays."""
+"""What the organiser may do. Everyone sees each act, and none decides their own table."""
 
 from typing import Literal
 

@@ -16,6 +16,7 @@ from hotcold_protocol.rules.tournaments.showing import wording
 from hotcold_protocol.rules.tournaments.state import Tournament
 from hotcold_protocol.rules.tournaments.systems import system_of
 from hotcold_protocol.rules.tournaments.systems.own_pace import entered, has_finished, score_of
+from hotcold_protocol.rules.view import has_finished_number
 from hotcold_protocol.wire.replies import Refusal
 from hotcold_protocol.wire.tournaments import reports as r
 
@@ -35,11 +36,6 @@ def organiser_sees_numbers(state: Tournament) -> bool:
     """Not until the organiser's own table has closed, or they could still guess there."""
     table = state.own_table(state.organiser)
     return state.numbers_seen and not (table and table.in_play)
-
-
-def has_finished_number(match: Match, number: int) -> bool:
-    round = match.round_numbered(number)
-    return round is not None and round.ended is not None
 
 
 def revealed_number(state: Tournament, number: int, viewer: str, own: Match | None) -> int:

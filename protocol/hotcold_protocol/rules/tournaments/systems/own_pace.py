@@ -3,6 +3,8 @@
 Nobody meets anybody, so an entrant's one pairing has only them in it, and is never decided.
 """
 
+from collections.abc import Sequence
+
 from hotcold_protocol.rules.game.fairness import Draw, commitment, draw_salt, draw_secret
 from hotcold_protocol.rules.tournaments.draft import Draft
 from hotcold_protocol.rules.tournaments.state import Pairing, Tournament
@@ -55,13 +57,19 @@ def entered(state: Tournament) -> list[str]:
     return [one.id for one in state.entrants.values() if one.withdrawn != "removed"]
 
 
-def next_run(state: Tournament) -> Run:
-    """Whoever has missed a race is still called to the next, and whoever withdrew is not."""
-    run = state.created.run or Run("", 1)
-    missed = [player for player in run.called if player not in state.entrants]
-    called = [player for player in (*state.remaining, *missed) if player != state.organiser]
-    removed = sorted(state.entrants.keys() - entered(state))
-    return Run(state.code, run.number + 1, tuple(called[: OwnPace.most]), (*run.removed, *removed))
+def next_run(races: Sequence[Tournament]) -> Run:
+    """Whoever has missed a race is still called to the next, and whoever withdrew is not. It takes
+    the whole run, oldest first, since people may have come or gone after the next race opened."""
+    last, wanted, removed = races[-1], dict[str, bool](), dict[str, None]()
+    for race in races:
+        run = race.created.run or Run("", 1)
+        wanted |= dict.fromkeys(run.called, True)
+        wanted |= {one: race.remains(one) for one in race.entrants}
+        removed |= dict.fromkeys((*run.removed, *sorted(race.entrants.keys() - entered(race))))
+    # Where there are too many, the last race's players come first.
+    people = dict.fromkeys((*last.entrants, *wanted))
+    called = [one for one in people if wanted[one] and one not in removed and one != last.organiser]
+    return Run(last.code, run.number + 1, tuple(called[: OwnPace.most]), tuple(removed))
 
 
 def score_of(state: Tournament, player: str) -> OwnScore | None:
