@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 _COMMENT = re.compile(r"(^|\s)#.*")
-_BETWEEN_WORDS = re.compile("[,;\t，、；،]")
-_MOST_WORDS_IN_A_LONE_PHRASE = 3
+_BETWEEN_WORDS = re.compile(r"[,;\t，、；،]|(?<=\w\w) ?\| ?(?=\w\w)")
+"""A bar inside a word is a disguised letter, as in `ka|e`."""
+_NO_WORD = re.compile(r"^\s*\d+[.)]\s|^[\w\s.:]+=\s*(?=[\[(])")
+"""A line's number, or the start of a program that holds the list."""
+_MOST_WORDS_IN_A_SURE_PHRASE = 2
 
 
 def read_words(saved: bytes) -> list[str]:
@@ -19,13 +22,23 @@ def read_words(saved: bytes) -> list[str]:
     except UnicodeDecodeError:
         raise ValueError("save it as UTF-8") from None
     lines = [_COMMENT.sub("", line) for line in text.splitlines()]
-    if "".join(lines).lstrip().startswith(("[", "{")):
+    # JSON comes first, since a word in it may have what looks like a comment.
+    for listed in (text, "\n".join(lines)):
         with suppress(json.JSONDecodeError):
-            lines = list(_json_words(json.loads("\n".join(lines))))
-    words = [word.strip() for line in lines for word in _BETWEEN_WORDS.split(line) if word.strip()]
-    if len(words) == 1 and len(words[0].split()) > _MOST_WORDS_IN_A_LONE_PHRASE:
-        raise ValueError("it is all one phrase, so put commas or line breaks between its words")
-    return words
+            if listed.lstrip().startswith(("[", "{")):
+                lines = list(_json_words(json.loads(listed)))
+                break
+    else:
+        lines = [_NO_WORD.sub("", line) for line in lines]
+        _require_separators([line for line in lines if line.strip()])
+    return [word.strip() for line in lines for word in _BETWEEN_WORDS.split(line) if word.strip()]
+
+
+def _require_separators(lines: list[str]) -> None:
+    """Words with only spaces between them would be taken for phrases, and block nothing."""
+    long = all(len(line.split()) > _MOST_WORDS_IN_A_SURE_PHRASE for line in lines)
+    if lines and long and not any(map(_BETWEEN_WORDS.search, lines)):
+        raise ValueError("each line is one long phrase, so put a comma after each word or phrase")
 
 
 def _json_words(value: object) -> Iterator[str]:

@@ -51,6 +51,10 @@ def test_only_whole_words_of_whole_letters_count(name):
         "turnip\t2\rRübe\t3",
         '["turnip", "R\\u00fcbe"]',
         "['turnip',\n 'Rübe',]",
+        '["f #k", "turnip", "Rübe"]',
+        "module.exports = ['turnip', 'Rübe'];",
+        "turnip|Rübe",
+        "1. turnip\n2) Rübe",
         '{"en": ["turnip"], "de": ["Rübe"], "by": "Ana"}',
     ],
 )
@@ -59,7 +63,9 @@ def test_a_list_is_read_as_it_is_published_and_saved(text, encoding):
     assert list(filter(words.blocks, ["Turnip", "rube", "Ana 2", "Bo"])) == ["Turnip", "rube"]
 
 
-@pytest.mark.parametrize("text", [b"turnip swede kale leek", b'[{"word": "turnip"}]', b'{"a": 1}'])
+@pytest.mark.parametrize(
+    "text", [b"turnip swede kale", b"a b c\nd e f\n", b'[{"word": "turnip"}]', b'{"a": 1}']
+)
 def test_a_list_that_would_block_nothing_is_refused(text):
     with pytest.raises(ValueError):
         BlockedWords.read(text)
