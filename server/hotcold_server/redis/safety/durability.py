@@ -1,8 +1,8 @@
 """Whether each master would keep a write through a crash and a failover.
 
 A master that has replicas is waited on until they all have the write, since any of them may be
-promoted. A master that has none must put each write on disk before it answers. While neither
-holds, `Shards` sends it no durable write.
+promoted. A master that has none must put each write on disk before it answers, or have an
+append-only file if it has just taken over. Otherwise `Shards` sends it no durable write.
 """
 
 import asyncio
@@ -151,12 +151,17 @@ class Durability:
         if alone or not self._started:
             sync_flaws = await self._sync_flaws(address)
             unsaved = [*([] if master.has_file else [NO_FILE]), *(sync_flaws or ())]
-            if alone:
+            # Otherwise every failover of a pair that syncs once a second would be an outage.
+            if alone and not (master.promoted and master.has_file):
                 flaws += unsaved
+            elif alone and unsaved:
+                warnings.append(
+                    f"Redis {unsaved[0].words}, and has had no replica since it took over."
+                )
             elif unsaved:
                 warnings.append(
                     f"Redis {unsaved[0].words}. If it restarts before a replica has taken over, "
-                    "the replicas lose what it lost, and set up so it may not serve alone."
+                    "the replicas lose what it lost."
                 )
             if alone and sync_flaws is None:
                 warnings.append("Redis will not show its settings: see that appendfsync is always.")

@@ -6,6 +6,10 @@ from typing import NamedTuple
 from hotcold_server.redis.endpoint import Address
 from hotcold_server.redis.shards import Shards, as_dict
 
+SILENT_SECONDS = 3
+"""A replica reports every second. Redis lists a silent one as online for a minute."""
+
+_ONLINE_REPLICA = r"^slave\d+:ip=(.*?),port=([1-9]\d*),state=online,.*?lag=(-?\d+)"
 _SYNC_SETTINGS = {"appendfsync": b"always", "no-appendfsync-on-rewrite": b"no"}
 
 
@@ -37,14 +41,15 @@ async def read_master(shards: Shards, address: Address) -> Master:
     # The volatile policies take only keys with a TTL, and ours are leases that may lapse anyway.
     evicts = policy.startswith("allkeys") and info.get("maxmemory") != "0"
     # A backup client, such as `redis-cli --rdb`, is listed like a replica but has no port.
-    replicas = re.findall(r"^slave\d+:ip=(.*?),port=([1-9]\d*),state=online", text, re.MULTILINE)
+    listed = re.findall(_ONLINE_REPLICA, text, re.MULTILINE)
+    replicas = {f"{host}:{port}" for host, port, lag in listed if int(lag) < SILENT_SECONDS}
     # A restart from a snapshot also leaves an earlier history, but nothing came from a master.
     replicated = info.get("total_net_repl_input_bytes") != "0"
     return Master(
         is_master=info.get("role", "master") == "master",
         history=info.get("master_replid", ""),
         promoted=replicated and bool(info.get("master_replid2", "").strip("0")),
-        replicas=sorted({f"{host}:{port}" for host, port in replicas}),
+        replicas=sorted(replicas),
         has_file=info.get("aof_enabled") == "1",
         has_config_file=bool(info.get("config_file")),
         eviction=Flaw(f"evicts games when it is full ({policy})", "maxmemory-policy noeviction")

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import shlex
+import signal
 import subprocess
 from contextlib import ExitStack
 
@@ -140,6 +141,17 @@ async def test_a_replica_is_waited_for_until_it_is_retired(redis_server, replica
         assert await takes_a_write(store)
 
 
+async def test_a_silent_replica_is_named_though_redis_lists_it_as_online(redis_server, replica_of):
+    replica = replica_of(redis_server)
+    async with open_store(StoreConfig(redis_server.url)) as store:
+        await eventually(lambda: copies(store) == 1)
+        replica.process.send_signal(signal.SIGSTOP)
+        await eventually(lambda: store.durability.unsafe_masters)
+        assert f"{replica.port} is away" in await store.durability.why_unsafe(allow_loss=False)
+        replica.process.send_signal(signal.SIGCONT)
+        await eventually(lambda: takes_a_write(store))
+
+
 async def test_every_replica_is_waited_for_and_a_new_one_takes_a_lost_ones_place(
     redis_server, replica_of
 ):
@@ -176,7 +188,7 @@ async def test_a_backup_client_is_no_replica(redis_server, tmp_path):
 async def test_a_failover_to_a_cut_off_replica_takes_back_nothing_that_was_told(
     redis_server, replica_of, saves
 ):
-    replica = replica_of(redis_server, "--appendonly", saves)
+    replica = replica_of(redis_server, "--appendonly", saves, "--appendfsync", "everysec")
     address = Proxy(("127.0.0.1", redis_server.port))
     async with Rig(StoreConfig(f"redis://127.0.0.1:{address.port}")) as rig:
         nodes = [await rig.start(), await rig.start()]
