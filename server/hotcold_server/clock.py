@@ -1,13 +1,14 @@
 """The time, which the rules are given and never look up.
 
 Nodes and `admin` commands go by the store's clock, `redis.clock.StoreClock`. Code that decides or
-shows anything asks a `Clock` one of three things:
+shows anything asks a `Clock` one of four things:
 
     clock()                 the time, for events, deadlines and days
     clock.trusted()         the time for what cannot be undone: unsealing, and deleting by age
+    clock.unjumped()        the time to compare with, before drawing a day's number
     clock.short_of(idle_at) the time for a decision that would close a game as idle at `idle_at`
 
-The three differ only after the store's time has jumped.
+They differ only after the store's time has jumped.
 """
 
 import time
@@ -30,6 +31,10 @@ class Clock:
 
     def trusted(self) -> int:
         """A time that has surely come. It stands still from the moment of a jump."""
+        return self()
+
+    def unjumped(self) -> int:
+        """The time that it would be without a jump."""
         return self()
 
     def short_of(self, idle_at: int) -> int:

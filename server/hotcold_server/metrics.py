@@ -30,6 +30,7 @@ class Metrics:
         self.sockets = 0
         self.count_matches: Callable[[], int] = lambda: 0
         self.count_unsafe_masters: Callable[[], int] = lambda: 0
+        self.count_gone_back: Callable[[], int] = lambda: 0
         self.clock = system_clock
         self.commands: Counter[str] = Counter()
         self.conflicts = 0
@@ -76,7 +77,8 @@ class Metrics:
         yield counter(
             "hotcold_conflicts", "Appends that another node got ahead of.", self.conflicts
         )
-        yield counter("hotcold_rollbacks", "Logs found to have gone back.", self.rollbacks)
+        gone_back = self.rollbacks + self.count_gone_back()
+        yield counter("hotcold_rollbacks", "Logs or shards found to have gone back.", gone_back)
         yield counter("hotcold_slow_readers", "Sockets closed for lagging.", self.slow_readers)
         for name, meaning, timings in (
             ("append", "One batch's round trip to the store.", self.append),

@@ -131,6 +131,8 @@ class Node:
         metrics.count_matches, metrics.clock = matches.count_unfinished, clock
         if durability := store.durability:
             metrics.count_unsafe_masters = lambda: durability.unsafe_masters
+        if archive := store.archive:
+            metrics.count_gone_back = lambda: archive.stamps.times_gone_back
         self.deadlines = Deadlines(self._wake, indexes, clock, tasks, store.shared)
 
         notices = Notices(shards, events.subscriptions.node, tasks)
@@ -153,6 +155,7 @@ class Node:
             config.blocked_words,
             newsdesk,
             names,
+            self.upkeep.on_tournament_changed,
         )
         directory = Directory(shards)
         self.mender = mender = Mender(shards, matches, tournaments, clock, tasks)

@@ -7,6 +7,8 @@ worked through at the same time, so they also meet each other.
 import json
 import threading
 import time
+import zlib
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -24,6 +26,7 @@ from tests.faults.players import Crowd
 from tests.faults.rig import Node, frozen, killed
 from tests.faults.stores import PATIENCE, Single
 from tests.faults.tournaments import Season
+from tests.support.databases import sql
 from tests.support.processes import wait_for
 
 DAY_SECONDS = 24 * 60 * 60
@@ -183,16 +186,26 @@ def fail_over_to_a_stale_replica(scene):
 
 
 def restore_an_older_redis(scene):
-    """The copy has matches in mid-play. When it is put back, they and many later ones have ended
-    and the archive has them all, so nothing may be lost. Tournaments are not archived."""
+    """The copy has games in mid-play. When it is put back, they and many later ones have ended
+    and the archive has them all, so nothing may be lost."""
     store = scene.store
-    with scene.at_rest(scene.season), ExitStack() as until_restored:
+    with ExitStack() as until_restored:
         with scene.busy_master().gone_back():
             scene.linger()
-            until_restored.enter_context(scene.at_rest(scene.crowd))
-            wait_for(lambda: not store.in_redis(), PATIENCE)
+            for players in (scene.season, scene.crowd):
+                until_restored.enter_context(scene.at_rest(players))
+            wait_for(lambda: not store.in_redis() and _has_the_tournaments(scene), PATIENCE)
             _note_the_finished(scene, store.streams())
         store.settle()
+
+
+def _has_the_tournaments(scene):
+    """Whether the archive has all their events, and none of them has any to come."""
+    stored = {code: len(one.log) for code, one in scene.season.evidence(scene.store).items()}
+    copied = Counter()
+    for code, events in sql(scene.store.archive, "SELECT code, events FROM tournament_logs"):
+        copied[code] += len(zlib.decompress(events).splitlines())
+    return copied == Counter(stored) and stored.keys().isdisjoint(scene.store.indexed("deadlines"))
 
 
 def _note_the_finished(scene, streams):

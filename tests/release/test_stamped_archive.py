@@ -1,7 +1,7 @@
 """An archive's owner, stamps and erasures stay readable. `stamped_archive/` is never made again.
 
 It is a data folder whose Redis is older than its archive. After Redis was copied, one more match
-was played, Zelda's name was erased, and a match was deleted.
+and a ladder were played, Zelda's name was erased, and a match was deleted.
 """
 
 import shutil
@@ -14,6 +14,7 @@ from tests.server.archive.site import Site
 from tests.support.processes import require
 
 ERASED, DELETED, LATER = "BQDT38", "XVPPHV", "JDYUWV"
+LADDER = "TKJ8WED"
 
 
 async def test_it_is_its_own_stores_alone_and_puts_an_older_redis_right(tmp_path):
@@ -32,3 +33,5 @@ async def test_it_is_its_own_stores_alone_and_puts_an_older_redis_right(tmp_path
         assert (await site.export(LATER))[-1]["type"] == "match_ended"
         assert (await site.get(f"/api/matches/{DELETED}"))[0] == 404
         assert (await site.json("/api/players/bob"))["matches"] == 2
+        ladder = await site.node.tournaments.get(LADDER).current()
+        assert ladder.ended and list(ladder.labels().values()) == ["Bob"]

@@ -124,4 +124,5 @@ def archived_logs(url):
 def everything(url):
     """All that the tables hold, as one text."""
     rows = [sql(url, f"SELECT * FROM {table}") for table in TABLES if table != "logs"]
+    rows += [zlib.decompress(row[0]) for row in sql(url, "SELECT events FROM tournament_logs")]
     return str(rows) + b"".join(b"".join(log) for log in archived_logs(url).values()).decode()

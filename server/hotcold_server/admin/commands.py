@@ -17,6 +17,7 @@ from hotcold_server.archive.archive import Archive, why_out_of_reach
 from hotcold_server.archive.archiver import Archiver
 from hotcold_server.archive.ownership import MEMORY
 from hotcold_server.archive.recovery.recovery import Recovery
+from hotcold_server.archive.recovery.tournaments import TournamentCopies
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.errors import Damaged, Newer
@@ -34,7 +35,7 @@ from hotcold_server.store.deleted import LogDeleted
 from hotcold_server.store.erasing import Erasing
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.rewriting import Rewriter
-from hotcold_server.store.tournament_logs import TournamentStore
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 
 
 class Admin:
@@ -53,16 +54,21 @@ class Admin:
         self._events = ArchivingStore(self._shards, archive)
         self._indexes, self._erasures = Indexes(self._shards), Erasures(self._shards)
         self._names = Names(self._shards)
-        self._archiver = None
+        self._archiver, self._copies = None, None
         if archive:
             journal = match_journal(self._shards)
             self._archiver = Archiver(archive, self._events, self._indexes, journal, self._clock)
+            if archive.ownership.owner != MEMORY:
+                self._copies = TournamentCopies(archive, self._shards, self._events.redis)
 
     async def dump(self, file: BinaryIO) -> tuple[int, int]:
         await self.reach_archive()
         written = await dump(walk := self._walk(), self._shards, file)
         self._note_damaged(walk, "The dump lacks")
         return written
+
+    async def tournaments_expired_until(self) -> int:
+        return await TournamentStore(self._shards).expired_until()
 
     async def rebuild(self) -> int:
         await self.reach_archive()
@@ -131,11 +137,14 @@ class Admin:
         await self._note_forgotten(forgotten := await self._erasures.all())
         # An archive from an older backup may have names that have been erased since.
         erased = adopted.has_older_logs and forgotten and (await self._erase(forgotten)).changed
+        if self._copies:
+            stored = await self._events.redis.codes(TOURNAMENTS)
+            await self._copies.copy({*stored, *await archive.tournaments()})
         lost = sorted(adopted.lacking - set(await self._events.codes()))
         # While matches are lost, the records are all that is left of them until a dump is imported.
         if not lost and archive.ownership.owner != MEMORY:
             await self.rebuild()
-        if erased or adopted.had_deleted_matches:
+        if erased or adopted.had_deleted_matches or (self._copies and self._copies.replaced):
             await self._clear_disks()
         return adopted.matches, lost
 
@@ -177,6 +186,8 @@ class Admin:
     async def _erase(self, erasing: Erasing) -> Eraser:
         eraser = Eraser(self._shards, self._events, self._archiver, erasing)
         await eraser.run(walk := self._walk())
+        if self._copies:
+            await self._copies.copy(filter(is_tournament_code, eraser.theirs))
         self._note_damaged(walk, "The name may still be in")
         if eraser.newer:
             self.shortfalls.append(

@@ -16,14 +16,26 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec import Struct
+
+from hotcold_protocol.rules.tournaments.codes import is_tournament_code
+
 LONGEST_LINE = 8_000_000
 """The end of the largest ladder has well under a million characters."""
 
 _LEFT_FOR_SECONDS = 3600
 _PACKED = {b"PK\3\4": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
-_FIRST_OF_A_MATCH = re.compile(
-    r'\{"type":"(?:match_created|log_deleted|deleted)","(?:match|code)":"(\w+)"'
+_MILESTONE = re.compile(
+    r'\{"type":"(?P<type>(?:match|tournament)_(?:created|ended)|log_deleted|deleted)",'
+    r'"(?:match|tournament|code)":"(?P<code>\w+)"(?:,"seq":\d+)?,"at":(?P<at>\d+)'
 )
+
+
+class _Game(Struct, gc=False):
+    began: int
+    deleted: bool
+    ends: frozenset[int] = frozenset()
+    """When it ended. A ruling can give a tournament a second end."""
 
 
 def read_lines(file: io.BufferedReader, progress: Callable[[int], None]) -> Iterator[str]:
@@ -58,16 +70,20 @@ def _encoding(start: bytes) -> str:
 class NewDump:
     """A file that only its owner can read. An earlier one stands until this one is whole."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file.resolve()
+    def __init__(self, file: Path, expired_until: int = 0) -> None:
+        """The retention has deleted the tournaments that ended by `expired_until`."""
+        self._file, self._expired_until = file.resolve(), expired_until
         self.lacks: set[str] = set()
-        """The matches of the earlier dump that this one neither has nor knows to be deleted."""
+        """The games of the earlier dump that this one lacks, or has without the end that they had,
+        and does not know to be deleted."""
         self.earlier: Path | None = None
         """Where the earlier dump has been kept, if it has any such."""
 
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
         file = self._file
+        if file.exists() and _is_part_of_a_store(file):
+            raise OSError(f"{file} is part of a store. Name the file to write the dump to.")
         self._remove_leftovers()
         try:
             handle, name = tempfile.mkstemp(".partial", f"{file.name}.", file.parent)
@@ -80,7 +96,7 @@ class NewDump:
                 output.flush()
                 os.fsync(output.fileno())
             if file.exists():
-                self._keep_the_earlier(_codes_in(file), _codes_in(partial))
+                self._keep_the_earlier(_games_in(file), _games_in(partial))
             partial.replace(file)
             _sync_folder(file.parent)
         finally:
@@ -93,12 +109,17 @@ class NewDump:
                 if partial.stat().st_mtime < time.time() - _LEFT_FOR_SECONDS:
                     partial.unlink()
 
-    def _keep_the_earlier(self, had: set[str], has: set[str]) -> None:
+    def _keep_the_earlier(self, had: dict[str, _Game], has: dict[str, _Game]) -> None:
         """A nightly dump of a store that has lost games must not destroy their only copy."""
-        file, self.lacks = self._file, had - has
-        if had and not has:
+        file = self._file
+        for code, was in had.items():
+            now, last = has.get(code), max({was.began, *was.ends})
+            kept = now and (now.deleted or was.ends <= now.ends)
+            if not (kept or (is_tournament_code(code) and last <= self._expired_until)):
+                self.lacks.add(code)
+        if self.lacks and not has:
             raise OSError(
-                f"This store has no matches, and {file} has some, so it is left as it is. "
+                f"This store has no games, and {file} has some, so it is left as it is. "
                 "Check that this is the right store, or dump to another file."
             )
         if self.lacks:
@@ -108,13 +129,22 @@ class NewDump:
             file.rename(self.earlier)
 
 
-def _codes_in(dump: Path) -> set[str]:
-    codes: set[str] = set()
+def _is_part_of_a_store(file: Path) -> bool:
+    """It is an easy slip to name what is to be backed up."""
+    with file.open("rb") as opened:
+        is_database = opened.read(16).startswith((b"SQLite format 3\0", b"REDIS0"))
+    return is_database or file.name.endswith("-wal") or file.parent.name == "appendonlydir"
+
+
+def _games_in(dump: Path) -> dict[str, _Game]:
+    games: dict[str, _Game] = {}
     with suppress(ValueError), dump.open("rb") as file:
-        for line in read_lines(file, lambda _: None):
-            if first := _FIRST_OF_A_MATCH.match(line):
-                codes.add(first[1])
-    return codes
+        for found in filter(None, map(_MILESTONE.match, read_lines(file, lambda _: None))):
+            type, at = found["type"], int(found["at"])
+            game = games.setdefault(found["code"], _Game(at, type.endswith("deleted")))
+            if type.endswith("ended"):
+                game.ends |= {at}
+    return games
 
 
 def _sync_folder(folder: Path) -> None:

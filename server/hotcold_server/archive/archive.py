@@ -22,7 +22,7 @@ from hotcold_server.archive.sql.answers import DatabaseError, Erasure, Inventory
 from hotcold_server.archive.sql.threads import Threads
 from hotcold_server.archive.stamps import NEVER_COMPARED, RedisStamps
 from hotcold_server.errors import ArchiveUnavailable, Unavailable
-from hotcold_server.eventsourcing.stream import RawLog, Version
+from hotcold_server.eventsourcing.stream import RawLog, Version, reach
 from hotcold_server.redis import keys
 from hotcold_server.redis.shards import Shards
 
@@ -85,6 +85,25 @@ class Archive:
         id = self.ownership.id or (await self.inventory()).archive
         return await self._call("read", lambda db: db.read(self._id(id), codes), self._read_seconds)
 
+    async def require(self, code: str) -> None:
+        """Raises, and counts as down, for as long as it lacks a match that Redis has let go."""
+
+        async def check() -> None:
+            marker = (await self.markers.of([code])).get(code)
+            found = await self._run(lambda database: database.inventory([code]), self._read_seconds)
+            has = found.versions.get(code) if found else None
+            in_redis = await self._shards.ask(keys.partition(code), ("EXISTS", keys.stream(code)))
+            if marker and not in_redis and (has is None or reach(has) < reach(marker)):
+                raise self.lacking(code)
+
+        await self.health.watching("lacking", check)
+
+    def lacking(self, code: str) -> ArchiveUnavailable:
+        return ArchiveUnavailable(
+            f"{self.location.description} lacks match {code} as it left Redis. "
+            f"Stop the nodes, run `{ADOPT}`, and import a dump that has it"
+        )
+
     async def write(
         self, copies: Sequence[Copy], seen: Inventory, durable: bool = True
     ) -> dict[str, Version]:
@@ -97,8 +116,30 @@ class Archive:
         current = [copy for copy in copies if copy.summary.match not in changed]
         return await self._call("write", lambda database: database.write(current, seen, stamps))
 
+    async def tournaments(self, codes: Sequence[str] | None = None) -> dict[str, Version]:
+        """How far its copies of these tournaments have got, or of all."""
+        id = self.ownership.id or (await self.inventory()).archive
+        return await self._call("tournaments", lambda db: db.tournaments(self._id(id), codes))
+
+    async def read_tournament(self, code: str) -> RawLog | None:
+        id = self.ownership.id or (await self.inventory()).archive
+        return await self._call("tournament", lambda db: db.read_tournament(self._id(id), code))
+
+    async def write_tournament(
+        self, news: RawLog, had: Version, whole: bool, seen: Inventory, stamps: Stamps
+    ) -> bool:
+        def write(database: "Database") -> bool:
+            return database.write_tournament(news, had, whole, seen, stamps)
+
+        return await self._call("write_tournament", write)
+
+    async def drop_tournaments(self, codes: Sequence[str]) -> None:
+        """For the retention. No copy that was read from Redis before can be written after it."""
+        id = (await self.inventory()).archive
+        await self._run(lambda database: database.drop_tournaments(id, codes))
+
     async def delete(self, games: Mapping[str, int]) -> None:
-        """Takes matches out of every table, and notes when each game was deleted. Call it once
+        """Takes games out of every table, and notes when each was deleted. Call it once
         Redis has deleted them."""
         await self._erase([Erasure("game", *each) for each in games.items()], by_partition(games))
 

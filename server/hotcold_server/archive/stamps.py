@@ -26,6 +26,7 @@ class RedisStamps:
     def __init__(self, shards: Shards) -> None:
         self._shards = shards
         self._last_seen: Stamps = {}
+        self.times_gone_back = 0
         self.unchecked: set[str] = set()
         """Tags that may have gone back, and have yet to be recovered."""
 

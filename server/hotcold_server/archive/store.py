@@ -10,7 +10,6 @@ from cachetools import TTLCache
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.copies import Packed
 from hotcold_server.archive.markers import Markers
-from hotcold_server.archive.ownership import ADOPT
 from hotcold_server.errors import ArchiveUnavailable, Damaged, Diverged, Moved
 from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.eventsourcing.store import Page, RedisEventStore, read_logs
@@ -107,10 +106,8 @@ class ArchivingStore:
         # A later version will do: the match may have come back and been copied again meanwhile.
         if copy is None or reach(copy.version) < reach(marker):
             log.error("archive_lacks_match", match=code)
-            raise ArchiveUnavailable(
-                f"{self._archive.location.description} lacks match {code} as it left Redis. "
-                f"Stop the nodes, run `{ADOPT}`, and import a dump that has it"
-            )
+            await self._archive.require(code)
+            raise self._archive.lacking(code)
         if (raw := copy.unpack(code)) is None:
             raise Damaged.of(code, "its copy in the archive has changed")
         if PAGE < len(raw.payloads) <= KEPT_EVENTS:

@@ -1,26 +1,31 @@
-"""A node's chores for finished matches: copying and moving them to the archive, the retention,
+"""A node's chores for stored games: copying and moving them to the archive, the retention,
 and counting the records again after a recovery."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.archive.archive import Archive
 from hotcold_server.archive.archiver import MANY_MATCHES, Archiver
+from hotcold_server.archive.ownership import MEMORY
 from hotcold_server.archive.recovery.recount import recount_if_asked
+from hotcold_server.archive.recovery.tournaments import TournamentCopies
 from hotcold_server.archive.retention import Judge, Retention
 from hotcold_server.archive.retention_votes import VOTE_SECONDS, RetentionVote
 from hotcold_server.archive.store import ArchivingStore
 from hotcold_server.clock import Clock
 from hotcold_server.config import Config
+from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.projections import Projections
 from hotcold_server.logs import log
 from hotcold_server.redis.indexes import Indexes
 from hotcold_server.redis.purging import purge_files
+from hotcold_server.redis.scan import Resharding
 from hotcold_server.runtime.tasks import Tasks
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.rewriting import Rewriter
-from hotcold_server.store.tournament_logs import TournamentStore
+from hotcold_server.store.tournament_logs import TOURNAMENTS, TournamentStore
 
 QUIET_START_SECONDS = 2
 """The archive waits this long, so that `hotcold play` is at its first guess before SQL loads."""
@@ -51,19 +56,23 @@ class Upkeep:
         self._retention = Retention(
             events, self._rewriter, indexes, archive, self.archiver, judge, clock
         )
+        # Memory begins anew at each start, so its tournaments need no copy.
+        self._archive = archive if archive and archive.ownership.owner != MEMORY else None
+        self._copies = self._archive and TournamentCopies(self._archive, shards, events.redis)
+        self._redis, self._uncopied, self._listed = events.redis, set[str](), False
         self.vote = RetentionVote(shards, clock, events.subscriptions.node, config.retention_days)
         self._projected, self._rebuild = projections.all_caught_up, rebuild
         self._config, self._clock, self._shared = config, clock, shared
 
     def start(self, tasks: Tasks) -> None:
-        async def archive_from_now_on(archiver: Archiver) -> None:
+        async def archive_from_now_on() -> None:
             await asyncio.sleep(min(QUIET_START_SECONDS, self._config.archive_after))
-            tasks.every(COPY_SECONDS, archiver.follow)
+            tasks.every(COPY_SECONDS, self.copy)
             pause = min(max(self._config.archive_after / 10, 0.5), LONGEST_PAUSE_SECONDS)
             tasks.every(pause, self.move)
 
         if self.archiver:
-            tasks.start(archive_from_now_on(self.archiver))
+            tasks.start(archive_from_now_on())
             tasks.every(RECOUNT_SECONDS, self.recount)
         if self._shared:
             tasks.every(VOTE_SECONDS, self.vote.cast)
@@ -73,6 +82,28 @@ class Upkeep:
     async def stop(self) -> None:
         if self._shared:
             await self.vote.withdraw()
+
+    def on_tournament_changed(self, code: str) -> None:
+        if self._copies:
+            self._uncopied.add(code)
+
+    async def copy(self) -> None:
+        """Matches go first, so that the archive has the tables that a tournament counts."""
+        assert self.archiver
+        await self.archiver.follow()
+        if not self._copies:
+            return
+        if not self._listed:
+            # A node may have stopped before it had copied some.
+            with suppress(Resharding):
+                self._uncopied.update(await self._redis.codes(TOURNAMENTS))
+                self._listed = True
+        codes, self._uncopied = self._uncopied, set()
+        try:
+            await self._copies.copy(codes)
+        except Unavailable:
+            self._uncopied |= codes
+            raise
 
     async def recount(self) -> None:
         await recount_if_asked(self._shards, self._rebuild)
@@ -94,5 +125,6 @@ class Upkeep:
         if not days:
             return
         by = self._clock.trusted() - days * DAY_MS
-        await self._tournaments.expire(by)
+        drop_copies = self._archive.drop_tournaments if self._archive else None
+        await self._tournaments.expire(by, drop_copies)
         await self._retention.expire(by, self._projected)

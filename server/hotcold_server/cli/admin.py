@@ -60,15 +60,18 @@ def dump(
 
     async def work() -> None:
         async with walking("Dumping", chosen_store(redis, data_dir, archive)) as admin:
-            new = None if _is_stream(file) else NewDump(file)
+            new = (
+                None if _is_stream(file) else NewDump(file, await admin.tournaments_expired_until())
+            )
             with new.writing() if new else io.BufferedWriter(_opened_file(file, "w")) as output:
                 games = _games(*await admin.dump(output))
             where = "stdout" if file == _DASH else file
             print(f"Dumped {games} to {where}.", file=None if new else sys.stderr)
             if new and new.earlier:
+                lost = counted(len(new.lacks), "game", "games")
                 print(
-                    f"The earlier dump has {counted(len(new.lacks))} that this one lacks, so it is "
-                    f"kept as {new.earlier}."
+                    f"The earlier dump has {lost} that this one lacks in whole or in part, so it "
+                    f"is kept as {new.earlier}."
                 )
 
     run(work())

@@ -90,6 +90,11 @@ class Opener:
     async def daily(self, player: Player, token: str) -> LiveMatch:
         await self._clock.ready()
         day = self._clock() // DAY_MS
+        if not self._clock.steady and day != self._clock.unjumped() // DAY_MS:
+            why = (
+                "The server's clock has jumped, so there is no daily number until it is restarted."
+            )
+            raise Refusal("not_allowed", why)
         drawn = draw_secret(openings.daily_settings(), self._draw)
         secret = await self._lobby.daily_secret(day, drawn)
         return await self.open(player, openings.daily(player, token, day, secret))

@@ -52,12 +52,15 @@ class StoreClock(Clock):
     def trusted(self) -> int:
         return self() if self.steady else min(self(), self._before_jump)
 
+    def unjumped(self) -> int:
+        return self() if self.steady else self() - self._offset + round(self._usual_offset or 0)
+
     def short_of(self, idle_at: int) -> int:
         now = self()
         if self.steady or now < idle_at:
             return now
         # The game carries on in the time that it would be without the jump.
-        return min(now - self._offset + round(self._usual_offset or 0), idle_at - 1)
+        return min(self.unjumped(), idle_at - 1)
 
     @property
     def known(self) -> bool:

@@ -14,14 +14,15 @@ local version
 if top then
   version = top[2][4] and top[1] .. "/" .. top[2][4] or top[1]
 else
-  version = redis.call("HGET", partition .. "archived", asked.code)
+  version = asked.restored_edition and "" or redis.call("HGET", partition .. "archived", asked.code)
 end
 if not version or (asked.expected and asked.expected ~= version) or (top and asked.unchanged) then
   return 0
 end
 
 -- A rewrite raises the edition, which tells every node and cache that its copy is out of date.
-local edition = tonumber(string.match(version, "/(%d+)$") or "0") + (asked.unchanged and 0 or 1)
+local edition = asked.restored_edition
+  or tonumber(string.match(version, "/(%d+)$") or "0") + (asked.unchanged and 0 or 1)
 
 if asked.drafted then
   if redis.call("XLEN", KEYS[2]) ~= asked.drafted then
@@ -52,6 +53,8 @@ if asked.unlisted then
   for _, index in ipairs({ "deadlines", "newest", "outbox", "ended" }) do
     redis.call("ZREM", partition .. index, asked.code)
   end
+elseif asked.restored_edition then
+  redis.call("ZADD", partition .. "deadlines", 0, asked.code)
 elseif asked.ended_at or not top then
   -- A match that has come back from the archive is among the finished ones, and so moves again.
   local last = redis.call("XREVRANGE", stream, "+", "-", "COUNT", "1")[1]

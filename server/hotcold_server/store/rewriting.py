@@ -15,7 +15,7 @@ from hotcold_protocol.wire.codec import encode
 from hotcold_server.errors import Unavailable
 from hotcold_server.eventsourcing.decider import Stamped
 from hotcold_server.eventsourcing.store import entries
-from hotcold_server.eventsourcing.stream import Stream, Version, reach
+from hotcold_server.eventsourcing.stream import RawLog, Stream, Version, reach
 from hotcold_server.redis import keys
 from hotcold_server.redis.indexes import index_keys
 from hotcold_server.redis.scan import every_key
@@ -42,6 +42,8 @@ class _Rewrite(Struct, omit_defaults=True):
     """The match's new place among the finished ones."""
     unlisted: bool = False
     """Whether it leaves every index."""
+    restored_edition: int | None = None
+    """Given for a tournament's copy, which keeps its edition and is woken at once."""
     drafted: int = 0
     """How many entries the draft has, if they are in one."""
 
@@ -58,6 +60,10 @@ def id_of(payload: bytes) -> str:
     """The id under which a stored event stands in its stream."""
     stamp = _decode_stamp(payload)
     return f"{stamp.seq}-{stamp.at}"
+
+
+def _stored_entries(payloads: list[bytes]) -> list[Word]:
+    return [word for payload in payloads for word in (id_of(payload), payload)]
 
 
 class Rewriter:
@@ -88,10 +94,13 @@ class Rewriter:
 
     async def bring_back(self, stream: Stream, payloads: list[bytes], version: Version) -> None:
         """Puts an archived log in the place of its marker, unless it is back already."""
-        words: list[Word] = []
-        for payload in payloads:
-            words += (id_of(payload), payload)
-        await self._rewrite(stream, _Rewrite(stream.code, version, unchanged=True), words)
+        asked = _Rewrite(stream.code, version, unchanged=True)
+        await self._rewrite(stream, asked, _stored_entries(payloads))
+
+    async def restore(self, stream: Stream, expected: Version, copy: RawLog) -> bool:
+        """Puts a tournament's copy in the place of its stream, or of none, unless that changed."""
+        asked = _Rewrite(stream.code, expected, restored_edition=reach(copy.version)[0])
+        return await self._rewrite(stream, asked, _stored_entries(copy.payloads))
 
     async def drop_drafts(self) -> None:
         """A rewrite that was killed leaves its draft, with names in it. One that is still at work
@@ -106,10 +115,12 @@ class Rewriter:
             return await self._replace(stream, asked, [], words)
         draft = keys.key(stream.partition, "draft", secrets.token_hex(8))
         try:
-            while words and asked.expected and await self._add(stream, asked, draft, words):
+            while words and await self._add(stream, asked, draft, words):
                 if await self._replace(stream, asked, [draft], []):
                     return True
-                events, asked.expected = await later(asked.expected) if later else ((), None)
+                if not (later and asked.expected):
+                    break
+                events, asked.expected = await later(asked.expected)
                 words = entries(events)
             return False
         finally:
@@ -117,7 +128,9 @@ class Rewriter:
                 await self._shards.ask(stream.partition, ("UNLINK", draft))
 
     async def _add(self, stream: Stream, asked: _Rewrite, draft: str, words: list[Word]) -> bool:
-        edition = reach(asked.expected or "")[0] + (not asked.unchanged)
+        edition = asked.restored_edition
+        if edition is None:
+            edition = reach(asked.expected or "")[0] + (not asked.unchanged)
         for start in range(0, len(words), 2 * EVENTS_PER_SCRIPT):
             page = words[start : start + 2 * EVENTS_PER_SCRIPT]
             call = _DRAFT([draft], asked.drafted, edition, *page)
@@ -130,7 +143,7 @@ class Rewriter:
         self, stream: Stream, asked: _Rewrite, draft: list[str], words: list[Word]
     ) -> bool:
         # With the indexes named, a cluster refuses the whole script while their slot is moving.
-        indexed = asked.unlisted or asked.ended_at is not None
+        indexed = asked.unlisted or (asked.ended_at, asked.restored_edition) != (None, None)
         names = [stream.key, *draft, *(index_keys(stream.partition) if indexed else ())]
         call = _REWRITE(names, encode(asked), *words)
         return bool(await self._shards.write(stream.partition, call))

@@ -1,6 +1,6 @@
 """Tournaments as a category of streams, and what is stored of one beside its stream."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from hotcold_protocol.rules.decide import NOBODY
 from hotcold_protocol.rules.game.clock import DAY_MS
@@ -34,7 +34,10 @@ OUTAGE_MS = 2500
 """If no node has attended to a tournament's tables for this long, the server was down."""
 
 _ENDED = keys.key(keys.LOBBY, "ended_tournaments")
+_EXPIRED = keys.key(keys.LOBBY, "expired_tournaments")
 _HEARTBEAT = Script(__name__, "heartbeat")
+
+DropCopies = Callable[[Sequence[str]], Awaitable[None]]
 
 
 def _decode(code: str, payload: bytes) -> TournamentEvent:
@@ -98,14 +101,26 @@ class TournamentStore:
         codes = await self._shards.ask(keys.LOBBY, ("ZRANGE", _ENDED, 0, -1))
         return [code.decode() for code in codes]
 
-    async def expire(self, ended_by: int) -> int:
+    async def expire(self, ended_by: int, drop_copies: DropCopies | None = None) -> int:
         """Deletes the tournaments that had ended by then, and says how many."""
-        codes = await self._shards.ask(keys.LOBBY, ("ZRANGEBYSCORE", _ENDED, "-inf", ended_by))
+        ended = await self._shards.ask(keys.LOBBY, ("ZRANGEBYSCORE", _ENDED, "-inf", ended_by))
         deleted = 0
-        for code in map(bytes.decode, codes):
+        for code in map(bytes.decode, ended):
             # A ruling after its end may have put it back in play.
-            deleted += bool(await self.out_of_play([code])) and await self.delete(code)
+            if not await self.out_of_play([code]):
+                continue
+            await self._shards.ask(keys.LOBBY, ("ZADD", _EXPIRED, "GT", ended_by, "until"))
+            # Before, in case of a crash, and after, in case a node has copied it meanwhile.
+            if drop_copies:
+                await drop_copies([code])
+            deleted += await self.delete(code)
+            if drop_copies:
+                await drop_copies([code])
         return deleted
+
+    async def expired_until(self) -> int:
+        """The retention has deleted, with no other trace, the tournaments that ended by then."""
+        return int(float(await self._shards.ask(keys.LOBBY, ("ZSCORE", _EXPIRED, "until")) or 0))
 
     async def delete(self, code: str) -> bool:
         """Says whether there was such a tournament. Its tables are matches, and stay."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 
@@ -56,6 +57,7 @@ class Tournaments(Registry[LiveTournament]):
         blocked: BlockedWords,
         newsdesk: Newsdesk,
         names: Names,
+        on_change: Callable[[str], None],
     ) -> None:
         events = context.store
         hold = partial(
@@ -69,6 +71,7 @@ class Tournaments(Registry[LiveTournament]):
                 aggregate, matches, events.subscriptions, tasks, blocked, names
             ),
             newsdesk,
+            on_change,
             tasks,
         )
         super().__init__(_read_tournament_code, hold)

@@ -41,6 +41,7 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         new_process: Callable[[TournamentAggregate], ProcessManager],
         new_followers: Callable[[TournamentAggregate], Followers],
         newsdesk: Newsdesk,
+        on_change: Callable[[str], None],
         tasks: Tasks,
         code: str,
     ) -> None:
@@ -51,7 +52,7 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         self._timer = Timer(context.clock)
         self._checking: asyncio.Task[None] | None = None
         self._noted_as_ended = False
-        self._newsdesk = newsdesk
+        self._newsdesk, self._on_change = newsdesk, on_change
         self._news: News | None = None
         """That of the append which is under way."""
 
@@ -69,6 +70,8 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
     async def wake(self) -> None:
         """Does what has fallen due, and writes when to be woken next."""
         state = _existing(await self.aggregate.wake())
+        # An import may have written it, or a node that has since died.
+        self._on_change(self.code)
         if state.ended and _is_done(state):
             # It leaves the index of deadlines only once the retention knows of it. A crash in
             # between then just has it woken again.
@@ -102,6 +105,7 @@ class LiveTournament(Owner[Tournament, TournamentEvent]):
         self._set_timer()
         self.followers.on_change()
         if own:
+            self._on_change(self.code)
             if self._news:
                 self._newsdesk.add(self._news)
             self.process.carry_on()

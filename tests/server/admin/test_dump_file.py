@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -121,3 +122,31 @@ def test_an_earlier_dump_is_kept_only_if_it_has_a_match_that_the_store_has_lost(
     after_a_loss = write(dump_of(GAMES[0], played(7, {"ana": [1]}), notes=[deleted]))
     assert (after_a_loss.lacks, after_a_loss.earlier.read_bytes()) == ({CODES[1]}, whole)
     assert len([*tmp_path.glob("games.jsonl*")]) == 2
+
+
+def test_so_is_one_with_a_tournament_or_an_end_that_the_store_has_lost(tmp_path):
+    def lacks(earlier, later, expired_until=0):
+        (file := tmp_path / "games.jsonl").write_bytes(earlier)
+        with (new := NewDump(file, expired_until)).writing() as output:
+            output.write(later)
+        assert (new.earlier and new.earlier.read_bytes()) == (earlier if new.lacks else None)
+        return new.lacks
+
+    cup, unfinished = Cup("ladder", "ana bo"), SimpleNamespace(events=GAMES[0].events[:-2])
+    with_cup, made_at = dump_of(GAMES[0], cup, tournaments=1), cup.events[0].at
+    assert lacks(dump_of(unfinished), with_cup) == set()
+    assert lacks(dump_of(GAMES[0]), dump_of(unfinished)) == {CODES[0]}
+    assert lacks(with_cup, dump_of(GAMES[0]), made_at - 1) == {cup.state.code}
+    assert lacks(with_cup, dump_of(GAMES[0]), made_at) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("games", b"SQLite format 3\0\xff"), ("games-wal", b""), ("appendonlydir/1.aof", b"*2")],
+)
+def test_a_stores_own_file_is_not_replaced(tmp_path, name, content):
+    (file := tmp_path / name).parent.mkdir(exist_ok=True)
+    file.write_bytes(content)
+    with pytest.raises(OSError, match="part of a store"), NewDump(file).writing():
+        pass
+    assert file.read_bytes() == content

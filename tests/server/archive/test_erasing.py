@@ -121,8 +121,8 @@ async def test_a_forgotten_name_leaves_every_table_with_rooms_ghosts_and_guests(
     for player in (zelda, bob):
         await player.guess(first, 37)
     offer = (await zelda.do("offer_ghost", match=first))["match"]
-    race = (await bob.do("race_ghost", match=offer))["match"]
-    await bob.do("leave", match=race)
+    cy = await site.player("Cy")
+    await cy.do("leave", match=(await cy.do("race_ghost", match=offer))["match"])
     await bob.do("leave", match=(await bob.do("rematch", match=first))["match"])
     opened = await api.opened(site.url, players=["Zelda"])
     await zelda.do("join", match=opened["match"], invitation=opened["seats"][0]["invitation"])

@@ -33,6 +33,13 @@ class Backup:
         self._server.start()
 
 
+def is_on_disk(text, folder):
+    try:
+        return any(text in file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    except FileNotFoundError:
+        return True
+
+
 async def duel(site, ana, bob):
     code = await ana.create(seats=2)
     await bob.do("join", match=code)
@@ -122,6 +129,7 @@ async def test_a_recovery_that_has_to_wait_is_said_once(site, monkeypatch):
         await answer(ana, "create")
     news = [line["event"] for line in said if line["event"].startswith("redis_")]
     assert len(tries) >= 3 and news == ["redis_went_back", "redis_recovered"]
+    assert b"hotcold_rollbacks_total 1" in (await site.get("/metrics"))[2]
 
 
 async def test_what_was_erased_deleted_or_expired_stays_so(site):
@@ -148,6 +156,7 @@ async def test_what_was_erased_deleted_or_expired_stays_so(site):
     await answer(bob, "watch", match=still_open)
     assert (await site.json("/api/players/zelda"))["name"] == "Forgotten player"
     assert "Zelda" not in await site.dump()
+    await eventually(lambda: not is_on_disk(b"Zelda", site.redis_server.folder))
     for code in (*deleted, expired.code):
         assert (await site.get(f"/api/matches/{code}"))[0] == 404
     assert (await site.get(f"/api/tournaments/{cups[1]}"))[0] == 404

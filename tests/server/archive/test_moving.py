@@ -9,6 +9,7 @@ from hotcold_server.archive.archiver import Archiver
 from hotcold_server.clock import Clock
 from hotcold_server.errors import ArchiveUnavailable
 from hotcold_server.redis import keys
+from hotcold_server.status import status
 from hotcold_server.storage import open_store
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.match_logs import MATCHES
@@ -147,8 +148,8 @@ async def test_with_the_archive_away_games_go_on_and_an_old_link_is_unavailable(
         assert site.in_redis() == {new}
         for command in ("watch", "join", "rematch", "offer_ghost", "get_review"):
             assert (await ana.ask(command, match=old))["code"] == "unavailable"
-        for path, status in {old: 503, f"{old}/events": 503, new: 200, "ZZZZZZ": 404}.items():
-            assert (await site.get(f"/api/matches/{path}"))[0] == status
+        for path, wanted in {old: 503, f"{old}/events": 503, new: 200, "ZZZZZZ": 404}.items():
+            assert (await site.get(f"/api/matches/{path}"))[0] == wanted
         assert (await site.get("/healthz"))[0] == 200
         assert b"hotcold_archive_up 0" in (await site.get("/metrics"))[2]
         with pytest.raises(OSError, match="Cannot use the archive in"):
@@ -173,7 +174,11 @@ async def test_an_archive_from_an_old_backup_is_adopted_and_a_dump_fills_the_gap
         *(f"DELETE FROM {one} WHERE code = '{lost.code}'" for one in ("logs", "matches", "results"))
     )
     assert (await site.get(f"/api/matches/{lost.code}/events"))[0] == 503
+    store = site.node.store
+    assert lost.code in (await status(store, store.clock)).archive_fault
     assert await site.admin.adopt_archive() == (1, [lost.code])
+    await store.archive.health.retry()
+    assert (await status(store, store.clock)).archive_fault is None
     assert await site.store.events.codes() == [kept.code]
     assert await site.restore(dump) == {"imported": 1, "already there": 1}
     assert await site.dump() == dump
@@ -182,7 +187,7 @@ async def test_an_archive_from_an_old_backup_is_adopted_and_a_dump_fills_the_gap
 async def test_an_older_archive_is_adopted_without_what_was_erased_since(site):
     await site.add(played(1, {"zelda": [3], "bob": [4]}), gone := played(2, {"bob": [4]}))
     await site.an_hour_later()
-    tables = (*TABLES, "hotcold_erasures")
+    tables = (*TABLES, "hotcold_erasures", "tournament_logs")
     site.sql(*(f"CREATE TABLE old_{one} AS SELECT * FROM {one}" for one in tables))
     await site.admin.forget("zelda")
     await site.admin.delete([gone.code])

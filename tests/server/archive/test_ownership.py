@@ -44,7 +44,8 @@ async def adopt(**store):
 
 
 def as_hotcold_0_2_left_it(archive):
-    sql(archive, "DROP TABLE hotcold_store", "DROP TABLE hotcold_erasures")
+    for table in ("hotcold_store", "hotcold_erasures", "tournament_logs"):
+        sql(archive, f"DROP TABLE {table}")
 
 
 async def test_another_store_is_refused_until_it_adopts_and_then_the_first_one_is(site):

@@ -181,6 +181,7 @@ async def test_after_a_jump_a_node_plays_on_and_undoes_nothing_until_it_is_resta
     site.ahead_ms = 400 * DAY_MS
     await eventually(lambda: not site.node.store.clock.steady)
     assert await after_the_chores() == (True, True, True)
+    assert (await ana.ask("daily"))["code"] == "not_allowed"
     await ana.guess(idle, -1)
     assert (await ana.do("ping"))["now"] > site.clock() - 60_000
     assert (await site.get("/healthz"))[0] == 200

@@ -6,6 +6,7 @@ import io
 import json
 
 from hotcold_protocol.client import connect
+from hotcold_protocol.rules.room.calls import match_calls
 from hotcold_server.admin.tail import Tail
 from hotcold_server.config import Config
 from hotcold_server.eventsourcing.journal import START
@@ -91,6 +92,7 @@ async def test_a_table_that_was_called_as_the_server_stopped_is_called_again(red
 
     row = await eventually(pairing)
     assert (row.get("how"), row["replayed"]) == (None, [cup.board.tables[0].match])
+    assert not [*match_calls(await rig.node.matches.get(row["replayed"][0]).current())]
 
 
 async def test_who_waits_for_a_table_is_given_its_verdict_and_not_its_bare_end(rig, monkeypatch):

@@ -19,6 +19,7 @@ from hotcold_server.archive.ownership import MEMORY
 from hotcold_server.archive.recovery.erasures import delete_again, forget_again
 from hotcold_server.archive.recovery.recount import ask_for_recount
 from hotcold_server.archive.recovery.restoring import Restorer, restoring
+from hotcold_server.archive.recovery.tournaments import TournamentCopies
 from hotcold_server.archive.sql.answers import Stamps
 from hotcold_server.archive.sql.peek import stamps_in
 from hotcold_server.archive.stamps import NEVER_COMPARED
@@ -30,6 +31,7 @@ from hotcold_server.logs import log
 from hotcold_server.matchmaking.lobby import Lobby
 from hotcold_server.redis import keys
 from hotcold_server.redis.endpoint import Address
+from hotcold_server.redis.purging import purge_files
 from hotcold_server.redis.scan import Resharding
 from hotcold_server.redis.shards import Shards
 from hotcold_server.runtime.tasks import Tasks
@@ -58,6 +60,8 @@ class Recovery:
         """How many matches this process has given their archived logs back."""
         self._recovering: set[Address] = set()
         """The shards that are said to have gone back. A recovery that fails is tried again."""
+        self._files_are_stale = False
+        """Whether Redis's files may have what was erased before it went back."""
 
     async def start(self) -> None:
         """Compares each shard that answers. From now on, so does each gate before it opens."""
@@ -69,6 +73,10 @@ class Recovery:
             await asyncio.sleep(WATCH_SECONDS)
             shards = map(self._shards.tags_of, self._shards.addresses)
             await asyncio.gather(*map(self._watch, shards))
+            if self._files_are_stale:
+                self._files_are_stale = False
+                for cause in await purge_files(self._shards):
+                    log.warning("erased_data_on_disk", cause=cause)
 
     async def adopt(self) -> Adopted:
         """Makes the archive this store's own, and makes Redis agree with it as it is."""
@@ -149,6 +157,7 @@ class Recovery:
         shard = self._shards.owners[tags[0]]
         if went_back and shard not in self._recovering:
             self._recovering.add(shard)
+            self._stamps.times_gone_back += 1
             log.warning("redis_went_back", shard=shard)
         # The records are on one shard, and count the matches of all. So they may now lack some of
         # another shard's matches, or have some that this shard has lost.
@@ -176,12 +185,15 @@ class Recovery:
             await restorer.restore(
                 {c: v for c, v in versions.items() if keys.partition(c) in among}
             )
+        copies, archived = TournamentCopies(archive, shards, redis), await archive.tournaments()
+        await copies.restore({c: v for c, v in archived.items() if keys.partition(c) in among})
         await forget_again(shards, redis, erasures, among)
         if keys.LOBBY in among:
             await self._restore_daily_number()
         if recount:
             await ask_for_recount(shards)
         await self._stamps.end_recovery(stamps, tags)
+        self._files_are_stale |= bool(erasures)
         return restorer
 
     async def _restore_daily_number(self) -> None:

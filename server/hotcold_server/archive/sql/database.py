@@ -11,12 +11,12 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from hotcold_server.archive.copies import Copy, Packed
 from hotcold_server.archive.location import Location
-from hotcold_server.archive.sql import tables
+from hotcold_server.archive.sql import tables, tournaments
 from hotcold_server.archive.sql.answers import DatabaseError, Erasure, Inventory, Size, Stamps
 from hotcold_server.archive.sql.dialect import Dialect
 from hotcold_server.archive.sql.sqlite import Sqlite
 from hotcold_server.archive.sql.tables import Row, about, erasures, logs, matches, results, store
-from hotcold_server.eventsourcing.stream import Version
+from hotcold_server.eventsourcing.stream import EMPTY, RawLog, Version
 
 PROBE_SECONDS = 3
 DAMAGE_SECONDS = 5
@@ -69,7 +69,8 @@ class Database:
         with self._dialect.writing() as sql:
             _require_id(sql, seen.archive)
             if not inspect(sql).has_table(store.name):
-                tables.metadata.create_all(sql, [store, erasures], checkfirst=False)
+                lacking = [store, erasures, tables.tournament_logs]
+                tables.metadata.create_all(sql, lacking, checkfirst=False)
                 _insert(sql, store, [{"stamps": json.dumps(first_stamps), "probes": 0}])
             sql.execute(about.update().values(id=id))
             if owner:
@@ -106,13 +107,47 @@ class Database:
             _raise_stamps(sql, now, stamps)
         return {code: by_code[code].version for code in codes}
 
+    def tournaments(self, id: str, codes: Sequence[str] | None) -> dict[str, Version]:
+        with self._dialect.reading() as sql:
+            _require_id(sql, id)
+            return tournaments.versions(sql, codes)
+
+    def read_tournament(self, id: str, code: str) -> RawLog | None:
+        with self._dialect.reading() as sql:
+            _require_id(sql, id)
+            return tournaments.read(sql, code)
+
+    def write_tournament(
+        self, news: RawLog, had: Version, whole: bool, seen: Inventory, stamps: Stamps
+    ) -> bool:
+        """Adds events to a copy, or puts a `whole` log in its place, if it is still as it `had`
+        been before Redis was read."""
+        with self._dialect.writing() as sql:
+            now, has = _inventory(sql, ()), tournaments.versions(sql, [news.code])
+            overtaken = has.get(news.code, EMPTY) != had
+            if overtaken or (now.archive, now.fence) != (seen.archive, seen.fence):
+                return False
+            if whole:
+                tournaments.delete(sql, [news.code])
+            tournaments.add(sql, news)
+            _raise_stamps(sql, now, stamps)
+        return True
+
+    def drop_tournaments(self, id: str, codes: Sequence[str]) -> None:
+        with self._dialect.writing() as sql:
+            _require_id(sql, id)
+            tournaments.delete(sql, codes)
+            sql.execute(about.update().values(deletions=about.c.deletions + 1))
+
     def erase(self, id: str, done: Sequence[Erasure], stamps: Stamps) -> None:
-        """Notes the erasures, takes deleted matches out of every table, and moves the fence."""
+        """Notes the erasures, takes deleted games out of every table, and moves the fence."""
         with self._dialect.writing() as sql:
             _require_id(sql, id)
             sql.execute(erasures.delete().where(erasures.c.subject.in_([e.subject for e in done])))
             _insert(sql, erasures, [erasure._asdict() for erasure in done])
-            left = about.c.logs - _delete(sql, [e.subject for e in done if e.kind == "game"])
+            games = [erasure.subject for erasure in done if erasure.kind == "game"]
+            tournaments.delete(sql, games)
+            left = about.c.logs - _delete(sql, games)
             sql.execute(about.update().values(logs=left, deletions=about.c.deletions + 1))
             _raise_stamps(sql, _inventory(sql, ()), stamps)
 
@@ -166,7 +201,7 @@ class Database:
     def probe(self, thorough: bool) -> None:
         """Raises unless each table can be read and written, and a commit reaches the disk."""
         with self._dialect.writing(PROBE_SECONDS) as sql:
-            for table in (logs, matches, results):
+            for table in (logs, tables.tournament_logs, matches, results):
                 sql.execute(select(table.c.code).limit(1)).all()
                 sql.execute(table.insert().from_select(list(table.c), select(table).where(false())))
             sql.execute(store.update().values(probes=store.c.probes + 1))

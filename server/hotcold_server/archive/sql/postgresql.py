@@ -35,7 +35,7 @@ WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS N
 AND age(backend_xmin) > age(%s::xid8::xid)
 """
 
-_TABLES = ("logs", "matches", "results")
+_TABLES = ("logs", "tournament_logs", "matches", "results")
 
 
 class Postgresql:

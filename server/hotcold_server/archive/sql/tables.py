@@ -1,7 +1,7 @@
 """The archive's tables. Stored games and people's queries depend on them, so they only ever gain.
 
 `matches` and `results` are made from a summary, so they hold nothing that a spectator was not
-shown. `logs` is as secret as a dump.
+shown. `logs` and `tournament_logs` are as secret as a dump.
 """
 
 from collections.abc import Callable
@@ -70,6 +70,16 @@ logs = Table(
     Column("code", Text, primary_key=True),
     Column("version", Text, nullable=False),
     Column("ended_at", BigInteger, index=True),
+    Column("events", LargeBinary, nullable=False),
+)
+
+# A tournament's `events` from `seq` on, packed as in `logs`. Its last row has the log's `version`.
+tournament_logs = Table(
+    "tournament_logs",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("version", Text, nullable=False),
     Column("events", LargeBinary, nullable=False),
 )
 
