@@ -191,7 +191,12 @@ class Match(Struct, frozen=True, gc=False):
     def walked_out(self, player: str) -> bool:
         """Whether this player left of their own accord, and did not stay on as the host."""
         left = self.departures.get(player)
-        return left is not None and not (left.removed or left.stays_host)
+        if left is None or self.lost_by_claim(player):
+            return False
+        return not (left.removed or left.stays_host)
+
+    def lost_by_claim(self, player: str) -> bool:
+        return self.claim is not None and self.claim.absent == player
 
     def removed(self, player: str) -> bool:
         return player in self.barred

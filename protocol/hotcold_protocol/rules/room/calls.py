@@ -103,7 +103,7 @@ def _to_the_race(state: Match) -> Called:
             yield from _back_to_the_race(state, player)
         elif not state.ended and state.seated(player):
             yield player, call("Your match has started.", until=state.round.deadline)
-        elif hunts and (state.seated(player) or (state.claim and state.claim.absent == player)):
+        elif hunts and (state.seated(player) or state.lost_by_claim(player)):
             yield player, call("Your match was played without you.", over=True)
 
 

@@ -24,7 +24,8 @@ MOST_MEMBERS = 500
 
 
 def members(state: Match) -> dict[str, Member]:
-    """The room's members as of now, earliest first. Each is `held` if a seat is theirs."""
+    """The room's members as of now, earliest first. Each is `held` if a seat is theirs, or was
+    until a rival claimed the win."""
     found = state.members.copy()
     # Somebody who only sat in the lobby and left is no member. The exceptions are one who was
     # removed, and a host who closed the lobby by leaving, so that they can ask for a rematch.
@@ -44,7 +45,7 @@ def members(state: Match) -> dict[str, Member]:
         player: replace(
             member,
             wins=member.wins + (player in winners),
-            held=has_seat(state, player),
+            held=has_seat(state, player) or state.lost_by_claim(player),
             removed=state.removed(player),
             named=member.named or player in state.given_names,
             renamed=player in state.renamed,

@@ -7,6 +7,7 @@ from hotcold_protocol.rules.draft import Repeat
 from hotcold_protocol.rules.game.clock import DAY_MS, DOWN_MS
 from hotcold_protocol.rules.game.counting import counted_rounds
 from hotcold_protocol.rules.room import openings, rooms
+from hotcold_protocol.rules.room.calls import match_calls
 from hotcold_protocol.rules.room.succession import PATIENCE_MS
 from hotcold_protocol.wire import commands as c
 from tests.support.games import START, Table, person, table, types
@@ -114,6 +115,16 @@ def test_a_claim_needs_a_rival_who_is_away_and_owes_a_guess():
     assert types(events) == ["win_claimed", "player_left", "round_ended", "match_ended"]
     assert ranks(game) == [("ana", 1, False), ("bo", 2, True)]
     assert game.do("ana", c.ClaimWin) == Repeat(events[0].seq)
+
+
+@pytest.mark.parametrize(("claimer", "absent"), [("ana", "bo"), ("bo", "ana")])
+def test_one_who_lost_by_a_claim_keeps_their_place_in_the_room_and_is_called(claimer, absent):
+    game = table("ana", "bo")
+    away(game, absent)
+    game.do(claimer, c.ClaimWin)
+    lobby = game.rematch(claimer)
+    assert (lobby.state.held, lobby.state.host, lobby.state.creator) == ({absent}, "ana", "ana")
+    assert [(who, call.kind) for who, call in match_calls(lobby.state)] == [(absent, "rematch")]
 
 
 @pytest.mark.parametrize("by", ["a socket", "a guess"])
