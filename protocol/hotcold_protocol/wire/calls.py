@@ -35,8 +35,8 @@ class Calls(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=tag):
 
 class OwnTournament(Struct, frozen=True, omit_defaults=True):
     """A tournament that you organise or have entered. `title` is its `name`, or else that of its
-    `system`. `at` is the time of its last event, or of its end. A finished one has your `rank`
-    among the `ranked`, if you took part."""
+    `system`, with a later race's number. `at` is the time of its last event, or of its end. A
+    finished one has your `rank` among the `ranked`, if you took part."""
 
     tournament: str
     at: int

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 import msgspec
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute
 
 from hotcold_protocol.rules.identity.codes import player_id
+from hotcold_protocol.rules.tournaments.showing.own_pace import Sight, sight_of
 from hotcold_protocol.rules.tournaments.view import Overview, view
 from hotcold_protocol.wire.codec import encode
 from hotcold_protocol.wire.replies import Refusal
@@ -49,7 +52,7 @@ def tournament_routes(
     tasks: Tasks,
 ) -> list[BaseRoute]:
     # The key has the log's version and the names, so a table that is kept is never out of date.
-    tables = MadeOnce[tuple[str, Version, int, bool], bytes](tasks, KEPT_BYTES, len)
+    tables = MadeOnce[tuple[str, Version, int, bool, Sight], bytes](tasks, KEPT_BYTES, len)
     # A ladder's log can be tens of megabytes, so only one is in memory at a time.
     one_log = asyncio.Lock()
 
@@ -87,12 +90,19 @@ def tournament_routes(
         )
 
     async def tournament_standings(request: Request) -> Response:
-        """A tournament's standings, as CSV."""
-        return await download(request, "standings", standings)
+        """A tournament's standings, as CSV. With the organiser's `Authorization: Bearer TOKEN`,
+        an open own-pace race has the rows of their board."""
+        live, viewer = await find(request), None
+        # A proxy's own `Authorization` is no reason to refuse what anyone may read.
+        with suppress(HTTPException):
+            viewer = player_id(read_token(request))
+        organising = sight_of(live.followers.overview().state, viewer) == "organiser"
+        sight: Sight = "organiser" if organising else "anyone"
+        return await download(request, live, "standings", partial(standings, sight), sight)
 
     async def tournament_results(request: Request) -> Response:
         """A tournament's results, as CSV."""
-        return await download(request, "results", results)
+        return await download(request, await find(request), "results", results)
 
     async def tournament_progress(request: Request) -> Response:
         """Each player's results across a run of own-pace races, as CSV. It needs the organiser's
@@ -105,20 +115,25 @@ def tournament_routes(
         saved = {"Content-Disposition": f'attachment; filename="hotcold-{code}-progress.csv"'}
         return uncached(made, "text/csv", headers=saved)
 
-    async def download(request: Request, table: str, make: _MakeTable) -> Response:
-        comma, live = read_query(request, _CsvQuery).decimal_comma, await find(request)
+    async def download(
+        request: Request,
+        live: LiveTournament,
+        table: str,
+        make: _MakeTable,
+        sight: Sight = "anyone",
+    ) -> Response:
+        comma = read_query(request, _CsvQuery).decimal_comma
         name = f"hotcold-{live.code}-{table}.csv"
         version, names = live.aggregate.history.version, live.followers.names.stored
-        made = tables.get(
-            (name, version, hash(frozenset(names.items())), comma), partial(make, live, comma)
-        )
+        key = name, version, hash(frozenset(names.items())), comma, sight
+        made = tables.get(key, partial(make, live, comma))
         saved = {"Content-Disposition": f'attachment; filename="{name}"'}
         return uncached(await while_wanted(request, made), "text/csv", headers=saved)
 
-    async def standings(live: LiveTournament, decimal_comma: bool) -> bytes:
+    async def standings(sight: Sight, live: LiveTournament, decimal_comma: bool) -> bytes:
         from hotcold_protocol.analysis.tournaments.tables import standings_csv
 
-        return standings_csv(live.followers.overview().state, decimal_comma)
+        return standings_csv(live.followers.overview().state, decimal_comma, sight)
 
     async def results(live: LiveTournament, decimal_comma: bool) -> bytes:
         stream = live.aggregate.stream

@@ -192,6 +192,27 @@ async def test_what_is_said_of_some_lanes_and_of_a_table_is_true_of_the_race(rig
     assert everybody["stage"]["result"].endswith("and nobody else did.")
     (line,) = (await ana.do("get_stats"))["profile"]["history"]
     assert (line["rounds_found"], line["rounds"]) == (1, 2)
+    cy = await rig.player("Cy")
+    await cy.guess(await sit(cy, code), 37)
+    tied = await cy.do("get_hunts", tournament=code, round=1, players=[ana.id])
+    assert tied["stage"]["result"].startswith("Of those here")
+
+
+async def test_only_the_organisers_csv_of_an_open_race_has_accuracy_and_who_has_started(rig):
+    olga, ana, bo = [await rig.player(name) for name in ("Olga", "Ana", "Bo")]
+    code = await open_race(olga, game={**TWO, "rounds": 1})
+    await sit(bo, code)
+    await ana.guess(await sit(ana, code), 20, 37)
+    await counted(ana, code)
+    await latest(olga, "tournament_board", code, lambda b: "accuracy" in str(b["standings"]))
+
+    async def shown(token):
+        table = await rows(rig, code, "standings", token)
+        return [(row["name"], bool(row["accuracy"])) for row in table]
+
+    assert await shown(olga.token) == [("Ana", True), ("Bo", False)]
+    for token in (None, ana.token, bo.token, "short"):
+        assert await shown(token) == [("Ana", False)]
 
 
 async def test_a_run_calls_who_came_late_to_an_earlier_race_and_says_what_was_missed(rig):
@@ -202,6 +223,8 @@ async def test_a_run_calls_who_came_late_to_an_earlier_race_and_says_what_was_mi
         await player.do("enter", tournament=first)
     second = (await olga.do("race_again", tournament=first))["tournament"]
     await shows(anas, "race")
+    titles = {row["tournament"]: row["title"] for row in (await olga.do("get_open"))["tournaments"]}
+    assert titles == {first: "Play any time", second: "Play any time, race 2"}
     await late.do("enter", tournament=first)
     await olga.do("remove_entrant", tournament=first, player=gone.id)
     await olga.do("end_tournament", tournament=second)

@@ -83,7 +83,8 @@ def result(latest: Mapping[str, Beat | None], ending: Ending, sprint: bool) -> s
         return f"Nobody{here} {'won the round' if finders else 'found it'}{chasing}."
     who = mention(won.player)
     if ending.winners[1:]:
-        return f"{mentions(ending.winners)} each found it in {counted(won.guesses, 'guess')}."
+        tied = f"{mentions(ending.winners)} each found it in {counted(won.guesses, 'guess')}."
+        return tied if ending.whole_field else f"Of those here, {tied}"
 
     def merit(beat: Beat) -> tuple[int, int]:
         return 0 if sprint else beat.guesses, beat.ms

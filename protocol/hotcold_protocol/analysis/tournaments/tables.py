@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from hotcold_protocol.analysis.export.tables import Cell, write_csv
 from hotcold_protocol.rules.tournaments.evolve import evolve
-from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview
+from hotcold_protocol.rules.tournaments.showing.own_pace import OwnPaceOverview, Sight
 from hotcold_protocol.rules.tournaments.state import Pairing, Table, Tournament
 from hotcold_protocol.rules.tournaments.view import Overview
 from hotcold_protocol.wire.tournaments import events as e
@@ -19,11 +19,11 @@ OWN_PACE_COLUMNS = "rank player name bot status found guesses accuracy".split() 
 _Result = tuple[e.PairingDecided, Pairing, Table | None]
 
 
-def standings_csv(state: Tournament, decimal_comma: bool = False) -> bytes:
-    """A row for each entrant, best first."""
+def standings_csv(state: Tournament, decimal_comma: bool = False, sight: Sight = "anyone") -> bytes:
+    """A row for each entrant, best first. Only an own-pace race differs by `sight`."""
     champion = state.ended.champion if state.ended else None
     if state.own_pace:
-        standings = OwnPaceOverview(state).standings()
+        standings = OwnPaceOverview(state).standings(sight)
         own = ((state.code, *_own_cells(row), row.player == champion) for row in standings)
         return write_csv(["tournament", *OWN_PACE_COLUMNS, "champion"], own, decimal_comma)
     rows = (

@@ -87,7 +87,8 @@ def own_tournament(created: TournamentCreated, player: str, at: int) -> OwnTourn
     """As much of a player's row as the first event gives."""
     name, system = shown_title(created.name), created.settings.system
     organiser = player == created.organiser
-    return OwnTournament(created.tournament, at, system, title(created), name, organiser)
+    numbered = f"{title(created)}, race {created.run.number}" if created.run else title(created)
+    return OwnTournament(created.tournament, at, system, numbered, name, organiser)
 
 
 def open_tournament(state: Tournament, player: str) -> OwnTournament | None:
