@@ -9,6 +9,7 @@ from hotcold_protocol.rules.identity.names import LONGEST_TITLE
 from hotcold_protocol.rules.tournaments import evolve, settings
 from hotcold_protocol.rules.tournaments.running import advance, entering, organising
 from hotcold_protocol.rules.tournaments.systems import SYSTEMS
+from hotcold_protocol.terminal.session.session import PlayOptions
 from hotcold_protocol.terminal.tournaments.commands import Commands
 from hotcold_server.sockets.tournaments import MOST_FOLLOWED
 from tests.docs.pages import DOCS, fenced, page, table_headed
@@ -34,7 +35,7 @@ async def test_the_first_command_gives_a_link_with_the_listed_names_words_and_ro
     async with connect(server) as client:
         cup = await client.enter(link)
         assert words_in("On `Tournament`", 0) == {name for name in dir(cup) if name[0] != "_"}
-        typed = {command.word for command in Commands(client, cup, None, False).all()}
+        typed = {command.word for command in Commands(client, cup, None, PlayOptions()).all()}
         assert words_in("Who", 1) | {"help"} == typed
         for route, _ in table_headed(PAGE, "Route")[1:]:
             path = route.strip("`").replace("CODE", cup.code).replace("PLAYER", client.player)

@@ -17,7 +17,7 @@ from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.plain.replay import print_playback
 from hotcold_protocol.terminal.session import joining
 from hotcold_protocol.terminal.session.first_of import first_of
-from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.inbox import Inbox, MoveOn
 from hotcold_protocol.terminal.session.joining import Choice
 from hotcold_protocol.terminal.session.playback import Playback
 from hotcold_protocol.terminal.session.quitting import close
@@ -81,7 +81,11 @@ async def play(
     async with connect_as(server, identity, options.name, patience) as client:
         if client.name_refused:
             write(name_refused(client.name))
-        game = await open_game(client, interface)
+        try:
+            game = await open_game(client, interface)
+        except MoveOn as moving:
+            await show_board(client, moving.code, options, lines)
+            return
         if game is None:
             return
         if game.state.created.kind == "ghost_offer":

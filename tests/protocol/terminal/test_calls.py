@@ -85,3 +85,37 @@ def test_the_link_of_a_lobby_leads_to_the_race_that_replaced_it(piped, rival):
     ben.send("end_match", match=lobby, moved_to=race)
     piped("play", lobby, "--name", "Ana").hear("(?s)Ours.*Type a number")
     piped("watch", lobby).hear("Ours")
+
+
+def test_go_leads_from_a_table_a_board_and_a_match_to_the_next_race(piped, rival):
+    ben = rival()
+
+    def again(race):
+        return ben.send("race_again", tournament=race)["tournament"]
+
+    def go(ana, number, race):
+        ana.hear(rf"race {number} is open, with new numbers. 7 days left")
+        ana.send("go")
+        ana.hear(rf"(?s)Play any time {race}.*Type a number")
+
+    first = ben.send("create_tournament", system="own_pace")["tournament"]
+    ana = piped("play", first, "--name", "Ana")
+    ana.hear("Type a number")
+    go(ana, 2, second := again(first))
+
+    ana.send("1")
+    ana.hear("Tried|found it")
+    ben.send("end_tournament", tournament=second)
+    said = ana.hear(r"(?s).*The numbers that you found count")[0]
+    assert "Score: 0" not in said and "NOT be confirmed" not in said
+    ana.hear("closed with no winner")
+    third = again(second)
+    ana.hear("race 3 is open")
+    ana.send("matches")
+    ana.hear(f"/t/{third} --name Ana")
+    ana.send("go")
+    ana.hear(rf"(?s)Play any time {third}.*Type a number")
+    ana.kill()
+
+    solo = piped("play", "--name", "Ana")
+    go(solo, 4, again(third))

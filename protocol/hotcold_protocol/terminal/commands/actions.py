@@ -14,6 +14,7 @@ from hotcold_protocol.rules.room.succession import waits_for_host
 from hotcold_protocol.terminal.commands import audience, hosting, racing
 from hotcold_protocol.terminal.commands.numbers import read_number
 from hotcold_protocol.terminal.connecting import remember_name
+from hotcold_protocol.terminal.session.inbox import MoveOn
 from hotcold_protocol.terminal.session.rematches import play_again
 from hotcold_protocol.terminal.session.session import PlaySession
 from hotcold_protocol.terminal.text import (
@@ -99,8 +100,12 @@ async def _matches(session: PlaySession, _: str) -> None:
 
 
 async def _go(session: PlaySession, _: str) -> None:
-    if game := await session.inbox.go():
-        await session.switch_to(game)
+    try:
+        if game := await session.inbox.go():
+            await session.switch_to(game)
+    except MoveOn as moving:
+        session.next_board = moving.code
+        session.quit()
 
 
 async def _standings(session: PlaySession, _: str) -> None:

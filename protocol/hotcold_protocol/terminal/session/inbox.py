@@ -9,12 +9,19 @@ from hotcold_protocol.client import Client, Game, Refusal
 from hotcold_protocol.terminal.text.open_matches import call_line, way_to
 from hotcold_protocol.wire.calls import Call
 from hotcold_protocol.wire.commands import DismissCall, TakeOver
-from hotcold_protocol.wire.tournaments.commands import CancelChallenge, Challenge
+from hotcold_protocol.wire.tournaments.commands import CancelChallenge, Challenge, Enter
 
 _SETTLE_SECONDS = 0.4
 """A call may come just before the screen moves to its match, or hears of it in its own way."""
 _TABLE_SECONDS = 4
 """How long to wait for an accepted challenge's table. It comes at once if the rival is free."""
+
+
+class MoveOn(Exception):
+    """Leaves what is on the screen for the board of the race `code`."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
 
 
 class Inbox:
@@ -68,8 +75,12 @@ class Inbox:
                 await self._client.request(DismissCall(call.id))
 
     async def go(self) -> Game | None:
-        """Says yes to the most urgent call. It gives the match to go to, if that is the answer."""
+        """Says yes to the most urgent call. It gives the match to go to, if that is the answer.
+        For a race it raises `MoveOn`."""
         client, call = self._client, self._first()
+        if call.kind == "race" and call.tournament and not call.over:
+            await client.request(Enter(call.tournament))
+            raise MoveOn(call.tournament)
         if call.over or not (call.match or call.player):
             raise Refusal("not_allowed", f"To see it: {way_to(call, client.server, self._name)}")
         if call.kind == "host" and call.match:

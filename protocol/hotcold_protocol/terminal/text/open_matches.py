@@ -32,7 +32,7 @@ def call_line(call: Call, now: int) -> str:
     if call.until is None:
         return harmless(call.text)
     left = max(call.until - now, 0)
-    time = counted(left // _DAY_MS, "day") if left >= _DAY_MS else clock(left)
+    time = counted((left + _DAY_MS // 2) // _DAY_MS, "day") if left >= _DAY_MS else clock(left)
     return f"{harmless(call.text)} {time} left."
 
 

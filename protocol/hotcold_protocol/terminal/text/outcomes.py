@@ -28,9 +28,10 @@ def reveal(state: Match, ended: RoundEnded) -> str:
         return "No number fits those answers, so one of them was a slip."
     if ended.outcome:
         return "The round ended before the computer found the number."
+    if ended.secret is None and state.own_pace:
+        return "The race's hunts show this number, once the race has closed."
     if ended.secret is None:
-        until = "the race closes" if state.own_pace else "the day ends (UTC)"
-        return f"The number is sealed until {until}."
+        return "The number is sealed until the day ends (UTC)."
     return f"The number was {ended.secret:,}."
 
 
@@ -54,10 +55,15 @@ def own_result(state: Match, ended: RoundEnded, me: str | None) -> str | None:
         where = f" in round {ended.round}" if state.settings.rounds > 1 else ""
         place = f" Place {row.rank} of {len(ended.results)}{where}." if ended.results[2:] else ""
         return f"You found it in {counted(row.guesses, 'guess')}!{points}{place}"
-    if _stopped_by_walkover(state, ended):
+    if _stopped_by_walkover(state, ended) or _cut_short_by_the_race(state, ended, row.player):
         return None
     closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
     return f"Not this time.{closest}{points}"
+
+
+def _cut_short_by_the_race(state: Match, ended: RoundEnded, player: str) -> bool:
+    round = state.round_numbered(ended.round)
+    return state.own_pace and round is not None and round.hunts[player].status == "playing"
 
 
 def _stopped_by_walkover(state: Match, ended: RoundEnded) -> bool:
@@ -90,6 +96,9 @@ def winners(state: Match, ended: RoundEnded | MatchEnded, me: str | None) -> str
     if isinstance(ended, MatchEnded) and state.verdict:
         return verdicts.sentence(state.verdict, lambda player: name(state, player))
     if isinstance(ended, MatchEnded) and ended.reason == "abandoned":
+        if state.own_pace:
+            whose = "you" if state.ever_seated(me) else "were"
+            return f"This game has closed. The numbers that {whose} found count."
         closed = "This table closed early. The tournament says what comes of it."
         return closed if state.closed_early else "The match was abandoned."
     prize += " by walkover" * (isinstance(ended, MatchEnded) and ended.walkover)

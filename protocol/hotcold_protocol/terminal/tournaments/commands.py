@@ -9,8 +9,8 @@ from hotcold_protocol.client.fetch import fetch_report
 from hotcold_protocol.rules.identity.codes import read_code
 from hotcold_protocol.rules.identity.letters import caseless_look
 from hotcold_protocol.rules.identity.names import harmless
-from hotcold_protocol.terminal.session.inbox import Inbox
-from hotcold_protocol.terminal.session.session import Output
+from hotcold_protocol.terminal.session.inbox import Inbox, MoveOn
+from hotcold_protocol.terminal.session.session import Output, PlayOptions
 from hotcold_protocol.terminal.text import open_matches
 from hotcold_protocol.terminal.tournaments import own_pace
 from hotcold_protocol.terminal.tournaments.text import BoardText, rivals_text
@@ -19,13 +19,6 @@ from hotcold_protocol.wire.tournaments.reports import Rivals
 
 class Quit(Exception):
     pass
-
-
-class MoveOn(Exception):
-    """Leaves this board for that of the race `code`."""
-
-    def __init__(self, code: str) -> None:
-        self.code = code
 
 
 class Command(NamedTuple):
@@ -38,9 +31,14 @@ class Command(NamedTuple):
 
 
 class Commands:
-    def __init__(self, client: Client, cup: Tournament, output: Output, watching: bool) -> None:
-        self._client, self._cup, self._output, self._watching = client, cup, output, watching
-        self.inbox = Inbox(client, None, lambda call: call.tournament == cup.code and not call.over)
+    def __init__(
+        self, client: Client, cup: Tournament, output: Output, options: PlayOptions
+    ) -> None:
+        self._client, self._cup, self._output = client, cup, output
+        self._watching, self._name = options.watching, options.name
+        self.inbox = Inbox(
+            client, self._name, lambda call: call.tournament == cup.code and not call.over
+        )
 
     def all(self) -> list[Command]:
         """Only some are `offered`. The others can be typed too, and the server says why not."""
@@ -73,7 +71,7 @@ class Commands:
             Command("standings", "", "Show the standings.", True, self._standings),
             Command("results", "", "Show the results, with codes to replay.",
                     not race, self._results),
-            Command("hunts", "[N] [NAME]", "Everyone's hunt of a number, side by side.",
+            Command("hunts", "[N] [NAME]", "The leaders' hunts of a number, side by side.",
                     shown, self._hunts),
             Command("see", "", "Give up playing, and see the numbers.",
                     leads and not (race and race.secrets), self._see),
@@ -136,7 +134,7 @@ class Commands:
 
     async def _calls(self, _: str) -> None:
         client = self._client
-        lines = open_matches.lines(self.inbox.shown, client.server, None, client.now())
+        lines = open_matches.lines(self.inbox.shown, client.server, self._name, client.now())
         self._output.show("Waiting for you", lines or ["Nothing."])
 
     async def _watch(self, who: str) -> str:
@@ -180,9 +178,12 @@ class Commands:
         first, _, who = rest.partition(" ")
         number, who = (int(first[:9]), who) if first.isdecimal() else (1, rest)
         stage, names = await self._cup.hunts(number, *filter(None, [self._player_if(who)]))
-        rounds = self._cup.board.settings.game.rounds
+        rounds, race = self._cup.board.settings.game.rounds, self._cup.board.own_pace
+        title = f"Number {number} of {rounds}"
+        if race and 0 < len(names) < race.entered:
+            title += f" · {len(names)} of {race.entered} players"
         more = [f"For the next, type: hunts {number + 1}"] * (number < rounds)
-        self._output.show(f"Number {number} of {rounds}", [*own_pace.hunts(stage, names), *more])
+        self._output.show(title, [*own_pace.hunts(stage, names), *more])
 
     async def _see(self, rest: str) -> None:
         race = self._cup.board.own_pace

@@ -13,9 +13,10 @@ from hotcold_protocol.terminal.identity import NotKept, load_identity
 from hotcold_protocol.terminal.plain.pipes import Lines, is_typed, write
 from hotcold_protocol.terminal.session.delays import explaining_delay
 from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.inbox import MoveOn
 from hotcold_protocol.terminal.session.session import PlayOptions, PlaySession
 from hotcold_protocol.terminal.text.briefing import command_line, name_refused
-from hotcold_protocol.terminal.tournaments.commands import MoveOn, Quit
+from hotcold_protocol.terminal.tournaments.commands import Quit
 from hotcold_protocol.terminal.tournaments.own_pace import closing
 from hotcold_protocol.terminal.tournaments.plain import PlainBoard
 from hotcold_protocol.terminal.tournaments.text import BoardText
@@ -55,19 +56,23 @@ async def stay(client: Client, cup: Tournament, options: PlayOptions, lines: Lin
     """Goes between the board and the tables until the player quits. `lines` is plain input."""
     try:
         with suppress(Quit):
-            while code := await _attend(client, cup, _board(client, cup, options, lines), options):
-                cup = await _move_on(client, cup, code)
+            while True:
+                try:
+                    await _attend(client, cup, _board(client, cup, options, lines), options)
+                    return
+                except MoveOn as moving:
+                    cup = await _move_on(client, cup, moving.code)
     finally:
         write(*_last_words(client, cup, options))
 
 
 def _board(client: Client, cup: Tournament, options: PlayOptions, lines: Lines | None) -> Board:
     if lines:
-        return PlainBoard(client, cup, options.watching, lines)
+        return PlainBoard(client, cup, options, lines)
     # Imported here, so that the plain interface starts without prompt_toolkit.
     from hotcold_protocol.terminal.tournaments.screen import BoardScreen
 
-    screen = BoardScreen(client, cup, options.watching)
+    screen = BoardScreen(client, cup, options)
     if client.name_refused:
         screen.say(name_refused(client.name))
     return screen
@@ -82,17 +87,11 @@ async def _move_on(client: Client, cup: Tournament, code: str) -> Tournament:
     return await client.watch_tournament(code)
 
 
-async def _attend(
-    client: Client, cup: Tournament, board: Board, options: PlayOptions
-) -> str | None:
-    """Gives the code of the race to move on to, if the player asks for one."""
+async def _attend(client: Client, cup: Tournament, board: Board, options: PlayOptions) -> None:
+    """Raises `MoveOn` if the player asks for another race."""
     options = options._replace(rest_after=board.rest_seconds)
     while True:
-        try:
-            match = await board.run()
-        except MoveOn as moving:
-            return moving.code
-        if match:
+        if match := await board.run():
             watched = await client.watch(match)
             # A call may have led to a match of the player's own.
             own = watched.state.seated(client.player) or watched.state.host == client.player
@@ -104,7 +103,7 @@ async def _attend(
             await client.unwatch(watched)
         elif game := await cup.sit():
             if not await _at_table(client, game, board, options):
-                return None
+                return
             await client.unwatch(game)
 
 
@@ -119,6 +118,9 @@ async def _at_table(client: Client, game: Game, board: Board, options: PlayOptio
         if refusal.code != "no_such_match":
             raise
         return True
+    if session.next_board:
+        await client.unwatch(session.game)
+        raise MoveOn(session.next_board)
     return not session.seated and (session.over or not options.full_screen)
 
 

@@ -7,6 +7,7 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.plain.live import Plain
 from hotcold_protocol.terminal.plain.pipes import Lines, write
 from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.session import PlayOptions
 from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
 from hotcold_protocol.terminal.tournaments.text import BoardText
 
@@ -14,17 +15,17 @@ from hotcold_protocol.terminal.tournaments.text import BoardText
 class PlainBoard:
     rest_seconds = 0.0
 
-    def __init__(self, client: Client, cup: Tournament, watching: bool, lines: Lines) -> None:
-        self._client, self._cup, self._watching = client, cup, watching
+    def __init__(self, client: Client, cup: Tournament, options: PlayOptions, lines: Lines) -> None:
+        self._client, self._cup, self._watching = client, cup, options.watching
         self._lines = lines
         self._output = Plain(self._lines)
-        self._commands = Commands(client, cup, self._output, watching)
+        self._commands = Commands(client, cup, self._output, options)
         self._said: dict[str, str] = {}
         self._listed: set[object] = set()
         # A script that waits for the end exits there. Only an organiser who comes after it stays.
         self._stays = cup.board.ended and self._commands.may_rule()
         # An own-pace race may have days to go, so there the end of the input is the time to exit.
-        self._stays |= cup.board.own_pace is not None and not watching
+        self._stays |= cup.board.own_pace is not None and not options.watching
         text = BoardText(cup.board)
         write(f"{text.title()}: {cup.link}", text.terms())
         if cup.board.started and not cup.board.ended:

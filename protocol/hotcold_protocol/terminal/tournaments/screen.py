@@ -9,6 +9,7 @@ from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.screen.live import FullScreen
 from hotcold_protocol.terminal.screen.window import Window
 from hotcold_protocol.terminal.session.first_of import first_of
+from hotcold_protocol.terminal.session.session import PlayOptions
 from hotcold_protocol.terminal.tournaments.commands import Commands, Quit
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.terminal.views.lines import BLANK, Line, paragraphs, text, wrap
@@ -23,9 +24,9 @@ class BoardScreen:
     rest_seconds = 4.0
     _window: Window
 
-    def __init__(self, client: Client, cup: Tournament, watching: bool) -> None:
+    def __init__(self, client: Client, cup: Tournament, options: PlayOptions) -> None:
         self._client, self._cup = client, cup
-        self._commands = Commands(client, cup, self, watching)
+        self._commands = Commands(client, cup, self, options)
         self._note, self._noted_at = "", 0.0
         self._page: tuple[str, list[str]] | None = None
         self._entered: asyncio.Queue[str] = asyncio.Queue()

@@ -11,6 +11,7 @@ import pytest
 from hotcold_protocol.client import Refusal, connect
 from hotcold_protocol.client.address import Target
 from hotcold_protocol.terminal.session import joining
+from hotcold_protocol.terminal.session.session import PlayOptions
 from hotcold_protocol.terminal.tournaments.commands import Commands
 from hotcold_protocol.terminal.tournaments.text import BoardText
 from hotcold_protocol.wire.tournaments import commands as c
@@ -127,7 +128,7 @@ async def test_typed_commands_find_entrants_and_tables_by_name(rig):
     cup = await olga.create_tournament("round_robin", entrants=4)
     await entrants(rig.stack, [rig.url], ["ann lee", "anna", "bo", "cy"], cup.code)
     await cup.until(lambda _: len(cup.board.tables) == 2)
-    commands, table = Commands(olga, cup, heard := Heard(), watching=False), cup.board.tables[0]
+    commands, table = Commands(olga, cup, heard := Heard(), PlayOptions()), cup.board.tables[0]
     winner = BoardText(cup.board).name(table.players[0])
     assert await commands.run("/WATCH") == await commands.run(f"watch {winner}") == table.match
     for line in ("remove an", "remove zed", "remove", "50", "end"):
