@@ -110,6 +110,9 @@ interface Hunts extends Part {
 /** A player who shares this device, while it is somebody else's turn. */
 interface Waiting {
   token: string;
+  player: string;
   name: string;
   outbox: Guess[];
+  /** Whether they handed the device over at a race that they organise. */
+  organiser: boolean;
 }

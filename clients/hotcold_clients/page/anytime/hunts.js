@@ -17,7 +17,10 @@ export function hunts(cup, round, player) {
   const asked = fetched(async () => {
     const players = player ? [player] : [];
     const { stage, names } = await load(Promise.resolve(), "race", "stage").then(() =>
-      cup.send("get_hunts", { round, players }),
+      cup.send("get_hunts", { round, players }).catch((refusal) => {
+        if (refusal.code === "sealed") asked.retry = undefined;
+        throw refusal;
+      }),
     );
     const state = asMatch(/** @type {TournamentBoard} */ (cup.board), names);
     const playback = new Playback(({ result = "" }) => announce(withNames(state, result)));
@@ -39,10 +42,13 @@ export function hunts(cup, round, player) {
         const alone = !player && stage.players.every((one) => one === me());
         const scene = { ...stage, beats: stage.beats.slice(0, shown) };
         const answer = revealed ? stage : undefined;
+        const entered = cup.board?.own_pace?.entered ?? 0;
+        const partial = stage.players.length < entered;
+        const share = partial ? ` · ${stage.players.length} of ${entered} players` : "";
         return h(
           "div.stack.hunts",
           alone && h("p.note", "No other hunt is here yet, so this is your own."),
-          drawStage(state, { ...scene, answer }, { tag: `Number ${round}` }),
+          drawStage(state, { ...scene, answer }, { tag: `Number ${round}${share}`, partial }),
           !revealed &&
             h(
               "div.row",

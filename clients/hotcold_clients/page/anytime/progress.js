@@ -34,7 +34,7 @@ export function progress(cup) {
         any &&
           h(
             "div.row",
-            quiet("Accuracy by race (CSV)", () => download(cup.code)),
+            quiet("Accuracy by race (CSV)", () => download(cup.code, "progress.csv")),
           ),
       ];
     },
@@ -96,15 +96,16 @@ function line(races, marks) {
   );
 }
 
-/** The route needs the organiser's token, which a plain link cannot send. @param {string} code */
-async function download(code) {
+/** Saves a table as the organiser sees it. That takes their token, which a link cannot send.
+ * @param {string} code @param {string} file */
+export async function download(code, file) {
   const headers = { Authorization: `Bearer ${connection.welcome?.token}` };
-  const path = new URL(`api/tournaments/${code}/progress.csv`, ROOT);
+  const path = new URL(`api/tournaments/${code}/${file}`, ROOT);
   const response = await fetch(path, { headers }).catch(() => undefined);
   if (!response?.ok) {
     throw new Refusal({ code: "unavailable", message: "The download failed. Try it again." });
   }
   const href = URL.createObjectURL(await response.blob());
-  const link = { href, download: `hotcold-${code}-progress.csv` };
+  const link = { href, download: `hotcold-${code}-${file}` };
   Object.assign(document.createElement("a"), link).click();
 }

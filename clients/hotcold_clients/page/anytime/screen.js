@@ -12,7 +12,7 @@ import { h } from "../ui/dom.js";
 import { redraw } from "../ui/frame.js";
 import { loopbackWarning, qrCode } from "../ui/sharing.js";
 import { hunts } from "./hunts.js";
-import { progress } from "./progress.js";
+import { download, progress } from "./progress.js";
 import { closing, raceStandings } from "./standings.js";
 
 /** @param {TournamentBoard} board */
@@ -49,7 +49,7 @@ export function raceScreen(cup) {
   function yourPart(board, race, { status, table, note, played }) {
     const mayEnter = board.takes_entries && !(race.seen && board.organiser === me());
     const name = h("span", "You are ", h("bdi", h("b", connection.welcome?.name)));
-    const naming = !board.settings.game.made_up_names && !status;
+    const naming = !board.settings.game.made_up_names;
     return h(
       "div.banner.offer",
       { "data-heat": board.champion === me() && "found" },
@@ -58,7 +58,12 @@ export function raceScreen(cup) {
       status === "left" && !race.closed && primary("I’m back", play),
       table && h("a.button.primary", { href: `m/${table.match}` }, "Go on playing"),
       played && h("a.button", { href: `m/${played}#review` }, "Review your guesses"),
-      h("p.row", name, naming && quiet("Change name", () => changeName()), turnButton()),
+      h(
+        "p.row",
+        name,
+        naming && quiet("Change name", () => changeName()),
+        turnButton(board.organiser),
+      ),
     );
   }
 
@@ -163,19 +168,22 @@ function organiserActs(cup, board, race, place) {
 }
 
 /** @param {TournamentBoard} board @param {OwnPaceRow} race */
-function footer({ tournament: code }, { previous }) {
+function footer({ tournament: code, organiser }, { previous, closed, next }) {
   /** @param {string} path @param {string} name @param {string} text */
-  const download = (path, name, text) =>
+  const link = (path, name, text) =>
     h(
       "a.button.quiet",
       { href: `api/tournaments/${code}/${path}`, download: `hotcold-${code}-${name}` },
       text,
     );
+  const wall = `t/${code}#projector${closed && next ? "&results" : ""}`;
   return h(
     "div.row.footer",
     previous && h("a.button.quiet", { href: `t/${previous}#results` }, "The race before"),
-    h("a.button.quiet", { href: `t/${code}#projector`, target: "_blank" }, "Show on the wall"),
-    download("standings.csv", "standings.csv", "Standings (CSV)"),
-    download("events", "log.jsonl", "Log"),
+    h("a.button.quiet", { href: wall, target: "_blank" }, "Show on the wall"),
+    organiser === me()
+      ? quiet("Standings (CSV)", () => download(code, "standings.csv"))
+      : link("standings.csv", "standings.csv", "Standings (CSV)"),
+    link("events", "log.jsonl", "Log"),
   );
 }

@@ -2,7 +2,6 @@
 
 import { isolated, number } from "../match/words.js";
 import { me } from "../net/session.js";
-import { quiet } from "../ui/controls.js";
 import { sure } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 
@@ -26,10 +25,10 @@ function standing({ status, finished }) {
 
 /**
  * @param {TournamentBoard} board
- * @param {{ cup?: Cup, watch?: (player: string) => void, most?: number }} options with `watch`, a
- *   name leads to that player's hunts
+ * @param {{ cup?: Cup, watch?: (player: string) => void, tallest?: number }} options with `watch`,
+ *   a name leads to that player's hunts. More rows than `tallest` are split between two tables.
  */
-export function raceStandings(board, { cup, watch, most }) {
+export function raceStandings(board, { cup, watch, tallest = Infinity }) {
   const accurate = board.standings.some(({ own }) => own?.accuracy !== undefined);
   const removes = cup && board.organiser === me() && !board.ended;
   /** @param {EntrantRow} row */
@@ -39,7 +38,7 @@ export function raceStandings(board, { cup, watch, most }) {
       await cup?.send("remove_entrant", { player });
     }
   };
-  const rows = board.standings.slice(0, most).map((row) => {
+  const rows = board.standings.slice(0, 2 * tallest).map((row) => {
     const { player, own } = row;
     const mine = Boolean(cup) && player === me();
     const name = h("bdi.name", row.name);
@@ -51,7 +50,11 @@ export function raceStandings(board, { cup, watch, most }) {
       removes &&
         !mine &&
         row.status !== "removed" &&
-        quiet("✕", () => remove(row), { "aria-label": `Remove ${row.name}` }),
+        h(
+          "button.quiet.remove",
+          { onclick: () => remove(row), "aria-label": `Remove ${row.name}` },
+          "✕",
+        ),
     );
     return h(
       "tr",
@@ -64,17 +67,21 @@ export function raceStandings(board, { cup, watch, most }) {
   });
   const headings = ["Player", "Found", "Guesses", ...(accurate ? ["Accuracy"] : [])];
   const hidden = board.standings.length - rows.length;
+  const split = rows.length > tallest;
+  const height = split ? Math.ceil(rows.length / 2) : rows.length;
+  /** @param {Child[]} some */
+  const table = (some) =>
+    h(
+      "table",
+      h("caption", "Standings"),
+      h("thead", h("tr", ...headings.map((one) => h("th", { scope: "col" }, one)))),
+      h("tbody", some),
+    );
   return h(
     "div.ranking",
-    { style: { "--rows": rows.length } },
-    rows.length > 0
-      ? h(
-          "table",
-          h("caption", "Standings"),
-          h("thead", h("tr", ...headings.map((one) => h("th", { scope: "col" }, one)))),
-          h("tbody", rows),
-        )
-      : h("p.note", "Whoever finishes is listed here."),
+    { style: { "--rows": Math.min(rows.length, tallest) }, "data-split": split },
+    height > 0 ? table(rows.slice(0, height)) : h("p.note", "Whoever finishes is listed here."),
+    split && table(rows.slice(height)),
     hidden > 0 && h("p.note", `and ${hidden} more`),
   );
 }

@@ -26,16 +26,17 @@ const MOST_CHIPS = 6;
 
 /**
  * @param {Match} state @param {Scene} scene
- * @param {{ tag?: string, hint?: string, foot?: Child }} [extras] `hint` stands in for commentary
+ * @param {{ tag?: string, hint?: string, foot?: Child, partial?: boolean }} [extras] `hint` stands
+ *   in for commentary. A `partial` stage has only some of the players, so it calls nobody first.
  */
-export function drawStage(state, scene, { tag, hint, foot } = {}) {
+export function drawStage(state, scene, { tag, hint, foot, partial } = {}) {
   const { settings } = state;
   const { answer, beats, round } = scene;
   const ahead = answer?.winners ?? beats.at(-1)?.ahead ?? [];
   const all = lanesOf(settings, scene);
   const crowded = all.length > MOST_LANES;
   const front = crowded ? leadersFirst(all, ahead).slice(0, LEADERS) : all;
-  const leader = all.length > 1 ? ahead[0] : undefined;
+  const leaders = all.length > 1 && !partial ? (answer ? ahead : ahead.slice(0, 1)) : [];
   return h(
     "section.stage",
     { "aria-label": "Stage", "data-lanes": crowded ? "many" : all.length },
@@ -50,8 +51,8 @@ export function drawStage(state, scene, { tag, hint, foot } = {}) {
       h(
         "ul.runners",
         { key: round, "aria-label": "Players" },
-        front.map((lane) => runner(state, lane, scene, lane.player === leader)),
-        crowded && pack(state, all, scene),
+        front.map((lane) => runner(state, lane, scene, leaders.includes(lane.player))),
+        crowded && pack(state, all, scene, partial),
       ),
       answer
         ? verdict(state, answer)
@@ -161,8 +162,8 @@ function track(board, lane, { answer }) {
 }
 
 /** Everyone on one number line, a thin row each. @param {Match} state @param {Lane[]} lanes
- * @param {Scene} scene */
-function pack({ settings }, lanes, { answer }) {
+ * @param {Scene} scene @param {boolean} [partial] */
+function pack({ settings }, lanes, { answer }, partial) {
   const count = (/** @type {string} */ status) =>
     lanes.filter((lane) => lane.status === status).length;
   const hunting = answer ? 0 : count("playing");
@@ -184,7 +185,7 @@ function pack({ settings }, lanes, { answer }) {
     { key: "pack" },
     h(
       "p.between",
-      h("b", `All ${counted(lanes.length, "player")}`),
+      h("b", `${partial ? "These" : "All"} ${counted(lanes.length, "player")}`),
       counts.filter(Boolean).join(" · "),
     ),
     h(

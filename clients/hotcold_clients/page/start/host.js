@@ -20,6 +20,8 @@ const OPEN_FOR = [
   [7 * DAY, "A week"],
   [30 * DAY, "30 days"],
 ];
+/** @type {[number, string][]} */
+const NUMBERS = [1, 2, 3, 5, 10, 20].map((count) => [count, String(count)]);
 
 /** Each switch: its setting, its label, and what it does. */
 const SWITCHES = [
@@ -49,11 +51,9 @@ export function open() {
     reactions: true,
     first_to: RUSH_GOAL,
   };
-  const edited = new Set();
   /** @param {string} setting @returns {(value: (typeof room)[string]) => void} */
   const set = (setting) => (value) => {
     room[setting] = value;
-    edited.add(setting);
   };
   const initial = { ...room };
 
@@ -83,10 +83,10 @@ export function open() {
   }
 
   let openFor = 7 * DAY;
-  /** It has five numbers, unless the host has set the rounds. */
+  let numbers = 5;
   const anyTime = async () => {
-    const rounds = edited.has("rounds") ? room.rounds : undefined;
-    const game = { ...settingsToSend({ group: true }), rounds, made_up_names: room.made_up_names };
+    const { made_up_names } = room;
+    const game = { ...settingsToSend({ group: true }), rounds: numbers, made_up_names };
     go(`t/${await openRace(game, openFor)}`);
   };
 
@@ -114,6 +114,9 @@ export function open() {
         h(
           "section.card.stack",
           h("p", "For homework, or other time zones: one link, and the same numbers for all."),
+          choices("Numbers", NUMBERS, numbers, (count) => {
+            numbers = count;
+          }),
           choices("Open for", OPEN_FOR, openFor, (seconds) => {
             openFor = seconds;
           }),

@@ -10,6 +10,7 @@ import { copyable, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { notify, redraw } from "../ui/frame.js";
 import { loopbackWarning, qrCode } from "../ui/sharing.js";
+import { keptPlayers } from "./turns.js";
 
 const LONGEST_QR = 300;
 /** The length of the tokens that hotcold makes. A program may choose its own. */
@@ -128,6 +129,7 @@ export function open() {
           h("button", { type: "submit" }, "Use it"),
         ),
         h("p.note", "In a terminal, see ", h("code", "hotcold identity"), "."),
+        keptPlayers(),
       ),
   };
 }

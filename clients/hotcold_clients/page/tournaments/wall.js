@@ -1,8 +1,10 @@
 // A tournament for the front of a room: the board, the live scores, and the closest table on the
 // stage. It connects with no identity, so it shows no player's guesses, whoever opened it.
 
+import { raceTitle } from "../anytime/screen.js";
 import { raceStandings } from "../anytime/standings.js";
 import { Game } from "../client/hotcold.js";
+import { go } from "../net/links.js";
 import { anonymous, me } from "../net/session.js";
 import { mountStage } from "../stage/mount.js";
 import { primary, quiet } from "../ui/controls.js";
@@ -28,6 +30,16 @@ export function open(code) {
   const cup = new Cup(anonymous(), code);
   /** @type {{ game: Game, since: number, stage?: StagePart } | undefined} */
   let featured;
+
+  /** Whether the wall keeps to this race, and does not follow its run. */
+  let stays = new URLSearchParams(location.hash.slice(1)).has("results");
+
+  /** @param {OwnPaceRow} race */
+  function followRun({ closed, next }) {
+    if (stays || !closed || !next) return;
+    stays = true;
+    queueMicrotask(() => go(`t/${next}#projector`, { replace: true }));
+  }
 
   function drop() {
     featured?.stage?.close();
@@ -73,7 +85,10 @@ export function open(code) {
     ];
     return h(
       "div.halves",
-      { "data-crowned": Boolean(board.champion) && !stage },
+      {
+        "data-crowned": Boolean(board.champion) && !stage,
+        "data-class": Boolean(board.own_pace) && board.standings.length > MOST_ROWS,
+      },
       (main || scores) && h("div", main, scores),
       h("div", overview(board)),
     );
@@ -91,13 +106,15 @@ export function open(code) {
       const { board, problem } = cup;
       if (problem) return trouble(problem).draw();
       if (!board) return h("p.note.loading", "Loading…");
+      if (board.own_pace) followRun(board.own_pace);
       feature(board);
+      const title = board.own_pace ? h("bdi", raceTitle(board)) : titleOf(board);
       const act = board.acts?.at(-1);
       const starts = board.organiser === me() && !board.started && !board.ended;
       return [
         h(
           "div.wall-top",
-          h("h1", titleOf(board), !board.champion && ` · ${board.headline}`),
+          h("h1", title, !board.champion && ` · ${board.headline}`),
           board.started &&
             (!board.ended || board.champion) &&
             h("div.beside", board.takes_entries ? "Enter at" : "Follow at", address(code)),
@@ -121,7 +138,7 @@ export function open(code) {
 /** A wall has room for a bracket's last rounds. Until those, it shows the latest results.
  * @param {TournamentBoard} board */
 function overview(board) {
-  if (board.own_pace) return raceStandings(board, { most: MOST_ROWS });
+  if (board.own_pace) return raceStandings(board, { tallest: MOST_ROWS });
   if (board.settings.system !== "knockout") return standings(board, { most: MOST_ROWS });
   const from = Math.max(1, board.rounds.length - MOST_BRACKET_ROUNDS + 1);
   if (board.pairings.some(({ round, players }) => round >= from && players.length > 0)) {
