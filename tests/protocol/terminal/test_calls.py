@@ -66,8 +66,13 @@ def test_calls_reach_somebody_who_waits_for_a_stranger(tmp_path, running, rival)
     lines.hear("Ben challenges you.*Type go to accept")
     lines.send("dismiss")
     lines.hear("Looking for a rival")
-    lines.send("quit")
-    assert lines.finish() == 0
+    first = ben.send("create_tournament", system="own_pace")["tournament"]
+    piped("play", first, "--name", "Ana").hear("Type a number")
+    second = ben.send("race_again", tournament=first)["tournament"]
+    lines.hear("race 2 is open")
+    lines.send("go")
+    lines.hear(rf"(?s)Play any time {second}.*Type a number")
+    lines.kill()
 
     screen = running(Terminal("play", "--quick", "--name", "Ana", "--server", node.url))
     screen.see("Looking for a rival")
@@ -98,13 +103,14 @@ def test_go_leads_from_a_table_a_board_and_a_match_to_the_next_race(piped, rival
         ana.send("go")
         ana.hear(rf"(?s)Play any time {race}.*Type a number")
 
-    first = ben.send("create_tournament", system="own_pace")["tournament"]
+    game = {"mode": "hilo", "high": 10**12}
+    first = ben.send("create_tournament", system="own_pace", game=game)["tournament"]
     ana = piped("play", first, "--name", "Ana")
     ana.hear("Type a number")
     go(ana, 2, second := again(first))
 
     ana.send("1")
-    ana.hear("Tried|found it")
+    ana.hear("1 is too low")
     ben.send("end_tournament", tournament=second)
     said = ana.hear(r"(?s).*The numbers that you found count")[0]
     assert "Score: 0" not in said and "NOT be confirmed" not in said

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import json
 from random import Random
 
 import pytest
 
+from hotcold_protocol.analysis.export.logfile import read_log
+from hotcold_protocol.analysis.verify import verify
 from hotcold_protocol.client import connect
 from hotcold_protocol.rules.game.clock import DAY_MS
 from hotcold_server.admin.commands import Admin
@@ -171,6 +174,9 @@ async def test_a_table_that_is_closed_under_its_player_keeps_its_number(rig):
     await olga.do("remove_entrant", tournament=code, player=ana.id)
     ended = await ana.wait_for(type="round_ended", round=2)
     assert not {"secret", "salt", "closest"} & {*ended, *ended["results"][0]}
+    await ana.wait_for(type="match_ended")
+    check = verify(read_log("\n".join(map(json.dumps, ana.events()))).events, whole=True)
+    assert (check.ok, check.rounds) == (True, 1), check.message
     for round, refusal in ((1, None), (2, "sealed")):
         assert (await ana.ask("get_hunts", tournament=code, round=round)).get("code") == refusal
         assert (await ana.ask("get_review", match=table, round=round)).get("code") == refusal

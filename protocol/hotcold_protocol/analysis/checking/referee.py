@@ -136,7 +136,7 @@ class Referee:
             return
         if not re.fullmatch("[0-9a-f]{64}", started.commitment or ""):
             raise Objection(started.seq, "it has no SHA-256 commitment")
-        self._blind = ended is None or (self._may_be_sealed and ended.secret is None)
+        self._blind = ended is None or (ended.secret is None and self._may_hide(ended))
         if ended is None or self._blind:
             return
         if ended.secret is None or ended.salt is None:
@@ -151,6 +151,11 @@ class Referee:
                 f"its secret and salt do not give the commitment of event {started.seq} "
                 f"({type_of(started)}), so one of the three was changed",
             )
+
+    def _may_hide(self, ended: e.RoundEnded) -> bool:
+        """Even its player is not shown the number at which an own-pace table was closed."""
+        cut_short = ended is self._endings[-1] and not any(row.found for row in ended.results)
+        return self._may_be_sealed or (self.state.own_pace and cut_short)
 
     def _comparable(self, event: e.Event, ruled: e.Event) -> tuple[e.Event, e.Event]:
         """Both events, without what a viewer is not sent and what nobody can judge."""

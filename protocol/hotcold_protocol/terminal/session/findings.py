@@ -37,9 +37,6 @@ class Findings:
     async def verify(self) -> None:
         """Verifies the finished rounds, after fetching the clues that were hidden during them."""
         ended = last_ended(self._game.state)
-        if ended and ended.secret is None and self._game.state.own_pace:
-            # A round that its race cut short has no secret to check the player's clues against.
-            return
         if ended and ended not in self._checks:
             # If the clues cannot be fetched, nothing is verified until the next change.
             with suppress(Refusal):
