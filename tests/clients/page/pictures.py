@@ -1,6 +1,6 @@
 """Makes the manual's pictures of the page, from games on a real node.
 
-Run `python -m tests.clients.page.pictures`, with `stills` or `rush` to make only those.
+Run `python -m tests.clients.page.pictures`, with `stills`, `rush` or `knockout` to make only those.
 """
 
 import asyncio
@@ -78,6 +78,29 @@ async def rush(site):
     first.save(IMAGES / "rush.gif", save_all=True, append_images=rest, **options)
 
 
+async def knockout(site):
+    """Eight bots play, and the wall is caught during a semi-final."""
+    site.offset = None
+    host = await site.client()
+    cup = await host.create_tournament(
+        "knockout", entrants=8, game={"format": "sprint", "first_to": 3}
+    )
+    wall = await site.visit(f"t/{cup.code}#projector", viewport={"width": 1280, "height": 720})
+
+    async def compete(name):
+        bot = await site.client(name, bot=True)
+        async for table in (await bot.enter(cup.code)).tables():
+            await play(table, "perfect")
+
+    names = ("Ember", "Frost", "Cinder", "Sleet", "Flint", "Thaw", "Spark", "Hail")
+    playing = asyncio.gather(*map(compete, names))
+    await cup.until(lambda _: "Semi-final" in cup.board.headline)
+    await expect(wall.page.get_by_label("Stage").get_by_text("Round 2").first).to_be_visible()
+    await expect(wall.page.locator(".chip b").nth(3)).to_be_visible()
+    (await photograph(wall.page)).save(IMAGES / "tournament-wall.png", optimize=True)
+    await playing
+
+
 def side_by_side(pictures, gap=16):
     width, height = pictures[0].size
     sheet = Image.new("RGB", (len(pictures) * (width + gap) - gap, height), "#ddd6ca")
@@ -111,7 +134,7 @@ async def main():
     expect.set_options(timeout=20_000)
     async with async_playwright() as playwright:
         browser = await launch(playwright, require(*CHROMIUMS))
-        for make in (stills, rush):
+        for make in (stills, rush, knockout):
             if sys.argv[1:] and make.__name__ not in sys.argv:
                 continue
             async with open_site(browser) as site:
