@@ -83,5 +83,9 @@ class Health:
             if self._failures.pop(kind, None) and not self._failures:
                 log.info("archive_available")
         if self._shared:
-            await self._shards.ask(keys.LOBBY, ("DEL", _SHARED))
-            self._shared = False
+            await self.withdraw_shared()
+
+    async def withdraw_shared(self) -> None:
+        """A process that still has the failure shares it again within a second."""
+        await self._shards.ask(keys.LOBBY, ("DEL", _SHARED))
+        self._shared = False

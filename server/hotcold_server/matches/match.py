@@ -6,7 +6,7 @@ from collections.abc import Callable
 from hotcold_protocol.rules.decide import MatchCommand, no_such_match
 from hotcold_protocol.rules.game.clock import next_deadline, sooner
 from hotcold_protocol.rules.state import Match, Player
-from hotcold_protocol.wire.events import Clue, Event, MatchEnded, TableDecided
+from hotcold_protocol.wire.events import Clue, Event, MatchEnded, SealLifted, TableDecided
 from hotcold_protocol.wire.replies import Close, Refusal
 from hotcold_server.errors import Deleted, Newer, Unavailable
 from hotcold_server.eventsourcing.aggregate import Aggregate, Context, Owner
@@ -201,5 +201,5 @@ def _only_guesses(steps: Steps[Event, Match]) -> bool:
 
 
 def _ends_match(steps: Steps[Event, Match]) -> bool:
-    """A verdict changes how a table ended, so it goes to the projections like an end."""
-    return any(type(event) in (MatchEnded, TableDecided) for event, _ in steps)
+    """A verdict or a lifted seal changes a table's end, so it goes to the projections like one."""
+    return any(type(event) in (MatchEnded, TableDecided, SealLifted) for event, _ in steps)

@@ -45,6 +45,7 @@ async def test_a_closed_race_stays_closed_and_a_ladder_comes_back(site, monkeypa
 
     await ana.guess(table, 50, 37)
     await counted(ana, race)
+    await copied(site)
     await closed(olga, race)
     await ana.wait_for(type="seal_lifted")
     await eventually(lambda: not site.node.tournaments.get(race).state.unfinished_tables)
@@ -59,7 +60,7 @@ async def test_a_closed_race_stays_closed_and_a_ladder_comes_back(site, monkeypa
     late = await site.player("Late")
     assert (await answer(late, "enter", tournament=race))["code"] == "match_full"
     assert await logs(site, race, unknown) == before
-    assert len(await verified(site, race)) == 1
+    assert [log[-1]["type"] for log in await verified(site, race)] == ["seal_lifted"]
     await late.do("enter", tournament=unknown)
     await settled(site)
     await copied(site)

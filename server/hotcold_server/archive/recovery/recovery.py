@@ -96,6 +96,7 @@ class Recovery:
                 [restoring(c, restorer.newer_markers[c], versions[c], False) for c in older]
             )
         await markers.remove(lacking)
+        await archive.health.withdraw_shared()
         redis = RedisEventStore(self._shards, Tasks())
         deleted = {
             raw.code: ended_at(raw) or 0
