@@ -27,7 +27,7 @@ _LEFT_FOR_SECONDS = 3600
 _PACKED = {b"PK\3\4": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 _MILESTONE = re.compile(
     r'\{"type":"(?P<type>(?:match|tournament)_(?:created|ended)|log_deleted|deleted)",'
-    r'"(?:match|tournament|code)":"(?P<code>\w+)"(?:,"seq":\d+)?,"at":(?P<at>\d+)'
+    r'"(?:match|tournament|code)":"(?P<code>\w+)"(?:,"seq":\d+)?(?:,"at":(?P<at>\d+))?'
 )
 
 
@@ -140,7 +140,7 @@ def _games_in(dump: Path) -> dict[str, _Game]:
     games: dict[str, _Game] = {}
     with suppress(ValueError), dump.open("rb") as file:
         for found in filter(None, map(_MILESTONE.match, read_lines(file, lambda _: None))):
-            type, at = found["type"], int(found["at"])
+            type, at = found["type"], int(found["at"] or 0)
             game = games.setdefault(found["code"], _Game(at, type.endswith("deleted")))
             if type.endswith("ended"):
                 game.ends |= {at}

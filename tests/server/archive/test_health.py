@@ -8,6 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from hotcold_server.errors import ArchiveUnavailable
+from hotcold_server.redis import keys
 from hotcold_server.status import status
 from hotcold_server.storage import StoreConfig, open_store
 from tests.server.archive.site import Site
@@ -88,3 +89,11 @@ async def test_writers_to_sqlite_take_turns_outside_its_own_lock(file_site, monk
         assert not purging.done()
     await purging
     await archive.probe()
+
+
+async def test_an_adoption_ends_the_fault_that_a_stopped_node_had_shared(file_site):
+    await file_site.node.store.archive.inventory()
+    file_site.redis_server.client.set(keys.key(keys.LOBBY, "archive_fault"), "it lacks a match")
+    assert await fault_seen_by_admin(file_site.store_config)
+    await file_site.admin.adopt_archive()
+    assert await fault_seen_by_admin(file_site.store_config) is None

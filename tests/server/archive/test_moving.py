@@ -14,7 +14,6 @@ from hotcold_server.storage import open_store
 from hotcold_server.store.journal import match_journal
 from hotcold_server.store.match_logs import MATCHES
 from tests.server.archive.site import HOUR_MS, Site
-from tests.server.archive.test_health import fault_seen_by_admin
 from tests.support.databases import TABLES, archived_logs, everything
 from tests.support.nodes import eventually
 from tests.support.seasons import played, season
@@ -177,11 +176,8 @@ async def test_an_archive_from_an_old_backup_is_adopted_and_a_dump_fills_the_gap
     assert (await site.get(f"/api/matches/{lost.code}/events"))[0] == 503
     store = site.node.store
     assert lost.code in (await status(store, store.clock)).archive_fault
-    await store.archive.health.retry()
     assert await site.admin.adopt_archive() == (1, [lost.code])
-    assert await fault_seen_by_admin(site.store_config) is None
-    await store.archive.health.retry()
-    assert (await status(store, store.clock)).archive_fault is None
+    await eventually(lambda: not store.archive.health.failing)
     assert await site.store.events.codes() == [kept.code]
     assert await site.restore(dump) == {"imported": 1, "already there": 1}
     assert await site.dump() == dump
