@@ -234,6 +234,7 @@ class Node:
                     await asyncio.sleep(0.01)
                 await self.newsdesk.written()
                 await self.projections.caught_up(RecordsProjection.name)
+                await self.upkeep.hand_over()
         await self.connections.close()
         self.http.close()
         self.matches.close()

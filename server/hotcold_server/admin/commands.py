@@ -138,8 +138,7 @@ class Admin:
         # An archive from an older backup may have names that have been erased since.
         erased = adopted.has_older_logs and forgotten and (await self._erase(forgotten)).changed
         if self._copies:
-            stored = await self._events.redis.codes(TOURNAMENTS)
-            await self._copies.copy({*stored, *await archive.tournaments()})
+            await self._copies.copy(await self._tournaments(), thorough=True)
         lost = sorted(adopted.lacking - set(await self._events.codes()))
         # While matches are lost, the records are all that is left of them until a dump is imported.
         if not lost and archive.ownership.owner != MEMORY:
@@ -185,9 +184,11 @@ class Admin:
 
     async def _erase(self, erasing: Erasing) -> Eraser:
         eraser = Eraser(self._shards, self._events, self._archiver, erasing)
+        # All of them, since an earlier run may have erased what shows that one was theirs.
+        tournaments = await self._tournaments() if self._copies else set()
         await eraser.run(walk := self._walk())
         if self._copies:
-            await self._copies.copy(filter(is_tournament_code, eraser.theirs))
+            await self._copies.copy({*tournaments, *filter(is_tournament_code, eraser.theirs)})
         self._note_damaged(walk, "The name may still be in")
         if eraser.newer:
             self.shortfalls.append(
@@ -195,6 +196,12 @@ class Admin:
                 "hotcold can read. Run this again with that one."
             )
         return eraser
+
+    async def _tournaments(self) -> set[str]:
+        """Those that either store has."""
+        archive = await self.reach_archive()
+        copied = await archive.tournaments() if archive else ()
+        return {*await self._events.redis.codes(TOURNAMENTS), *copied}
 
     async def _note_forgotten(self, erasing: Erasing) -> None:
         """Each store keeps a note, in case the other goes back in time."""

@@ -32,7 +32,6 @@ _MILESTONE = re.compile(
 
 
 class _Game(Struct, gc=False):
-    began: int
     deleted: bool
     ends: frozenset[int] = frozenset()
     """When it ended. A ruling can give a tournament a second end."""
@@ -113,9 +112,9 @@ class NewDump:
         """A nightly dump of a store that has lost games must not destroy their only copy."""
         file = self._file
         for code, was in had.items():
-            now, last = has.get(code), max({was.began, *was.ends})
-            kept = now and (now.deleted or was.ends <= now.ends)
-            if not (kept or (is_tournament_code(code) and last <= self._expired_until)):
+            kept = (now := has.get(code)) and (now.deleted or was.ends <= now.ends)
+            old = was.ends and max(was.ends) <= self._expired_until
+            if not (kept or (old and is_tournament_code(code))):
                 self.lacks.add(code)
         if self.lacks and not has:
             raise OSError(
@@ -141,7 +140,7 @@ def _games_in(dump: Path) -> dict[str, _Game]:
     with suppress(ValueError), dump.open("rb") as file:
         for found in filter(None, map(_MILESTONE.match, read_lines(file, lambda _: None))):
             type, at = found["type"], int(found["at"] or 0)
-            game = games.setdefault(found["code"], _Game(at, type.endswith("deleted")))
+            game = games.setdefault(found["code"], _Game(type.endswith("deleted")))
             if type.endswith("ended"):
                 game.ends |= {at}
     return games

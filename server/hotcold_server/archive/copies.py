@@ -42,11 +42,7 @@ def supersedes(log: RawLog, copy: Packed) -> bool:
     """Whether Redis's log extends the archive's copy, or is its erasure, deletion or expiry. If it
     is none of these, Redis has gone back in time, and the copy stands."""
     archived = copy.unpack(log.code)
-    return archived is None or extends(log, archived)
-
-
-def extends(log: RawLog, archived: RawLog) -> bool:
-    if is_operators_deletion(log):
+    if archived is None or is_operators_deletion(log):
         return True
     ours, theirs = log.payloads, archived.payloads
     rewrites = reach(log.version)[0] - reach(archived.version)[0]

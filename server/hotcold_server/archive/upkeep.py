@@ -79,6 +79,12 @@ class Upkeep:
         if self._config.retention_days:
             tasks.every(RETENTION_SECONDS, self.expire)
 
+    async def hand_over(self) -> None:
+        """No other node knows which tournaments this one has yet to copy."""
+        if self._shared and self._listed and self._uncopied:
+            with suppress(Unavailable):
+                await self.copy()
+
     async def stop(self) -> None:
         if self._shared:
             await self.vote.withdraw()

@@ -146,4 +146,6 @@ class Rewriter:
         indexed = asked.unlisted or (asked.ended_at, asked.restored_edition) != (None, None)
         names = [stream.key, *draft, *(index_keys(stream.partition) if indexed else ())]
         call = _REWRITE(names, encode(asked), *words)
-        return bool(await self._shards.write(stream.partition, call))
+        # A recovery must not wait for a replica that is away. The archive still has the log.
+        send = self._shards.write if asked.restored_edition is None else self._shards.ask
+        return bool(await send(stream.partition, call))

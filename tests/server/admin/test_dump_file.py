@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from hotcold_protocol.wire.codec import encode
+from hotcold_protocol.wire.tournaments.commands import EndTournament
 from hotcold_server.admin.dump_file import LONGEST_LINE, NewDump, read_lines
 from hotcold_server.admin.dump_reader import read_dump
 from tests.support.seasons import played
@@ -133,11 +134,13 @@ def test_so_is_one_with_a_tournament_or_an_end_that_the_store_has_lost(tmp_path)
         return new.lacks
 
     cup, unfinished = Cup("ladder", "ana bo"), SimpleNamespace(events=GAMES[0].events[:-2])
-    with_cup, made_at = dump_of(GAMES[0], cup, tournaments=1), cup.events[0].at
+    assert lacks(dump_of(cup, tournaments=1), dump_of(GAMES[0]), 2**50) == {cup.state.code}
+    cup.do(cup.state.organiser, EndTournament)
+    with_cup, ended_at = dump_of(GAMES[0], cup, tournaments=1), cup.state.ended.at
     assert lacks(dump_of(unfinished), with_cup) == set()
     assert lacks(dump_of(GAMES[0]), dump_of(unfinished)) == {CODES[0]}
-    assert lacks(with_cup, dump_of(GAMES[0]), made_at - 1) == {cup.state.code}
-    assert lacks(with_cup, dump_of(GAMES[0]), made_at) == set()
+    assert lacks(with_cup, dump_of(GAMES[0]), ended_at - 1) == {cup.state.code}
+    assert lacks(with_cup, dump_of(GAMES[0]), ended_at) == set()
 
 
 @pytest.mark.parametrize(

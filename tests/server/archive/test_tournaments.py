@@ -3,11 +3,16 @@
 import pytest
 
 from hotcold_protocol.rules.game.clock import DAY_MS
+from hotcold_server.admin.commands import Admin
+from hotcold_server.admin.dump_reader import read_dump
 from hotcold_server.archive.sql import tournaments
+from hotcold_server.storage import StoreConfig, open_store
 from hotcold_server.store import rewriting
+from hotcold_server.store.tournament_logs import TOURNAMENTS
 from tests.server.archive.test_going_back import Backup, answer, settled
+from tests.server.archive.test_ownership import adopt
 from tests.support.databases import everything
-from tests.support.nodes import eventually
+from tests.support.nodes import Rig, eventually
 from tests.support.own_pace import body, counted, latest, open_race, sit, verified
 
 
@@ -107,3 +112,53 @@ async def test_no_copy_outlasts_a_deletion_or_the_retention(site):
     await site.admin.adopt_archive()
     assert "Another" in (await logs(site, expired))[0]
     assert "Zelda" not in everything(site.archive) and "Homework" not in everything(site.archive)
+
+
+async def test_a_title_goes_with_its_organiser_also_if_the_first_run_broke_off(site, monkeypatch):
+    olga = await site.player("Olga")
+    code = await open_race(olga, name="Forgotten player Zelda")
+    await site.won(olga)
+    await copied(site)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(site.node.store.archive, "write_tournament", lambda *_: 1 / 0)
+        await site.admin.forget(olga.id)
+    assert "Zelda" in everything(site.archive)
+    await site.admin.forget(olga.id)
+    assert "Zelda" not in everything(site.archive) + (await logs(site, code))[0]
+
+
+async def test_an_older_archive_that_is_adopted_after_an_import_changes_no_tournament(site):
+    olga, ana, zelda = [await site.player(name) for name in ("Olga", "Ana", "Zelda")]
+    code = await ladder(olga, zelda)
+    await copied(site)
+    site.sql("CREATE TABLE older AS SELECT * FROM tournament_logs")
+    await site.admin.forget(zelda.id)
+    await ana.do("enter", tournament=code)
+    dump, before = await site.dump(), await logs(site, code)
+    site.sql("DELETE FROM tournament_logs", "INSERT INTO tournament_logs SELECT * FROM older")
+
+    redis = f"{site.redis_server.url}/1"
+    async with open_store(StoreConfig(redis), for_node=False) as store:
+        await Admin(store).importer().add(read_dump(dump.splitlines()))
+    await adopt(redis=redis, archive=site.archive)
+    assert "Ana" in everything(site.archive) and "Zelda" not in everything(site.archive)
+    async with Rig(StoreConfig(redis, archive=site.archive)) as other:
+        await other.start(site.clock)
+        assert await logs(other, code) == before
+
+
+async def test_an_idle_ladder_is_not_taken_for_expired_and_a_damaged_copy_stops_nothing(site):
+    olga = await site.player("Olga")
+    idle, damaged, ended = await ladder(olga), await ladder(olga), await open_race(olga)
+    await closed(olga, ended)
+    await site.node.tournaments.get(ended).wake()
+    site.redis_server.client.xadd(TOURNAMENTS.stream(damaged).key, {"e": "{"}, "3-1")
+    await copied(site)
+    before = await logs(site, idle)
+    site.ahead_ms += 2 * DAY_MS
+    await (await site.start(retention_days=1)).upkeep.expire()
+
+    site.redis_server.client.delete(*(TOURNAMENTS.stream(one).key for one in (idle, damaged)))
+    await site.admin.adopt_archive()
+    assert await logs(site, idle) == before
+    assert site.sql("SELECT DISTINCT code FROM tournament_logs") == [(idle,)]
