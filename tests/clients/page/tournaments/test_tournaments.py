@@ -49,6 +49,8 @@ async def test_six_play_a_swiss_on_phones_a_terminal_and_a_bot_and_one_stops_ans
     gone = await enter(site, cup, "Di")
     (halver := tmp_path / "halver.py").write_text("def guess(t): return sum(t.possible[0]) // 2")
     bot = await hotcold("bot", cup.link, "--name", "Marvin", "--strategy", halver, "--fast")
+    # The lot follows the order of entry. With Ed before Marvin, two players can stay unbeaten.
+    await cup.until(lambda _: len(cup.board.standings) == 5)
     terminal = site.stack.enter_context(Terminal("play", cup.link, "--name", "Ed"))
     await wall.sees("6 entered")
     await look(wall, "wall-lobby")
