@@ -82,7 +82,7 @@ class Archive:
 
     async def read(self, codes: Sequence[str]) -> dict[str, Packed]:
         """The logs that it has of these matches."""
-        id = self.ownership.id or (await self.inventory()).archive
+        id = await self._known_id()
         return await self._call("read", lambda db: db.read(self._id(id), codes), self._read_seconds)
 
     async def require(self, code: str) -> None:
@@ -118,11 +118,11 @@ class Archive:
 
     async def tournaments(self, codes: Sequence[str] | None = None) -> dict[str, Version]:
         """How far its copies of these tournaments have got, or of all."""
-        id = self.ownership.id or (await self.inventory()).archive
+        id = await self._known_id()
         return await self._call("tournaments", lambda db: db.tournaments(self._id(id), codes))
 
     async def read_tournament(self, code: str) -> RawLog | None:
-        id = self.ownership.id or (await self.inventory()).archive
+        id = await self._known_id()
         return await self._call("tournament", lambda db: db.read_tournament(self._id(id), code))
 
     async def write_tournament(
@@ -237,6 +237,9 @@ class Archive:
         seen = await self.inventory()
         stamps, _ = await self.stamps.stamp(seen.stamps or {}, {}, tags, durable=True)
         await self._call("erase", lambda db: db.erase(self._id(seen.archive), done, stamps))
+
+    async def _known_id(self) -> str:
+        return self.ownership.id or (await self.inventory()).archive
 
     def _id(self, otherwise: str) -> str:
         """Looked up as a call runs, since `Health` may repeat the call after an adoption."""

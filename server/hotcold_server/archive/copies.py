@@ -26,7 +26,7 @@ class Packed(NamedTuple):
     events: bytes
 
     @classmethod
-    def of(cls, copy: Copy) -> "Packed":
+    def of(cls, copy: Copy | RawLog) -> "Packed":
         # A higher level saves a few bytes in a hundred, for twice the time.
         return cls(copy.version, zlib.compress(b"\n".join(copy.payloads), 2))
 

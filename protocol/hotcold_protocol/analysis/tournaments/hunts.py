@@ -36,8 +36,8 @@ def hunts_script(race: Tournament, number: int, secret: int, tables: Sequence[Ma
     finds = {one: len(all[-1].clues) for one, all in so_far.items() if all[-1].status == "found"}
     winners = tuple(player for player in finds if finds[player] == min(finds.values()))
     ms = moves[-1].ms if moves else 0
-    everybody = so_far.keys() == race.entrants.keys()
-    ending = Ending(ms, secret, winners, _standings(so_far), None, False, everybody)
+    rows, everybody = _standings(so_far), so_far.keys() == race.entrants.keys()
+    ending = Ending(ms, secret, winners, rows, None, true_times=False, whole_field=everybody)
     return Script(race.code, number, race.settings.game, tuple(so_far), tuple(moves), ending)
 
 

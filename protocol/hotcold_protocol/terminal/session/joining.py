@@ -12,7 +12,7 @@ from hotcold_protocol.client.address import Target, match_link
 from hotcold_protocol.client.tournament import tournament_link
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.terminal.session.first_of import first_of
-from hotcold_protocol.terminal.session.inbox import Inbox
+from hotcold_protocol.terminal.session.inbox import Inbox, MoveOn
 from hotcold_protocol.terminal.session.session import Output
 from hotcold_protocol.terminal.text.briefing import command_line
 from hotcold_protocol.terminal.text.outcomes import winners
@@ -41,7 +41,8 @@ async def create(client: Client, command: Create, bots: int, level: BotLevel) ->
 
 async def join(client: Client, target: Target, seat: bool, output: Output) -> Game:
     """Takes a seat, or races the ghost if that is what the code stands for. An old link shows its
-    result to those who were there, and takes anybody else to where its room is now."""
+    result to those who were there, and takes anybody else to where its room is now. A lobby that a
+    race has replaced raises `MoveOn`."""
     # Watch first, so that no seat is taken in a match that this client cannot read.
     game = await client.watch(target.code)
     if not seat:
@@ -53,7 +54,8 @@ async def join(client: Client, target: Target, seat: bool, output: Output) -> Ga
         # Somebody who is too late to enter is still shown its board.
         with suppress(Refusal):
             await client.enter(race)
-        return game
+        await client.unwatch(game)
+        raise MoveOn(race)
     if game.state.ended:
         room = await game.follow_room(target.invitation)
         was_there = game.state.ever_seated(client.player) or game.state.ever_hosted(client.player)

@@ -8,6 +8,7 @@ from hotcold_protocol.rules.game.timing import player_time
 from hotcold_protocol.rules.identity.names import harmless
 from hotcold_protocol.rules.state import Match
 from hotcold_protocol.rules.tournaments import verdicts
+from hotcold_protocol.rules.view import has_finished_number
 from hotcold_protocol.terminal.text.roster import members
 from hotcold_protocol.terminal.text.words import listed, name
 from hotcold_protocol.wire.events import MatchEnded, Result, RoundEnded, Standing
@@ -55,15 +56,11 @@ def own_result(state: Match, ended: RoundEnded, me: str | None) -> str | None:
         where = f" in round {ended.round}" if state.settings.rounds > 1 else ""
         place = f" Place {row.rank} of {len(ended.results)}{where}." if ended.results[2:] else ""
         return f"You found it in {counted(row.guesses, 'guess')}!{points}{place}"
-    if _stopped_by_walkover(state, ended) or _cut_short_by_the_race(state, ended, row.player):
+    cut_short = state.own_pace and not has_finished_number(state, ended.round)
+    if cut_short or _stopped_by_walkover(state, ended):
         return None
     closest = "" if row.closest is None else f" Your closest guess was {row.closest:,}."
     return f"Not this time.{closest}{points}"
-
-
-def _cut_short_by_the_race(state: Match, ended: RoundEnded, player: str) -> bool:
-    round = state.round_numbered(ended.round)
-    return state.own_pace and round is not None and round.hunts[player].status == "playing"
 
 
 def _stopped_by_walkover(state: Match, ended: RoundEnded) -> bool:

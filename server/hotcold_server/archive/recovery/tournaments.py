@@ -42,8 +42,10 @@ class TournamentCopies:
             codes, trying = [], codes
             for code in trying:
                 try:
-                    with suppress(Damaged):
-                        codes += [code] * (not await self._copy(code, had, seen, thorough))
+                    if not await self._copy(code, had, seen, thorough):
+                        codes.append(code)
+                except Damaged:
+                    continue
                 except Unavailable as error:
                     # A shard that is away holds up no other's tournaments.
                     failure = error

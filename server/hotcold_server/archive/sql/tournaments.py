@@ -1,10 +1,10 @@
 """The rows of `tournament_logs`. Each function runs inside its caller's transaction."""
 
-import zlib
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
+from hotcold_server.archive.copies import Packed
 from hotcold_server.archive.sql.tables import tournament_logs as table
 from hotcold_server.eventsourcing.stream import RawLog, Version, reach
 
@@ -23,10 +23,11 @@ def versions(sql: Connection, codes: Sequence[str] | None) -> dict[str, Version]
 def read(sql: Connection, code: str) -> RawLog | None:
     """None also if a row is missing, or its bytes have changed on disk."""
     rows = sql.execute(select(table).where(table.c.code == code).order_by(table.c.seq)).all()
-    try:
-        payloads = [line for row in rows for line in zlib.decompress(row.events).split(b"\n")]
-    except zlib.error:
-        return None
+    payloads: list[bytes] = []
+    for row in rows:
+        if (part := Packed(row.version, row.events).unpack(code)) is None:
+            return None
+        payloads += part.payloads
     whole = rows and len(payloads) == reach(rows[-1].version)[1]
     return RawLog(code, payloads, rows[-1].version) if whole else None
 
@@ -35,9 +36,8 @@ def add(sql: Connection, news: RawLog) -> None:
     code, payloads, version = news
     first = reach(version)[1] - len(payloads) + 1
     for start in range(0, len(payloads), EVENTS_PER_ROW):
-        events = zlib.compress(b"\n".join(payloads[start : start + EVENTS_PER_ROW]), 2)
-        row = {"code": code, "seq": first + start, "version": version, "events": events}
-        sql.execute(table.insert(), row)
+        packed = Packed.of(RawLog(code, payloads[start : start + EVENTS_PER_ROW], version))
+        sql.execute(table.insert(), {"code": code, "seq": first + start, **packed._asdict()})
 
 
 def delete(sql: Connection, codes: Sequence[str]) -> None:
